@@ -1,0 +1,1 @@
+"""Checkpoint directories: what is in them, and how they are replaced whole."""

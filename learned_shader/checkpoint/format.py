@@ -1,0 +1,174 @@
+"""Schema 1: `weights.f16` and `weights.json`."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..errors import ArgumentError, LearnedShaderError
+from ..files import PathLike, as_path, explained
+from ..model import TINY, Floats, Model
+from ..parameter import DEFAULT_RANGE, ParameterRange
+from .directory import METADATA, WEIGHTS, holds_checkpoint, read_file
+
+SCHEMA = 1
+UNKNOWN_DIGEST = "0" * 64
+_MAX_FILE_BYTES = 2**24
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    model: Model
+    weights: Floats  # FP16, in the model's flat layout
+    parameter_range: ParameterRange = DEFAULT_RANGE
+    color_space: str = "linear"
+    # The rest of weights.json. It describes the run, and drawing needs none of it.
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.weights).all():
+            raise LearnedShaderError(
+                "Some weights are not finite in FP16. Train again with a lower learning rate, "
+                "or scale the source's values down."
+            )
+
+    @property
+    def data(self) -> bytes:
+        return self.weights.astype("<f2").tobytes()
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @property
+    def size(self) -> checks.Size | None:
+        """The size trained at, where the checkpoint records a usable one."""
+        match self.facts.get("size"):
+            case [int(width), int(height)] if min(width, height) > 0:
+                return width, height
+        return None
+
+    @property
+    def holdout(self) -> bool:
+        return self.facts.get("holdout") is not False
+
+    @property
+    def alpha(self) -> str:
+        return "ignore" if self.facts.get("alpha") == "ignore" else "mask"
+
+    def is_of_another_source(self, digest: str) -> bool:
+        return self.facts.get("sourceShaderDigest", UNKNOWN_DIGEST) not in (UNKNOWN_DIGEST, digest)
+
+    def metadata(self) -> dict[str, Any]:
+        return {
+            **_layout(self.model),
+            "sha256": self.sha256,
+            "parameterRange": list(self.parameter_range),
+            "colorSpace": self.color_space,
+            **self.facts,
+        }
+
+    def files(self) -> dict[str, bytes]:
+        text = json.dumps(self.metadata(), indent=2, allow_nan=False) + "\n"
+        return {WEIGHTS: self.data, METADATA: text.encode()}
+
+
+def source_facts(source_digest: object, fixed_state: object) -> dict[str, Any]:
+    """The keys that say what was learned."""
+    if not isinstance(source_digest, str) or not re.fullmatch("[0-9a-f]{64}", source_digest):
+        raise ArgumentError(
+            "source_digest must be 64 lower-case hex digits, as from "
+            f"hashlib.sha256(shader_bytes).hexdigest(); not {source_digest!r}."
+        )
+    if not isinstance(fixed_state, str) or not fixed_state.strip():
+        raise ArgumentError(f"fixed_state must say what was held constant, not {fixed_state!r}.")
+    return {
+        "sourceKind": "captured-module",
+        "sourceShaderDigest": source_digest,
+        "fixedState": fixed_state,
+    }
+
+
+def read_checkpoint(directory: PathLike) -> Checkpoint:
+    path = as_path("directory", directory)
+    metadata = _read_metadata(path)
+    try:
+        _check_layout(metadata)
+        data = _read_weights(path, metadata)
+        parameter_range = metadata.pop("parameterRange", DEFAULT_RANGE)
+        color_space = metadata.pop("colorSpace", "linear")
+        structure = (*_layout(TINY), "sha256")
+        return Checkpoint(
+            TINY,
+            np.frombuffer(data, "<f2"),
+            ParameterRange.checked(parameter_range, "parameterRange"),
+            checks.choice("colorSpace", color_space, checks.COLOR_SPACES),
+            {key: value for key, value in metadata.items() if key not in structure},
+        )
+    except LearnedShaderError as error:
+        raise LearnedShaderError(f"Cannot open the checkpoint in {path}. {error}") from None
+
+
+def _layout(model: Model) -> dict[str, Any]:
+    starts = [start for layer in model.layers for start in (layer.weight_start, layer.bias_start)]
+    return {"schema": SCHEMA, "shape": list(model.shape), "offsets": [2 * at for at in starts]}
+
+
+def _read_metadata(path: Path) -> dict[str, Any]:
+    with explained(f"read {path}"):
+        if path.is_file():
+            raise LearnedShaderError(
+                f"{path} is a file. A checkpoint is the directory that holds {METADATA}."
+            )
+        if not holds_checkpoint(path):
+            problem = f"it has no {METADATA}" if path.exists() else "there is no such directory"
+            raise LearnedShaderError(f"{path} is not a checkpoint: {problem}.")
+    try:
+        metadata = json.loads(read_file(path, METADATA, _MAX_FILE_BYTES) or b"")
+    except (ValueError, RecursionError) as error:
+        raise LearnedShaderError(
+            f"{path / METADATA} is cut short or damaged; it is not valid JSON: {error}."
+        ) from None
+    if not isinstance(metadata, dict):
+        raise LearnedShaderError(f"{path / METADATA} must hold a JSON object.")
+    return metadata
+
+
+def _check_layout(metadata: Mapping[str, Any]) -> None:
+    schema = metadata.get("schema")
+    if isinstance(schema, int) and schema > SCHEMA:
+        raise LearnedShaderError(
+            f"It has schema {schema}, from a newer version; this one reads schema {SCHEMA}. "
+            "Upgrade learned-shader."
+        )
+    layout = _layout(TINY)
+    for key in (*layout, "sha256"):
+        if key not in metadata:
+            raise LearnedShaderError(f'{METADATA} lacks the key "{key}".')
+    for key, expected in layout.items():
+        if metadata[key] != expected or isinstance(metadata[key], bool):
+            raise LearnedShaderError(f'"{key}" must be {expected}, not {metadata[key]!r}.')
+
+
+def _read_weights(path: Path, metadata: Mapping[str, Any]) -> bytes:
+    data = read_file(path, WEIGHTS, _MAX_FILE_BYTES)
+    if data is None:
+        raise LearnedShaderError(f"{WEIGHTS} is missing.")
+    if len(data) != 2 * TINY.size:
+        raise LearnedShaderError(
+            f"{WEIGHTS} has {len(data):,} bytes and should have {2 * TINY.size:,}: "
+            "it is truncated, or not this model's."
+        )
+    if hashlib.sha256(data).hexdigest() != str(metadata["sha256"]).lower():
+        raise LearnedShaderError(
+            f"{WEIGHTS} does not match the sha256 in {METADATA}: one of them was edited or damaged."
+        )
+    return data

@@ -1,0 +1,86 @@
+"""The documented limits, and the checks that every entry point applies to its arguments."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+from .errors import ArgumentError
+
+MIN_PIXELS, MAX_PIXELS = 32, 16_777_216
+MIN_BATCH_SIZE, MAX_BATCH_SIZE = 32, 65_536
+MAX_ITERATIONS = 1024
+MAX_LEARNING_RATE = 0.1
+MAX_STEPS = 2**31 - 1
+MAX_SEED = 2**32 - 1
+MAX_SHADER_BYTES = 2**20
+MAX_FLOAT32 = 3.4028234663852886e38
+
+COLOR_SPACES = ("linear", "srgb")
+ALPHA_MODES = ("mask", "ignore")
+
+Size = tuple[int, int]
+
+
+def integer(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ArgumentError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}."
+        )
+    return int(value)
+
+
+def number(name: str, value: Any) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool):
+        try:
+            result = float(value)
+        except OverflowError:
+            result = math.inf
+        if abs(result) <= MAX_FLOAT32:
+            return result
+    raise ArgumentError(f"{name} must be a number that is finite in float32, not {value!r}.")
+
+
+def pair(name: str, value: Any) -> tuple[float, float]:
+    try:
+        first, second = value
+    except (TypeError, ValueError):
+        raise ArgumentError(f"{name} must be two numbers, not {value!r}.") from None
+    return number(f"Each value of {name}", first), number(f"Each value of {name}", second)
+
+
+def choice(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ArgumentError(f"{name} must be one of {', '.join(choices)}; not {value!r}.")
+    return value
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ArgumentError(f"{name} must be True or False, not {value!r}.")
+    return value
+
+
+def instance(name: str, value: object, *kinds: type) -> None:
+    if not isinstance(value, kinds):
+        wanted = " or ".join(kind.__name__ for kind in kinds)
+        raise ArgumentError(f"{name} must be a {wanted}, not {type(value).__name__}.")
+
+
+def learning_rate(value: object) -> float:
+    rate = number("learning_rate", value)
+    if not 0 < rate <= MAX_LEARNING_RATE:
+        raise ArgumentError(
+            f"learning_rate must be above 0 and at most {MAX_LEARNING_RATE}, not {value!r}."
+        )
+    return rate
+
+
+def size(name: str, width: int, height: int) -> Size:
+    if min(width, height) < 1 or not MIN_PIXELS <= width * height <= MAX_PIXELS:
+        raise ArgumentError(
+            f"{name} is {width}x{height}; it must have {MIN_PIXELS} to {MAX_PIXELS:,} pixels."
+        )
+    return width, height

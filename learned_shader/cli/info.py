@@ -1,0 +1,66 @@
+"""`learned-shader info`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..checkpoint.directory import RESUME, holds_file
+from ..checkpoint.format import read_checkpoint
+from ..gpu.adapters import describe, find_adapter, list_adapters
+from ..sources.scene import built_in_scenes
+from .output import say, say_json, say_table
+
+
+def run(directory: Path | None, as_json: bool, adapter: str | None) -> None:
+    if directory is None:
+        _show_machine(as_json, adapter)
+    else:
+        _show_checkpoint(directory, as_json)
+
+
+def _show_machine(as_json: bool, wanted: str | None) -> None:
+    chosen = describe(find_adapter(wanted))
+    adapters = [describe(adapter) for adapter in list_adapters()]
+    scenes = built_in_scenes()
+    if as_json:
+        say_json({"adapter": chosen, "adapters": adapters, "scenes": scenes})
+        return
+    say("Adapters, for --adapter:")
+    used = adapters.index(chosen)
+    say_table(
+        [[str(n), name, "(used)" if n == used else ""] for n, name in enumerate(adapters)], "><<"
+    )
+    say("\nBuilt-in scenes:")
+    say_table(list(scenes.items()), "<<")
+
+
+def _show_checkpoint(directory: Path, as_json: bool) -> None:
+    checkpoint = read_checkpoint(directory)
+    metadata = checkpoint.metadata()
+    resumable = holds_file(directory, RESUME)
+    if as_json:
+        metrics = metadata.get("metrics")
+        psnr = metrics.get("psnr") if isinstance(metrics, dict) else None
+        say_json({**metadata, "psnr": psnr, "bytes": len(checkpoint.data), "resumable": resumable})
+        return
+    low, high = checkpoint.parameter_range
+    facts = {
+        "schema": metadata["schema"],
+        "network": " -> ".join(map(str, checkpoint.model.shape)),
+        "weights": f"{len(checkpoint.data):,} bytes of FP16",
+        "sha256": checkpoint.sha256,
+        "parameter range": f"{low:g} to {high:g}",
+        "colour space": checkpoint.color_space,
+        "trained at": "{}x{}".format(*checkpoint.size) if checkpoint.size else None,
+        "steps": metadata.get("steps"),
+        "batch size": metadata.get("batchSize"),
+        "seed": metadata.get("seed"),
+        "training": metadata.get("training"),
+        "validation": metadata.get("validation"),
+        "fixed state": metadata.get("fixedState"),
+        "source digest": metadata.get("sourceShaderDigest"),
+        "resumable": "yes" if resumable else f"no: it has no {RESUME}",
+    }
+    say(f"Checkpoint {directory}")
+    rows = [[name, " ".join(str(fact).split())] for name, fact in facts.items() if fact is not None]
+    say_table(rows, "<<")

@@ -1,0 +1,140 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .. import __version__, checks
+from ..errors import LearnedShaderError
+from .output import printable
+
+_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except LearnedShaderError as error:
+            raise click.ClickException(printable(str(error))) from None
+
+
+def _parse_size(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN}]\s*(\d{1,9})\s*", text)
+    if match is None:
+        raise click.BadParameter(f"{text!r} is not a size; write it like 1920x1080.")
+    return checks.size("--size", int(match[1]), int(match[2]))
+
+
+def _size(default: str) -> _Decorator:
+    return click.option("--size", metavar="WxH", callback=_parse_size, help=f"Default: {default}.")
+
+
+def _output(metavar: str, help: str) -> _Decorator:
+    return click.option("-o", "--output", metavar=metavar, type=_PATH, required=True, help=help)
+
+
+_PATH = click.Path(path_type=Path, readable=False)
+_STEPS = click.IntRange(1, checks.MAX_STEPS)
+_json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+_adapter = click.option(
+    "--adapter", metavar="NAME", help="The GPU: its number in `info`, or part of its description."
+)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Train a tiny neural network to imitate a shader, on any GPU.
+
+    SOURCE is a .wgsl file or the name of a built-in scene (see `info`). DIR is a checkpoint.
+
+    \b
+    Try:  learned-shader train nebula -o out/nebula
+    """
+
+
+@main.command()
+@click.argument("source")
+@_output("DIR", "A new or empty directory for the checkpoint.")
+@_size("960x540")
+@click.option(
+    "--range",
+    "parameter_range",
+    type=(float, float),
+    metavar="A B",
+    help="The parameter values to learn. Default: -1 1.",
+)
+@click.option("--steps", type=_STEPS, metavar="N", help="Default: 12000; 4001 for classic.")
+@click.option("--batch-size", type=int, metavar="N", help="Default: 1024; 256 for classic.")
+@click.option("--learning-rate", type=float, metavar="X", help="Default: the recipe's.")
+@click.option("--seed", type=int, metavar="N", help="Default: 42.")
+@click.option("--recipe", type=click.Choice(["tuned", "classic"]), help="Default: tuned.")
+@click.option("--model", metavar="NAME", help="Default: tiny.")
+@click.option("--no-holdout", is_flag=True, help="Train on the held-out pixels too.")
+@click.option(
+    "--alpha",
+    type=click.Choice(checks.ALPHA_MODES),
+    help="Skip pixels whose alpha is not 1 (mask, the default) or train on them (ignore).",
+)
+@click.option("--save-every", type=_STEPS, metavar="N", help="Also save after every N steps.")
+@click.option("--resume", type=_PATH, metavar="DIR", help="Continue this run, with its settings.")
+@_json
+@_adapter
+def train(**arguments: Any) -> None:
+    """Learn SOURCE, and save a checkpoint with pictures of the result."""
+    from .train import run
+
+    run(**arguments)
+
+
+@main.command()
+@click.argument("subject", metavar="SOURCE|DIR")
+@_output("FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif or .npy.")
+@_size("960x540, or the size that a checkpoint was trained at")
+@click.option("--parameter", type=float, metavar="P", help="Default: the middle of the range.")
+@_adapter
+def render(**arguments: Any) -> None:
+    """Draw a source or a checkpoint into a file."""
+    from .render import run
+
+    run(**arguments)
+
+
+@main.command("eval")
+@click.argument("directory", metavar="DIR", type=_PATH)
+@click.argument("source")
+@_size("the size that the checkpoint was trained at")
+@click.option(
+    "--parameter",
+    "parameters",
+    type=float,
+    multiple=True,
+    metavar="P",
+    help="Score at this value; repeatable. Default: five values that `train` does not use.",
+)
+@_json
+@_adapter
+def evaluate(**arguments: Any) -> None:
+    """Measure how closely a checkpoint matches SOURCE."""
+    from .evaluate import run
+
+    run(**arguments)
+
+
+@main.command()
+@click.argument("directory", metavar="[DIR]", type=_PATH, required=False)
+@_json
+@_adapter
+def info(**arguments: Any) -> None:
+    """List adapters and built-in scenes, or a checkpoint's facts."""
+    from .info import run
+
+    run(**arguments)

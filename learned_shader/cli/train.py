@@ -1,0 +1,210 @@
+"""`learned-shader train`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from ..checkpoint.directory import COMPARISON, LOSS_PLOT, check_destination
+from ..checkpoint.format import Checkpoint, read_checkpoint
+from ..checks import Size
+from ..errors import ArgumentError
+from ..gpu.adapters import describe, open_device
+from ..loop.headless import HeadlessRun
+from ..loop.history import read_history
+from ..model import MODELS
+from ..sources import open_source
+from ..sources.source import Source
+from ..training.options import Options
+from ..training.resume import read_resume
+from ..training.state import Snapshot
+from ..training.trainer import Trainer, restored_trainer
+from .output import note, say, say_json
+
+# Steps and batch size, where the flags leave them open.
+DEFAULT_LENGTHS = {"tuned": (12_000, 1024), "classic": (4001, 256)}
+_FLAGS = {"parameter_range": "--range", "holdout": "--no-holdout"}
+
+
+def run(
+    source: str,
+    output: Path,
+    size: Size | None,
+    steps: int | None,
+    no_holdout: bool,
+    save_every: int | None,
+    resume: Path | None,
+    as_json: bool,
+    adapter: str | None,
+    **settings: Any,
+) -> None:
+    started = time.perf_counter()
+    settings["holdout"] = False if no_holdout else None
+    given = {name: value for name, value in settings.items() if value is not None}
+    saved = read_checkpoint(resume) if resume else None
+    # A command replaces only its own run's checkpoint.
+    owned = resume is not None and os.path.exists(output) and resume.samefile(output)
+    check_destination(output, overwrite=owned)
+
+    device = open_device(adapter)
+    opened = open_source(device, source)
+    if resume and saved:
+        options, snapshot = _resumed(resume, saved, opened, given, size, steps)
+        size, history = snapshot.progress.size, read_history(resume)
+    else:
+        options = _fresh_options(opened, given, steps)
+        snapshot = Snapshot.starting_from(MODELS[options.model].initial_parameters(options.seed))
+        size, history = size or opened.default_size, []
+
+    note(f"Learning {opened.name} at {size[0]}x{size[1]} on {describe(device.adapter)}")
+    with restored_trainer(device, options, snapshot) as trainer:
+        headless = HeadlessRun(device, opened, size, trainer, options, history)
+        headless.check_source()
+        with _stop_requests() as stop:
+            for _ in _with_progress(headless, trainer, save_every, stop):
+                if save_every and trainer.steps % save_every == 0:
+                    headless.save(output, overwrite=owned)
+                    owned = True
+            # Before scoring, so that nothing which goes wrong there can cost the weights.
+            headless.save(output, overwrite=owned)
+
+        result: dict[str, Any] = {
+            "steps": trainer.steps,
+            "bytes": len(read_checkpoint(output).data),
+        }
+        if stop:
+            note(f"Stopped at step {trainer.steps:,} and saved to {output}. To go on:")
+            note("  " + _resume_command(source, output, save_every, adapter))
+            if as_json:
+                say_json({"psnr": None, **result, "seconds": time.perf_counter() - started})
+            sys.exit(128 + stop[0])
+        report = headless.score()
+        headless.save(output, overwrite=True, report=report)
+
+    result["seconds"] = time.perf_counter() - started
+    if as_json:
+        say_json({**report.as_json(), **result})
+    else:
+        say(report.describe())
+        say(
+            f"Saved {result['bytes']:,} bytes of weights to {output} "
+            f"after {result['steps']:,} steps, in {result['seconds']:.0f} s."
+        )
+        say(f"Pictures: {output / COMPARISON}, {output / LOSS_PLOT}")
+
+
+def _fresh_options(source: Source, given: dict[str, Any], steps: int | None) -> Options:
+    default_steps, batch_size = DEFAULT_LENGTHS[given.get("recipe", Options.recipe)]
+    defaults = Options(
+        batch_size=batch_size,
+        total_steps=steps or default_steps,
+        parameter_range=source.default_range,
+        color_space=source.color_space,
+    )
+    return replace(defaults, **given)
+
+
+def _resumed(
+    directory: Path,
+    saved: Checkpoint,
+    source: Source,
+    given: dict[str, Any],
+    size: Size | None,
+    steps: int | None,
+) -> tuple[Options, Snapshot]:
+    options, snapshot = read_resume(directory, saved)
+    if saved.is_of_another_source(source.digest):
+        raise ArgumentError(
+            f"{directory} was learned from another shader than {source.name}, or it was edited "
+            "since. Resume with the original, or start a new run."
+        )
+    options = replace(options, learning_rate=given.pop("learning_rate", options.learning_rate))
+    before = {name: getattr(options, name) for name in given} | {"size": snapshot.progress.size}
+    for name, value in (given | {"size": size}).items():
+        if value is not None and value != before[name]:
+            flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
+            raise ArgumentError(
+                f"{flag} cannot change when resuming, and {directory} was trained with "
+                f"{name.replace('_', ' ')} {before[name]}. Leave the flag out."
+            )
+    total_steps = steps or options.total_steps
+    if total_steps is None or total_steps < snapshot.progress.steps:
+        raise ArgumentError(
+            f"{directory} has had {snapshot.progress.steps:,} steps. "
+            "Give --steps a larger number: it counts from the start of the run."
+        )
+    return replace(options, total_steps=total_steps), snapshot
+
+
+def _with_progress(
+    headless: HeadlessRun, trainer: Trainer, save_every: int | None, stop: list[int]
+) -> Iterator[None]:
+    with tqdm(
+        total=headless.total_steps,
+        initial=trainer.steps,
+        bar_format="{percentage:3.0f}% |{bar}| step {n}/{total}{postfix}, {remaining} left",
+        mininterval=0.1 if sys.stderr.isatty() else 2,
+        smoothing=0.05,
+        dynamic_ncols=True,
+    ) as bar:
+        for loss in headless.train(save_every):
+            bar.set_postfix_str(f"loss {loss:.2e}", refresh=False)
+            bar.update(trainer.steps - bar.n)
+            if stop:
+                return
+            yield
+
+
+@contextmanager
+def _stop_requests() -> Iterator[list[int]]:
+    """Collects Ctrl-C and termination signals, so that the run can stop between steps and save.
+
+    A third signal is not held back, in case the GPU has hung. Two are, because a wrapper such as
+    `make` or `timeout` passes on a signal that the process has had already.
+    """
+    received: list[int] = []
+    if threading.current_thread() is not threading.main_thread():
+        yield received
+        return
+
+    def collect(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) > 2:
+            raise KeyboardInterrupt
+
+    previous = {
+        number: signal.signal(number, collect) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield received
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _resume_command(source: str, output: Path, save_every: int | None, adapter: str | None) -> str:
+    # A checkpoint that has the scene's name would otherwise be taken for the source.
+    if Path(source).is_dir():
+        source = f"builtin:{source}"
+    elif source.startswith("-"):
+        source = os.path.join(os.curdir, source)
+    started_as_module = Path(sys.argv[0]).name == "__main__.py"
+    program = [sys.executable, "-m", "learned_shader"] if started_as_module else [sys.argv[0]]
+    words = [*program, "train", source, "-o", str(output), "--resume", str(output)]
+    if save_every:
+        words += ["--save-every", str(save_every)]
+    if adapter:
+        words += ["--adapter", adapter]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,1 @@
+"""Devices, textures and the plumbing that every kernel shares."""

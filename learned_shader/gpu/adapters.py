@@ -1,0 +1,66 @@
+"""Finds adapters and opens a device, for the commands. Library users bring their own."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import wgpu
+
+from ..errors import ArgumentError, LearnedShaderError
+
+NO_ADAPTER = (
+    "No GPU adapter was found. Install your GPU's driver, or a software one: on Debian and Ubuntu "
+    "`sudo apt install mesa-vulkan-drivers`, on Fedora `sudo dnf install mesa-vulkan-drivers`, "
+    "on Arch `sudo pacman -S vulkan-swrast`."
+)
+
+_PREFERENCE = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
+
+
+def list_adapters() -> list[wgpu.GPUAdapter]:
+    """Every adapter, the most promising first."""
+    if sys.platform == "linux":
+        # Without it, Mesa's search for a Wayland display prints errors that mean nothing here.
+        os.environ.setdefault("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")
+    return sorted(
+        wgpu.gpu.enumerate_adapters_sync(),
+        key=lambda adapter: (
+            _PREFERENCE.get(adapter.info["adapter_type"], 2),
+            adapter.info["backend_type"] == "OpenGL",
+        ),
+    )
+
+
+def describe(adapter: wgpu.GPUAdapter) -> str:
+    info = adapter.info
+    return f"{info['device']}, {info['adapter_type']}, {info['backend_type']}"
+
+
+def find_adapter(wanted: str | None = None) -> wgpu.GPUAdapter:
+    """`wanted` is a number from the list, or part of an adapter's description."""
+    adapters = list_adapters()
+    if not adapters:
+        raise LearnedShaderError(NO_ADAPTER)
+    if wanted is None:
+        return adapters[0]
+    for index, adapter in enumerate(adapters):
+        # One or two digits are a place in the list; more are a card's model number.
+        if len(wanted) <= 2 and wanted.isdecimal():
+            if int(wanted) == index:
+                return adapter
+        elif wanted.casefold() in describe(adapter).casefold():
+            return adapter
+    listing = "".join(f"\n  {index}: {describe(item)}" for index, item in enumerate(adapters))
+    raise ArgumentError(f"No adapter matches {wanted!r}. These are available:{listing}")
+
+
+def open_device(wanted: str | None = None) -> wgpu.GPUDevice:
+    adapter = find_adapter(wanted)
+    try:
+        return adapter.request_device_sync()
+    except RuntimeError as error:
+        raise LearnedShaderError(
+            f"The adapter {describe(adapter)} could not be opened: {error}. "
+            "`learned-shader info` lists others for --adapter."
+        ) from error

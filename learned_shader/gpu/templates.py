@@ -1,0 +1,47 @@
+"""Fills in the shader files in `wgsl/` and builds pipelines from them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import jinja2
+import wgpu
+
+from ..resources import KERNELS
+
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(KERNELS),
+    undefined=jinja2.StrictUndefined,
+    line_statement_prefix="$$",
+    keep_trailing_newline=True,
+    autoescape=False,
+)
+
+
+def render(template: str, /, **values: Any) -> str:
+    return _ENVIRONMENT.get_template(template).render(values)
+
+
+def compute_pipeline(device: wgpu.GPUDevice, code: str) -> wgpu.GPUComputePipeline:
+    module = device.create_shader_module(code=code)
+    return device.create_compute_pipeline(
+        layout="auto", compute={"module": module, "entry_point": "main"}
+    )
+
+
+def bind_group(
+    device: wgpu.GPUDevice, layout: wgpu.GPUBindGroupLayout, resources: Sequence[Any]
+) -> wgpu.GPUBindGroup:
+    """Binds `resources` at 0, 1, 2 and so on."""
+    entries = [{"binding": index, "resource": item} for index, item in enumerate(resources)]
+    return device.create_bind_group(layout=layout, entries=entries)
+
+
+def uniform_buffer(device: wgpu.GPUDevice, data: bytes) -> wgpu.GPUBuffer:
+    """A buffer for one call's arguments.
+
+    Queue writes all run before a submitted encoder does, so calls that shared one buffer would
+    all see the last call's values.
+    """
+    return device.create_buffer_with_data(data=data, usage=wgpu.BufferUsage.UNIFORM)

@@ -1,0 +1,132 @@
+"""Checks on the host's textures, and the textures that the package makes for itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+import numpy as np
+import wgpu
+
+from .. import checks
+from ..errors import ArgumentError
+from ..model import Floats
+
+Texture: TypeAlias = wgpu.GPUTexture | wgpu.GPUTextureView
+
+SOURCE_FORMATS = ("rgba16float", "rgba32float")
+FRAME_FORMAT = "rgba32float"
+
+_USAGE = wgpu.TextureUsage
+_READBACK_BYTES = 2**25
+
+
+def source_view(device: wgpu.GPUDevice, texture: Texture) -> wgpu.GPUTextureView:
+    """A view to sample from."""
+    view = _view(device, "texture", texture, "TEXTURE_BINDING")
+    if view.texture.format not in SOURCE_FORMATS:
+        raise ArgumentError(
+            f"texture has the format {view.texture.format}; "
+            f"render the source into {' or '.join(SOURCE_FORMATS)}."
+        )
+    if view.texture.sample_count != 1:
+        raise ArgumentError("texture is multisampled; pass the texture that it resolves into.")
+    checks.size("texture", *view.size[:2])
+    return view
+
+
+def output_view(device: wgpu.GPUDevice, output: Texture) -> wgpu.GPUTextureView:
+    """A view to draw into."""
+    return _view(device, "output", output, "RENDER_ATTACHMENT")
+
+
+def _view(device: wgpu.GPUDevice, name: str, given: Texture, usage: str) -> wgpu.GPUTextureView:
+    checks.instance(name, given, wgpu.GPUTexture, wgpu.GPUTextureView)
+    check_owner(device, name, given)
+    texture = given.texture if isinstance(given, wgpu.GPUTextureView) else given
+    if not texture.usage & getattr(_USAGE, usage):
+        raise ArgumentError(f"{name} must be created with the usage {usage}.")
+    if texture.dimension != "2d":
+        raise ArgumentError(f"{name} must be a 2d texture, not {texture.dimension}.")
+    if isinstance(given, wgpu.GPUTextureView):
+        return given
+    if texture.depth_or_array_layers != 1:
+        raise ArgumentError(f"{name} has several layers; pass a 2d view of one of them.")
+    with as_argument_error(name):
+        return texture.create_view(mip_level_count=1)
+
+
+def check_encoder(device: wgpu.GPUDevice, encoder: wgpu.GPUCommandEncoder) -> None:
+    checks.instance("encoder", encoder, wgpu.GPUCommandEncoder)
+    check_owner(device, "encoder", encoder)
+
+
+def check_owner(device: wgpu.GPUDevice, name: str, resource: object) -> None:
+    # wgpu may abort when devices are mixed, and has no public way to ask for an object's device.
+    if getattr(resource, "_device", device) is not device:
+        raise ArgumentError(f"{name} belongs to another device.")
+
+
+@contextmanager
+def as_argument_error(name: str) -> Iterator[None]:
+    """Reports wgpu's refusal of something that the host passed in."""
+    try:
+        yield
+    except wgpu.GPUValidationError as error:
+        raise ArgumentError(f"wgpu refused {name}: {error_detail(error.message)}") from error
+
+
+def error_detail(message: str) -> str:
+    """wgpu's message on one line, without its preamble."""
+    lines = (line.strip() for line in message.splitlines())
+    preamble = ("Validation Error", "Caused by:", "In wgpu")
+    return ": ".join(line for line in lines if line and not line.startswith(preamble))
+
+
+def check_frame_size(device: wgpu.GPUDevice, size: checks.Size) -> None:
+    checks.size("The size", *size)
+    limit = device.limits["max-texture-dimension-2d"]
+    if max(size) > limit:
+        raise ArgumentError(
+            f"The size is {size[0]}x{size[1]}; this adapter allows at most {limit:,} a side."
+        )
+
+
+def create_frame(device: wgpu.GPUDevice, size: checks.Size) -> wgpu.GPUTexture:
+    """A float texture that can be drawn into, sampled and read back."""
+    check_frame_size(device, size)
+    return device.create_texture(
+        size=(*size, 1),
+        format=FRAME_FORMAT,
+        usage=_USAGE.RENDER_ATTACHMENT | _USAGE.TEXTURE_BINDING | _USAGE.COPY_SRC | _USAGE.COPY_DST,
+    )
+
+
+def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
+    """An rgba32float texture as height x width x 4. Waits for the work submitted so far."""
+    width, height = texture.width, texture.height
+    pixels = np.empty((height, width, 4), np.float32)
+    # In strips, because the largest textures are past the default limit on a buffer's size.
+    strip = max(1, _READBACK_BYTES // (width * 16))
+    for top in range(0, height, strip):
+        rows = min(strip, height - top)
+        data = device.queue.read_texture(
+            {"texture": texture, "origin": (0, top, 0)},
+            {"bytes_per_row": width * 16},
+            (width, rows, 1),
+        )
+        pixels[top : top + rows] = np.frombuffer(data, np.float32).reshape(rows, width, 4)
+    return pixels
+
+
+def begin_drawing(
+    encoder: wgpu.GPUCommandEncoder,
+    view: wgpu.GPUTextureView,
+    timestamp_writes: dict[str, object] | None = None,
+) -> wgpu.GPURenderPassEncoder:
+    """A pass that replaces all of `view`."""
+    attachment = {"view": view, "load_op": "clear", "store_op": "store"}
+    return encoder.begin_render_pass(
+        color_attachments=[attachment], timestamp_writes=timestamp_writes
+    )

@@ -1,0 +1,1 @@
+"""Running a network: drawing it, and scoring it against a source."""

@@ -1,0 +1,134 @@
+"""Errors and PSNR, and the words that say how they were measured."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from ..checks import Size
+
+MAX_PSNR = 100.0
+
+
+@dataclass(frozen=True)
+class PixelErrors:
+    """The error over one set of valid pixels."""
+
+    pixels: int
+    psnr: float
+    mse: float
+    max_error: float
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """How far a network is from one frame.
+
+    `psnr`, `mse` and `max_error` are those of the held-out pixels or, where training held none
+    out at this size, of all pixels. `scored_on` says which. A set with no valid pixel is None.
+    """
+
+    parameter: float
+    size: Size
+    peak: float
+    valid_share: float
+    scored_on: str
+    all: PixelErrors
+    trained: PixelErrors | None
+    held_out: PixelErrors | None
+
+    @property
+    def psnr(self) -> float:
+        return self._headline.psnr
+
+    @property
+    def mse(self) -> float:
+        return self._headline.mse
+
+    @property
+    def max_error(self) -> float:
+        return self._headline.max_error
+
+    @property
+    def _headline(self) -> PixelErrors:
+        return self.held_out if self.held_out and self.scored_on == "held_out" else self.all
+
+
+def pixel_errors(pixels: int, mse: float, max_error: float, peak: float) -> PixelErrors:
+    psnr = -10 * math.log10(mse / peak**2) if mse > 0 else MAX_PSNR
+    return PixelErrors(pixels, min(psnr, MAX_PSNR), mse, max_error)
+
+
+def pooled(sets: Sequence[PixelErrors | None], peak: float) -> PixelErrors | None:
+    """The error over all the pixels of `sets` together."""
+    present = [errors for errors in sets if errors]
+    if not present:
+        return None
+    pixels = sum(errors.pixels for errors in present)
+    mse = sum(errors.mse * errors.pixels for errors in present) / pixels
+    return pixel_errors(pixels, mse, max(errors.max_error for errors in present), peak)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Metrics at several parameter values, against one peak, and their total."""
+
+    rows: tuple[Metrics, ...]
+    total: Metrics
+
+    @classmethod
+    def of(cls, rows: Sequence[Metrics]) -> Report:
+        peak = max(row.peak for row in rows)
+        return cls(tuple(_merged([row], peak) for row in rows), _merged(rows, peak))
+
+    def describe(self) -> str:
+        total = self.total
+        pixels = "held-out" if total.scored_on == "held_out" else "all"
+        values = ", ".join(f"{row.parameter:g}" for row in self.rows)
+        valid = "" if total.valid_share == 1 else f", {total.valid_share:.1%} of pixels valid"
+        return (
+            f"{total.psnr:.1f} dB on {pixels} pixels of {total.size[0]}x{total.size[1]} "
+            f"at parameter {values} (FP16 weights, peak {total.peak:.4g}{valid})"
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **_errors_json(self.total),
+            "scoredOn": "heldOut" if self.total.scored_on == "held_out" else "all",
+            "size": list(self.total.size),
+            "peak": self.total.peak,
+            "parameters": [{"parameter": row.parameter, **_errors_json(row)} for row in self.rows],
+        }
+
+
+def _merged(rows: Sequence[Metrics], peak: float) -> Metrics:
+    return replace(
+        rows[0],
+        peak=peak,
+        valid_share=sum(row.valid_share for row in rows) / len(rows),
+        scored_on="held_out" if any(row.scored_on == "held_out" for row in rows) else "all",
+        all=pooled([row.all for row in rows], peak) or rows[0].all,
+        trained=pooled([row.trained for row in rows], peak),
+        held_out=pooled([row.held_out for row in rows], peak),
+    )
+
+
+def _errors_json(metrics: Metrics) -> dict[str, Any]:
+    def convert(errors: PixelErrors | None) -> dict[str, float] | None:
+        if errors is None:
+            return None
+        fields = asdict(errors)
+        fields["maxError"] = fields.pop("max_error")
+        return fields
+
+    return {
+        "psnr": metrics.psnr,
+        "mse": metrics.mse,
+        "maxError": metrics.max_error,
+        "validShare": metrics.valid_share,
+        "all": convert(metrics.all),
+        "trained": convert(metrics.trained),
+        "heldOut": convert(metrics.held_out),
+    }

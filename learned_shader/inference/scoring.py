@@ -1,0 +1,111 @@
+"""Scores a network against a frame on the GPU."""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from ..checks import MAX_FLOAT32, Size
+from ..errors import LearnedShaderError
+from ..gpu.templates import bind_group, compute_pipeline, render, uniform_buffer
+from ..gpu.textures import as_argument_error
+from .metrics import Metrics, pixel_errors, pooled
+
+_THREADS = 64
+_PIXELS_PER_THREAD = 64
+# The struct in wgsl/score.wgsl.
+_TOTALS = np.dtype(
+    [
+        ("squared_error", "f4", 2),
+        ("max_error", "f4", 2),
+        ("valid", "f4", 2),
+        ("largest", "f4"),
+        ("padding", "f4"),
+    ]
+)
+
+
+class NoValidPixelError(LearnedShaderError):
+    def __init__(self, subject: str) -> None:
+        super().__init__(
+            f"{subject} has no valid pixel: each is not finite, or has an alpha other than 1. "
+            'To train whatever the alpha is, use --alpha ignore (alpha="ignore" in Python).'
+        )
+
+
+class Scorer:
+    def __init__(self, device: wgpu.GPUDevice, network: str, alpha: str) -> None:
+        self._device = device
+        code = render(
+            "score.wgsl",
+            network=network,
+            alpha=alpha,
+            threads=_THREADS,
+            pixels_per_thread=_PIXELS_PER_THREAD,
+        )
+        self._pipeline = compute_pipeline(device, code)
+
+    def score(
+        self,
+        frame: wgpu.GPUTextureView,
+        parameter: float,
+        t: float,
+        holdout: bool,
+        trained_size: Size | None,
+        weights: Sequence[Any] = (),
+    ) -> Metrics:
+        """Which pixels are held out depends on the size, so at any other all pixels count."""
+        size, totals = self._reduce(frame, t, weights)
+        peak = max(1.0, float(totals["largest"].max()))
+        # Errors too large for float32 still give a finite score, which JSON can hold.
+        squared = np.nan_to_num(totals["squared_error"], nan=MAX_FLOAT32)
+        largest = np.nan_to_num(totals["max_error"], nan=MAX_FLOAT32).max(0)
+        sums = squared.sum(0, np.float64)
+        trained, held_out = (
+            pixel_errors(int(count), float(sums[side] / (3 * count)), float(largest[side]), peak)
+            if count
+            else None
+            for side, count in enumerate(totals["valid"].sum(0, np.float64))
+        )
+        everything = pooled([trained, held_out], peak)
+        if everything is None:
+            raise NoValidPixelError(f"The frame at parameter {parameter:g}")
+        unseen = holdout and held_out and trained_size in (None, size)
+        return Metrics(
+            parameter=float(parameter),
+            size=size,
+            peak=peak,
+            valid_share=everything.pixels / math.prod(size),
+            scored_on="held_out" if unseen else "all",
+            all=everything,
+            trained=trained,
+            held_out=held_out,
+        )
+
+    def _reduce(
+        self, frame: wgpu.GPUTextureView, t: float, weights: Sequence[Any]
+    ) -> tuple[Size, Any]:
+        device, layout = self._device, self._pipeline.get_bind_group_layout
+        workgroups = math.ceil(frame.size[0] * frame.size[1] / (_THREADS * _PIXELS_PER_THREAD))
+        results = device.create_buffer(
+            size=8 + workgroups * _TOTALS.itemsize, usage="STORAGE|COPY_SRC"
+        )
+        call = uniform_buffer(device, struct.pack("f12x", t))
+        with as_argument_error("texture"):
+            frame_group = bind_group(device, layout(1), [frame, results])
+
+        encoder = device.create_command_encoder()
+        compute = encoder.begin_compute_pass()
+        compute.set_pipeline(self._pipeline)
+        compute.set_bind_group(0, bind_group(device, layout(0), [call, *weights]))
+        compute.set_bind_group(1, frame_group)
+        compute.dispatch_workgroups(workgroups)
+        compute.end()
+        device.queue.submit([encoder.finish()])
+        data = device.queue.read_buffer(results)
+        return struct.unpack_from("2I", data), np.frombuffer(data, _TOTALS, offset=8)

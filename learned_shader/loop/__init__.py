@@ -1,0 +1,1 @@
+"""The render loop, and the headless runs built on it."""

@@ -1,0 +1,77 @@
+"""Renders sources and models on their own, and scores one against the other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import wgpu
+
+from ..checkpoint.format import Checkpoint
+from ..checks import Size
+from ..gpu.textures import create_frame, read_texture
+from ..inference.metrics import Metrics, Report
+from ..inference.networks import baked_network
+from ..inference.scoring import NoValidPixelError, Scorer
+from ..model import Floats
+from ..parameter import ParameterRange
+from ..sources.source import Source
+
+# `Source.render` or `LearnedShader.evaluate`.
+Draw = Callable[[wgpu.GPUCommandEncoder, wgpu.GPUTexture, float], None]
+
+# Neither recipe trains on any of these. The benchmark scene's figures are published at 0.173.
+SHOWN_T = 0.173
+_UNSEEN_T = (-0.79, -0.41, SHOWN_T, 0.57, 0.89)
+
+
+def unseen_parameters(parameter_range: ParameterRange) -> list[float]:
+    return [parameter_range.from_t(t) for t in _UNSEEN_T]
+
+
+def fill(device: wgpu.GPUDevice, draw: Draw, frame: wgpu.GPUTexture, parameter: float) -> None:
+    encoder = device.create_command_encoder()
+    draw(encoder, frame, parameter)
+    device.queue.submit([encoder.finish()])
+
+
+def render_pixels(device: wgpu.GPUDevice, draw: Draw, size: Size, parameter: float) -> Floats:
+    frame = create_frame(device, size)
+    fill(device, draw, frame, parameter)
+    return read_texture(device, frame)
+
+
+def score_source(
+    device: wgpu.GPUDevice,
+    source: Source,
+    size: Size,
+    parameters: Sequence[float],
+    score: Callable[[wgpu.GPUTexture, float], Metrics],
+) -> Report:
+    """Leaves out values at which the source has no valid pixel, unless that is all of them."""
+    frame = create_frame(device, size)
+    rows = []
+    for parameter in parameters:
+        fill(device, source.render, frame, parameter)
+        with suppress(NoValidPixelError):
+            rows.append(score(frame, parameter))
+    if not rows:
+        raise NoValidPixelError(source.name)
+    return Report.of(rows)
+
+
+def score_checkpoint(
+    device: wgpu.GPUDevice,
+    checkpoint: Checkpoint,
+    source: Source,
+    size: Size,
+    parameters: Sequence[float],
+) -> Report:
+    ts = {parameter: checkpoint.parameter_range.to_t(parameter) for parameter in parameters}
+    scorer = Scorer(device, baked_network(checkpoint.model, checkpoint.weights), checkpoint.alpha)
+
+    def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:
+        view = frame.create_view()
+        return scorer.score(view, parameter, ts[parameter], checkpoint.holdout, checkpoint.size)
+
+    return score_source(device, source, size, list(ts), score)

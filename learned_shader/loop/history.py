@@ -1,0 +1,24 @@
+"""The loss over a run, as `loss.csv` holds it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from ..checkpoint.directory import LOSS_HISTORY, read_file
+
+History = list[tuple[int, float]]
+
+
+def history_file(history: History) -> bytes:
+    return ("step,loss\n" + "".join(f"{step},{loss:.6g}\n" for step, loss in history)).encode()
+
+
+def read_history(directory: Path) -> History:
+    """The rows that can still be read. They only feed a plot, so damage never stops a run."""
+    history = []
+    for line in (read_file(directory, LOSS_HISTORY, 2**24) or b"").splitlines():
+        with suppress(ValueError):
+            step, loss = line.split(b",")
+            history.append((int(step), float(loss)))
+    return history

@@ -1,0 +1,57 @@
+"""Renders a source and trains on it, through the public `Trainer` like any other host."""
+
+from __future__ import annotations
+
+import wgpu
+
+from ..checks import Size
+from ..gpu.textures import check_frame_size, create_frame
+from ..parameter import ParameterRange
+from ..sources.source import Source
+from ..training.trainer import Trainer
+from .frames import Frame, frames_to_keep, nth_frame
+
+_KEPT_BYTES = 2**29
+
+
+class RenderLoop:
+    def __init__(
+        self, device: wgpu.GPUDevice, source: Source, size: Size, trainer: Trainer, recipe: str
+    ) -> None:
+        check_frame_size(device, size)
+        self._device = device
+        self._source = source
+        self._size = size
+        self._trainer = trainer
+        self._recipe = recipe
+        self._range = ParameterRange(*trainer.parameter_range)
+        self._capacity = min(
+            frames_to_keep(recipe), max(1, _KEPT_BYTES // (16 * size[0] * size[1]))
+        )
+        self._rendered: dict[Frame, wgpu.GPUTexture] = {}
+
+    def train(self, encoder: wgpu.GPUCommandEncoder, index: int, steps: int) -> None:
+        """Records `steps` steps on frame number `index`."""
+        texture, parameter, jitter = self.render(encoder, index)
+        self._trainer.train(encoder, texture, parameter, steps, jitter=jitter)
+
+    def parameter(self, index: int) -> float:
+        return self._range.from_t(nth_frame(self._recipe, index).t)
+
+    def render(
+        self, encoder: wgpu.GPUCommandEncoder, index: int
+    ) -> tuple[wgpu.GPUTexture, float, tuple[float, float]]:
+        """Frame number `index`, with its parameter and jitter. It is rendered unless still kept."""
+        frame = nth_frame(self._recipe, index)
+        if not self._source.continuous:
+            frame = Frame(frame.t)
+        parameter = self.parameter(index)
+        if frame not in self._rendered:
+            if len(self._rendered) < self._capacity:
+                texture = create_frame(self._device, self._size)
+            else:
+                # Frames come round in a cycle, so the newest is the one needed last.
+                _, texture = self._rendered.popitem()
+            self._source.render(encoder, texture, parameter, frame.jitter)
+            self._rendered[frame] = texture
+        return self._rendered[frame], parameter, frame.jitter

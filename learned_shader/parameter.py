@@ -1,0 +1,49 @@
+"""The map between a source's own parameter and the network's t in [-1, 1]."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from . import checks
+from .errors import ArgumentError
+
+OUT_OF_RANGE_MODES = ("clamp", "wrap", "mirror")
+
+# A host that computes an end of the range in float32 may miss it by a rounding error.
+_SLACK = 1e-6
+
+
+class ParameterRange(NamedTuple):
+    low: float
+    high: float
+
+    @classmethod
+    def checked(cls, value: object, name: str = "parameter_range") -> ParameterRange:
+        low, high = checks.pair(name, value)
+        if not low < high:
+            raise ArgumentError(f"{name} must go from low to high, not from {low:g} to {high:g}.")
+        return cls(low, high)
+
+    def to_t(self, parameter: object, out_of_range: str | None = None) -> float:
+        value = checks.number("parameter", parameter)
+        if out_of_range is not None:
+            checks.choice("out_of_range", out_of_range, OUT_OF_RANGE_MODES)
+        share = (value - self.low) / (self.high - self.low)
+        if not -_SLACK <= share <= 1 + _SLACK:
+            if out_of_range is None:
+                raise ArgumentError(
+                    f"The parameter {value:g} is outside the model's range, "
+                    f"{self.low:g} to {self.high:g}."
+                )
+            if out_of_range == "wrap":
+                share %= 1
+            elif out_of_range == "mirror":
+                share = 1 - abs(share % 2 - 1)
+        return min(max(share, 0.0), 1.0) * 2 - 1
+
+    def from_t(self, t: float) -> float:
+        half = (self.high - self.low) / 2
+        return min(max(self.low + half + t * half, self.low), self.high)
+
+
+DEFAULT_RANGE = ParameterRange(-1.0, 1.0)

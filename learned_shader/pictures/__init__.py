@@ -1,0 +1,1 @@
+"""Pixels and plots, as files for people to look at."""

@@ -1,0 +1,64 @@
+"""The two pictures that a run leaves beside its checkpoint."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from ..model import Floats
+from .images import to_bytes
+
+ERROR_GAIN = 8
+_PANELS = ("source", "learned", f"error \N{MULTIPLICATION SIGN} {ERROR_GAIN}")
+
+
+def comparison_png(source: Floats, learned: Floats, color_space: str) -> bytes:
+    """Source, learned and error side by side, pixel for pixel, under a strip of captions."""
+    source, learned = source[..., :3], learned[..., :3]
+    with np.errstate(all="ignore"):
+        error = np.abs(source - learned) * ERROR_GAIN
+    # The error is shown as it is: an sRGB curve would lift the smallest errors far past the gain.
+    panels = [
+        to_bytes(source, color_space),
+        to_bytes(learned, color_space),
+        to_bytes(error, "srgb"),
+    ]
+
+    height, width = source.shape[:2]
+    text_size = min(max(width // 36, 9), 96)
+    strip = text_size * 7 // 4
+    picture = Image.new("RGB", (3 * width, strip + height), (24, 24, 28))
+    font_file = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+    font = ImageFont.truetype(font_file, text_size)
+    for place, (caption, panel) in enumerate(zip(_PANELS, panels, strict=True)):
+        picture.paste(Image.fromarray(panel), (place * width, strip))
+        if font.getlength(caption) <= width:
+            centre = ((place + 0.5) * width, strip / 2)
+            ImageDraw.Draw(picture).text(centre, caption, (230, 230, 235), font, anchor="mm")
+    file = io.BytesIO()
+    picture.save(file, "PNG")
+    return file.getvalue()
+
+
+def loss_png(history: Sequence[tuple[int, float]], title: str) -> bytes:
+    # Slow to import, and only needed once a run is over.
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 4), dpi=120, layout="constrained")
+    axes = figure.add_subplot(xlabel="step", ylabel="mean squared error of the batches")
+    steps, losses = [step for step, _ in history], [max(loss, 1e-12) for _, loss in history]
+    axes.semilogy(steps, losses, marker="." if len(history) < 20 else "")
+    axes.set_xlim(left=0)
+    axes.grid(which="both", alpha=0.25)
+    axes.set_title(title.encode(errors="replace").decode(), parse_math=False)
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(file, format="png")
+    return file.getvalue()

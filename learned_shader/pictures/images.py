@@ -1,0 +1,62 @@
+"""Writes float frames as image files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import imageio.v3 as imageio
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import ArgumentError
+from ..files import replacing
+from ..model import Floats
+
+# Pillow's options for each format, and whether it can hold alpha.
+_FORMATS: dict[str, tuple[dict[str, Any], bool]] = {
+    ".png": ({}, True),
+    ".jpg": ({"quality": 95}, False),
+    ".jpeg": ({"quality": 95}, False),
+    ".webp": ({"lossless": True}, True),
+    ".bmp": ({}, False),
+    ".tif": ({}, True),
+    ".tiff": ({}, True),
+}
+EXTENSIONS = (*_FORMATS, ".npy")
+
+
+def check_extension(path: Path, extensions: tuple[str, ...] = EXTENSIONS) -> None:
+    if path.suffix.lower() not in extensions:
+        raise ArgumentError(
+            f"Cannot tell how to write {path}; end it with {', '.join(extensions)}."
+        )
+
+
+def to_bytes(values: Floats, color_space: str) -> NDArray[np.uint8]:
+    """Eight-bit sRGB. What lies outside 0 to 1 is clipped, and NaN is black."""
+    values = np.nan_to_num(values).clip(0, 1)
+    if color_space == "linear":
+        values = np.where(values <= 0.0031308, 12.92 * values, 1.055 * values ** (1 / 2.4) - 0.055)
+    return np.rint(values * 255).astype(np.uint8)
+
+
+def write_image(path: Path, pixels: Floats, color_space: str) -> None:
+    """`pixels` is height x width x 4. A .npy file gets the numbers unchanged."""
+    check_extension(path)
+    extension = path.suffix.lower()
+    with replacing(path) as draft, draft.open("wb") as file:
+        if extension == ".npy":
+            np.save(file, pixels)
+            return
+        options, holds_alpha = _FORMATS[extension]
+        image = to_bytes(pixels[..., :3], color_space)
+        alpha = to_bytes(pixels[..., 3:], "srgb")
+        if holds_alpha and alpha.min() < 255:
+            image = np.concatenate([image, alpha], -1)
+        try:
+            file.write(
+                imageio.imwrite("<bytes>", image, plugin="pillow", extension=extension, **options)
+            )
+        except ValueError as error:
+            raise ArgumentError(f"Cannot write {path}: {error}.") from None

@@ -1,0 +1,84 @@
+"""WGSL scenes: files that define `fn scene(xy: vec2f, parameter: f32) -> vec4f`."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from pathlib import Path
+
+import wgpu
+
+from ..errors import LearnedShaderError
+from ..gpu.templates import render
+from ..gpu.textures import error_detail
+from ..parameter import DEFAULT_RANGE
+from ..resources import SCENES
+from .fragment import FragmentProgram
+from .probe import CompileError, probe
+from .text import read_shader_text
+
+_CONTRACT = (
+    "A scene defines `fn scene(xy: vec2f, parameter: f32) -> vec4f`. It may read `resolution`, "
+    "but not declare it, nor any bindings or entry points."
+)
+
+
+class Scene(FragmentProgram):
+    color_space = "linear"
+    default_size = (960, 540)
+    default_range = DEFAULT_RANGE
+    continuous = True
+
+    def __init__(self, device: wgpu.GPUDevice, name: str, text: str) -> None:
+        super().__init__(device, _module(text))
+        self.name = name
+        self.digest = hashlib.sha256(text.encode()).hexdigest()
+        self.fixed_state = f"WGSL scene {name}; all but its parameter is constant"
+
+
+def built_in_scenes() -> dict[str, str]:
+    """Each scene's name, and the comment on its first line."""
+    return {
+        path.stem: path.read_text("utf-8").partition("\n")[0].removeprefix("// ")
+        for path in sorted(SCENES.glob("*.wgsl"))
+    }
+
+
+def open_built_in(device: wgpu.GPUDevice, name: str) -> Scene:
+    return Scene(device, name, read_shader_text(SCENES / f"{name}.wgsl"))
+
+
+def open_scene_file(device: wgpu.GPUDevice, path: Path) -> Scene:
+    text = read_shader_text(path)
+    try:
+        probe(device.adapter, _module(text), str(path))
+    except CompileError as error:
+        raise LearnedShaderError(_explain(str(error), path, text)) from None
+    return Scene(device, path.name, text)
+
+
+def _module(text: str) -> str:
+    return render("scene.wgsl", scene=text, depth=0.0)
+
+
+def _explain(message: str, path: Path, text: str) -> str:
+    """The compiler's complaint, placed in the user's file rather than in the code around it."""
+    lines = text.rstrip("\n").split("\n")
+    match = re.search(r"(?:parsing error|validation error|^error): *(.+)", message, re.MULTILINE)
+    place = re.search(r"┌─ .*?:(\d+):(\d+)", message)
+    if match is None or place is None:
+        return f"{path} does not compile: {error_detail(message)}\n{_CONTRACT}"
+
+    # The first span of a validation error is the whole function; the last is the culprit.
+    own = [int(n) for n in re.findall(r"^ *(\d+) │", message, re.MULTILINE) if int(n) <= len(lines)]
+    causes = [match[1], *re.findall(r"^ *= (.+)", message, re.MULTILINE)]
+    problem = ": ".join(dict.fromkeys(cause.strip() for cause in causes))
+    if int(place[1]) > len(lines) or "redefinition of `resolution`" in problem:
+        if problem.startswith(("expected", "unterminated")):
+            return (
+                f"{path}:{len(lines)}: the file ends too soon; is a bracket or a semicolon missing?"
+            )
+        where = f"{path}:{own[0]}" if own else str(path)
+        return f"{where}: {problem}\n{_CONTRACT}"
+    line = own[-1] if "validation error" in message and own else int(place[1])
+    return f"{path}:{line}: {problem}\n    {lines[line - 1].strip()[:200]}"

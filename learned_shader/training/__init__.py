@@ -1,0 +1,1 @@
+"""Sampling, gradients and Adam on the GPU."""

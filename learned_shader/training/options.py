@@ -1,0 +1,69 @@
+"""A trainer's settings, checked once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .. import checks
+from ..model import MODELS
+from ..parameter import DEFAULT_RANGE, ParameterRange
+from .recipes import RECIPES, Schedule
+
+
+@dataclass(frozen=True)
+class Options:
+    model: str = "tiny"
+    recipe: str = "tuned"
+    batch_size: int = 256
+    seed: int = 42
+    learning_rate: float | None = None
+    total_steps: int | None = None
+    parameter_range: tuple[float, float] = DEFAULT_RANGE
+    color_space: str = "linear"
+    holdout: bool = True
+    alpha: str = "mask"
+
+    def __post_init__(self) -> None:
+        checks.choice("model", self.model, MODELS)
+        checks.choice("recipe", self.recipe, RECIPES)
+        checks.choice("color_space", self.color_space, checks.COLOR_SPACES)
+        checks.choice("alpha", self.alpha, checks.ALPHA_MODES)
+        checks.flag("holdout", self.holdout)
+        # Stored as plain Python numbers, whatever NumPy type they arrive in.
+        plain: dict[str, object] = {
+            "batch_size": checks.integer(
+                "batch_size", self.batch_size, checks.MIN_BATCH_SIZE, checks.MAX_BATCH_SIZE
+            ),
+            "seed": checks.integer("seed", self.seed, 0, checks.MAX_SEED),
+            "parameter_range": ParameterRange.checked(self.parameter_range),
+        }
+        if self.learning_rate is not None:
+            plain["learning_rate"] = checks.learning_rate(self.learning_rate)
+        if self.total_steps is not None:
+            plain["total_steps"] = checks.integer(
+                "total_steps", self.total_steps, 1, checks.MAX_STEPS
+            )
+        for name, value in plain.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def schedule(self) -> Schedule:
+        return RECIPES[self.recipe].schedule(self.total_steps)
+
+    @property
+    def peak_rate(self) -> float:
+        return self.learning_rate or self.schedule.learning_rate
+
+    @property
+    def range(self) -> ParameterRange:
+        return ParameterRange(*self.parameter_range)
+
+    def describe(self) -> str:
+        schedule = self.schedule
+        parts = [f"recipe {self.recipe}", f"FP32 Adam at rate {self.peak_rate:g}"]
+        if schedule.decay_steps:
+            parts.append(f"cosine decay over {schedule.decay_steps} steps")
+        if schedule.averaging:
+            parts.append("averaged weights")
+        parts.append("one pixel in 8 held out" if self.holdout else "no pixels held out")
+        return ", ".join(parts)

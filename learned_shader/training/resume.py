@@ -1,0 +1,105 @@
+"""`resume.npz`: what a run needs, beyond its published weights, to go on exactly."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..checkpoint.directory import RESUME, read_file
+from ..checkpoint.format import Checkpoint
+from ..errors import ArgumentError, LearnedShaderError
+from .options import Options
+from .recipes import BUCKET_SIZE, BUCKETS
+from .state import RECORD_FIELDS, Bucket, Progress, Snapshot
+
+VERSION = 1
+_TENSORS = ("weights", "first_moment", "second_moment", "average")
+_MAX_BYTES = 2**26
+
+
+def resume_file(options: Options, snapshot: Snapshot, checkpoint: Checkpoint) -> bytes:
+    header = {
+        "version": VERSION,
+        "sha256": checkpoint.sha256,
+        "options": asdict(options),
+        "progress": asdict(snapshot.progress),
+        "buckets": [[bucket.index, bucket.cursor] for bucket in snapshot.replay_pool],
+    }
+    arrays: dict[str, Any] = {name: getattr(snapshot, name) for name in _TENSORS}
+    arrays |= {f"bucket_{bucket.index}": bucket.records for bucket in snapshot.replay_pool}
+    file = io.BytesIO()
+    np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+    return file.getvalue()
+
+
+def read_resume(directory: Path, checkpoint: Checkpoint) -> tuple[Options, Snapshot]:
+    path = directory / RESUME
+    data = read_file(directory, RESUME, _MAX_BYTES)
+    if data is None:
+        raise LearnedShaderError(
+            f"{directory} has no {RESUME}, so it can be drawn but its training cannot be resumed."
+        )
+    try:
+        if sum(item.file_size for item in zipfile.ZipFile(io.BytesIO(data)).filelist) > _MAX_BYTES:
+            raise ValueError("it unpacks to more than any run's state")
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].tobytes())
+            if header["version"] > VERSION:
+                raise LearnedShaderError(f"{path} is from a newer version. Upgrade learned-shader.")
+            if header["sha256"] != checkpoint.sha256:
+                raise LearnedShaderError(f"{path} belongs to other weights than those beside it.")
+            return Options(**header["options"]), _snapshot(header, arrays, checkpoint)
+    except _DAMAGE as error:
+        raise LearnedShaderError(
+            f"{path} is truncated or damaged ({error}). The weights can still be drawn."
+        ) from None
+
+
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    MemoryError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+
+def _snapshot(header: dict[str, Any], arrays: Any, checkpoint: Checkpoint) -> Snapshot:
+    def array(name: str, *shape: int) -> Any:
+        values = arrays[name]
+        if values.dtype != np.float32 or values.shape != shape or not np.isfinite(values).all():
+            raise ArgumentError(f"{name} has the wrong type, shape or values")
+        return values
+
+    buckets = []
+    for index, cursor in dict(header["buckets"]).items():
+        count = checks.integer("A bucket's size", len(arrays[f"bucket_{index}"]), 1, BUCKET_SIZE)
+        buckets.append(
+            Bucket(
+                checks.integer("A bucket's index", index, 0, BUCKETS - 1),
+                checks.integer("A bucket's cursor", cursor, 0, BUCKET_SIZE - 1),
+                np.ascontiguousarray(array(f"bucket_{index}", count, RECORD_FIELDS)),
+            )
+        )
+    saved = header["progress"]
+    width, height = (checks.integer("size", side, 1, checks.MAX_PIXELS) for side in saved["size"])
+    progress = Progress(
+        steps=checks.integer("steps", saved["steps"], 1, 2**32 - 1),
+        loss=checks.number("loss", saved["loss"]),
+        size=(width, height),
+        saw_valid_sample=checks.flag("saw_valid_sample", saved["saw_valid_sample"]),
+    )
+    tensors = {name: array(name, checkpoint.model.size) for name in _TENSORS}
+    return Snapshot(progress, replay_pool=tuple(buckets), **tensors)

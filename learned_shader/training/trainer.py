@@ -1,0 +1,248 @@
+"""The trainer that hosts put in their render loop."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from types import EllipsisType
+from typing import Any
+
+import wgpu
+
+from .. import checks
+from ..checkpoint.directory import RESUME, write_files
+from ..checkpoint.format import UNKNOWN_DIGEST, Checkpoint, read_checkpoint, source_facts
+from ..errors import ArgumentError, LearnedShaderError
+from ..files import PathLike, as_path
+from ..gpu.textures import Texture, check_encoder, source_view
+from ..gpu.tuning import tuning_for
+from ..inference.drawing import Drawable
+from ..inference.metrics import Metrics, Report
+from ..inference.networks import live_network
+from ..inference.scoring import NoValidPixelError, Scorer
+from ..inference.shader import LearnedShader
+from ..model import MODELS, Floats, to_half
+from .kernels import Kernels
+from .options import Options
+from .resume import read_resume, resume_file
+from .state import Snapshot
+
+
+class Trainer(Drawable):
+    """Fits a small network to the frames that it is shown, inside the host's command encoder.
+
+    `train`, `evaluate` and `draw` only record commands. `save`, `freeze`, `metrics`, `loss` and
+    `timings` wait for the GPU, and see what has been submitted.
+    """
+
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        *,
+        model: str = "tiny",
+        recipe: str = "tuned",
+        batch_size: int = 256,
+        seed: int = 42,
+        learning_rate: float | None = None,
+        total_steps: int | None = None,
+        parameter_range: tuple[float, float] = (-1, 1),
+        color_space: str = "linear",
+        holdout: bool = True,
+        alpha: str = "mask",
+    ) -> None:
+        checks.instance("device", device, wgpu.GPUDevice)
+        self._options = Options(
+            model=model,
+            recipe=recipe,
+            batch_size=batch_size,
+            seed=seed,
+            learning_rate=learning_rate,
+            total_steps=total_steps,
+            parameter_range=parameter_range,
+            color_space=color_space,
+            holdout=holdout,
+            alpha=alpha,
+        )
+        self._model = MODELS[model]
+        tuning = tuning_for(device)
+        network = live_network(self._model, tuning.in_textures)
+        super().__init__(device, network, self._options.range, color_space)
+        self._kernels = Kernels(device, self._model, self._options, tuning)
+        self._steps = 0
+        self._scorer: Scorer | None = None
+        self._measured: tuple[int, Metrics] | None = None
+
+    @classmethod
+    def resume(
+        cls,
+        device: wgpu.GPUDevice,
+        directory: PathLike,
+        *,
+        total_steps: int | EllipsisType | None = ...,
+    ) -> Trainer:
+        """Continues a saved run exactly. Pass `total_steps` to change its length."""
+        path = as_path("directory", directory)
+        options, snapshot = read_resume(path, read_checkpoint(path))
+        if total_steps is not ...:
+            options = replace(options, total_steps=total_steps)
+        return restored_trainer(device, options, snapshot)
+
+    @property
+    def steps(self) -> int:
+        """The steps recorded so far, whether or not the GPU has run them."""
+        return self._steps
+
+    @property
+    def learning_rate(self) -> float:
+        """The rate that warm-up and decay scale. A new value applies to later calls of `train`."""
+        return self._options.peak_rate
+
+    @learning_rate.setter
+    def learning_rate(self, value: float) -> None:
+        self._check_open()
+        self._options = replace(self._options, learning_rate=checks.learning_rate(value))
+
+    @property
+    def allocated_bytes(self) -> int:
+        """The GPU memory that the trainer holds."""
+        return 0 if self._closed else self._kernels.nbytes
+
+    @property
+    def loss(self) -> float:
+        """The mean squared error of about the last ten batches; 0 before any."""
+        self._check_open()
+        return self._kernels.state.progress().loss
+
+    @property
+    def timings(self) -> dict[str, float]:
+        """`train_ms` and `evaluate_ms` of the latest calls; empty without "timestamp-query"."""
+        self._check_open()
+        return self._timer.milliseconds()
+
+    def train(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        texture: Texture,
+        parameter: float,
+        iterations: int = 8,
+        *,
+        jitter: tuple[float, float] = (0.0, 0.0),
+    ) -> None:
+        """Records `iterations` steps on `texture`, which shows the source at `parameter`.
+
+        `jitter` is how far from the pixel centres the frame was sampled, in pixels to the right and
+        down. Jittered frames teach the network where edges lie between the centres.
+        """
+        self._check_open()
+        check_encoder(self._device, encoder)
+        frame = source_view(self._device, texture)
+        t = self._range.to_t(parameter)
+        steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
+        offset = checks.pair("jitter", jitter)
+        if max(map(abs, offset)) > 0.5:
+            raise ArgumentError(f"jitter must be within half a pixel, not {jitter!r}.")
+        with self._timer.measure(encoder, "train_ms") as timestamp_writes:
+            self._kernels.record(
+                encoder, frame, t, steps, self.learning_rate, offset, timestamp_writes
+            )
+        self._steps += steps
+
+    def metrics(self, texture: Texture, parameter: float) -> Metrics:
+        """Scores the published FP16 weights against `texture`."""
+        self._check_open()
+        frame = source_view(self._device, texture)
+        t = self._range.to_t(parameter)
+        self._scorer = self._scorer or Scorer(self._device, self._network, self._options.alpha)
+        progress = self._kernels.state.progress()
+        trained_size = progress.size if progress.steps else None
+        metrics = self._scorer.score(
+            frame, parameter, t, self._options.holdout, trained_size, self._weight_bindings()
+        )
+        self._measured = (progress.steps, metrics)
+        return metrics
+
+    def reset(self) -> None:
+        """Goes back to the seeded weights, and forgets the optimizer's state and every sample."""
+        self._check_open()
+        self._restore(Snapshot.starting_from(self._model.initial_parameters(self._options.seed)))
+
+    def freeze(self) -> LearnedShader:
+        """The published weights as they are now, baked for fast drawing."""
+        self._check_open()
+        return LearnedShader(self._device, self._checkpoint(self._kernels.state.published.read()))
+
+    def save(
+        self,
+        directory: PathLike,
+        *,
+        source_digest: str = UNKNOWN_DIGEST,
+        fixed_state: str = "not stated",
+        overwrite: bool = False,
+    ) -> None:
+        """Writes a checkpoint that can be drawn and resumed: all of it, or nothing.
+
+        `source_digest` is the SHA-256 of the source shader in hex, and `fixed_state` says what was
+        held constant. The directory must be new or empty, or with `overwrite` hold a checkpoint.
+        """
+        self._check_open()
+        path = as_path("directory", directory)
+        checks.flag("overwrite", overwrite)
+        write_files(path, checkpoint_files(self, source_digest, fixed_state), overwrite)
+
+    def close(self) -> None:
+        if not self._closed:
+            del self._kernels
+            self._scorer = None
+        super().close()
+
+    def _weight_bindings(self) -> Sequence[Any]:
+        return (self._kernels.state.published.resource,)
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        self._kernels.load(snapshot)
+        self._steps = snapshot.progress.steps
+        self._measured = None
+
+    def _checkpoint(self, weights: Floats) -> Checkpoint:
+        return Checkpoint(self._model, to_half(weights), self._range, self._color_space)
+
+
+def restored_trainer(device: wgpu.GPUDevice, options: Options, snapshot: Snapshot) -> Trainer:
+    trainer = Trainer(device, **asdict(options))
+    trainer._restore(snapshot)
+    return trainer
+
+
+def checkpoint_files(
+    trainer: Trainer, source_digest: str, fixed_state: str, report: Report | None = None
+) -> dict[str, bytes]:
+    """What `Trainer.save` writes, for commands that save more files along with it."""
+    facts = source_facts(source_digest, fixed_state)
+    options, snapshot = trainer._options, trainer._kernels.state.snapshot()
+    progress = snapshot.progress
+    if progress.steps == 0:
+        raise LearnedShaderError(
+            "There is nothing to save: no training step has run. "
+            "Call train() and submit its encoder first."
+        )
+    if not progress.saw_valid_sample:
+        raise NoValidPixelError("There is nothing to save: what was sampled of the source")
+    if report is None and trainer._measured and trainer._measured[0] == progress.steps:
+        report = Report.of([trainer._measured[1]])
+
+    facts |= {
+        "steps": progress.steps,
+        "seed": options.seed,
+        "batchSize": options.batch_size,
+        "training": options.describe(),
+        "validation": report.describe() if report else "not measured",
+        "size": list(progress.size),
+    }
+    if not options.holdout:
+        facts["holdout"] = False
+    if options.alpha != "mask":
+        facts["alpha"] = options.alpha
+    if report:
+        facts["metrics"] = report.as_json()
+    checkpoint = replace(trainer._checkpoint(snapshot.average), facts=facts)
+    return {**checkpoint.files(), RESUME: resume_file(options, snapshot, checkpoint)}

@@ -1,0 +1,29 @@
+// Which pixels count, and where they are. Training and scoring must agree on this.
+$$ include "finite.wgsl"
+
+fn hash(value: u32) -> u32 {
+    var v = value;
+    v = (v ^ (v >> 16u)) * 0x7feb352du;
+    v = (v ^ (v >> 15u)) * 0x846ca68bu;
+    return v ^ (v >> 16u);
+}
+
+fn is_held_out(pixel: u32) -> bool {
+    return (hash(pixel) & 7u) == 0u;
+}
+
+fn is_valid(color: vec4f) -> bool {
+$$ if alpha == "mask"
+    return all(is_finite(color)) && abs(color.a - 1.0) <= 0.001;
+$$ else
+    return all(is_finite(color).rgb);
+$$ endif
+}
+
+fn texel_of(pixel: u32, size: vec2u) -> vec2u {
+    return vec2u(pixel % size.x, pixel / size.x);
+}
+
+fn xy_of(texel: vec2u, size: vec2u, jitter: vec2f) -> vec2f {
+    return (vec2f(texel) + 0.5 + jitter) / vec2f(size) * 2.0 - 1.0;
+}

@@ -1,0 +1,121 @@
+// Makes the batches for a run of steps, one thread per sample.
+//
+// This is the only training kernel that sees the host's texture. Drivers recompile a kernel when
+// the format of its texture changes, and this one is small.
+$$ if recipe.replay
+//
+// The replay pool has a ring of records for each bucket of the parameter's range. A batch takes an
+// equal share from every bucket in use. The share of the frame's own bucket comes straight from the
+// frame, so that ring is written but not read here and the others read but not written. The result
+// is therefore the same however the steps are divided among dispatches.
+$$ endif
+$$ from "table.wgsl" import table
+$$ include "state.wgsl"
+$$ include "pixels.wgsl"
+
+struct Call {
+    jitter: vec2f,
+    t: f32,
+    learning_rate: f32,
+    bucket: u32,
+    count: u32,
+}
+
+struct Sample {
+    inputs: vec4f, // x, y, t, and 1 if the sample is valid
+    color: vec4f,
+}
+
+@group(0) @binding(0) var<storage, read_write> state: State;
+@group(0) @binding(1) var<uniform> call: Call;
+@group(0) @binding(2) var frame: texture_2d<f32>;
+{{ table("samples", 3, "write", sample_columns, tuning.in_textures) }}
+$$ if recipe.replay
+@group(0) @binding(4) var<storage, read_write> replay_pool: array<Sample>;
+
+const BUCKET_SIZE = {{ bucket_size }}u;
+$$ endif
+const BATCH_SIZE = {{ batch_size }}u;
+
+fn take_pixel(random: u32) -> Sample {
+    let size = textureDimensions(frame);
+    let pixels = size.x * size.y;
+    var pixel = random % pixels;
+$$ if holdout
+    for (var skips = 0u; skips < {{ held_out_skips }}u && is_held_out(pixel); skips++) {
+        pixel = (pixel + 1u) % pixels;
+    }
+    if is_held_out(pixel) {
+        return Sample();
+    }
+$$ endif
+    let texel = texel_of(pixel, size);
+    let color = textureLoad(frame, texel, 0);
+    if !is_valid(color) {
+        return Sample();
+    }
+    return Sample(vec4f(xy_of(texel, size, call.jitter), call.t, 1.0), vec4f(color.rgb, 0.0));
+}
+
+fn take_from_frame(first_random: u32) -> Sample {
+    var random = first_random;
+    var taken = Sample();
+    for (var tries = 0u; tries < {{ recipe.tries }}u && taken.inputs.w == 0.0; tries++) {
+        taken = take_pixel(random);
+        random = hash(random + 0x9e3779b9u);
+    }
+    if taken.inputs.w != 0.0 {
+        atomicStore(&state.saw_valid_sample, 1u);
+    }
+    return taken;
+}
+
+@compute @workgroup_size({{ threads }})
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot >= call.count {
+        return;
+    }
+    let first_step = state.steps;
+    if slot == 0u {
+        state.first_sampled_step = first_step;
+        state.learning_rate = call.learning_rate;
+        state.bucket = call.bucket;
+        state.width = textureDimensions(frame).x;
+        state.height = textureDimensions(frame).y;
+    }
+    let key = hash({{ seed }}u + first_step + slot / BATCH_SIZE);
+    let random = hash((slot % BATCH_SIZE) ^ key);
+
+$$ if recipe.replay
+    // Adam appends the frame's bucket to the list after the first step that uses it.
+    let used_count = state.used_count;
+    let choices = used_count + u32(state.filled[call.bucket] == 0u);
+    let choice = (key % choices + slot % BATCH_SIZE) % choices;
+    var bucket = call.bucket;
+    if choice < used_count {
+        bucket = state.used[choice];
+    }
+
+    // Earlier samples of this dispatch would only be overwritten, and in no fixed order.
+    let keep = slot + BUCKET_SIZE >= call.count;
+    var taken = Sample();
+    if keep || bucket == call.bucket {
+        taken = take_from_frame(random);
+    }
+    if keep {
+        let place = (state.cursor[call.bucket] + slot) % BUCKET_SIZE;
+        replay_pool[call.bucket * BUCKET_SIZE + place] = taken;
+    }
+    if bucket != call.bucket {
+        taken = replay_pool[bucket * BUCKET_SIZE + hash(random) % state.filled[bucket]];
+    }
+$$ else
+    let taken = take_from_frame(random);
+$$ endif
+
+    let column = 2u * slot % {{ sample_columns }}u;
+    let row = 2u * slot / {{ sample_columns }}u;
+    store_samples(column, row, taken.inputs);
+    store_samples(column + 1u, row, taken.color);
+}

@@ -1,0 +1,78 @@
+// Compares a network with a frame, pixel by pixel.
+// A thread owns {{ pixels_per_thread }} pixels. Each workgroup reduces its threads' totals in a fixed order.
+{{ network }}
+$$ include "pixels.wgsl"
+
+// x is for trained pixels and y for held-out ones.
+struct Totals {
+    squared_error: vec2f,
+    max_error: vec2f,
+    valid: vec2f,
+    largest: f32,
+}
+
+struct Results {
+    size: vec2u, // the host cannot tell the size of a view of a mip level
+    by_workgroup: array<Totals>,
+}
+
+struct Call {
+    t: f32,
+}
+
+@group(0) @binding(0) var<uniform> call: Call;
+@group(1) @binding(0) var frame: texture_2d<f32>;
+@group(1) @binding(1) var<storage, read_write> results: Results;
+
+const THREADS = {{ threads }}u;
+var<workgroup> by_thread: array<Totals, THREADS>;
+
+fn combine(a: Totals, b: Totals) -> Totals {
+    return Totals(
+        a.squared_error + b.squared_error,
+        max(a.max_error, b.max_error),
+        a.valid + b.valid,
+        max(a.largest, b.largest),
+    );
+}
+
+fn score(pixel: u32, size: vec2u) -> Totals {
+    let texel = texel_of(pixel, size);
+    let color = textureLoad(frame, texel, 0);
+    if !is_valid(color) {
+        return Totals();
+    }
+    let xy = xy_of(texel, size, vec2f(0.0));
+    let error = abs(learned_shader_network(xy.x, xy.y, call.t) - color.rgb);
+    let side = vec2(!is_held_out(pixel), is_held_out(pixel));
+    return Totals(
+        select(vec2f(), vec2f(dot(error, error)), side),
+        select(vec2f(), vec2f(max(error.r, max(error.g, error.b))), side),
+        vec2f(side),
+        max(color.r, max(color.g, color.b)),
+    );
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let size = textureDimensions(frame);
+    let first = workgroup.x * THREADS * {{ pixels_per_thread }}u;
+    let end = min(first + THREADS * {{ pixels_per_thread }}u, size.x * size.y);
+    var totals = Totals();
+    for (var pixel = first + thread; pixel < end; pixel += THREADS) {
+        totals = combine(totals, score(pixel, size));
+    }
+    by_thread[thread] = totals;
+    for (var stride = THREADS / 2u; stride > 0u; stride /= 2u) {
+        workgroupBarrier();
+        if thread < stride {
+            by_thread[thread] = combine(by_thread[thread], by_thread[thread + stride]);
+        }
+    }
+    if thread == 0u {
+        results.by_workgroup[workgroup.x] = by_thread[0];
+        if workgroup.x == 0u {
+            results.size = size;
+        }
+    }
+}

@@ -1,0 +1,53 @@
+// The tile: one row per unit of the network and one column per quad, which is four samples.
+$$ if tuning.in_textures
+// It lies in this workgroup's own rows of a texture, for the reason given in table.wgsl.
+// r32float is the one float format that WebGPU lets a kernel both read and write.
+@group(0) @binding(4) var tile: texture_storage_2d<r32float, read_write>;
+var<private> tile_top: u32;
+
+fn claim_tile(workgroup: u32) {
+    tile_top = workgroup * {{ plan.tile_rows }}u;
+}
+
+fn load_tile(row: u32, quad: u32) -> vec4f {
+    let y = tile_top + row;
+    return vec4f(
+$$ for lane in range(4)
+        textureLoad(tile, vec2u(quad + {{ lane * plan.quads }}u, y)).x,
+$$ endfor
+    );
+}
+
+fn store_tile(row: u32, quad: u32, value: vec4f) {
+    let y = tile_top + row;
+$$ for lane in range(4)
+    textureStore(tile, vec2u(quad + {{ lane * plan.quads }}u, y), vec4f(value[{{ lane }}]));
+$$ endfor
+}
+
+fn tile_barrier() {
+    textureBarrier();
+}
+$$ else
+var<workgroup> tile: array<vec4f, {{ plan.tile_rows * plan.quads }}>;
+
+fn claim_tile(workgroup: u32) {}
+
+// Each block of four rows is rotated by one more quad, so that threads reading down a column use
+// different memory banks, as threads reading along a row do.
+fn tile_index(row: u32, quad: u32) -> u32 {
+    return row * {{ plan.quads }}u + (quad + row / 4u) % {{ plan.quads }}u;
+}
+
+fn load_tile(row: u32, quad: u32) -> vec4f {
+    return tile[tile_index(row, quad)];
+}
+
+fn store_tile(row: u32, quad: u32, value: vec4f) {
+    tile[tile_index(row, quad)] = value;
+}
+
+fn tile_barrier() {
+    workgroupBarrier();
+}
+$$ endif
