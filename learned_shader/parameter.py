@@ -9,8 +9,8 @@ from .errors import ArgumentError
 
 OUT_OF_RANGE_MODES = ("clamp", "wrap", "mirror")
 
-# A host that computes an end of the range in float32 may miss it by a rounding error.
-_SLACK = 1e-6
+# A host that computes an end of the range in float32 may miss it by a few rounding errors.
+_SLACK = 2**-22
 
 
 class ParameterRange(NamedTuple):
@@ -29,7 +29,8 @@ class ParameterRange(NamedTuple):
         if out_of_range is not None:
             checks.choice("out_of_range", out_of_range, OUT_OF_RANGE_MODES)
         share = (value - self.low) / (self.high - self.low)
-        if not -_SLACK <= share <= 1 + _SLACK:
+        slack = _SLACK * max(abs(self.low), abs(self.high))
+        if not self.low - slack <= value <= self.high + slack:
             if out_of_range is None:
                 raise ArgumentError(
                     f"The parameter {value:g} is outside the model's range, "

@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..checks import Size
 from ..errors import ArgumentError
 from ..gpu.adapters import describe, open_device
+from ..inference.scoring import NoValidPixelError
 from ..loop.headless import HeadlessRun
 from ..loop.history import read_history
 from ..model import MODELS
@@ -75,8 +76,10 @@ def run(
         with _stop_requests() as stop:
             for _ in _with_progress(headless, trainer, save_every, stop):
                 if save_every and trainer.steps % save_every == 0:
-                    headless.save(output, overwrite=owned)
-                    owned = True
+                    # A source may show nothing in its first frames.
+                    with suppress(NoValidPixelError):
+                        headless.save(output, overwrite=owned)
+                        owned = True
             # Before scoring, so that nothing which goes wrong there can cost the weights.
             headless.save(output, overwrite=owned)
 

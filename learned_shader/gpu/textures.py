@@ -16,7 +16,6 @@ from ..model import Floats
 Texture: TypeAlias = wgpu.GPUTexture | wgpu.GPUTextureView
 
 SOURCE_FORMATS = ("rgba16float", "rgba32float")
-FRAME_FORMAT = "rgba32float"
 
 _USAGE = wgpu.TextureUsage
 _READBACK_BYTES = 2**25
@@ -93,19 +92,25 @@ def check_frame_size(device: wgpu.GPUDevice, size: checks.Size) -> None:
         )
 
 
+def frame_format(device: wgpu.GPUDevice) -> str:
+    # wgpu's OpenGL back end cannot draw into rgba32float.
+    return "rgba16float" if device.adapter.info["backend_type"] == "OpenGL" else "rgba32float"
+
+
 def create_frame(device: wgpu.GPUDevice, size: checks.Size) -> wgpu.GPUTexture:
     """A float texture that can be drawn into, sampled and read back."""
     check_frame_size(device, size)
     return device.create_texture(
         size=(*size, 1),
-        format=FRAME_FORMAT,
+        format=frame_format(device),
         usage=_USAGE.RENDER_ATTACHMENT | _USAGE.TEXTURE_BINDING | _USAGE.COPY_SRC | _USAGE.COPY_DST,
     )
 
 
 def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
-    """An rgba32float texture as height x width x 4. Waits for the work submitted so far."""
+    """A float texture as height x width x 4 of float32. Waits for the work submitted so far."""
     width, height = texture.width, texture.height
+    dtype = np.dtype(np.float16 if texture.format == "rgba16float" else np.float32)
     pixels = np.empty((height, width, 4), np.float32)
     # In strips, because the largest textures are past the default limit on a buffer's size.
     strip = max(1, _READBACK_BYTES // (width * 16))
@@ -113,10 +118,10 @@ def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
         rows = min(strip, height - top)
         data = device.queue.read_texture(
             {"texture": texture, "origin": (0, top, 0)},
-            {"bytes_per_row": width * 16},
+            {"bytes_per_row": width * 4 * dtype.itemsize},
             (width, rows, 1),
         )
-        pixels[top : top + rows] = np.frombuffer(data, np.float32).reshape(rows, width, 4)
+        pixels[top : top + rows] = np.frombuffer(data, dtype).reshape(rows, width, 4)
     return pixels
 
 

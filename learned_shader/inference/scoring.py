@@ -62,10 +62,10 @@ class Scorer:
         """Which pixels are held out depends on the size, so at any other all pixels count."""
         size, totals = self._reduce(frame, t, weights)
         peak = max(1.0, float(totals["largest"].max()))
-        # Errors too large for float32 still give a finite score, which JSON can hold.
-        squared = np.nan_to_num(totals["squared_error"], nan=MAX_FLOAT32)
-        largest = np.nan_to_num(totals["max_error"], nan=MAX_FLOAT32).max(0)
-        sums = squared.sum(0, np.float64)
+        worst = np.nan_to_num(totals["max_error"], nan=MAX_FLOAT32).astype(np.float64)
+        # Where a sum overflowed float32, its upper bound keeps the score finite and pessimistic.
+        squared, bound = totals["squared_error"], 3 * totals["valid"] * worst**2
+        sums, largest = np.where(np.isfinite(squared), squared, bound).sum(0), worst.max(0)
         trained, held_out = (
             pixel_errors(int(count), float(sums[side] / (3 * count)), float(largest[side]), peak)
             if count

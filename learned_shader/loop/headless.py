@@ -76,7 +76,7 @@ class HeadlessRun:
             self._device.queue.submit([encoder.finish()])
             loss = trainer.loss
             if trainer.steps % per_point == 0 or trainer.steps == self.total_steps:
-                self._history.append((trainer.steps, loss))
+                self._history.append((trainer.steps, float(f"{loss:.6g}")))
             yield loss
 
     def score(self) -> Report:

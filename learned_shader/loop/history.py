@@ -11,7 +11,7 @@ History = list[tuple[int, float]]
 
 
 def history_file(history: History) -> bytes:
-    return ("step,loss\n" + "".join(f"{step},{loss:.6g}\n" for step, loss in history)).encode()
+    return ("step,loss\n" + "".join(f"{step},{loss!r}\n" for step, loss in history)).encode()
 
 
 def read_history(directory: Path) -> History:

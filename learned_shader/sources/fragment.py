@@ -7,7 +7,7 @@ import struct
 import wgpu
 
 from ..gpu.templates import bind_group, uniform_buffer
-from ..gpu.textures import FRAME_FORMAT, begin_drawing
+from ..gpu.textures import begin_drawing, frame_format
 
 
 class FragmentProgram:
@@ -26,7 +26,7 @@ class FragmentProgram:
             fragment={
                 "module": module,
                 "entry_point": "learned_shader_fragment",
-                "targets": [{"format": FRAME_FORMAT}],
+                "targets": [{"format": frame_format(device)}],
             },
         )
 

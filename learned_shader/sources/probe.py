@@ -50,8 +50,8 @@ def probe(adapter: wgpu.GPUAdapter, code: str, name: str) -> None:
         reason = panic[1] if panic else f"exit status {child.returncode}"
         raise LearnedShaderError(
             f"{name} crashed the shader compiler ({reason.strip()}). The shader may well be valid. "
-            "One known cause is passing a pointer to a vector's component, as in f(&v.x): "
-            "copy the component into a variable first."
+            "One known cause is passing a pointer to part of a variable, as in f(&a[0]) or "
+            "f(&s.x): copy that part into a variable of its own first."
         )
 
 

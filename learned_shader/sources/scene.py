@@ -64,21 +64,20 @@ def _module(text: str) -> str:
 def _explain(message: str, path: Path, text: str) -> str:
     """The compiler's complaint, placed in the user's file rather than in the code around it."""
     lines = text.rstrip("\n").split("\n")
-    match = re.search(r"(?:parsing error|validation error|^error): *(.+)", message, re.MULTILINE)
-    place = re.search(r"┌─ .*?:(\d+):(\d+)", message)
-    if match is None or place is None:
-        return f"{path} does not compile: {error_detail(message)}\n{_CONTRACT}"
+    headline = re.search(r"(?:parsing|validation) error: *(.+)", message)
+    causes = [headline[1], *re.findall(r"^ *= (.+)", message, re.MULTILINE)] if headline else []
+    problem = ": ".join(cause.strip() for cause in causes) or error_detail(message)
+    # An underlined span is the culprit. The place in the heading may be its whole function.
+    underlined = re.search(r"^ *(\d+) │.*\n *│[ │]*\^", message, re.MULTILINE)
+    place = underlined or re.search(r"┌─ .*?:(\d+):", message)
+    line = int(place[1]) if place else None
 
-    # The first span of a validation error is the whole function; the last is the culprit.
-    own = [int(n) for n in re.findall(r"^ *(\d+) │", message, re.MULTILINE) if int(n) <= len(lines)]
-    causes = [match[1], *re.findall(r"^ *= (.+)", message, re.MULTILINE)]
-    problem = ": ".join(dict.fromkeys(cause.strip() for cause in causes))
-    if int(place[1]) > len(lines) or "redefinition of `resolution`" in problem:
-        if problem.startswith(("expected", "unterminated")):
-            return (
-                f"{path}:{len(lines)}: the file ends too soon; is a bracket or a semicolon missing?"
-            )
-        where = f"{path}:{own[0]}" if own else str(path)
-        return f"{where}: {problem}\n{_CONTRACT}"
-    line = own[-1] if "validation error" in message and own else int(place[1])
-    return f"{path}:{line}: {problem}\n    {lines[line - 1].strip()[:200]}"
+    if line is not None and line <= len(lines):
+        advice = f"\n{_CONTRACT}" if "redefinition of `resolution`" in problem else ""
+        return f"{path}:{line}: {problem}\n    {lines[line - 1].strip()[:200]}{advice}"
+    if problem.startswith("expected") or "Unable to find entry point" in problem:
+        return (
+            f"{path}:{len(lines)}: the file ends too soon. "
+            "Look for a missing bracket or semicolon, or a comment left open."
+        )
+    return f"{path} does not compile. {_CONTRACT}\nThe compiler says: {problem}"

@@ -1,0 +1,63 @@
+"""What the benchmarks share: taking turns, and printing results."""
+
+import argparse
+import os
+import statistics
+import time
+from collections.abc import Callable
+
+import wgpu
+
+from learned_shader.gpu.adapters import describe, open_device
+
+
+def start(description: str) -> tuple[wgpu.GPUDevice, str | None]:
+    """The device, and the --adapter that chose it."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--adapter", help="as for learned-shader")
+    adapter = parser.parse_args().adapter
+    device = open_device(adapter)
+    info = device.adapter.info
+    print(f"{describe(device.adapter)}; {info['description']}; {os.cpu_count()} CPU cores")
+    return device, adapter
+
+
+def finishing(device: wgpu.GPUDevice, record: Callable[[wgpu.GPUCommandEncoder], None]):
+    """A function that records, submits, and returns when the GPU is done."""
+    fence = device.create_buffer(size=4, usage="COPY_SRC")
+
+    def run() -> None:
+        encoder = device.create_command_encoder()
+        record(encoder)
+        device.queue.submit([encoder.finish()])
+        device.queue.read_buffer(fence)
+
+    return run
+
+
+def take_turns(rivals: dict[str, Callable[[], None]], rounds: int) -> dict[str, list[float]]:
+    """Seconds for each rival in each round, after one round to warm up.
+
+    Taking turns puts the machine's changes of pace on all of them alike.
+    """
+    seconds = {name: [] for name in rivals}
+    for _ in range(rounds + 1):
+        for name, run in rivals.items():
+            # Lets the previous rival's worker threads stop spinning.
+            time.sleep(0.05)
+            began = time.perf_counter()
+            run()
+            seconds[name].append(time.perf_counter() - began)
+    return {name: times[1:] for name, times in seconds.items()}
+
+
+def ratio(slower: list[float], faster: list[float]) -> tuple[float, str]:
+    """The median of the rounds' ratios, and the same in words with their range."""
+    ratios = [a / b for a, b in zip(slower, faster, strict=True)]
+    middle = statistics.median(ratios)
+    return middle, f"{middle:.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def report(what: str, result: str, target: str = "", met: bool = True) -> None:
+    verdict = f"  [target {target}: {'met' if met else 'MISSED'}]" if target else ""
+    print(f"{what:<52}{result}{verdict}", flush=True)

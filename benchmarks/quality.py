@@ -1,0 +1,97 @@
+"""How well each recipe learns, and what a default run costs from a cold start."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from learned_shader import Trainer
+from learned_shader.gpu.textures import create_frame
+from learned_shader.loop.evaluation import fill
+from learned_shader.sources import open_source
+from learned_shader.sources.scene import built_in_scenes
+
+from harness import report, start
+
+FULL_HD = ("--size", "1920x1080")
+
+
+def command(adapter, *arguments):
+    """Runs learned-shader with cold caches. Returns its JSON, its seconds and its peak MB."""
+    words = [sys.executable, "-m", "learned_shader", *map(str, arguments), "--json"]
+    words += ["--adapter", adapter] if adapter else []
+    with tempfile.TemporaryDirectory() as cache:
+        # Mesa, NVIDIA and matplotlib all keep their caches under this.
+        environment = os.environ | {"XDG_CACHE_HOME": cache}
+        began = time.perf_counter()
+        child = subprocess.Popen(
+            words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        printed = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - began
+    if status:
+        sys.exit(f"Failed: {' '.join(words)}")
+    return (
+        json.loads(printed),
+        seconds,
+        usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
+    )
+
+
+def stripe_score(adapter, directory):
+    return command(adapter, "eval", directory, "stripe", *FULL_HD, "--parameter", 0.173)[0]["all"]
+
+
+def defaults(adapter, root):
+    for name in built_in_scenes():
+        result, seconds, peak = command(adapter, "train", name, "-o", root / name)
+        cost = f"{seconds:.0f} s, {peak:.0f} MB"
+        report(f"Defaults on {name}, held out", f"{result['psnr']:.1f} dB; {cost}")
+        if name == "stripe":
+            psnr = stripe_score(adapter, root / name)["psnr"]
+            met = psnr >= 42 and seconds < 60 and peak < 1000
+            report("  scored at 1920x1080", f"{psnr:.1f} dB", "42 dB, 60 s, 1 GB", met)
+
+
+def equal_samples(adapter, root):
+    for recipe in ("classic", "tuned"):
+        length = ("--steps", 4001, "--batch-size", 256, "--recipe", recipe)
+        command(adapter, "train", "stripe", "-o", root / recipe, *FULL_HD, *length)
+        score = stripe_score(adapter, root / recipe)
+        target, met = {
+            "classic": ("MSE 0.001 to 0.003", 0.001 <= score["mse"] <= 0.003),
+            "tuned": ("38 dB", score["psnr"] >= 38),
+        }[recipe]
+        result = f"{score['psnr']:.1f} dB, MSE {score['mse']:.5f}"
+        report(f"{recipe} on stripe, 4,001 x 256 samples", result, target, met)
+
+
+def slow_sweep(device):
+    source, frame = open_source(device, "stripe"), create_frame(device, (1920, 1080))
+    with Trainer(device) as trainer:
+        for parameter in np.linspace(-1, 1, 500):
+            fill(device, source.render, frame, parameter)
+            fill(device, trainer.train, frame, parameter)
+        for parameter in (-0.8, 0.173, 0.8):
+            fill(device, source.render, frame, parameter)
+            psnr = trainer.metrics(frame, parameter).all.psnr
+            what = f"Open-ended, after one slow sweep, at t = {parameter}"
+            report(what, f"{psnr:.1f} dB", "33 dB", psnr >= 33)
+
+
+def main():
+    device, adapter = start(__doc__)
+    with tempfile.TemporaryDirectory() as root:
+        defaults(adapter, Path(root))
+        equal_samples(adapter, Path(root))
+    slow_sweep(device)
+
+
+if __name__ == "__main__":
+    main()

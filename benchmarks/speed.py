@@ -1,0 +1,106 @@
+"""Training speed beside PyTorch, drawing speed beside the sources, and the trainer's memory."""
+
+import math
+import statistics
+
+import torch
+
+from learned_shader import Trainer
+from learned_shader.gpu.textures import create_frame, read_texture
+from learned_shader.loop.evaluation import fill
+from learned_shader.sources import open_source
+from learned_shader.sources.scene import built_in_scenes
+
+from harness import finishing, ratio, report, start, take_turns
+
+FULL_HD = (1920, 1080)
+T = 0.173
+
+
+def torch_steps(image, batch_size, steps):
+    """The same work as ours: sample pixels, compute features, take gradients, run Adam."""
+    height, width, _ = image.shape
+    colors = torch.from_numpy(image[..., :3].reshape(-1, 3).copy())
+    linear, relu = torch.nn.Linear, torch.nn.ReLU
+    network = torch.nn.Sequential(linear(16, 32), relu(), linear(32, 32), relu(), linear(32, 3))
+    optimizer = torch.optim.Adam(network.parameters(), 0.001, fused=True)
+    sin, cos = torch.sin, torch.cos
+
+    def run():
+        for _ in range(steps):
+            pixel = torch.randint(width * height, (batch_size,))
+            x = (pixel % width + 0.5) * (2 / width) - 1
+            y = (pixel // width + 0.5) * (2 / height) - 1
+            t = torch.full_like(x, T)
+            a, b, c = math.pi * x, math.pi * y, math.pi * t
+            features = [x, y, t, torch.ones_like(x), sin(a), cos(a), sin(b), cos(b), sin(c), cos(c)]
+            features += [sin(a + b), cos(a - b), sin(2 * a), sin(2 * b), cos(2 * a), cos(2 * b)]
+            optimizer.zero_grad()
+            predicted = network(torch.stack(features, 1))
+            torch.nn.functional.mse_loss(predicted, colors[pixel]).backward()
+            optimizer.step()
+
+    return run
+
+
+def training(device, frame, batch_size, steps):
+    with Trainer(device, batch_size=batch_size) as trainer:
+        # With a full replay pool, as in a real run.
+        for bucket in range(64):
+            fill(device, trainer.train, frame, bucket / 31.5 - 1)
+        rivals = {
+            "ours": finishing(device, lambda encoder: trainer.train(encoder, frame, T, steps)),
+            "torch": torch_steps(read_texture(device, frame), batch_size, steps),
+        }
+        seconds = take_turns(rivals, 15)
+    ours, theirs = (batch_size * steps / statistics.median(s) / 1e6 for s in seconds.values())
+    speed, words = ratio(seconds["torch"], seconds["ours"])
+    result = f"{words}; {ours:.2f} against {theirs:.2f} million samples/s"
+    target = "0.5x" if batch_size == 4096 else ""
+    report(f"Steps at batch {batch_size}, over PyTorch eager (CPU)", result, target, speed >= 0.5)
+
+
+def drawing(device, frame):
+    output = create_frame(device, FULL_HD)
+
+    def draws(draw):
+        return finishing(device, lambda encoder: draw(encoder, output, T))
+
+    with Trainer(device) as trainer:
+        # Trained, because a compiler can drop the zero biases of an untrained network.
+        fill(device, lambda *arguments: trainer.train(*arguments, 1000), frame, T)
+        rivals = {name: draws(open_source(device, name).render) for name in built_in_scenes()}
+        rivals |= {"frozen": draws(trainer.freeze().evaluate), "live": draws(trainer.evaluate)}
+        seconds = take_turns(rivals, 9)
+    frozen, live = seconds.pop("frozen"), seconds.pop("live")
+    report("Frozen model at 1920x1080", f"{1000 * statistics.median(frozen):.1f} ms")
+    for name, times in seconds.items():
+        speed, words = ratio(times, frozen)
+        report(f"  its speed over {name}", words, "4x" if name == "stripe" else "", speed >= 4)
+    report("  its speed over live weights", ratio(live, frozen)[1])
+
+
+def memory(device):
+    with Trainer(device) as trainer:
+        sizes = []
+        for size in [(64, 36), (4096, 4096)]:
+            fill(device, trainer.train, create_frame(device, size), T)
+            sizes.append(trainer.allocated_bytes / 2**20)
+    met = sizes[0] == sizes[1] < 32
+    result = f"{sizes[0]:.1f} and {sizes[1]:.1f} MiB"
+    report("Trainer memory at 64x36 and at 4096x4096", result, "equal, under 32", met)
+
+
+def main():
+    device, _ = start(__doc__)
+    print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
+    frame = create_frame(device, FULL_HD)
+    fill(device, open_source(device, "stripe").render, frame, T)
+    training(device, frame, 256, 512)
+    training(device, frame, 4096, 128)
+    drawing(device, frame)
+    memory(device)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from learned_shader import Trainer
+from learned_shader.cli.main import main
+from learned_shader.gpu.adapters import find_adapter, list_adapters
+
+from support import DEFAULT_LIMITS, gradient_image, train, upload
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def plain_device(adapter):
+    """WebGPU's default limits, and no optional features."""
+    return adapter.request_device_sync(required_limits=DEFAULT_LIMITS)
+
+
+@pytest.fixture(scope="session")
+def device():
+    return plain_device(find_adapter())
+
+
+@pytest.fixture(scope="session", params=["Vulkan", "OpenGL"])
+def backend_device(request):
+    for adapter in list_adapters():
+        if adapter.info["backend_type"] == request.param:
+            return plain_device(adapter)
+    report = pytest.fail if os.environ.get("CI") else pytest.skip
+    return report(f"no {request.param} adapter")
+
+
+@pytest.fixture(scope="session")
+def _shared_trainer(device):
+    return Trainer(device)
+
+
+@pytest.fixture
+def trainer(_shared_trainer):
+    """A trainer with the default options. It is shared, because compiling one takes seconds."""
+    rate = _shared_trainer.learning_rate
+    yield _shared_trainer
+    _shared_trainer.reset()
+    _shared_trainer.learning_rate = rate
+
+
+@pytest.fixture
+def frame(device):
+    return upload(device, gradient_image())
+
+
+@pytest.fixture
+def saved(device, trainer, frame, tmp_path):
+    """A checkpoint of `trainer`, a few steps in."""
+    train(device, trainer, frame, 0.25, 4)
+    trainer.save(tmp_path / "saved")
+    return tmp_path / "saved"
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs a command in this process and returns its result, which has the expected status."""
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run

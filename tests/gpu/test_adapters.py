@@ -1,0 +1,41 @@
+from types import SimpleNamespace
+
+import pytest
+import wgpu
+
+from learned_shader import LearnedShaderError
+from learned_shader.gpu.adapters import find_adapter
+from learned_shader.gpu.tuning import TUNINGS, tuning_for
+
+
+def adapter(name, kind, backend="Vulkan"):
+    return SimpleNamespace(info={"device": name, "adapter_type": kind, "backend_type": backend})
+
+
+MACHINE = [
+    adapter("llvmpipe (LLVM 15)", "CPU"),
+    adapter("Big 4070", "Unknown", "OpenGL"),
+    adapter("Small 630", "IntegratedGPU"),
+    adapter("Big 4070", "DiscreteGPU"),
+    adapter("Basic Render Driver", "CPU", "D3D12"),
+]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "index"), [(None, 3), ("1", 2), ("630", 2), ("opengl", 1), ("LLVMpipe", 0)]
+)
+def test_choosing_an_adapter(monkeypatch, wanted, index):
+    monkeypatch.setattr(wgpu.gpu, "enumerate_adapters_sync", lambda: MACHINE)
+    assert find_adapter(wanted) is MACHINE[index]
+
+
+def test_an_unknown_adapter_gets_the_list(monkeypatch):
+    monkeypatch.setattr(wgpu.gpu, "enumerate_adapters_sync", lambda: MACHINE)
+    with pytest.raises(LearnedShaderError, match=r"(?s)'9'.*0: Big 4070, DiscreteGPU"):
+        find_adapter("9")
+
+
+def test_each_kind_of_adapter_has_its_tuning():
+    names = ["llvmpipe", "integrated", "integrated", "discrete", "cpu"]
+    chosen = [tuning_for(SimpleNamespace(adapter=item)) for item in MACHINE]
+    assert chosen == [TUNINGS[name] for name in names]

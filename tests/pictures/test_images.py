@@ -1,0 +1,46 @@
+import io
+
+import imageio.v3 as imageio
+import numpy as np
+import pytest
+
+from learned_shader import LearnedShaderError
+from learned_shader.pictures.figures import comparison_png, loss_png
+from learned_shader.pictures.images import EXTENSIONS, write_image
+
+from support import contents, flat_image
+
+
+@pytest.mark.parametrize("extension", [name for name in EXTENSIONS if name != ".npy"])
+@pytest.mark.parametrize(("color_space", "expected"), [("linear", 124), ("srgb", 51)])
+def test_image_files_are_srgb(tmp_path, extension, color_space, expected):
+    path = tmp_path / "new" / f"picture{extension.upper()}"
+    write_image(path, flat_image(0.2), color_space)
+    image = imageio.imread(path, plugin="pillow")
+    assert image.shape == (24, 40, 3)
+    assert np.abs(image.astype(int) - expected).max() <= 1
+
+
+def test_npy_keeps_the_numbers_and_png_clips_them(tmp_path):
+    pixels = np.float32([[[np.nan, -2, 30, 0.2], [np.inf, 0, 1, 1]]])
+    write_image(tmp_path / "a.npy", pixels, "linear")
+    write_image(tmp_path / "a.png", pixels, "linear")
+    np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), pixels)
+    assert imageio.imread(tmp_path / "a.png").tolist() == [[[0, 0, 255, 51], [255, 0, 255, 255]]]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "a.webp").write_bytes(b"old")
+    with pytest.raises(LearnedShaderError, match=r"Cannot write .*a\.webp"):
+        write_image(tmp_path / "a.webp", flat_image(0, 16384, 2), "linear")
+    assert contents(tmp_path) == {"a.webp": b"old"}
+
+
+def test_the_comparison_is_source_learned_and_eight_times_the_error():
+    picture = imageio.imread(comparison_png(flat_image(0.2), flat_image(0.25), "srgb"))
+    assert picture[-24:, :, 0].tolist() == [[51] * 40 + [64] * 40 + [102] * 40] * 24
+
+
+def test_a_file_name_in_the_plots_title_stays_text():
+    picture = imageio.imread(io.BytesIO(loss_png([(1, 0.0), (2, 0.5)], r"$\nope{$ 雲 " + "\udcff")))
+    assert picture.shape[:2] == (480, 840)

@@ -1,0 +1,114 @@
+"""Helpers that the tests share."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from learned_shader import reference
+from learned_shader.loop.evaluation import render_pixels
+from learned_shader.model import TINY
+
+ROOT = Path(__file__).parent.parent
+SCHEMA_1 = ROOT / "tests" / "data" / "schema1"
+COMMAND = [sys.executable, "-m", "learned_shader"]
+
+# From the WebGPU specification. Unless asked, wgpu gives a device all that its adapter has.
+DEFAULT_LIMITS = {
+    "max-texture-dimension-2d": 8192,
+    "max-bind-groups": 4,
+    "max-sampled-textures-per-shader-stage": 16,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-storage-textures-per-shader-stage": 4,
+    "max-uniform-buffers-per-shader-stage": 12,
+    "max-uniform-buffer-binding-size": 65536,
+    "max-storage-buffer-binding-size": 2**27,
+    "max-buffer-size": 2**28,
+    "min-uniform-buffer-offset-alignment": 256,
+    "min-storage-buffer-offset-alignment": 256,
+    "max-color-attachment-bytes-per-sample": 32,
+    "max-compute-workgroup-storage-size": 16384,
+    "max-compute-invocations-per-workgroup": 256,
+    "max-compute-workgroup-size-x": 256,
+    "max-compute-workgroup-size-y": 256,
+    "max-compute-workgroup-size-z": 64,
+    "max-compute-workgroups-per-dimension": 65535,
+}
+
+
+def gradient_image(width=40, height=24):
+    x, y, _ = reference.pixel_inputs(width, height, 0).T
+    rgba = np.stack([0.5 + 0.4 * x, 0.5 - 0.3 * y, 0.4 + 0.3 * x * y, np.ones_like(x)], -1)
+    return rgba.reshape(height, width, 4).astype(np.float32)
+
+
+def flat_image(value, width=40, height=24):
+    return np.full((height, width, 4), (value, value, value, 1), np.float32)
+
+
+def noise_image(width, height, seed=0):
+    image = np.random.default_rng(seed).random((height, width, 4), np.float32)
+    image[..., 3] = 1
+    return image
+
+
+def held_out_mask(width, height):
+    return reference.held_out(np.arange(width * height)).reshape(height, width)
+
+
+def upload(device, image, format="rgba32float"):
+    data = image.astype(np.float32 if format == "rgba32float" else np.float16)
+    size = (image.shape[1], image.shape[0], 1)
+    texture = device.create_texture(size=size, format=format, usage="TEXTURE_BINDING|COPY_DST")
+    device.queue.write_texture({"texture": texture}, data, {"bytes_per_row": data[0].nbytes}, size)
+    return texture
+
+
+def train(device, trainer, texture, parameter=0.0, iterations=8, **options):
+    encoder = device.create_command_encoder()
+    trainer.train(encoder, texture, parameter, iterations, **options)
+    device.queue.submit([encoder.finish()])
+
+
+def snapshot(trainer):
+    return trainer._kernels.state.snapshot()
+
+
+def state_bytes(trainer):
+    """Everything that later steps depend on."""
+    state = snapshot(trainer)
+    tensors = [state.weights, state.first_moment, state.second_moment, state.average]
+    pool = [(bucket.index, bucket.cursor, bucket.records.tobytes()) for bucket in state.replay_pool]
+    return state.progress.steps, [tensor.tobytes() for tensor in tensors], pool
+
+
+def drawn(device, drawable, parameter=0.0, size=(40, 24), **options):
+    def draw(encoder, output, value):
+        drawable.evaluate(encoder, output, value, **options)
+
+    return render_pixels(device, draw, size, parameter)
+
+
+def assert_drawn(device, picture, expected):
+    """On OpenGL, pictures come through FP16."""
+    half = device.adapter.info["backend_type"] == "OpenGL"
+    np.testing.assert_allclose(picture[..., :3], expected, rtol=2**-10 * half, atol=2e-4)
+
+
+def expected_image(weights, t, size=(40, 24), model=TINY):
+    """What the reference makes of these weights once they are rounded to FP16."""
+    published = weights.astype(np.float16).astype(np.float64)
+    colors = reference.forward(model, published, reference.pixel_inputs(*size, t))
+    return colors.reshape(size[1], size[0], 3)
+
+
+def saved_weights(directory):
+    return np.fromfile(directory / "weights.f16", "<f2")
+
+
+def contents(directory):
+    """Every file below a directory, to show that nothing changed."""
+    return {
+        path.relative_to(directory).as_posix(): path.read_bytes() if path.is_file() else None
+        for path in directory.rglob("*")
+    }
