@@ -10,6 +10,7 @@ from learned_shader.gpu.textures import create_frame, read_texture
 from learned_shader.loop.evaluation import fill
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import built_in_scenes
+from learned_shader.training.recipes import BUCKETS
 
 from harness import finishing, ratio, report, start, take_turns
 
@@ -43,21 +44,33 @@ def torch_steps(image, batch_size, steps):
     return run
 
 
+def our_steps(device, batch_size, steps):
+    frame = create_frame(device, FULL_HD)
+    fill(device, open_source(device, "stripe").render, frame, T)
+    trainer = Trainer(device, batch_size=batch_size)
+    # With a full replay pool, as in a real run.
+    for bucket in range(BUCKETS):
+        fill(device, trainer.train, frame, 2 * bucket / (BUCKETS - 1) - 1)
+    return finishing(device, lambda encoder: trainer.train(encoder, frame, T, steps))
+
+
 def training(device, frame, batch_size, steps):
-    with Trainer(device, batch_size=batch_size) as trainer:
-        # With a full replay pool, as in a real run.
-        for bucket in range(64):
-            fill(device, trainer.train, frame, bucket / 31.5 - 1)
-        rivals = {
-            "ours": finishing(device, lambda encoder: trainer.train(encoder, frame, T, steps)),
-            "torch": torch_steps(read_texture(device, frame), batch_size, steps),
-        }
-        seconds = take_turns(rivals, 15)
-    ours, theirs = (batch_size * steps / statistics.median(s) / 1e6 for s in seconds.values())
-    speed, words = ratio(seconds["torch"], seconds["ours"])
-    result = f"{words}; {ours:.2f} against {theirs:.2f} million samples/s"
-    target = "0.5x" if batch_size == 4096 else ""
-    report(f"Steps at batch {batch_size}, over PyTorch eager (CPU)", result, target, speed >= 0.5)
+    seconds = take_turns(
+        {
+            "PyTorch": torch_steps(read_texture(device, frame), batch_size, steps),
+            "the commands' device": our_steps(device, batch_size, steps),
+            "a device with no features": our_steps(
+                device.adapter.request_device_sync(), batch_size, steps
+            ),
+        },
+        15,
+    )
+    theirs = seconds.pop("PyTorch")
+    rate = batch_size * steps / statistics.median(theirs) / 1e6
+    report(f"PyTorch eager on the CPU, batch {batch_size}", f"{rate:.2f} million samples/s")
+    for name, ours in seconds.items():
+        speed, words = ratio(theirs, ours)
+        report(f"  our speed on {name}", words, "0.5x" if batch_size == 4096 else "", speed >= 0.5)
 
 
 def drawing(device, frame):

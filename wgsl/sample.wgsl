@@ -72,11 +72,16 @@ fn take_from_frame(first_random: u32) -> Sample {
 
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(global_invocation_id) id: vec3u) {
+    // Before any branch, where a software driver can load these once for a whole vector of threads.
+    let first_step = state.steps;
+$$ if recipe.replay
+    let used_count = state.used_count;
+    let own_filled = state.filled[call.bucket];
+$$ endif
     let slot = id.x;
     if slot >= call.count {
         return;
     }
-    let first_step = state.steps;
     if slot == 0u {
         state.first_sampled_step = first_step;
         state.learning_rate = call.learning_rate;
@@ -89,8 +94,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
 $$ if recipe.replay
     // Adam appends the frame's bucket to the list after the first step that uses it.
-    let used_count = state.used_count;
-    let choices = used_count + u32(state.filled[call.bucket] == 0u);
+    let choices = used_count + u32(own_filled == 0u);
     let choice = (key % choices + slot % BATCH_SIZE) % choices;
     var bucket = call.bucket;
     if choice < used_count {

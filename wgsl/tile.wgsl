@@ -1,8 +1,8 @@
 // The tile: one row per unit of the network and one column per quad, which is four samples.
 $$ if tuning.in_textures
 // It lies in this workgroup's own rows of a texture, for the reason given in table.wgsl.
-// r32float is the one float format that WebGPU lets a kernel both read and write.
-@group(0) @binding(4) var tile: texture_storage_2d<r32float, read_write>;
+// r32float is the one float format that every device lets a kernel both read and write.
+@group(0) @binding(4) var tile: texture_storage_2d<{{ tuning.tile_format }}, read_write>;
 var<private> tile_top: u32;
 
 fn claim_tile(workgroup: u32) {
@@ -11,18 +11,26 @@ fn claim_tile(workgroup: u32) {
 
 fn load_tile(row: u32, quad: u32) -> vec4f {
     let y = tile_top + row;
+$$ if tuning.wide_texels
+    return textureLoad(tile, vec2u(quad, y));
+$$ else
     return vec4f(
 $$ for lane in range(4)
         textureLoad(tile, vec2u(quad + {{ lane * plan.quads }}u, y)).x,
 $$ endfor
     );
+$$ endif
 }
 
 fn store_tile(row: u32, quad: u32, value: vec4f) {
     let y = tile_top + row;
+$$ if tuning.wide_texels
+    textureStore(tile, vec2u(quad, y), value);
+$$ else
 $$ for lane in range(4)
     textureStore(tile, vec2u(quad + {{ lane * plan.quads }}u, y), vec4f(value[{{ lane }}]));
 $$ endfor
+$$ endif
 }
 
 fn tile_barrier() {

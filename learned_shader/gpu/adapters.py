@@ -8,6 +8,7 @@ import sys
 import wgpu
 
 from ..errors import ArgumentError, LearnedShaderError
+from .tuning import helpful_features
 
 NO_ADAPTER = (
     "No GPU adapter was found. Install your GPU's driver, or a software one: on Debian and Ubuntu "
@@ -58,7 +59,7 @@ def find_adapter(wanted: str | None = None) -> wgpu.GPUAdapter:
 def open_device(wanted: str | None = None) -> wgpu.GPUDevice:
     adapter = find_adapter(wanted)
     try:
-        return adapter.request_device_sync()
+        return adapter.request_device_sync(required_features=helpful_features(adapter))
     except RuntimeError as error:
         raise LearnedShaderError(
             f"The adapter {describe(adapter)} could not be opened: {error}. "

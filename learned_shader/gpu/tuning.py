@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import wgpu
+
+# With this optional feature, llvmpipe can read and write rgba32float in one kernel.
+WIDE_TEXELS = "texture-adapter-specific-format-features"
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,11 @@ class Tuning:
     quads_per_thread: int  # a quad is four samples
     max_workgroups: int  # each one adds a row of partial gradients for Adam to sum
     in_textures: bool = False  # see wgsl/table.wgsl
+    wide_texels: bool = False  # the tile's texture holds a quad per texel; needs WIDE_TEXELS
+
+    @property
+    def tile_format(self) -> str:
+        return "rgba32float" if self.wide_texels else "r32float"
 
 
 TUNINGS = {
@@ -25,11 +33,21 @@ TUNINGS = {
         threads=8, samples=64, quads_per_thread=2, max_workgroups=32, in_textures=True
     ),
 }
+TUNINGS["llvmpipe-wide"] = replace(TUNINGS["llvmpipe"], wide_texels=True)
 
 
 def tuning_for(device: wgpu.GPUDevice) -> Tuning:
-    info = device.adapter.info
-    if "llvmpipe" in info["device"]:
-        return TUNINGS["llvmpipe"]
+    if _is_llvmpipe(device.adapter):
+        return TUNINGS["llvmpipe-wide" if WIDE_TEXELS in device.features else "llvmpipe"]
     kinds = {"CPU": "cpu", "DiscreteGPU": "discrete"}
-    return TUNINGS[kinds.get(info["adapter_type"], "integrated")]
+    return TUNINGS[kinds.get(device.adapter.info["adapter_type"], "integrated")]
+
+
+def helpful_features(adapter: wgpu.GPUAdapter) -> list[str]:
+    """Optional features that make training faster on this adapter."""
+    return [WIDE_TEXELS] if _is_llvmpipe(adapter) and WIDE_TEXELS in adapter.features else []
+
+
+def _is_llvmpipe(adapter: wgpu.GPUAdapter) -> bool:
+    """Mesa's software driver has this name under Vulkan (lavapipe) and OpenGL alike."""
+    return "llvmpipe" in adapter.info["device"]

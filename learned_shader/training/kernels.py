@@ -69,10 +69,15 @@ class Kernels:
         self._samples = Table(device, _SAMPLE_COLUMNS, 2 * _SAMPLES // _SAMPLE_COLUMNS, in_textures)
         self._partials = Table(device, model.size // 4 + 1, plan.workgroups, in_textures)
         self._tiles: list[wgpu.GPUTextureView] = []
+        self._tile_bytes = 0
         if in_textures:
-            size = (tuning.samples, plan.tile_rows * plan.workgroups, 1)
-            tiles = device.create_texture(size=size, format="r32float", usage="STORAGE_BINDING")
+            width = plan.quads if tuning.wide_texels else tuning.samples
+            height = plan.tile_rows * plan.workgroups
+            tiles = device.create_texture(
+                size=(width, height, 1), format=tuning.tile_format, usage="STORAGE_BINDING"
+            )
             self._tiles.append(tiles.create_view())
+            self._tile_bytes = 4 * tuning.samples * height
 
         start = Snapshot.starting_from(model.initial_parameters(options.seed))
         self.load(start)
@@ -81,8 +86,7 @@ class Kernels:
 
     @property
     def nbytes(self) -> int:
-        tiles = sum(4 * math.prod(view.size) for view in self._tiles)
-        return self.state.nbytes + self._samples.nbytes + self._partials.nbytes + tiles
+        return self.state.nbytes + self._samples.nbytes + self._partials.nbytes + self._tile_bytes
 
     def load(self, start: Snapshot) -> None:
         """Continues from `start`, in new memory.

@@ -37,5 +37,5 @@ def test_an_unknown_adapter_gets_the_list(monkeypatch):
 
 def test_each_kind_of_adapter_has_its_tuning():
     names = ["llvmpipe", "integrated", "integrated", "discrete", "cpu"]
-    chosen = [tuning_for(SimpleNamespace(adapter=item)) for item in MACHINE]
+    chosen = [tuning_for(SimpleNamespace(adapter=item, features=set())) for item in MACHINE]
     assert chosen == [TUNINGS[name] for name in names]

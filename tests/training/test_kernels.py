@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from learned_shader import Trainer, reference
-from learned_shader.gpu.tuning import TUNINGS
+from learned_shader.gpu.adapters import describe, open_device
+from learned_shader.gpu.tuning import TUNINGS, tuning_for
 from learned_shader.model import MODELS, TINY, Model
 from learned_shader.training.kernels import kernel_sources
 from learned_shader.training.options import Options
@@ -20,9 +21,12 @@ from support import (
     expected_image,
     noise_image,
     snapshot,
+    state_bytes,
     train,
     upload,
 )
+
+PORTABLE = [name for name, tuning in TUNINGS.items() if not tuning.wide_texels]
 
 
 def use_tuning(monkeypatch, name):
@@ -71,7 +75,7 @@ def flawed_image(width, height):
 
 
 @pytest.mark.parametrize("batch_size", [33, 257])
-@pytest.mark.parametrize("tuning", TUNINGS)
+@pytest.mark.parametrize("tuning", PORTABLE)
 def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_size):
     use_tuning(monkeypatch, tuning)
     with Trainer(backend_device, recipe="classic", batch_size=batch_size) as trainer:
@@ -83,13 +87,24 @@ def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_si
         assert_drawn(backend_device, live, expected_image(state.average, 0.4))
 
 
-@pytest.mark.parametrize("tuning", TUNINGS)
+@pytest.mark.parametrize("tuning", PORTABLE)
 def test_workgroups_that_take_several_tiles(device, monkeypatch, tuning):
     plan = make_plan(TINY, TUNINGS[tuning], 8201)
     assert plan.chunks > 2 * plan.workgroups
     use_tuning(monkeypatch, tuning)
     with Trainer(device, recipe="classic", batch_size=8201) as trainer:
         check_steps(device, trainer, flawed_image(64, 48), 8201)
+
+
+def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device):
+    richer = open_device(describe(backend_device.adapter))
+    assert tuning_for(richer).wide_texels == tuning_for(backend_device).in_textures
+    results = []
+    for device in (backend_device, richer):
+        with Trainer(device, recipe="classic", batch_size=257) as trainer:
+            check_steps(device, trainer, flawed_image(37, 21), 257)
+            results.append(state_bytes(trainer))
+    assert results[0] == results[1]
 
 
 def test_the_largest_batch_is_not_cut_short_by_a_loop_limit(device):
