@@ -84,7 +84,7 @@ def drawing(device, frame):
         fill(device, lambda *arguments: trainer.train(*arguments, 1000), frame, T)
         rivals = {name: draws(open_source(device, name).render) for name in built_in_scenes()}
         rivals |= {"frozen": draws(trainer.freeze().evaluate), "live": draws(trainer.evaluate)}
-        seconds = take_turns(rivals, 9)
+        seconds = take_turns(rivals, 15)
     frozen, live = seconds.pop("frozen"), seconds.pop("live")
     report("Frozen model at 1920x1080", f"{1000 * statistics.median(frozen):.1f} ms")
     for name, times in seconds.items():

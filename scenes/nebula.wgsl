@@ -1,6 +1,6 @@
 // Costly and soft, where learning pays: glowing gas, ray-marched with self-shadowing.
 
-const STEPS = 32;
+const STEPS = 24;
 const STAR = vec3f(0.3, -0.1, 0.15);
 
 // Folding space with sines at rising frequencies gives billows with no lattice to show through.

@@ -4,10 +4,11 @@ $$ for name, expression in encoding.definitions
     let {{ name }} = {{ expression }};
 $$ endfor
 $$ for block in blocks
+$$ set vec = "vec%df" % (block.bias | length)
 
-    var {{ block.name }} = vec{{ block.bias | length }}f({{ block.bias | join(", ") }});
+    var {{ block.name }} = {{ vec }}({{ block.bias | join(", ") }});
 $$ for input, weights in block.terms
-    {{ block.name }} += {{ input }} * vec{{ weights | length }}f({{ weights | join(", ") }});
+    {{ block.name }} = fma({{ vec }}({{ input }}), {{ vec }}({{ weights | join(", ") }}), {{ block.name }});
 $$ endfor
 $$ if block.relu
     {{ block.name }} = max({{ block.name }}, vec4f(0.0));
