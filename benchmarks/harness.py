@@ -4,6 +4,7 @@ import argparse
 import os
 import statistics
 import time
+from collections import deque
 from collections.abc import Callable
 
 import wgpu
@@ -38,11 +39,13 @@ def finishing(device: wgpu.GPUDevice, record: Callable[[wgpu.GPUCommandEncoder],
 def take_turns(rivals: dict[str, Callable[[], None]], rounds: int) -> dict[str, list[float]]:
     """Seconds for each rival in each round, after one round to warm up.
 
-    Taking turns puts the machine's changes of pace on all of them alike.
+    Taking turns, in a rotating order, puts the machine's changes of pace on all of them alike.
     """
     seconds = {name: [] for name in rivals}
+    turns = deque(rivals.items())
     for _ in range(rounds + 1):
-        for name, run in rivals.items():
+        turns.rotate()
+        for name, run in turns:
             # Lets the previous rival's worker threads stop spinning.
             time.sleep(0.05)
             began = time.perf_counter()

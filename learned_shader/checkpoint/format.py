@@ -52,8 +52,9 @@ class Checkpoint:
     def size(self) -> checks.Size | None:
         """The size trained at, where the checkpoint records a usable one."""
         match self.facts.get("size"):
-            case [int(width), int(height)] if min(width, height) > 0:
-                return width, height
+            case [int() | float() as width, int() | float() as height]:
+                if all(side > 0 and side % 1 == 0 for side in (width, height)):
+                    return int(width), int(height)
         return None
 
     @property
