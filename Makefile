@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench system
+.PHONY: demo test lint bench system test-system
 
 # Each run gets a new directory, because a checkpoint is never overwritten.
 demo: .venv/installed
@@ -9,8 +9,7 @@ demo: .venv/installed
 	echo "learned-shader train nebula -o $$out"; \
 	$(BIN)/learned-shader train nebula -o "$$out"
 
-test: .venv/installed-dev
-	@sh tools/system-packages.sh test
+test: .venv/installed-dev examples/threejs/node_modules
 	$(BIN)/pytest
 
 lint: .venv/installed-dev
@@ -18,12 +17,21 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed-peers
+bench: .venv/installed-dev .venv/installed-peers test-system
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/quality.py
+	$(BIN)/python benchmarks/viewer.py
 
 system:
 	@PYTHON="$(PYTHON)" sh tools/system-packages.sh run
+
+test-system: system
+	@sh tools/system-packages.sh test
+
+examples/threejs/node_modules: examples/threejs/package.json | test-system
+	@echo "Installing three.js for its example"
+	cd examples/threejs && npm install --no-package-lock --no-audit --no-fund --silent
+	@touch $@
 
 $(BIN)/pip: | system
 	$(PYTHON) -m venv .venv

@@ -5,19 +5,19 @@ import os
 import statistics
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import wgpu
 
 from learned_shader.gpu.adapters import describe, open_device
 
 
-def start(description: str) -> tuple[wgpu.GPUDevice, str | None]:
+def start(description: str, features: Sequence[str] = ()) -> tuple[wgpu.GPUDevice, str | None]:
     """The device, and the --adapter that chose it."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--adapter", help="as for learned-shader")
     adapter = parser.parse_args().adapter
-    device = open_device(adapter)
+    device = open_device(adapter, features)
     info = device.adapter.info
     print(f"{describe(device.adapter)}; {info['description']}; {os.cpu_count()} CPU cores")
     return device, adapter

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
@@ -8,7 +6,7 @@ from learned_shader import Trainer
 from learned_shader.cli.main import main
 from learned_shader.gpu.adapters import find_adapter, list_adapters
 
-from support import DEFAULT_LIMITS, gradient_image, train, upload
+from support import DEFAULT_LIMITS, gradient_image, lacking, train, upload
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,8 +27,7 @@ def backend_device(request):
     for adapter in list_adapters():
         if adapter.info["backend_type"] == request.param:
             return plain_device(adapter)
-    report = pytest.fail if os.environ.get("CI") else pytest.skip
-    return report(f"no {request.param} adapter")
+    return lacking(f"a {request.param} adapter")
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,12 @@
 """Helpers that the tests share."""
 
+import os
+import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from learned_shader import reference
 from learned_shader.loop.evaluation import render_pixels
@@ -11,6 +14,7 @@ from learned_shader.model import TINY
 
 ROOT = Path(__file__).parent.parent
 SCHEMA_1 = ROOT / "tests" / "data" / "schema1"
+NEBULA = ROOT / "assets" / "nebula"
 COMMAND = [sys.executable, "-m", "learned_shader"]
 
 # From the WebGPU specification. Unless asked, wgpu gives a device all that its adapter has.
@@ -34,6 +38,16 @@ DEFAULT_LIMITS = {
     "max-compute-workgroup-size-z": 64,
     "max-compute-workgroups-per-dimension": 65535,
 }
+
+
+def lacking(what):
+    """Skips the test, except in CI, where everything must run."""
+    report = pytest.fail if os.environ.get("CI") else pytest.skip
+    report(f"needs {what}; `make test` installs it on Debian")
+
+
+def program(name):
+    return shutil.which(name) or lacking(name)
 
 
 def gradient_image(width=40, height=24):

@@ -25,6 +25,8 @@ def test_the_readmes_commands(cli, tmp_path, monkeypatch):
         shlex.split(line, comments=True) for line in "".join(blocks(README, "sh")).splitlines()
     ]
     commands = [words[1:] for words in lines if words[0] == "learned-shader"]
+    # The viewer needs a display, which its own tests provide.
+    commands = [words for words in commands if words[0] != "view"]
     for words in commands:
         if words[0] == "train":
             words += ["--steps", 20, "--batch-size", 256, "--size", "32x18"]

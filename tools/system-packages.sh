@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the system packages that are missing, on Debian and its relatives.
 #   run    what a virtual environment and a first run need
-#   test   also the software drivers that the tests compare, even on a machine with a GPU
+#   test   also the software drivers, the virtual screen and the other programs that tests run
 set -eu
 
 command -v apt-get >/dev/null || exit 0
@@ -22,7 +22,13 @@ has_vulkan_driver() {
 }
 
 if [ "$1" = test ]; then
-    need mesa-vulkan-drivers libegl1 libegl-mesa0 libgl1-mesa-dri
+    need mesa-vulkan-drivers libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
+    # A real window for the viewer, with what GLFW loads to open one.
+    need xvfb xauth xdotool openbox wmctrl x11-xserver-utils
+    need libxcursor1 libxi6 libxinerama1 libxrandr2
+    # The compilers and the browser that run the exports.
+    need chromium glslang-tools
+    command -v npm >/dev/null || need npm
 else
     "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || need python3-venv
     need libvulkan1

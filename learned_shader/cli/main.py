@@ -97,9 +97,17 @@ def train(**arguments: Any) -> None:
 
 @main.command()
 @click.argument("subject", metavar="SOURCE|DIR")
-@_output("FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif or .npy.")
+@_output(
+    "FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif, .npy; .gif or .mp4."
+)
 @_size("960x540, or the size that a checkpoint was trained at")
 @click.option("--parameter", type=float, metavar="P", help="Default: the middle of the range.")
+@click.option(
+    "--frames",
+    type=click.IntRange(1, checks.MAX_FRAMES),
+    metavar="N",
+    help="Sweep the range in N frames, for .gif and .mp4. Default: 50.",
+)
 @_adapter
 def render(**arguments: Any) -> None:
     """Draw a source or a checkpoint into a file."""
@@ -125,6 +133,52 @@ def render(**arguments: Any) -> None:
 def evaluate(**arguments: Any) -> None:
     """Measure how closely a checkpoint matches SOURCE."""
     from .evaluate import run
+
+    run(**arguments)
+
+
+@main.command()
+@click.argument("directory", metavar="DIR", type=_PATH)
+@_output("FILE", "The file to write.")
+@click.option(
+    "--format",
+    metavar="F",
+    help="wgsl, glsl, hlsl, shadertoy, html or safetensors. Default: from the extension.",
+)
+@click.option(
+    "--name",
+    default="learned_shader",
+    show_default=True,
+    metavar="FUNCTION",
+    help="Names the function, and prefixes everything else.",
+)
+@click.option(
+    "--out-of-range",
+    metavar="MODE",
+    help="clamp, wrap or mirror. Default: clamp; mirror for shadertoy and html.",
+)
+def export(**arguments: Any) -> None:
+    """Write a checkpoint as code that runs without this package."""
+    from .export import run
+
+    run(**arguments)
+
+
+@main.command()
+@click.argument("subject", metavar="SOURCE|DIR")
+@click.option(
+    "--checkpoint",
+    type=_PATH,
+    metavar="DIR",
+    help="Compare SOURCE with this, and go on training it.",
+)
+@_size("960x540, or the size that a checkpoint was trained at")
+@click.option("--frames", type=_STEPS, metavar="N", help="Close after drawing N frames.")
+@click.option("--screenshot", type=_PATH, metavar="FILE", help="Save the window's last picture.")
+@_adapter
+def view(**arguments: Any) -> None:
+    """Watch SOURCE being learned in a window, or play a checkpoint."""
+    from .view import run
 
     run(**arguments)
 

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import numpy as np
+from tqdm import tqdm
+
 from .. import checks
 from ..checkpoint.format import read_checkpoint
+from ..errors import ArgumentError
 from ..gpu.adapters import open_device
 from ..inference.shader import LearnedShader
 from ..loop.evaluation import Draw, render_pixels
-from ..pictures.images import check_extension, write_image
+from ..pictures.animations import ANIMATION_EXTENSIONS, write_animation
+from ..pictures.images import EXTENSIONS, check_extension, write_image
 from ..sources import names_checkpoint, open_source
 from ..sources.scene import Scene
 from .output import note
+
+_DEFAULT_FRAMES = 50
 
 
 def run(
@@ -20,9 +27,17 @@ def run(
     output: Path,
     size: checks.Size | None,
     parameter: float | None,
+    frames: int | None,
     adapter: str | None,
 ) -> None:
-    check_extension(output)
+    check_extension(output, EXTENSIONS + ANIMATION_EXTENSIONS)
+    animated = output.suffix.lower() in ANIMATION_EXTENSIONS
+    if frames and frames > 1 and not animated:
+        raise ArgumentError(f"--frames makes an animation; end {output} with .gif or .mp4.")
+    if animated and parameter is not None:
+        raise ArgumentError(
+            "An animation sweeps the whole range. Leave out --parameter, or write a .png."
+        )
     device = open_device(adapter)
     draw: Draw
     if names_checkpoint(subject):
@@ -35,6 +50,15 @@ def run(
         draw = source.render
         size = size or source.default_size
         parameter_range, color_space = source.default_range, source.color_space
+
+    if animated:
+        count = frames or _DEFAULT_FRAMES
+        values = [parameter_range.from_t(t) for t in np.linspace(-1, 1, count)]
+        with tqdm(values, unit="frame", leave=False, disable=None) as bar:
+            pictures = (render_pixels(device, draw, size, value) for value in bar)
+            write_animation(output, pictures, size, color_space)
+        note(f"Wrote {output}: {count} frames of {size[0]}x{size[1]}")
+        return
 
     value = (
         parameter_range.from_t(0) if parameter is None else checks.number("--parameter", parameter)

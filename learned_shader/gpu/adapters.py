@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 
 import wgpu
 
@@ -56,10 +57,11 @@ def find_adapter(wanted: str | None = None) -> wgpu.GPUAdapter:
     raise ArgumentError(f"No adapter matches {wanted!r}. These are available:{listing}")
 
 
-def open_device(wanted: str | None = None) -> wgpu.GPUDevice:
+def open_device(wanted: str | None = None, optional_features: Sequence[str] = ()) -> wgpu.GPUDevice:
     adapter = find_adapter(wanted)
+    features = [name for name in optional_features if name in adapter.features]
     try:
-        return adapter.request_device_sync(required_features=helpful_features(adapter))
+        return adapter.request_device_sync(required_features=features + helpful_features(adapter))
     except RuntimeError as error:
         raise LearnedShaderError(
             f"The adapter {describe(adapter)} could not be opened: {error}. "

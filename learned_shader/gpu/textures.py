@@ -110,19 +110,31 @@ def create_frame(device: wgpu.GPUDevice, size: checks.Size) -> wgpu.GPUTexture:
 def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
     """A float texture as height x width x 4 of float32. Waits for the work submitted so far."""
     width, height = texture.width, texture.height
-    dtype = np.dtype(np.float16 if texture.format == "rgba16float" else np.float32)
     pixels = np.empty((height, width, 4), np.float32)
     # In strips, because the largest textures are past the default limit on a buffer's size.
     strip = max(1, _READBACK_BYTES // (width * 16))
     for top in range(0, height, strip):
         rows = min(strip, height - top)
-        data = device.queue.read_texture(
-            {"texture": texture, "origin": (0, top, 0)},
-            {"bytes_per_row": width * 4 * dtype.itemsize},
-            (width, rows, 1),
-        )
-        pixels[top : top + rows] = np.frombuffer(data, dtype).reshape(rows, width, 4)
+        pixels[top : top + rows] = _read_region(device, texture, (0, top), (width, rows))
     return pixels
+
+
+def read_pixel(
+    device: wgpu.GPUDevice, texture: wgpu.GPUTexture, x: int, y: int
+) -> tuple[float, ...]:
+    return tuple(_read_region(device, texture, (x, y), (1, 1)).ravel().tolist())
+
+
+def _read_region(
+    device: wgpu.GPUDevice, texture: wgpu.GPUTexture, origin: tuple[int, int], size: checks.Size
+) -> Floats:
+    dtype = np.dtype(np.float16 if texture.format == "rgba16float" else np.float32)
+    data = device.queue.read_texture(
+        {"texture": texture, "origin": (*origin, 0)},
+        {"bytes_per_row": size[0] * 4 * dtype.itemsize},
+        (*size, 1),
+    )
+    return np.frombuffer(data, dtype).reshape(size[1], size[0], 4)
 
 
 def begin_drawing(

@@ -54,6 +54,12 @@ class Drawable:
         """What the model's numbers are: "linear" or "srgb"."""
         return self._color_space
 
+    @property
+    def timings(self) -> dict[str, float]:
+        """`train_ms` and `evaluate_ms` of the latest calls; empty without "timestamp-query"."""
+        self._check_open()
+        return self._timer.milliseconds()
+
     def evaluate(
         self,
         encoder: wgpu.GPUCommandEncoder,

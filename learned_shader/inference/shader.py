@@ -5,6 +5,8 @@ from __future__ import annotations
 import wgpu
 
 from ..checkpoint.format import Checkpoint, read_checkpoint
+from ..export import export
+from ..export.names import DEFAULT_NAME
 from ..files import PathLike
 from .drawing import Drawable
 from .networks import baked_network
@@ -14,7 +16,7 @@ class LearnedShader(Drawable):
     """Draws fixed weights, baked into its shader. Get one from `load` or `Trainer.freeze`."""
 
     def __init__(self, device: wgpu.GPUDevice, checkpoint: Checkpoint) -> None:
-        network = baked_network(checkpoint.model, checkpoint.weights)
+        network = baked_network(checkpoint)
         super().__init__(device, network, checkpoint.parameter_range, checkpoint.color_space)
         self._checkpoint = checkpoint
 
@@ -22,3 +24,20 @@ class LearnedShader(Drawable):
     def load(cls, device: wgpu.GPUDevice, directory: PathLike) -> LearnedShader:
         """Opens the checkpoint in `directory`."""
         return cls(device, read_checkpoint(directory))
+
+    def export(
+        self,
+        path: PathLike,
+        *,
+        format: str | None = None,
+        name: str = DEFAULT_NAME,
+        out_of_range: str | None = None,
+    ) -> None:
+        """Writes a file that runs without this package, replacing `path` only once it is complete.
+
+        `format` is "wgsl", "glsl", "hlsl", "shadertoy", "html" or "safetensors", by default from
+        the extension. `name` names the function and prefixes all else. `out_of_range` is "clamp",
+        "wrap" or "mirror"; the default is to clamp, or to mirror in a format that plays by itself.
+        """
+        self._check_open()
+        export(self._checkpoint, path, format, name, out_of_range)

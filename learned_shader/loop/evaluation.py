@@ -68,7 +68,7 @@ def score_checkpoint(
     parameters: Sequence[float],
 ) -> Report:
     ts = {parameter: checkpoint.parameter_range.to_t(parameter) for parameter in parameters}
-    scorer = Scorer(device, baked_network(checkpoint.model, checkpoint.weights), checkpoint.alpha)
+    scorer = Scorer(device, baked_network(checkpoint), checkpoint.alpha)
 
     def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:
         view = frame.create_view()

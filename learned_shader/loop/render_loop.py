@@ -6,6 +6,7 @@ import wgpu
 
 from ..checks import Size
 from ..gpu.textures import check_frame_size, create_frame
+from ..gpu.timing import PassTimer
 from ..parameter import ParameterRange
 from ..sources.source import Source
 from ..training.trainer import Trainer
@@ -16,7 +17,13 @@ _KEPT_BYTES = 2**29
 
 class RenderLoop:
     def __init__(
-        self, device: wgpu.GPUDevice, source: Source, size: Size, trainer: Trainer, recipe: str
+        self,
+        device: wgpu.GPUDevice,
+        source: Source,
+        size: Size,
+        trainer: Trainer,
+        recipe: str,
+        timer: PassTimer | None = None,
     ) -> None:
         check_frame_size(device, size)
         self._device = device
@@ -24,6 +31,7 @@ class RenderLoop:
         self._size = size
         self._trainer = trainer
         self._recipe = recipe
+        self._timer = timer or PassTimer(device)
         self._range = ParameterRange(*trainer.parameter_range)
         self._capacity = min(
             frames_to_keep(recipe), max(1, _KEPT_BYTES // (16 * size[0] * size[1]))
@@ -52,6 +60,7 @@ class RenderLoop:
             else:
                 # Frames come round in a cycle, so the newest is the one needed last.
                 _, texture = self._rendered.popitem()
-            self._source.render(encoder, texture, parameter, frame.jitter)
+            with self._timer.measure(encoder, "source_ms") as timestamp_writes:
+                self._source.render(encoder, texture, parameter, frame.jitter, timestamp_writes)
             self._rendered[frame] = texture
         return self._rendered[frame], parameter, frame.jitter

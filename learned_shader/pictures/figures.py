@@ -18,6 +18,11 @@ ERROR_GAIN = 8
 _PANELS = ("source", "learned", f"error \N{MULTIPLICATION SIGN} {ERROR_GAIN}")
 
 
+def font_file() -> Path:
+    """DejaVu Sans, which comes with matplotlib on every platform."""
+    return Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+
+
 def comparison_png(source: Floats, learned: Floats, color_space: str) -> bytes:
     """Source, learned and error side by side, pixel for pixel, under a strip of captions."""
     source, learned = source[..., :3], learned[..., :3]
@@ -34,8 +39,7 @@ def comparison_png(source: Floats, learned: Floats, color_space: str) -> bytes:
     text_size = min(max(width // 36, 9), 96)
     strip = text_size * 7 // 4
     picture = Image.new("RGB", (3 * width, strip + height), (24, 24, 28))
-    font_file = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
-    font = ImageFont.truetype(font_file, text_size)
+    font = ImageFont.truetype(font_file(), text_size)
     for place, (caption, panel) in enumerate(zip(_PANELS, panels, strict=True)):
         picture.paste(Image.fromarray(panel), (place * width, strip))
         if font.getlength(caption) <= width:

@@ -36,10 +36,11 @@ class FragmentProgram:
         frame: wgpu.GPUTexture,
         parameter: float,
         jitter: tuple[float, float] = (0.0, 0.0),
+        timestamp_writes: dict[str, object] | None = None,
     ) -> None:
         values = struct.pack("5f12x", frame.width, frame.height, *jitter, parameter)
         call = uniform_buffer(self._device, values)
-        render_pass = begin_drawing(encoder, frame.create_view())
+        render_pass = begin_drawing(encoder, frame.create_view(), timestamp_writes)
         render_pass.set_pipeline(self._pipeline)
         render_pass.set_bind_group(0, bind_group(self._device, self._layout, [call]))
         render_pass.draw(3)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from ..parameter import DEFAULT_RANGE
 from ..resources import SCENES
 from .fragment import FragmentProgram
 from .probe import CompileError, probe
-from .text import read_shader_text
+from .text import read_shader_text, text_digest
 
 _CONTRACT = (
     "A scene defines `fn scene(xy: vec2f, parameter: f32) -> vec4f`. It may read `resolution`, "
@@ -32,7 +31,7 @@ class Scene(FragmentProgram):
     def __init__(self, device: wgpu.GPUDevice, name: str, text: str) -> None:
         super().__init__(device, _module(text))
         self.name = name
-        self.digest = hashlib.sha256(text.encode()).hexdigest()
+        self.digest = text_digest(text)
         self.fixed_state = f"WGSL scene {name}; all but its parameter is constant"
 
 

@@ -25,5 +25,6 @@ class Source(Protocol):
         frame: wgpu.GPUTexture,
         parameter: float,
         jitter: tuple[float, float] = (0.0, 0.0),
+        timestamp_writes: dict[str, object] | None = None,
     ) -> None:
         """Records commands that fill `frame`, which comes from `create_frame`."""

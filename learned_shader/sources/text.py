@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import hashlib
 from pathlib import Path
 
 from ..checks import MAX_SHADER_BYTES
@@ -32,6 +33,10 @@ def read_shader_text(path: Path) -> str:
     if not text.strip():
         raise LearnedShaderError(f"{path} is empty.")
     return text
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def decode(data: bytes) -> str:

@@ -113,12 +113,6 @@ class Trainer(Drawable):
         self._check_open()
         return self._kernels.state.progress().loss
 
-    @property
-    def timings(self) -> dict[str, float]:
-        """`train_ms` and `evaluate_ms` of the latest calls; empty without "timestamp-query"."""
-        self._check_open()
-        return self._timer.milliseconds()
-
     def train(
         self,
         encoder: wgpu.GPUCommandEncoder,

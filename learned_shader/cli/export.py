@@ -1,0 +1,33 @@
+"""`learned-shader export`."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ..checkpoint.format import Checkpoint, read_checkpoint
+from ..errors import ArgumentError, LearnedShaderError
+from ..export import export
+from ..sources.text import read_shader_text, text_digest
+from .output import note
+
+
+def run(
+    directory: Path, output: Path, format: str | None, name: str, out_of_range: str | None
+) -> None:
+    checkpoint = read_checkpoint(directory)
+    # A scene and its WGSL export have the same extension, so this slip is an easy one.
+    if _is_source_of(checkpoint, output):
+        raise ArgumentError(
+            f"{output} is the shader that {directory} was learned from. Choose another name."
+        )
+    used = export(checkpoint, output, format, name, out_of_range)
+    note(f"Wrote {output}: {used}, {output.stat().st_size:,} bytes")
+
+
+def _is_source_of(checkpoint: Checkpoint, path: Path) -> bool:
+    if os.path.isfile(path):
+        with suppress(LearnedShaderError):
+            return text_digest(read_shader_text(path)) == checkpoint.facts.get("sourceShaderDigest")
+    return False

@@ -1,0 +1,61 @@
+"""`learned-shader view`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..checkpoint.format import read_checkpoint
+from ..checks import Size
+from ..errors import ArgumentError, LearnedShaderError
+from ..gpu.adapters import open_device
+from ..pictures.images import check_extension
+from ..sources import names_checkpoint, open_source, source_file
+from ..viewer.app import App
+from ..viewer.reloading import Reloader
+from ..viewer.session import Session
+from .output import note
+
+_COMFORTABLE_CPU_PIXELS = 400 * 400
+
+
+def run(
+    subject: str,
+    checkpoint: Path | None,
+    size: Size | None,
+    frames: int | None,
+    screenshot: Path | None,
+    adapter: str | None,
+) -> None:
+    playing = names_checkpoint(subject)
+    if playing and checkpoint:
+        raise ArgumentError(
+            f"{subject} is a checkpoint. With --checkpoint, name a source to compare."
+        )
+    if screenshot:
+        check_extension(screenshot)
+    # A wrong name is reported as such, even where no window could open.
+    if not playing:
+        source_file(subject)
+    if playing or checkpoint:
+        read_checkpoint(checkpoint or subject)
+    try:
+        from ..viewer.window import check_display, run_window
+    except ImportError as error:
+        raise LearnedShaderError(
+            f"The viewer's packages are missing ({error}). In the project's directory, run: "
+            'pip install ".[viewer]". `train` and `render` work without them.'
+        ) from None
+    check_display()
+
+    device = open_device(adapter, ["timestamp-query"])
+    if playing:
+        reloader, session = None, Session(device, None, Path(subject), size)
+    else:
+        reloader = Reloader(device, subject)
+        session = Session(device, open_source(device, subject), checkpoint, size)
+    is_large = session.size[0] * session.size[1] > _COMFORTABLE_CPU_PIXELS
+    if device.adapter.info["adapter_type"] == "CPU" and is_large and not playing:
+        note("This adapter is a software one. For a livelier window, add --size 384x216.")
+    run_window(App(session, reloader, note), frames, screenshot)
+    if screenshot:
+        note(f"Wrote {screenshot}")

@@ -1,0 +1,95 @@
+"""Writes a checkpoint in forms that run without this package."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from .. import checks
+from ..checkpoint.directory import METADATA, RESUME, WEIGHTS
+from ..checkpoint.format import Checkpoint
+from ..errors import ArgumentError
+from ..files import PathLike, as_path, replacing, write_durably
+from ..gpu.templates import render
+from ..parameter import OUT_OF_RANGE_MODES
+from .emitter import emit
+from .languages import GLSL, HLSL, WGSL, Language
+from .names import DEFAULT_NAME, check_name
+from .players import page, shadertoy
+from .tensors import safetensors_file
+
+# From a checkpoint, a function's name and an out-of-range mode to a file's bytes.
+Writer = Callable[[Checkpoint, str, str], bytes]
+
+
+@dataclass(frozen=True)
+class Format:
+    extensions: tuple[str, ...]
+    language: Language | None
+    write: Writer
+    out_of_range: str = "clamp"  # unless the user says otherwise
+
+
+def _function(language: Language) -> Writer:
+    return lambda checkpoint, name, mode: emit(checkpoint, language, name, mode).encode()
+
+
+def _unity(checkpoint: Checkpoint, name: str, mode: str) -> bytes:
+    return render(
+        "export/unity.hlsl", function=emit(checkpoint, HLSL, name, mode), name=name
+    ).encode()
+
+
+FORMATS = {
+    "wgsl": Format((".wgsl",), WGSL, _function(WGSL)),
+    "glsl": Format((".glsl",), GLSL, _function(GLSL)),
+    "hlsl": Format((".hlsl", ".hlsli", ".cginc"), HLSL, _unity),
+    "shadertoy": Format((".shadertoy",), GLSL, shadertoy, "mirror"),
+    "html": Format((".html", ".htm"), GLSL, page, "mirror"),
+    "safetensors": Format((".safetensors",), None, safetensors_file),
+}
+
+
+def export(
+    checkpoint: Checkpoint,
+    path: PathLike,
+    format: str | None = None,
+    name: str = DEFAULT_NAME,
+    out_of_range: str | None = None,
+) -> str:
+    """Returns the format used."""
+    file = as_path("path", path)
+    format = _format_of(file) if format is None else checks.choice("format", format, FORMATS)
+    chosen = FORMATS[format]
+    check_name(name, chosen.language)
+    if out_of_range is not None:
+        checks.choice("out_of_range", out_of_range, OUT_OF_RANGE_MODES)
+    if file.name in (WEIGHTS, METADATA, RESUME):
+        raise ArgumentError(f"{file.name} is the name of a checkpoint's own file. Choose another.")
+    low, high = checkpoint.parameter_range
+    if chosen.language is None and (name != DEFAULT_NAME or out_of_range):
+        raise ArgumentError(
+            f"{format} holds no code, so it takes no name and no out-of-range mode."
+        )
+    if chosen.language and (np.float32(low) == np.float32(high) or high - low > checks.MAX_FLOAT32):
+        raise ArgumentError(
+            f"A shader's float32 cannot work with the parameter range {low!r} to {high!r}. "
+            "Train with a range nearer to zero."
+        )
+    data = chosen.write(checkpoint, name, out_of_range or chosen.out_of_range)
+    with replacing(file) as draft:
+        write_durably(draft, data)
+    return format
+
+
+def _format_of(path: Path) -> str:
+    for name, format in FORMATS.items():
+        if path.suffix.lower() in format.extensions:
+            return name
+    raise ArgumentError(
+        f"Cannot tell the format from the name {path.name!r}. Name one of {', '.join(FORMATS)} "
+        "with --format (format= in Python), or as the extension."
+    )

@@ -1,0 +1,30 @@
+"""The weights as safetensors, for `torch.nn.Sequential(Linear, ReLU, Linear, ReLU, Linear)`."""
+
+from __future__ import annotations
+
+import json
+
+import numpy as np
+
+from ..checkpoint.format import Checkpoint
+
+
+def safetensors_file(checkpoint: Checkpoint, name: str, out_of_range: str) -> bytes:
+    from safetensors.numpy import save
+
+    weights = checkpoint.weights.astype(np.float32)
+    tensors = {}
+    for index, layer in enumerate(checkpoint.model.layers):
+        # The activations between the layers take the odd numbers.
+        tensors[f"{2 * index}.weight"] = layer.weight(weights)
+        tensors[f"{2 * index}.bias"] = layer.bias(weights)
+    description = {
+        "features": [
+            {"kind": feature.kind, "multiples": feature.multiples}
+            for feature in checkpoint.model.features
+        ],
+        "parameterRange": checkpoint.parameter_range,
+        "colorSpace": checkpoint.color_space,
+    }
+    # One key, because the library writes several in no fixed order.
+    return save(tensors, {"learned_shader": json.dumps(description)})

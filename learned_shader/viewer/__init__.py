@@ -1,0 +1,1 @@
+"""The viewer. Only `window` and `panel` need the optional packages."""

@@ -1,0 +1,142 @@
+"""The viewer's state and actions, apart from any window."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from .. import checks
+from ..errors import LearnedShaderError
+from ..export import FORMATS
+from ..inference.shader import LearnedShader
+from .readouts import Readouts
+from .reloading import Reloader
+from .session import Session
+from .view import Point, View
+
+RATES = (1e-5, checks.MAX_LEARNING_RATE)
+GAINS = (1.0, 256.0)
+EXPOSURES = (-10.0, 10.0)
+_SECONDS_PER_SWEEP = 4.0
+_MESSAGE_SECONDS = 8.0
+
+
+class App:
+    def __init__(
+        self, session: Session, reloader: Reloader | None, report: Callable[[str], None]
+    ) -> None:
+        """`report` gets a copy of each message that the window shows."""
+        self.session = session
+        self.view = View(session.size, mode="all three" if session.source else "learned")
+        self.readouts = Readouts(session)
+        self.reloader = reloader
+        self.playing = session.source is None
+        self.cursor: Point | None = None
+        self.export_format = "wgsl"
+        self.shows_controls = True
+        self.wants_screenshot = False
+        self.wants_to_close = False
+        self.source_error = ""
+        self.message = ""
+        self._report = report
+        self._direction = 1
+        self._now: float | None = None
+        self._message_age = 0.0
+        if session.warning:
+            report(f"Warning: {session.warning}")
+
+    def advance(self, now: float) -> None:
+        # A stall, or a spell minimised, should not make the animation jump.
+        elapsed = 0.0 if self._now is None else min(now - self._now, 0.5)
+        self._now = now
+        self._message_age += elapsed
+        if self._message_age > _MESSAGE_SECONDS:
+            self.message = ""
+        self._reload()
+        if self.playing:
+            self._play(elapsed)
+
+        session, view = self.session, self.view
+        # Scores need both frames, but they are not worth a source that nothing else needs.
+        scoring = self.readouts.is_due(now) and (session.learning or view.needs_source)
+        session.advance(view.needs_source or scoring, view.needs_learned or scoring)
+        self.readouts.update(now, view.pixel_at(self.cursor) if self.cursor else None)
+
+    def show(self, mode: str) -> None:
+        if self.session.source:
+            self.view.mode = mode
+
+    def toggle_learning(self) -> None:
+        self.session.learning = self.session.trainer is not None and not self.session.learning
+
+    def set_steps_per_frame(self, steps: float) -> None:
+        self.session.steps_per_frame = int(clamp(steps, (1, checks.MAX_ITERATIONS)))
+
+    def scale_learning_rate(self, factor: float) -> None:
+        if trainer := self.session.trainer:
+            trainer.learning_rate = clamp(trainer.learning_rate * factor, RATES)
+
+    def scrub(self, parameter: float) -> None:
+        self.playing = False
+        self.session.parameter = clamp(parameter, self.session.range)
+
+    def nudge(self, share: float) -> None:
+        low, high = self.session.range
+        self.scrub(self.session.parameter + share * (high - low))
+
+    def save(self) -> None:
+        trainer, source = self.session.trainer, self.session.source
+        if trainer and source:
+            facts = {"source_digest": source.digest, "fixed_state": source.fixed_state}
+            self.write("checkpoint", "", lambda path: trainer.save(path, overwrite=False, **facts))
+
+    def export(self) -> None:
+        def write(path: Path) -> None:
+            model = self.session.model
+            shader = model if isinstance(model, LearnedShader) else model.freeze()
+            shader.export(path, format=self.export_format)
+
+        self.write("learned", FORMATS[self.export_format].extensions[0], write)
+
+    def write(self, kind: str, extension: str, writer: Callable[[Path], None]) -> None:
+        """Writes under a name not yet taken in the current directory, and says how it went."""
+        names = (f"{self.session.name}-{kind}-{number}{extension}" for number in itertools.count(1))
+        path = Path(next(name for name in names if not os.path.lexists(name)))
+        try:
+            writer(path)
+        except LearnedShaderError as error:
+            self._say(str(error))
+        else:
+            self._say(f"Wrote {path.absolute()}")
+
+    def _say(self, message: str) -> None:
+        self.message, self._message_age = message, 0.0
+        self._report(message)
+
+    def _play(self, elapsed: float) -> None:
+        session = self.session
+        t = (
+            session.range.to_t(session.parameter)
+            + self._direction * 2 * elapsed / _SECONDS_PER_SWEEP
+        )
+        if abs(t) >= 1:
+            self._direction = -1 if t > 0 else 1
+        session.parameter = session.range.from_t(t)
+
+    def _reload(self) -> None:
+        result = self.reloader.poll() if self.reloader else None
+        if isinstance(result, LearnedShaderError):
+            self.source_error = str(result)
+            self._report(self.source_error)
+        elif result and self.session.source:
+            self.source_error = ""
+            if result.digest != self.session.source.digest:
+                self.session.restart(result)
+                self.session.learning = True
+                self._say(f"Reloaded {result.name}")
+
+
+def clamp(value: float, limits: tuple[float, float]) -> float:
+    return min(max(value, limits[0]), limits[1])

@@ -1,0 +1,203 @@
+"""The controls and readouts along the bottom of the window."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from imgui_bundle import ImVec2, ImVec4, imgui, implot
+
+from .. import checks
+from ..export import FORMATS
+from .app import EXPOSURES, GAINS, RATES, App
+from .view import MODES
+
+HEIGHT = 236
+ACCENT = ImVec4(0.35, 0.78, 0.85, 1.0)
+HELD_OUT = ImVec4(1.0, 0.8, 0.2, 1.0)
+
+_COLUMN_WIDTHS = (300, 372, 232)
+_LEAST_PLOT_WIDTH = 320
+_LABEL_WIDTH = 150
+_CLAMP = imgui.SliderFlags_.always_clamp.value
+_LOG = _CLAMP | imgui.SliderFlags_.logarithmic.value
+_TIMES = {"source": "source_ms", "training": "train_ms", "learned": "evaluate_ms"}
+
+
+def set_style() -> None:
+    style = imgui.get_style()
+    style.window_border_size = 0
+    style.frame_rounding = style.grab_rounding = 4
+    style.window_padding, style.item_spacing = ImVec2(14, 8), ImVec2(8, 6)
+    style.cell_padding = ImVec2(12, 0)
+    colors = {
+        (0.11, 0.115, 0.14): ("window_bg", "popup_bg"),
+        (0.18, 0.19, 0.23): ("frame_bg",),
+        (0.22, 0.24, 0.3): ("button", "frame_bg_hovered", "header"),
+        (0.28, 0.36, 0.44): ("button_hovered", "button_active", "frame_bg_active"),
+        (0.6, 0.62, 0.68): ("text_disabled",),
+        (0.25, 0.5, 0.56): ("slider_grab", "slider_grab_active"),
+        (ACCENT.x, ACCENT.y, ACCENT.z): ("check_mark",),
+    }
+    for color, names in colors.items():
+        for name in names:
+            style.set_color_(imgui.Col_[name].value, ImVec4(*color, 1.0))
+
+
+def draw_panel(app: App, top: float, width: float) -> None:
+    imgui.set_next_window_pos(ImVec2(0, top))
+    imgui.set_next_window_size(ImVec2(width, HEIGHT))
+    # In a narrow window the panel scrolls, so that no control is out of reach.
+    columns_width = sum(_COLUMN_WIDTHS) + 24 * len(_COLUMN_WIDTHS)
+    imgui.set_next_window_content_size(
+        ImVec2(max(width - 28, columns_width + _LEAST_PLOT_WIDTH), 0)
+    )
+    flags = imgui.WindowFlags_
+    still = flags.no_title_bar.value | flags.no_resize.value | flags.no_move.value
+    imgui.begin("controls", None, still | flags.horizontal_scrollbar.value | flags.no_nav.value)
+    if imgui.begin_table("columns", 4):
+        for column_width in _COLUMN_WIDTHS:
+            imgui.table_setup_column("", imgui.TableColumnFlags_.width_fixed.value, column_width)
+        imgui.table_setup_column("", imgui.TableColumnFlags_.width_stretch.value)
+        for column in (_learning, _looking, _output, _scores):
+            imgui.table_next_column()
+            imgui.push_item_width(-_LABEL_WIDTH)
+            column(app)
+            imgui.pop_item_width()
+        imgui.end_table()
+    imgui.end()
+
+
+def _keys(keys: str) -> None:
+    imgui.same_line()
+    imgui.text_colored(ACCENT, keys)
+
+
+def _button(label: str, keys: str, action: Callable[[], None], width: float = 0) -> None:
+    if imgui.button(label, ImVec2(width, 0)):
+        action()
+    _keys(keys)
+
+
+def _learning(app: App) -> None:
+    session, trainer, readouts = app.session, app.session.trainer, app.readouts
+    imgui.separator_text("Learning")
+    if trainer:
+        label = "Pause###learn" if session.learning else "Learn###learn"
+        _button(label, "Space", app.toggle_learning, 70)
+        imgui.same_line(0, 20)
+        _button("Reset", "R", session.restart, 70)
+        _, session.steps_per_frame = imgui.slider_int(
+            "steps a frame", session.steps_per_frame, 1, checks.MAX_ITERATIONS, flags=_LOG
+        )
+        _keys("↓ ↑")
+        changed, rate = imgui.slider_float(
+            "learning rate", trainer.learning_rate, *RATES, "%.5f", _LOG
+        )
+        if changed:
+            app.scale_learning_rate(rate / trainer.learning_rate)
+        _keys("[  ]")
+        speed = readouts.samples_per_second / 1000
+        imgui.text(f"{trainer.steps:,} steps, {speed:,.0f}k samples a second")
+    else:
+        imgui.text_wrapped("To compare it or learn on, run: view SOURCE --checkpoint DIR")
+    imgui.text(f"{readouts.frames_per_second:.0f} frames a second")
+    if not readouts.timings:
+        imgui.text_disabled("No timestamp queries, so no pass times")
+    for name, key in _TIMES.items():
+        if key in readouts.timings:
+            imgui.text_disabled(f"{name} pass")
+            imgui.same_line(110)
+            imgui.text(f"{readouts.timings[key]:.{2 if readouts.timings[key] < 10 else 0}f} ms")
+
+
+def _looking(app: App) -> None:
+    view, session = app.view, app.session
+    imgui.separator_text("View")
+    if session.source:
+        for mode in MODES:
+            chosen = mode == view.mode
+            if chosen:
+                imgui.push_style_color(imgui.Col_.button.value, ImVec4(0.17, 0.42, 0.48, 1))
+            if imgui.button(mode):
+                app.show(mode)
+            imgui.pop_style_color(int(chosen))
+            imgui.same_line(0, 4)
+        _keys("1-5")
+    changed, parameter = imgui.slider_float(
+        "parameter", session.parameter, *session.range, "%.4g", _CLAMP
+    )
+    if changed:
+        app.scrub(parameter)
+    _keys("← →")
+    _, view.exposure = imgui.slider_float(
+        "exposure", view.exposure, *EXPOSURES, "%+.1f stops", _CLAMP
+    )
+    _keys("-  =")
+    if session.source:
+        _, view.error_gain = imgui.slider_float("error gain", view.error_gain, *GAINS, "%.0f", _LOG)
+        _keys("<  >")
+    _, app.playing = imgui.checkbox("play", app.playing)
+    _keys("P")
+    imgui.same_line(0, 20)
+    _, view.mark_held_out = imgui.checkbox("mark held-out pixels", view.mark_held_out)
+    _keys("H")
+    _button("Fit", "0", view.fit, 50)
+    imgui.same_line(0, 20)
+    imgui.text_disabled(f"Wheel zooms ({view.zoom:.0%}), drag pans")
+
+
+def _output(app: App) -> None:
+    def ask_for_screenshot() -> None:
+        app.wants_screenshot = True
+
+    imgui.separator_text("Keep")
+    if app.session.trainer:
+        _button("Save checkpoint", "S", app.save, 190)
+    names = list(FORMATS)
+    imgui.set_next_item_width(116)
+    _, chosen = imgui.combo("##format", names.index(app.export_format), names)
+    app.export_format = names[chosen]
+    imgui.same_line(0, 4)
+    _button("Export", "E", app.export, 70)
+    _button("Screenshot", "C", ask_for_screenshot, 190)
+    imgui.text_disabled("Hide the controls")
+    _keys("Tab")
+    imgui.text_disabled("Close")
+    _keys("Esc")
+
+
+def _scores(app: App) -> None:
+    if app.session.source is None:
+        return
+    readouts, metrics = app.readouts, app.readouts.metrics
+    imgui.separator_text("PSNR at the parameter shown")
+    if metrics is None:
+        idle = "Not measured while the source is idle"
+        imgui.text_disabled(
+            "The source has no valid pixel here" if readouts.no_valid_pixel else idle
+        )
+    elif metrics.scored_on == "all":
+        imgui.text(f"{metrics.psnr:.1f} dB on all pixels: none of these were held out")
+    else:
+        imgui.text_colored(HELD_OUT, f"held out {metrics.psnr:.1f} dB")
+        if metrics.trained:
+            imgui.same_line(0, 16)
+            imgui.text_colored(ACCENT, f"trained {metrics.trained.psnr:.1f} dB")
+    if metrics and metrics.peak > 1:
+        imgui.same_line(0, 16)
+        imgui.text_disabled(f"peak {metrics.peak:.3g}")
+
+    flags = implot.Flags_.canvas_only.value | implot.Flags_.no_inputs.value
+    if implot.begin_plot("##psnr", ImVec2(-1, HEIGHT - 84), flags | implot.Flags_.no_frame.value):
+        fit = implot.AxisFlags_.auto_fit.value
+        implot.setup_axes("", "", fit, fit)
+        steps, trained, held_out = np.array(readouts.history, float).reshape(-1, 3).T.copy()
+        for name, values, color, weight in [
+            ("trained", trained, ACCENT, 3.5),
+            ("held out", held_out, HELD_OUT, 1.5),
+        ]:
+            implot.plot_line(
+                name, steps, values, spec=implot.Spec(line_color=color, line_weight=weight)
+            )
+        implot.end_plot()

@@ -1,0 +1,145 @@
+"""What the user is looking at, and where that falls in the window. Units are logical pixels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..checks import Size
+
+Point = tuple[float, float]
+
+MODES = ("all three", "source", "learned", "error", "wipe")
+CAPTION_HEIGHT = 26
+MAX_ZOOM = 256.0
+_GAP = 8
+
+
+class Rect(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def __and__(self, other: Rect) -> Rect:
+        return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point[0] < self.right and self.top <= point[1] < self.bottom
+
+    @property
+    def is_empty(self) -> bool:
+        return self.right <= self.left or self.bottom <= self.top
+
+
+@dataclass(frozen=True)
+class Panel:
+    shows: str  # "source", "learned" or "error"
+    visible: Rect  # the part of the window that it covers
+    origin: Point  # where the frame's top left corner falls
+    scale: float  # window pixels per frame pixel
+
+    def to_frame(self, point: Point) -> Point:
+        return (point[0] - self.origin[0]) / self.scale, (point[1] - self.origin[1]) / self.scale
+
+
+@dataclass
+class View:
+    frame: Size
+    area: Rect = Rect(0, 0, 0, 0)  # noqa: RUF009  (a tuple, so it is safe to share)
+    mode: str = MODES[0]
+    zoom: float = 1.0
+    centre: Point = (0.5, 0.5)  # the point of the frame in the middle of each panel
+    wipe: float = 0.5  # the divider's share of the way across the picture
+    error_gain: float = 8.0
+    exposure: float = 0.0  # stops
+    mark_held_out: bool = False
+
+    @property
+    def needs_source(self) -> bool:
+        return self.mode != "learned"
+
+    @property
+    def needs_learned(self) -> bool:
+        return self.mode != "source"
+
+    def panels(self) -> list[Panel]:
+        """Empty when the window is too small to show anything."""
+        if self.mode == "all three":
+            cells = max(self._cells(3, 1), self._cells(1, 3), key=lambda cells: self._fit(cells[0]))
+            panels = list(map(self._panel, ("source", "learned", "error"), cells))
+        elif self.mode == "wipe":
+            whole = self._panel("source", self._cells(1, 1)[0])
+            split = whole.visible.left + self.wipe * (whole.visible.right - whole.visible.left)
+            halves = whole.visible._replace(right=split), whole.visible._replace(left=split)
+            panels = [
+                Panel(shows, half, whole.origin, whole.scale)
+                for shows, half in zip(("source", "learned"), halves, strict=True)
+            ]
+        else:
+            panels = [self._panel(self.mode, self._cells(1, 1)[0])]
+        return panels if panels[0].scale > 0 else []
+
+    def panel_at(self, point: Point) -> Panel | None:
+        return next((panel for panel in self.panels() if panel.visible.holds(point)), None)
+
+    def pixel_at(self, point: Point) -> tuple[int, int] | None:
+        if (panel := self.panel_at(point)) is None:
+            return None
+        x, y = panel.to_frame(point)
+        return min(int(x), self.frame[0] - 1), min(int(y), self.frame[1] - 1)
+
+    def zoom_at(self, point: Point, factor: float) -> None:
+        """Keeps what is under `point` in place."""
+        if (panel := self.panel_at(point)) is None:
+            return
+        before = self.zoom
+        self.zoom = min(max(before * factor, 1.0), MAX_ZOOM)
+        x, y = panel.to_frame(point)
+        share = 1 - before / self.zoom
+        self._move_centre(
+            (x / self.frame[0] - self.centre[0]) * share,
+            (y / self.frame[1] - self.centre[1]) * share,
+        )
+
+    def pan(self, dx: float, dy: float) -> None:
+        for panel in self.panels()[:1]:
+            self._move_centre(-dx / panel.scale / self.frame[0], -dy / panel.scale / self.frame[1])
+
+    def move_wipe(self, x: float) -> None:
+        if self.mode == "wipe" and (panels := self.panels()):
+            left, right = panels[0].visible.left, panels[1].visible.right
+            self.wipe = min(max((x - left) / (right - left), 0.0), 1.0)
+
+    def fit(self) -> None:
+        self.zoom, self.centre = 1.0, (0.5, 0.5)
+
+    def _move_centre(self, dx: float, dy: float) -> None:
+        edge = 0.5 / self.zoom
+        x, y = self.centre[0] + dx, self.centre[1] + dy
+        self.centre = min(max(x, edge), 1 - edge), min(max(y, edge), 1 - edge)
+
+    def _cells(self, columns: int, rows: int) -> list[Rect]:
+        width = (self.area.right - self.area.left - _GAP) / columns
+        height = (self.area.bottom - self.area.top - _GAP) / rows
+        return [
+            Rect(
+                self.area.left + column * width + _GAP,
+                self.area.top + row * height + CAPTION_HEIGHT,
+                self.area.left + (column + 1) * width,
+                self.area.top + (row + 1) * height,
+            )
+            for row in range(rows)
+            for column in range(columns)
+        ]
+
+    def _fit(self, cell: Rect) -> float:
+        across, down = cell.right - cell.left, cell.bottom - cell.top
+        return min(across / self.frame[0], down / self.frame[1])
+
+    def _panel(self, shows: str, cell: Rect) -> Panel:
+        scale = self._fit(cell) * self.zoom
+        width, height = self.frame[0] * scale, self.frame[1] * scale
+        left = (cell.left + cell.right) / 2 - self.centre[0] * width
+        top = (cell.top + cell.bottom) / 2 - self.centre[1] * height
+        return Panel(shows, cell & Rect(left, top, left + width, top + height), (left, top), scale)

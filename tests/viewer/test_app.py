@@ -1,0 +1,252 @@
+"""The viewer on an offscreen canvas, where its pixels and state can be checked exactly."""
+
+import gc
+import itertools
+import shutil
+import time
+
+import imageio.v3 as imageio
+import numpy as np
+import pytest
+import wgpu
+from rendercanvas.offscreen import RenderCanvas
+
+from learned_shader.checkpoint.format import read_checkpoint
+from learned_shader.gpu.textures import read_texture
+from learned_shader.pictures.images import to_bytes
+from learned_shader.sources import open_source
+from learned_shader.viewer import readouts
+from learned_shader.viewer.app import App
+from learned_shader.viewer.input import press_key
+from learned_shader.viewer.reloading import Reloader
+from learned_shader.viewer.session import Session
+from learned_shader.viewer.window import Window
+
+from support import NEBULA, SCHEMA_1, expected_image, held_out_mask, saved_weights, snapshot
+
+HEAD = "fn scene(xy: vec2f, parameter: f32) -> vec4f {"
+CLOCK = itertools.count()
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def open_app(device, source=None, checkpoint=None, size=(32, 18)):
+    reloader = source and Reloader(device, source)
+    session = Session(device, source and open_source(device, source), checkpoint, size)
+    return App(session, reloader, lambda message: None)
+
+
+def run(app, frames=1, keys=()):
+    """Frames are 0.3 s apart, so the readouts are due in each."""
+    for key in keys:
+        press_key(app, key)
+    for _ in range(frames):
+        app.advance(0.3 * next(CLOCK))
+
+
+def on_canvas(app, pixel_ratio=1):
+    """Returns the window, and a function that draws a frame and gives its pixels."""
+    canvas = RenderCanvas(size=(1300, 640), pixel_ratio=pixel_ratio)
+    window = Window(app, canvas)
+
+    def draw():
+        # The canvas would swallow an exception.
+        frames = window.frames
+        canvas.request_draw(window.draw)
+        picture = np.asarray(canvas.draw())[..., :3]
+        assert window.frames == frames + 1
+        return picture
+
+    return window, draw
+
+
+def shown(picture, panel, size, pixel_ratio=1):
+    """The window's colour at the centre of each of the frame's pixels."""
+    x, y = (
+        ((origin + (np.arange(count) + 0.5) * panel.scale) * pixel_ratio).astype(int)
+        for origin, count in zip(panel.origin, size, strict=True)
+    )
+    return picture[np.ix_(y, x)].astype(int)
+
+
+@pytest.mark.parametrize("pixel_ratio", [1, 2])
+def test_the_panels_show_the_right_colours_in_the_right_places(device, tmp_path, pixel_ratio):
+    app = open_app(device, "sunset")
+    run(app, 3, ["-", "-", ","])
+    run(app, 1, [" "])
+    window, draw = on_canvas(app, pixel_ratio)
+    picture = draw()
+    source, learned = (
+        read_texture(device, frame)[..., :3]
+        for frame in (app.session.source_frame, app.session.learned_frame)
+    )
+    expected = [
+        to_bytes(source / 4, "linear"),
+        to_bytes(learned / 4, "linear"),
+        to_bytes(4 * np.abs(source - learned), "srgb"),
+    ]
+    assert source.max() > 4
+    for panel, colors in zip(app.view.panels(), expected, strict=True):
+        assert np.abs(shown(picture, panel, (32, 18), pixel_ratio) - colors).max() <= 1
+
+    run(app, 0, ["2", "h"])
+    picture = draw()
+    marked = shown(picture, app.view.panels()[0], (32, 18), pixel_ratio)
+    np.testing.assert_array_equal(np.abs(marked - expected[0]).max(-1) > 1, held_out_mask(32, 18))
+    window.screenshot(tmp_path / "shot.png")
+    np.testing.assert_array_equal(imageio.imread(tmp_path / "shot.png"), picture)
+
+
+def test_an_srgb_checkpoint_plays_with_its_numbers_unchanged(device, tmp_path):
+    copy = shutil.copytree(SCHEMA_1, tmp_path / "copy")
+    (copy / "weights.json").write_text(
+        (copy / "weights.json").read_text().replace("linear", "srgb")
+    )
+    app = open_app(device, checkpoint=copy, size=None)
+    seen = []
+    for _ in range(30):
+        run(app)
+        seen.append(app.session.parameter)
+    assert (min(seen), max(seen)) == (0, 2)
+    run(app, 0, ["1", " ", "r", "s"])
+    assert (app.view.mode, app.session.learning, app.message) == ("learned", False, "")
+    app.scrub(1.5)
+    picture = on_canvas(app)[1]()
+    expected = to_bytes(expected_image(saved_weights(copy), 0.5, (16, 9)), "srgb")
+    assert np.abs(shown(picture, app.view.panels()[0], (16, 9)) - expected).max() <= 1
+
+
+def test_readouts_match_the_trainer_and_read_no_whole_image(device, monkeypatch):
+    app = open_app(device, "silk")
+    on_canvas(app)[1]()
+    app.readouts = readouts.Readouts(app.session)
+    app.cursor = (200.0, 200.0)
+    sizes, read = [], device.queue.read_texture
+    with monkeypatch.context() as patch:
+        patch.setattr(device.queue, "read_texture", lambda *a: sizes.append(a[2]) or read(*a))
+        run(app, 20)
+    assert set(sizes) == {(1, 1, 1)}
+
+    session, figures = app.session, app.readouts
+    metrics = session.trainer.metrics(session.source_frame, session.parameter)
+    assert figures.history[-1] == pytest.approx(
+        (21 * 16, metrics.trained.psnr, metrics.psnr), abs=0.01
+    )
+    assert figures.history[-1][2] > figures.history[0][2] + 5
+    assert figures.samples_per_second == pytest.approx(16 * 256 / 0.3)
+    x, y = app.view.pixel_at(app.cursor)
+    assert figures.colors["source"] == tuple(read_texture(device, session.source_frame)[y, x])
+    assert figures.colors["learned"] == tuple(read_texture(device, session.learned_frame)[y, x])
+    run(app, 1, ["r"])
+    assert [point[0] for point in figures.history] == [16]
+
+
+def test_what_is_shown_does_not_change_what_is_trained(device):
+    app = open_app(device, "silk")
+    run(app, 12)
+    undisturbed = snapshot(app.session.trainer)
+    run(app, 6, ["r", "ArrowLeft", "3"])
+    run(app, 6, ["p", "5"])
+    assert len(undisturbed.replay_pool) == 12
+    assert snapshot(app.session.trainer).weights.tobytes() == undisturbed.weights.tobytes()
+
+
+def test_paused_on_the_learned_view_the_source_is_never_rendered(device, monkeypatch):
+    app = open_app(device, "silk")
+    draw = on_canvas(app)[1]
+    draw()
+    app.cursor = (650.0, 200.0)
+    with monkeypatch.context() as patch:
+        patch.setattr(app.session.source, "render", None)
+        run(app, 0, [" ", "3", "p"])
+        app.readouts = readouts.Readouts(app.session)
+        run(app, 5)
+        assert set(app.readouts.colors) == {"learned"}
+        draw()
+    run(app, 1, ["1"])
+    assert set(app.readouts.colors) == {"source", "learned"}
+
+
+def test_keys_stay_within_the_limits(device):
+    app = open_app(device, "silk")
+    run(app, 1, ["]", "ArrowUp", "ArrowRight", ".", "="] * 50)
+    session = app.session
+    assert (session.trainer.learning_rate, session.steps, session.parameter) == (0.1, 1024, 1)
+    run(app, 1, ["[", "ArrowDown", "ArrowLeft", ",", "-"] * 50)
+    assert (session.trainer.learning_rate, session.steps, session.parameter) == (1e-5, 1025, -1)
+
+
+def test_saving_and_exporting_never_replace_a_file(device, tmp_path):
+    (tmp_path / "silk-learned-1.wgsl").write_text("mine")
+    app = open_app(device, "silk")
+    run(app, 0, ["s"])
+    assert "nothing to save" in app.message
+    run(app, 2)
+    run(app, 0, ["s", "s", "e"])
+    assert read_checkpoint("silk-checkpoint-2").facts["steps"] == 32
+    assert (tmp_path / "silk-learned-1.wgsl").read_text() == "mine"
+    assert "fn learned_shader(" in (tmp_path / "silk-learned-2.wgsl").read_text()
+
+
+def test_edits_reload_and_broken_ones_keep_the_last_good_shader(device, tmp_path):
+    def edit(text):
+        path.unlink(missing_ok=True)
+        if text:
+            path.write_text(text)
+        run(app)
+        deadline = time.monotonic() + 60
+        while app.reloader.busy:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+            run(app)
+        return read_texture(device, app.session.source_frame)[0, 0, 0]
+
+    path = tmp_path / "live.wgsl"
+    path.write_text(f"{HEAD} return vec4f(0.25, 0.0, 0.0, 1.0); }}")
+    app = open_app(device, "live.wgsl")
+    aborts = f"fn f(p: ptr<function, f32>) {{ *p = 1.0; }} {HEAD} var a = array(0.0); f(&a[0]); return vec4f(a[0]); }}"
+    for text, message in [
+        (f"{HEAD}\n oops }}", "live.wgsl:2"),
+        (aborts, "crashed"),
+        (None, "live.wgsl"),
+    ]:
+        assert edit(text) == 0.25
+        assert message in app.source_error
+    assert app.session.fit == 0
+    assert edit(f"{HEAD} return vec4f(0.75, 0.0, 0.0, 0.0); }}") == 0.75
+    assert (app.source_error, app.session.steps) == ("", 16)
+    assert app.readouts.no_valid_pixel
+
+
+def test_a_checkpoint_is_compared_and_then_trained_on(device):
+    app = open_app(device, "nebula", NEBULA, (96, 54))
+    run(app, 2)
+    assert (app.session.steps, app.session.warning) == (0, "")
+    assert app.readouts.metrics.psnr > 38
+    run(app, 40, [" "])
+    assert app.session.steps == 640
+    assert app.readouts.metrics.psnr > 37
+
+    other = open_app(device, "silk", SCHEMA_1, None)
+    assert "digests differ" in other.session.warning
+    assert (other.session.steps, other.session.size, other.session.range) == (6, (16, 9), (0, 2))
+    assert snapshot(other.session.trainer).replay_pool == ()
+
+
+def test_nothing_piles_up_from_frame_to_frame(device, monkeypatch):
+    monkeypatch.setattr(readouts, "MAX_POINTS", 10)
+    monkeypatch.setattr(readouts, "INTERVAL", 0)
+    app = open_app(device, "silk")
+    draw = on_canvas(app)[1]
+    counts = []
+    for _ in range(2):
+        for _ in range(20):
+            draw()
+        gc.collect()
+        counts.append(wgpu.diagnostics.object_counts.get_dict()["total"]["count"])
+    assert counts[1] <= counts[0]
+    steps = [point[0] for point in app.readouts.history]
+    assert (len(steps), steps[0], steps[-1]) == (10, 16, 640)
