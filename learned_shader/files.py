@@ -21,12 +21,12 @@ def as_path(name: str, value: object) -> Path:
 
 
 @contextmanager
-def explained(action: str) -> Iterator[None]:
+def explained(action: str, kind: type[LearnedShaderError] = LearnedShaderError) -> Iterator[None]:
     """Turns the system's refusal into "Cannot ACTION: reason"."""
     try:
         yield
     except OSError as error:
-        raise LearnedShaderError(f"Cannot {action}: {error.strerror or error}.") from error
+        raise kind(f"Cannot {action}: {error.strerror or error}.") from error
 
 
 def write_durably(path: Path, data: bytes) -> None:

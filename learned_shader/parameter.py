@@ -34,7 +34,8 @@ class ParameterRange(NamedTuple):
             if out_of_range is None:
                 raise ArgumentError(
                     f"The parameter {value:g} is outside the model's range, "
-                    f"{self.low:g} to {self.high:g}."
+                    f"{self.low:g} to {self.high:g}. Stay within it, or train with a wider one. "
+                    "In Python, drawing also takes out_of_range."
                 )
             if out_of_range == "wrap":
                 share %= 1

@@ -15,6 +15,12 @@ from learned_shader.model import TINY
 ROOT = Path(__file__).parent.parent
 SCHEMA_1 = ROOT / "tests" / "data" / "schema1"
 NEBULA = ROOT / "assets" / "nebula"
+HEAD = "fn scene(xy: vec2f, parameter: f32) -> vec4f {\n"
+ABORTS_THE_COMPILER = (
+    "fn f(p: ptr<function, f32>) { *p = 1.0; }\n"
+    f"{HEAD} var a = array<f32, 2>(); f(&a[0]); return vec4f(a[0]); }}"
+)
+HOSTILE_TEXT = "a\n#error\r*/ @fragment </script><script>throw 1</script> {{ 1 }} \u2028é ??/ \\"
 COMMAND = [sys.executable, "-m", "learned_shader"]
 
 # From the WebGPU specification. Unless asked, wgpu gives a device all that its adapter has.

@@ -4,6 +4,10 @@
 #   test   also the software drivers, the virtual screen and the other programs that tests run
 set -eu
 
+if [ "$1" = run ] && ! "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+    echo "Python 3.11 or later is needed. Name one like this: make demo PYTHON=python3.12" >&2
+    exit 1
+fi
 command -v apt-get >/dev/null || exit 0
 
 missing=""

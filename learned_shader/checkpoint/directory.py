@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -24,10 +24,14 @@ COMPARISON = "comparison.png"
 LOSS_PLOT = "loss.png"
 LOSS_HISTORY = "loss.csv"
 
-# These describe one set of weights, and must not outlive it.
-_REPORTS = (COMPARISON, LOSS_PLOT, LOSS_HISTORY)
 _STAGED = ".saving"
 _COMMITTED = ".saved"
+# A directory with only these is empty. File managers leave the last three in any that they show.
+_LITTER = (_STAGED, ".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+class DestinationError(LearnedShaderError):
+    """The directory is taken or cannot be written. Another one might do."""
 
 
 def holds_checkpoint(directory: Path) -> bool:
@@ -57,21 +61,24 @@ def check_destination(directory: Path, overwrite: bool) -> None:
         write_durably(staged / WEIGHTS, bytes(4096))
 
 
-def write_files(directory: Path, files: Mapping[str, bytes], overwrite: bool) -> None:
+def write_files(
+    directory: Path, files: Mapping[str, bytes], overwrite: bool, outdated: Sequence[str] = ()
+) -> None:
+    """Files named in `outdated` go, once the new checkpoint is safe."""
     with _staging(directory, overwrite) as staged:
         for name, data in files.items():
             write_durably(staged / name, data)
         _sync(staged)
         staged.rename(directory / _COMMITTED)
         _sync(directory)
-        for name in _REPORTS:
+        for name in outdated:
             (directory / name).unlink(missing_ok=True)
         _finish_moves(directory)
 
 
 @contextmanager
 def _staging(directory: Path, overwrite: bool) -> Iterator[Path]:
-    with explained(f"write a checkpoint to {directory}"):
+    with explained(f"write a checkpoint to {directory}", DestinationError):
         _check_unoccupied(directory, overwrite)
         missing = [path for path in (directory, *directory.parents) if not path.exists()]
         staged = directory / _STAGED
@@ -92,15 +99,15 @@ def _check_unoccupied(directory: Path, overwrite: bool) -> None:
     if not directory.exists():
         return
     if not directory.is_dir():
-        raise LearnedShaderError(f"{directory} is a file; a checkpoint needs a directory.")
-    if holds_checkpoint(directory):
+        raise DestinationError(f"{directory} is a file; a checkpoint needs a directory.")
+    if holds_checkpoint(directory) and holds_file(directory, WEIGHTS):
         if not overwrite:
-            raise LearnedShaderError(
+            raise DestinationError(
                 f"{directory} already holds a checkpoint. Choose another directory, or continue it "
                 "with --resume (in Python, replace it with overwrite=True)."
             )
-    elif any(entry.name != _STAGED for entry in directory.iterdir()):
-        raise LearnedShaderError(
+    elif any(entry.name not in _LITTER for entry in directory.iterdir()):
+        raise DestinationError(
             f"{directory} is not empty and holds no checkpoint. Choose a new or empty directory."
         )
 

@@ -101,6 +101,17 @@ def source_facts(source_digest: object, fixed_state: object) -> dict[str, Any]:
 def read_checkpoint(directory: PathLike) -> Checkpoint:
     path = as_path("directory", directory)
     metadata = _read_metadata(path)
+    while True:
+        try:
+            return _open(path, dict(metadata))
+        except LearnedShaderError:
+            # A run may have saved between our reading one file and the other.
+            before, metadata = metadata, _read_metadata(path)
+            if str(metadata.get("sha256")) == str(before.get("sha256")):
+                raise
+
+
+def _open(path: Path, metadata: dict[str, Any]) -> Checkpoint:
     try:
         _check_layout(metadata)
         data = _read_weights(path, metadata)

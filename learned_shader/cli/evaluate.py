@@ -35,7 +35,7 @@ def run(
 
     rows = [["parameter", "pixels", "PSNR (dB)", "MSE", "max error"]]
     for metrics in report.rows:
-        rows += _rows(f"{metrics.parameter:g}", metrics)
+        rows += _rows(f"{metrics.parameter:.8g}", metrics)
     if len(report.rows) > 1:
         rows += _rows("together", report.total)
     say_table(rows, "><>>>")

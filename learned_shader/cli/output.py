@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
 import click
 
@@ -13,12 +16,29 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
+class ForgivingStderr:
+    """Progress is not worth a run. Ctrl-C also kills the `tee` that stderr may be piped to."""
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            sys.stderr.write(text)
+            sys.stderr.flush()
+
+    def flush(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.stderr, name)
+
+
 def say(text: str = "") -> None:
-    click.echo(printable(text))
+    # A redirected stream on Windows has a code page that lacks most letters.
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    click.echo(printable(text).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def note(text: str) -> None:
-    click.echo(printable(text), err=True)
+    ForgivingStderr().write(printable(text) + "\n")
 
 
 def say_json(result: Mapping[str, object]) -> None:

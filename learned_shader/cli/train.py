@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import os
 import shlex
-import signal
 import subprocess
 import sys
-import threading
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from ..checkpoint.directory import COMPARISON, LOSS_PLOT, check_destination
-from ..checkpoint.format import Checkpoint, read_checkpoint
+from ..checkpoint.directory import COMPARISON, LOSS_PLOT, DestinationError, check_destination
+from ..checkpoint.format import UNKNOWN_DIGEST, Checkpoint, read_checkpoint
 from ..checks import Size
 from ..errors import ArgumentError
 from ..gpu.adapters import describe, open_device
@@ -32,7 +31,8 @@ from ..training.options import Options
 from ..training.resume import read_resume
 from ..training.state import Snapshot
 from ..training.trainer import Trainer, restored_trainer
-from .output import note, say, say_json
+from .output import ForgivingStderr, note, say, say_json
+from .signals import stop_requests
 
 # Steps and batch size, where the flags leave them open.
 DEFAULT_LENGTHS = {"tuned": (12_000, 1024), "classic": (4001, 256)}
@@ -73,28 +73,26 @@ def run(
     with restored_trainer(device, options, snapshot) as trainer:
         headless = HeadlessRun(device, opened, size, trainer, options, history)
         headless.check_source()
-        with _stop_requests() as stop:
+        with stop_requests() as stop:
             for _ in _with_progress(headless, trainer, save_every, stop):
                 if save_every and trainer.steps % save_every == 0:
                     # A source may show nothing in its first frames.
                     with suppress(NoValidPixelError):
-                        headless.save(output, overwrite=owned)
+                        _save(headless, output, overwrite=owned)
                         owned = True
             # Before scoring, so that nothing which goes wrong there can cost the weights.
-            headless.save(output, overwrite=owned)
+            _save(headless, output, overwrite=owned)
 
-        result: dict[str, Any] = {
-            "steps": trainer.steps,
-            "bytes": len(read_checkpoint(output).data),
-        }
-        if stop:
-            note(f"Stopped at step {trainer.steps:,} and saved to {output}. To go on:")
-            note("  " + _resume_command(source, output, save_every, adapter))
-            if as_json:
-                say_json({"psnr": None, **result, "seconds": time.perf_counter() - started})
-            sys.exit(128 + stop[0])
-        report = headless.score()
-        headless.save(output, overwrite=True, report=report)
+            size_in_bytes = len(read_checkpoint(output).data)
+            result: dict[str, Any] = {"steps": trainer.steps, "bytes": size_in_bytes}
+            if stop:
+                note(f"Stopped at step {trainer.steps:,} and saved to {output}. To go on:")
+                note("  " + _resume_command(source, output, save_every, adapter))
+                if as_json:
+                    say_json({"psnr": None, **result, "seconds": time.perf_counter() - started})
+                sys.exit(128 + stop[0])
+            report = headless.score()
+            headless.save(output, overwrite=True, report=report)
 
     result["seconds"] = time.perf_counter() - started
     if as_json:
@@ -133,6 +131,8 @@ def _resumed(
             f"{directory} was learned from another shader than {source.name}, or it was edited "
             "since. Resume with the original, or start a new run."
         )
+    if saved.facts.get("sourceShaderDigest") == UNKNOWN_DIGEST:
+        note(f"Warning: {directory} does not say what it was learned from; assuming {source.name}.")
     options = replace(options, learning_rate=given.pop("learning_rate", options.learning_rate))
     before = {name: getattr(options, name) for name in given} | {"size": snapshot.progress.size}
     for name, value in (given | {"size": size}).items():
@@ -161,6 +161,7 @@ def _with_progress(
         mininterval=0.1 if sys.stderr.isatty() else 2,
         smoothing=0.05,
         dynamic_ncols=True,
+        file=ForgivingStderr(),
     ) as bar:
         for loss in headless.train(save_every):
             bar.set_postfix_str(f"loss {loss:.2e}", refresh=False)
@@ -170,31 +171,19 @@ def _with_progress(
             yield
 
 
-@contextmanager
-def _stop_requests() -> Iterator[list[int]]:
-    """Collects Ctrl-C and termination signals, so that the run can stop between steps and save.
-
-    A third signal is not held back, in case the GPU has hung. Two are, because a wrapper such as
-    `make` or `timeout` passes on a signal that the process has had already.
-    """
-    received: list[int] = []
-    if threading.current_thread() is not threading.main_thread():
-        yield received
-        return
-
-    def collect(number: int, frame: object) -> None:
-        received.append(number)
-        if len(received) > 2:
-            raise KeyboardInterrupt
-
-    previous = {
-        number: signal.signal(number, collect) for number in (signal.SIGINT, signal.SIGTERM)
-    }
+def _save(headless: HeadlessRun, output: Path, overwrite: bool) -> None:
+    """If `output` has filled up or been taken since the start, keeps the run somewhere else."""
     try:
-        yield received
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        headless.save(output, overwrite)
+    except DestinationError as error:
+        try:
+            rescue = Path(tempfile.mkdtemp(prefix="learned-shader-"))
+            headless.save(rescue, overwrite=False)
+        except (OSError, DestinationError):
+            raise error from None
+        raise DestinationError(
+            f"{error}\nThe run is saved in {rescue} instead. Finish it with --resume {rescue}."
+        ) from None
 
 
 def _resume_command(source: str, output: Path, save_every: int | None, adapter: str | None) -> str:

@@ -78,9 +78,14 @@ class Drawable:
         check_encoder(self._device, encoder)
         view = output_view(self._device, output)
         t = self._range.to_t(parameter, out_of_range)
-        pipeline = self._pipeline(
-            format or view.texture.format, sample_count=view.texture.sample_count
-        )
+        own = view.texture.format
+        if format is not None:
+            checks.choice(
+                "format",
+                format,
+                sorted({own, own.removesuffix("-srgb"), own.removesuffix("-srgb") + "-srgb"}),
+            )
+        pipeline = self._pipeline(format or own, sample_count=view.texture.sample_count)
         with self._timer.measure(encoder, "evaluate_ms") as timestamp_writes:
             render_pass = begin_drawing(encoder, view, timestamp_writes)
             self._record_draw(render_pass, pipeline, t)

@@ -86,7 +86,7 @@ class Report:
     def describe(self) -> str:
         total = self.total
         pixels = "held-out" if total.scored_on == "held_out" else "all"
-        values = ", ".join(f"{row.parameter:g}" for row in self.rows)
+        values = ", ".join(f"{row.parameter:.8g}" for row in self.rows)
         valid = "" if total.valid_share == 1 else f", {total.valid_share:.1%} of pixels valid"
         return (
             f"{total.psnr:.1f} dB on {pixels} pixels of {total.size[0]}x{total.size[1]} "

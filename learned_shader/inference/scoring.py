@@ -33,8 +33,8 @@ _TOTALS = np.dtype(
 class NoValidPixelError(LearnedShaderError):
     def __init__(self, subject: str) -> None:
         super().__init__(
-            f"{subject} has no valid pixel: each is not finite, or has an alpha other than 1. "
-            'To train whatever the alpha is, use --alpha ignore (alpha="ignore" in Python).'
+            f"{subject} has no valid pixel. A valid one is finite, with an alpha of 1 unless "
+            'alpha is ignored (--alpha ignore, or alpha="ignore" in Python).'
         )
 
 

@@ -16,6 +16,7 @@ from ..inference.scoring import NoValidPixelError
 from ..pictures.figures import comparison_png, loss_png
 from ..sources.source import Source
 from ..training.options import Options
+from ..training.recipes import BUCKETS
 from ..training.trainer import Trainer, checkpoint_files
 from .evaluation import SHOWN_T, render_pixels, score_source, unseen_parameters
 from .frames import steps_per_frame
@@ -25,7 +26,6 @@ from .render_loop import RenderLoop
 # Small enough that Ctrl-C is answered promptly on a software driver.
 _SAMPLES_PER_SUBMISSION = 2**17
 _HISTORY_POINTS = 500
-_FRAMES_TO_FIND_A_VALID_PIXEL = 16
 
 
 class HeadlessRun:
@@ -50,7 +50,7 @@ class HeadlessRun:
 
     def check_source(self) -> None:
         """Raises if frames from across the range all lack a valid pixel."""
-        for index in range(_FRAMES_TO_FIND_A_VALID_PIXEL):
+        for index in range(BUCKETS):
             encoder = self._device.create_command_encoder()
             texture, parameter, _ = self._loop.render(encoder, index)
             self._device.queue.submit([encoder.finish()])
@@ -84,8 +84,7 @@ class HeadlessRun:
         with suppress(NoValidPixelError):
             return self._score_at(parameters)
         # The source shows nothing at those values, so fall back on some that were trained on.
-        count = _FRAMES_TO_FIND_A_VALID_PIXEL
-        return self._score_at(sorted({self._loop.parameter(index) for index in range(count)}))
+        return self._score_at(sorted({self._loop.parameter(index) for index in range(BUCKETS)}))
 
     def save(self, directory: Path, overwrite: bool, report: Report | None = None) -> None:
         """With a report, the pictures are saved too."""
@@ -95,7 +94,7 @@ class HeadlessRun:
         if report:
             files[COMPARISON] = self._comparison()
             files[LOSS_PLOT] = loss_png(self._history, source.name)
-        write_files(directory, files, overwrite)
+        write_files(directory, files, overwrite, outdated=(COMPARISON, LOSS_PLOT))
 
     def _score_at(self, parameters: list[float]) -> Report:
         return score_source(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import wgpu
 
 from ..checks import Size
+from ..errors import ArgumentError
 from ..gpu.textures import check_frame_size, create_frame
 from ..gpu.timing import PassTimer
 from ..parameter import ParameterRange
@@ -13,6 +14,8 @@ from ..training.trainer import Trainer
 from .frames import Frame, frames_to_keep, nth_frame
 
 _KEPT_BYTES = 2**29
+# In widths of the range from zero. There, float32 still has about 128 values within the range.
+_LARGEST_OFFSET = 2**16
 
 
 class RenderLoop:
@@ -33,6 +36,12 @@ class RenderLoop:
         self._recipe = recipe
         self._timer = timer or PassTimer(device)
         self._range = ParameterRange(*trainer.parameter_range)
+        low, high = self._range
+        if max(abs(low), abs(high)) > _LARGEST_OFFSET * (high - low):
+            raise ArgumentError(
+                f"A shader's float32 cannot tell apart the values from {low!r} to {high!r}. "
+                "Use a range nearer to zero, and add the offset inside the shader."
+            )
         self._capacity = min(
             frames_to_keep(recipe), max(1, _KEPT_BYTES // (16 * size[0] * size[1]))
         )

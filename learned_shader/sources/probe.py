@@ -47,9 +47,9 @@ def probe(adapter: wgpu.GPUAdapter, code: str, name: str) -> None:
     if child.returncode != 0:
         log = child.stderr.decode(errors="replace")
         panic = re.search(r"panicked at .*\n(.+)", log)
-        reason = panic[1] if panic else f"exit status {child.returncode}"
+        reason = panic[1] if panic else f"exit status {child.returncode}: {log.strip()[-200:]}"
         raise LearnedShaderError(
-            f"{name} crashed the shader compiler ({reason.strip()}). The shader may well be valid. "
+            f"{name} crashed the shader compiler ({reason.strip(': ')}). It may well be valid. "
             "One known cause is passing a pointer to part of a variable, as in f(&a[0]) or "
             "f(&s.x): copy that part into a variable of its own first."
         )

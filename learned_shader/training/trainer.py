@@ -69,6 +69,8 @@ class Trainer(Drawable):
         super().__init__(device, network, self._options.range, color_space)
         self._kernels = Kernels(device, self._model, self._options, tuning)
         self._steps = 0
+        self._source_digest = UNKNOWN_DIGEST
+        self._fixed_state = "not stated"
         self._scorer: Scorer | None = None
         self._measured: tuple[int, Metrics] | None = None
 
@@ -82,10 +84,14 @@ class Trainer(Drawable):
     ) -> Trainer:
         """Continues a saved run exactly. Pass `total_steps` to change its length."""
         path = as_path("directory", directory)
-        options, snapshot = read_resume(path, read_checkpoint(path))
+        checkpoint = read_checkpoint(path)
+        options, snapshot = read_resume(path, checkpoint)
         if total_steps is not ...:
             options = replace(options, total_steps=total_steps)
-        return restored_trainer(device, options, snapshot)
+        trainer = restored_trainer(device, options, snapshot)
+        trainer._source_digest = checkpoint.facts.get("sourceShaderDigest") or UNKNOWN_DIGEST
+        trainer._fixed_state = checkpoint.facts.get("fixedState") or trainer._fixed_state
+        return trainer
 
     @property
     def steps(self) -> int:
@@ -169,19 +175,22 @@ class Trainer(Drawable):
         self,
         directory: PathLike,
         *,
-        source_digest: str = UNKNOWN_DIGEST,
-        fixed_state: str = "not stated",
+        source_digest: str | None = None,
+        fixed_state: str | None = None,
         overwrite: bool = False,
     ) -> None:
         """Writes a checkpoint that can be drawn and resumed: all of it, or nothing.
 
         `source_digest` is the SHA-256 of the source shader in hex, and `fixed_state` says what was
-        held constant. The directory must be new or empty, or with `overwrite` hold a checkpoint.
+        held constant; a resumed trainer remembers both. The directory must be new or empty, or with
+        `overwrite` hold a checkpoint.
         """
         self._check_open()
         path = as_path("directory", directory)
         checks.flag("overwrite", overwrite)
-        write_files(path, checkpoint_files(self, source_digest, fixed_state), overwrite)
+        digest = self._source_digest if source_digest is None else source_digest
+        state = self._fixed_state if fixed_state is None else fixed_state
+        write_files(path, checkpoint_files(self, digest, state), overwrite)
 
     def close(self) -> None:
         if not self._closed:

@@ -75,13 +75,23 @@ def test_a_full_disk_changes_nothing(tmp_path, monkeypatch, failing_file):
     assert contents(tmp_path) == before
 
 
-def test_overwriting_keeps_the_users_files_and_drops_stale_pictures(tmp_path):
+def test_overwriting_keeps_the_users_files_and_drops_only_what_it_is_told_to(tmp_path):
     write_files(tmp_path, OLD | {"comparison.png": b"old"}, False)
     (tmp_path / "notes.txt").write_bytes(b"mine")
     with pytest.raises(LearnedShaderError, match="already holds a checkpoint"):
         write_files(tmp_path, NEW, False)
     write_files(tmp_path, NEW, True)
+    assert contents(tmp_path) == NEW | {"notes.txt": b"mine", "comparison.png": b"old"}
+    write_files(tmp_path, NEW, True, outdated=["comparison.png"])
     assert contents(tmp_path) == NEW | {"notes.txt": b"mine"}
+
+
+def test_what_counts_as_empty_and_as_a_checkpoint(tmp_path):
+    (tmp_path / ".DS_Store").touch()
+    check_destination(tmp_path, False)
+    (tmp_path / "weights.json").write_text('{"my": "data"}')
+    with pytest.raises(LearnedShaderError, match="holds no checkpoint"):
+        check_destination(tmp_path, True)
 
 
 @pytest.mark.parametrize(

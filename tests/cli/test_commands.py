@@ -93,3 +93,9 @@ def test_help_loads_no_heavy_library():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--resume" in result.stdout
     assert not [name for name in ("wgpu", "numpy", "matplotlib") if name in result.stderr]
+
+
+def test_a_name_that_the_consoles_code_page_lacks(tmp_path):
+    copy = shutil.copytree(SCHEMA_1, tmp_path / "空")
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert rb"\u7a7a" in subprocess.check_output([*COMMAND, "info", copy], env=environment)

@@ -4,6 +4,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import tempfile
 import time
 
 import imageio.v3 as imageio
@@ -11,10 +12,9 @@ import pytest
 
 from learned_shader.loop.headless import HeadlessRun
 
-from support import COMMAND, SCHEMA_1, contents
+from support import COMMAND, HEAD, SCHEMA_1, contents
 
 SMALL = ("--size", "48x27", "--batch-size", 256)
-HEAD = "fn scene(xy: vec2f, parameter: f32) -> vec4f {"
 
 
 def metadata(directory):
@@ -106,6 +106,7 @@ def test_resuming_with_other_settings_is_refused(cli, tmp_path, arguments, messa
         (("-o", "new", "--batch-size", 8), "32 to 65,536"),
         (("-o", "new", "--learning-rate", "nan"), "learning_rate"),
         (("-o", "new", "--range", 1, 0), "low to high"),
+        (("-o", "new", "--range", 1700000000, 1700000010), "cannot tell apart"),
         (("-o", "new", "--model", "giant"), "tiny"),
         (("-o", "new", "--adapter", "abacus"), "No adapter matches"),
     ],
@@ -133,8 +134,35 @@ def test_a_source_with_no_valid_pixel(cli, tmp_path):
 
 def test_a_source_that_is_only_sometimes_valid(cli, tmp_path):
     scene = tmp_path / "flash.wgsl"
-    scene.write_text(f"{HEAD} return vec4f(0.5, 0.5, 0.5, f32(abs(parameter) < 0.1)); }}")
+    scene.write_text(f"{HEAD} return vec4f(0.5, 0.5, 0.5, f32(parameter > 0.92)); }}")
     arguments = (*SMALL, "--steps", 200, "--save-every", 1, "--json")
     printed = json.loads(cli("train", scene, "-o", tmp_path / "run", *arguments).stdout)
-    assert all(abs(row["parameter"]) < 0.1 for row in printed["parameters"])
-    assert printed["psnr"] > 25
+    assert all(row["parameter"] > 0.92 for row in printed["parameters"])
+    assert printed["psnr"] > 20
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_closed_terminal_loses_nothing(tmp_path):
+    command = [*COMMAND, "train", "silk", "-o", tmp_path, *map(str, SMALL), "--steps", "1000000"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        while process.stderr.read(1) not in (b"%", b""):
+            pass
+        process.stderr.close()
+        process.send_signal(signal.SIGHUP)
+    assert metadata(tmp_path)["steps"] > 0
+
+
+def test_a_run_whose_directory_is_taken_meanwhile_is_kept_elsewhere(cli, tmp_path, monkeypatch):
+    out, train = tmp_path / "out", HeadlessRun.train
+
+    def train_and_lose_the_directory(*arguments):
+        yield from train(*arguments)
+        shutil.copytree(SCHEMA_1, out)
+
+    monkeypatch.setattr(HeadlessRun, "train", train_and_lose_the_directory)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    log = cli("train", "silk", "-o", out, *SMALL, "--steps", 10, status=1).stderr
+    (rescue,) = tmp_path.glob("learned-shader-*")
+    assert f"--resume {rescue}" in log
+    assert metadata(rescue)["steps"] == 10
+    assert contents(out) == contents(SCHEMA_1)

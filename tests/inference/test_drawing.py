@@ -162,6 +162,11 @@ def test_bad_outputs_are_refused(device, format, usage, message):
         constant_shader(device, 0).evaluate(device.create_command_encoder(), output, 0)
 
 
+def test_a_format_that_no_view_of_the_output_could_have_is_refused(device):
+    with pytest.raises(ValueError, match="not 'bgra8unorm'"):
+        drawn(device, constant_shader(device, 0), format="bgra8unorm")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

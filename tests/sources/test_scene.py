@@ -8,9 +8,7 @@ from learned_shader.loop.evaluation import render_pixels
 from learned_shader.sources import open_source, probe, source_file
 from learned_shader.sources.scene import built_in_scenes
 
-from support import assert_drawn
-
-HEAD = "fn scene(xy: vec2f, parameter: f32) -> vec4f {\n"
+from support import ABORTS_THE_COMPILER, HEAD, assert_drawn
 
 
 def test_stripe_is_the_published_formula(backend_device):
@@ -79,10 +77,7 @@ def test_compile_errors_name_the_users_file_and_line(device, tmp_path, text, mes
 def test_a_shader_that_aborts_the_compiler(device, tmp_path):
     if device.adapter.info["backend_type"] != "Vulkan":
         pytest.skip("the fault is in the SPIR-V writer")
-    (tmp_path / "bad.wgsl").write_text(
-        "fn f(p: ptr<function, f32>) { *p = 1.0; }\n"
-        f"{HEAD} var a = array<f32, 2>(); f(&a[0]); return vec4f(a[0]); }}"
-    )
+    (tmp_path / "bad.wgsl").write_text(ABORTS_THE_COMPILER)
     with pytest.raises(LearnedShaderError, match=r"bad\.wgsl crashed the shader compiler"):
         open_source(device, str(tmp_path / "bad.wgsl"))
 

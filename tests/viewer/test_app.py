@@ -4,6 +4,7 @@ import gc
 import itertools
 import shutil
 import time
+from types import SimpleNamespace
 
 import imageio.v3 as imageio
 import numpy as np
@@ -22,15 +23,25 @@ from learned_shader.viewer.reloading import Reloader
 from learned_shader.viewer.session import Session
 from learned_shader.viewer.window import Window
 
-from support import NEBULA, SCHEMA_1, expected_image, held_out_mask, saved_weights, snapshot
+from support import (
+    ABORTS_THE_COMPILER,
+    HEAD,
+    NEBULA,
+    SCHEMA_1,
+    expected_image,
+    held_out_mask,
+    saved_weights,
+    snapshot,
+)
 
-HEAD = "fn scene(xy: vec2f, parameter: f32) -> vec4f {"
 CLOCK = itertools.count()
 
 
 @pytest.fixture(autouse=True)
-def _in_an_empty_directory(tmp_path, monkeypatch):
+def _own_directory_and_clock(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    clock = SimpleNamespace(perf_counter=lambda: 0.3 * next(CLOCK))
+    monkeypatch.setattr("learned_shader.viewer.window.time", clock)
 
 
 def open_app(device, source=None, checkpoint=None, size=(32, 18)):
@@ -122,7 +133,6 @@ def test_an_srgb_checkpoint_plays_with_its_numbers_unchanged(device, tmp_path):
 def test_readouts_match_the_trainer_and_read_no_whole_image(device, monkeypatch):
     app = open_app(device, "silk")
     on_canvas(app)[1]()
-    app.readouts = readouts.Readouts(app.session)
     app.cursor = (200.0, 200.0)
     sizes, read = [], device.queue.read_texture
     with monkeypatch.context() as patch:
@@ -162,7 +172,6 @@ def test_paused_on_the_learned_view_the_source_is_never_rendered(device, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(app.session.source, "render", None)
         run(app, 0, [" ", "3", "p"])
-        app.readouts = readouts.Readouts(app.session)
         run(app, 5)
         assert set(app.readouts.colors) == {"learned"}
         draw()
@@ -207,10 +216,9 @@ def test_edits_reload_and_broken_ones_keep_the_last_good_shader(device, tmp_path
     path = tmp_path / "live.wgsl"
     path.write_text(f"{HEAD} return vec4f(0.25, 0.0, 0.0, 1.0); }}")
     app = open_app(device, "live.wgsl")
-    aborts = f"fn f(p: ptr<function, f32>) {{ *p = 1.0; }} {HEAD} var a = array(0.0); f(&a[0]); return vec4f(a[0]); }}"
     for text, message in [
-        (f"{HEAD}\n oops }}", "live.wgsl:2"),
-        (aborts, "crashed"),
+        (f"{HEAD} oops }}", "live.wgsl:2"),
+        (ABORTS_THE_COMPILER, "crashed"),
         (None, "live.wgsl"),
     ]:
         assert edit(text) == 0.25
@@ -238,7 +246,6 @@ def test_a_checkpoint_is_compared_and_then_trained_on(device):
 
 def test_nothing_piles_up_from_frame_to_frame(device, monkeypatch):
     monkeypatch.setattr(readouts, "MAX_POINTS", 10)
-    monkeypatch.setattr(readouts, "INTERVAL", 0)
     app = open_app(device, "silk")
     draw = on_canvas(app)[1]
     counts = []

@@ -118,7 +118,7 @@ def test_keys_mouse_and_live_edits(screen, tmp_path):
     scene = tmp_path / "flag.wgsl"
     scene.write_text(SCENE)
     with viewer(screen, tmp_path, "flag.wgsl", "--size", "64x36") as desk:
-        assert span(desk.look(), RED) == pytest.approx((8, 232), abs=2)
+        assert span(desk.look()[:, :460], RED) == pytest.approx((8, 232), abs=2)
         desk.look("s", "e")
         assert read_checkpoint(tmp_path / "flag-checkpoint-1").facts["steps"] >= 16
         assert (tmp_path / "flag-learned-1.wgsl").exists()

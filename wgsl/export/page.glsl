@@ -2,8 +2,7 @@
 precision highp float;
 
 {{ function }}
-$$ include "export/picture.glsl"
-
+{% include "export/picture.glsl" %}
 uniform float {{ name }}_parameter;
 in vec2 uv;
 out vec4 fragColor;

@@ -1,6 +1,5 @@
 {{ function }}
-$$ include "export/picture.glsl"
-
+{% include "export/picture.glsl" %}
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
   // Crosses the range in {{ "%g" % seconds }} seconds.
   float parameter = {{ low }} + {{ speed }} * iTime;
