@@ -1,15 +1,25 @@
 """Training speed beside PyTorch, drawing speed beside the sources, and the trainer's memory."""
 
 import math
+import os
 import statistics
+import tempfile
+import time
+from dataclasses import asdict
+from pathlib import Path
 
+import numpy as np
 import torch
 
-from learned_shader import Trainer
+from learned_shader import LearnedShader, Trainer
+from learned_shader.checkpoint.format import Checkpoint
 from learned_shader.gpu.textures import create_frame, read_texture
-from learned_shader.loop.evaluation import fill
+from learned_shader.loop.evaluation import fill, render_pixels
+from learned_shader.loop.headless import HeadlessRun
+from learned_shader.model import TINY
 from learned_shader.sources import open_source
-from learned_shader.sources.scene import built_in_scenes
+from learned_shader.sources.scene import Scene, built_in_scenes
+from learned_shader.training.options import Options
 from learned_shader.training.recipes import BUCKETS
 
 from harness import finishing, ratio, report, start, take_turns
@@ -73,24 +83,61 @@ def training(device, frame, batch_size, steps):
         report(f"  our speed on {name}", words, "0.5x" if batch_size == 4096 else "", speed >= 0.5)
 
 
-def drawing(device, frame):
+def learned(device, name):
+    """A model of the scene, trained as `train` does but on small frames."""
+    options = Options(batch_size=1024, total_steps=12_000)
+    with Trainer(device, **asdict(options)) as trainer:
+        for _ in HeadlessRun(
+            device, open_source(device, name), (240, 135), trainer, options
+        ).train():
+            pass
+        return trainer.freeze()
+
+
+def drawing(device):
     output = create_frame(device, FULL_HD)
 
     def draws(draw):
         return finishing(device, lambda encoder: draw(encoder, output, T))
 
-    with Trainer(device) as trainer:
-        # Trained, because a compiler can drop the zero biases of an untrained network.
-        fill(device, lambda *arguments: trainer.train(*arguments, 1000), frame, T)
-        rivals = {name: draws(open_source(device, name).render) for name in built_in_scenes()}
-        rivals |= {"frozen": draws(trainer.freeze().evaluate), "live": draws(trainer.evaluate)}
+    print("Drawing 1920x1080: the speed of each frozen model over its scene's")
+    for name in built_in_scenes():
+        shader = learned(device, name)
+        rivals = {
+            "scene": draws(open_source(device, name).render),
+            "frozen": draws(shader.evaluate),
+        }
+        if name == "stripe":
+            rivals |= stripe_variants(device, shader, draws)
         seconds = take_turns(rivals, 15)
-    frozen, live = seconds.pop("frozen"), seconds.pop("live")
-    report("Frozen model at 1920x1080", f"{1000 * statistics.median(frozen):.1f} ms")
-    for name, times in seconds.items():
-        speed, words = ratio(times, frozen)
-        report(f"  its speed over {name}", words, "4x" if name == "stripe" else "", speed >= 4)
-    report("  its speed over live weights", ratio(live, frozen)[1])
+        scene = seconds.pop("scene")
+        for variant, times in seconds.items():
+            speed, words = ratio(scene, times)
+            target = "4x" if name == "stripe" and variant in ("frozen", "exported") else ""
+            result = f"{words}; {1000 * statistics.median(times):.0f} ms"
+            report(f"  {name}, {variant}", result, target, speed >= 4)
+
+
+def stripe_variants(device, shader, draws):
+    with tempfile.TemporaryDirectory() as directory:
+        shader.export(Path(directory, "a.wgsl"), name="exported")
+        text = Path(directory, "a.wgsl").read_text()
+    began = time.perf_counter()
+    scene = "fn scene(xy: vec2f, p: f32) -> vec4f { return vec4f(exported(xy, p), 1.0); }"
+    exported = Scene(device, "exported", text + scene)
+    render_pixels(device, exported.render, (8, 4), T)
+    seconds = time.perf_counter() - began
+    result = f"{len(text):,} bytes, {seconds:.2f} s"
+    met = len(text) < 40_000 and seconds < 2
+    report("  stripe's WGSL export, and its first draw", result, "40 KB, 2 s", met)
+
+    # Every unit of this one fires somewhere, and it has no zeros for a compiler to drop.
+    whole = Checkpoint(TINY, (np.abs(TINY.initial_parameters(0)) + 0.01).astype(np.float16))
+    return {
+        "exported": draws(exported.render),
+        "frozen with no dead units": draws(LearnedShader(device, whole).evaluate),
+        "live": draws(Trainer(device).evaluate),
+    }
 
 
 def memory(device):
@@ -105,13 +152,14 @@ def memory(device):
 
 
 def main():
+    os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
     device, _ = start(__doc__)
     print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
     frame = create_frame(device, FULL_HD)
     fill(device, open_source(device, "stripe").render, frame, T)
     training(device, frame, 256, 512)
     training(device, frame, 4096, 128)
-    drawing(device, frame)
+    drawing(device)
     memory(device)
 
 

@@ -16,6 +16,7 @@ from ..gpu.templates import render
 from ..model import Floats, Model
 from .languages import Language
 from .names import DEFAULT_NAME
+from .pruning import pruned
 
 _OUTSIDE = {"clamp": "is clamped", "wrap": "wraps around", "mirror": "runs back and forth"}
 _COLORS = {
@@ -51,7 +52,7 @@ def emit(
         header=_header(checkpoint, language, name, out_of_range),
         definitions=encoding.definitions,
         inputs=[(f"a{at // 4}", features[at : at + 4]) for at in range(0, len(features), 4)],
-        blocks=_blocks(checkpoint.model, checkpoint.weights),
+        blocks=_blocks(*pruned(checkpoint.model, checkpoint.weights)),
         out_of_range=out_of_range,
         low=literal(low),
         high=literal(high),
@@ -79,6 +80,11 @@ def comment_text(value: object) -> str:
     return words if len(words) <= 200 else words[:197] + "..."
 
 
+def _weight(value: float) -> str:
+    """Seven digits are far finer than FP16, and keep the longest possible export under 40 KB."""
+    return literal(float(f"{value:.7g}"))
+
+
 def _blocks(model: Model, weights: Floats) -> list[Block]:
     """The features are a0, a1 and so on, the first layer b0, b1, and the second c0, c1."""
     blocks = []
@@ -90,8 +96,8 @@ def _blocks(model: Model, weights: Floats) -> list[Block]:
             blocks.append(
                 Block(
                     name=f"{own}{first // 4}" if layer.relu else "rgb",
-                    bias=list(map(literal, layer.bias(weights)[first : first + 4])),
-                    terms=list(zip(inputs, (list(map(literal, c)) for c in columns), strict=True)),
+                    bias=list(map(_weight, layer.bias(weights)[first : first + 4])),
+                    terms=list(zip(inputs, (list(map(_weight, c)) for c in columns), strict=True)),
                     relu=layer.relu,
                 )
             )
@@ -105,7 +111,7 @@ def _header(checkpoint: Checkpoint, language: Language, name: str, out_of_range:
     if size := checkpoint.size:
         aspect = f"{size[0] / size[1]:.4g} (learned at {size[0]}x{size[1]}); others stretch it."
     facts = {
-        "xy": "(-1, -1) at the top left to (1, 1) at the bottom right.",
+        "xy": "(-1, -1) at the top left to (1, 1) at the bottom right; nothing beyond.",
         "": f"From UVs with y up: {from_uv}",
         "parameter": f"{low:g} to {high:g}; outside that it {_OUTSIDE[out_of_range]}.",
         "result": _COLORS[checkpoint.color_space],

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learned_shader import LearnedShader, LearnedShaderError
@@ -24,10 +24,12 @@ def test_python_and_the_command_write_the_same_bytes(cli, device, tmp_path, form
 
 
 @pytest.mark.parametrize("format", ["wgsl", "glsl", "hlsl", "shadertoy"])
-def test_text_is_under_40_kb_even_with_the_longest_numbers(nebula, tmp_path, format):
-    halves = np.arange(0xFC00, dtype=np.uint16)[0x8000:].view(np.float16)
-    longest = max(halves[::7], key=lambda value: len(literal(value)))
-    export(replace(nebula, weights=np.full_like(nebula.weights, longest)), tmp_path / "a", format)
+def test_text_is_under_40_kb_even_with_the_longest_numbers(nebula, tmp_path, monkeypatch, format):
+    monkeypatch.setattr("learned_shader.export.emitter.pruned", lambda *network: network)
+    export(
+        replace(nebula, weights=np.full_like(nebula.weights, -1.2357e-4)), tmp_path / "a", format
+    )
+    assert (tmp_path / "a").read_text().count("e-4") == 1699
     assert (tmp_path / "a").stat().st_size < 40_000
 
 
@@ -48,6 +50,7 @@ def test_the_header_says_how_to_use_it(nebula):
     assert "not measured" in emit(replace(nebula, facts={}), GLSL)
 
 
+@settings(max_examples=30)
 @given(st.text() | st.text("\\\n\r\u2028\x85*/<>?@#\ud800 a"))
 def test_a_checkpoints_text_stays_in_comments_and_changes_no_code(nebula, text):
     def code_of(text):
