@@ -8,7 +8,9 @@ import time
 
 import psutil
 
+from learned_shader.loop.evaluation import render_pixels
 from learned_shader.sources import open_source
+from learned_shader.sources.scene import Scene
 from learned_shader.viewer.app import App
 from learned_shader.viewer.session import Session
 from learned_shader.viewer.window import check_display, run_window
@@ -18,6 +20,32 @@ from harness import report, start
 SIZE = (256, 256)
 FRAMES = 5000
 SETTLING = 500
+
+
+def branching_scene(device):
+    """A scene that branches on its parameter is what makes lavapipe leak, given the chance."""
+    costly = "".join(f"c = sin(c * {n}.5 + c.yzx);" for n in range(60))
+    scene = Scene(
+        device,
+        "branching",
+        f"""fn scene(xy: vec2f, p: f32) -> vec4f {{
+            var c = xy.xyx;
+            if p > 0.5 {{ {costly} }} else if p > 0.2 {{ c *= p; }} else if p > 0.1 {{ c += p; }}
+            if p < -0.5 {{ c = c.zxy * p; }}
+            return vec4f(c, 1.0);
+        }}""",
+    )
+    memory = []
+    for _ in range(2):
+        for index in range(300):
+            render_pixels(device, scene.render, (16, 16), index / 150 - 1)
+        memory.append(resident_megabytes())
+    growth = memory[1] / memory[0]
+    report("Memory over 300 draws of a branching scene", f"{growth:.3f}x", "flat", growth < 1.03)
+
+
+def resident_megabytes():
+    return psutil.Process().memory_info().rss / 1e6
 
 
 def main():
@@ -32,7 +60,7 @@ def main():
         def advance(self, now):
             times.append(time.perf_counter())
             if len(times) % SETTLING == 0:
-                memory.append(psutil.Process().memory_info().rss / 1e6)
+                memory.append(resident_megabytes())
             super().advance(now)
 
     session = Session(device, open_source(device, "stripe"), None, SIZE)
@@ -45,6 +73,7 @@ def main():
     growth = memory[-1] / memory[0]
     words = f"{growth:.3f}x ({memory[0]:.0f} to {memory[-1]:.0f} MB)"
     report(f"Memory at frame {FRAMES} over frame {SETTLING}", words, "flat", growth < 1.03)
+    branching_scene(device)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ class FragmentProgram:
         module = device.create_shader_module(code=code)
         # Spelt out, so that a shader which wants other bindings is refused here and not in a frame.
         self._layout = device.create_bind_group_layout(
-            entries=[{"binding": 0, "visibility": "FRAGMENT", "buffer": {"type": "uniform"}}]
+            entries=[{"binding": 0, "visibility": "VERTEX", "buffer": {"type": "uniform"}}]
         )
         self._pipeline = device.create_render_pipeline(
             layout=device.create_pipeline_layout(bind_group_layouts=[self._layout]),

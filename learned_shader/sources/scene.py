@@ -57,7 +57,7 @@ def open_scene_file(device: wgpu.GPUDevice, path: Path) -> Scene:
 
 
 def _module(text: str) -> str:
-    return render("scene.wgsl", scene=text, depth=0.0)
+    return render("scene.wgsl", scene=text)
 
 
 def _explain(message: str, path: Path, text: str) -> str:

@@ -11,20 +11,14 @@ from .session import Session
 from .view import Rect, View
 
 _BACKGROUND = (0.07, 0.07, 0.085, 1.0)
+_INSPECTING_SCALE = 4  # screen pixels per frame pixel
 
 
 class Display:
     def __init__(self, device: wgpu.GPUDevice, format: str) -> None:
         self._device = device
-        self._pipelines = {}
-        for shows in ("source", "learned", "error"):
-            code = render("display.wgsl", shows=shows, depth=0.0, alpha="mask")
-            module = device.create_shader_module(code=code)
-            self._pipelines[shows] = device.create_render_pipeline(
-                layout="auto",
-                vertex={"module": module},
-                fragment={"module": module, "targets": [{"format": format}]},
-            )
+        self._format = format
+        self._pipelines: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
 
     def draw(
         self, target: wgpu.GPUTexture, pixel_ratio: float, view: View, session: Session
@@ -34,24 +28,26 @@ class Display:
         render_pass = encoder.begin_render_pass(
             color_attachments=[{"view": target.create_view(), **attachment}]
         )
-        frames = [session.source_frame.create_view(), session.learned_frame.create_view()]
+        source, learned = session.source_frame.create_view(), session.learned_frame.create_view()
+        frames = {"source": [source], "learned": [learned], "error": [source, learned]}
         for panel in view.panels():
             box = Rect(*(round(edge * pixel_ratio) for edge in panel.visible))
             box &= Rect(0, 0, target.width, target.height)
             if box.is_empty:
                 continue
             values = struct.pack(
-                "5f2I4x",
+                "5f12x",
                 *(value * pixel_ratio for value in (*panel.origin, panel.scale)),
                 view.error_gain,
                 2**view.exposure,
-                session.model.color_space == "linear",
-                view.mark_held_out,
             )
-            pipeline = self._pipelines[panel.shows]
-            # An automatic layout has only the bindings that its shader uses.
-            used = frames[:1] if panel.shows == "source" else frames
-            resources = [uniform_buffer(self._device, values), *used]
+            pipeline = self._pipeline(
+                is_error=panel.shows == "error",
+                color_space=session.model.color_space,
+                square_pixels=panel.scale * pixel_ratio >= _INSPECTING_SCALE,
+                mark_held_out=view.mark_held_out,
+            )
+            resources = [uniform_buffer(self._device, values), *frames[panel.shows]]
             render_pass.set_pipeline(pipeline)
             render_pass.set_bind_group(
                 0, bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
@@ -62,3 +58,15 @@ class Display:
             render_pass.draw(3)
         render_pass.end()
         self._device.queue.submit([encoder.finish()])
+
+    def _pipeline(self, **options: object) -> wgpu.GPURenderPipeline:
+        key = tuple(options.values())
+        if key not in self._pipelines:
+            code = render("display.wgsl", depth=0.0, alpha="mask", **options)
+            module = self._device.create_shader_module(code=code)
+            self._pipelines[key] = self._device.create_render_pipeline(
+                layout="auto",
+                vertex={"module": module},
+                fragment={"module": module, "targets": [{"format": self._format}]},
+            )
+        return self._pipelines[key]

@@ -6,7 +6,7 @@ import pytest
 from learned_shader import LearnedShaderError, reference
 from learned_shader.loop.evaluation import render_pixels
 from learned_shader.sources import open_source, probe, source_file
-from learned_shader.sources.scene import built_in_scenes
+from learned_shader.sources.scene import Scene, built_in_scenes
 
 from support import ABORTS_THE_COMPILER, HEAD, assert_drawn
 
@@ -80,6 +80,12 @@ def test_a_shader_that_aborts_the_compiler(device, tmp_path):
     (tmp_path / "bad.wgsl").write_text(ABORTS_THE_COMPILER)
     with pytest.raises(LearnedShaderError, match=r"bad\.wgsl crashed the shader compiler"):
         open_source(device, str(tmp_path / "bad.wgsl"))
+
+
+def test_a_scene_may_take_derivatives_under_a_branch_on_its_parameter(backend_device):
+    text = f"{HEAD} if parameter > 0.0 {{ return vec4f(dpdx(xy.x)); }} return vec4f(); }}"
+    pixels = render_pixels(backend_device, Scene(backend_device, "a", text).render, (8, 4), 1)
+    assert (pixels == 0.25).all()
 
 
 def test_a_shader_that_takes_too_long(device, tmp_path, monkeypatch):
