@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -36,12 +37,20 @@ def write_durably(path: Path, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a path to write, which takes the place of `path` if the block succeeds."""
+def check_writable(path: Path) -> None:
+    """Leaves no trace, so it can come before the long work whose result the file will hold."""
     with explained(f"write {path}"):
         if path.is_dir():
             raise LearnedShaderError(f"Cannot write {path}: it is a directory.")
+        nearest = next(parent for parent in path.absolute().parents if parent.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a path to write, which takes the place of `path` if the block succeeds."""
+    check_writable(path)
+    with explained(f"write {path}"):
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")

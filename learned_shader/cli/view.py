@@ -7,6 +7,7 @@ from pathlib import Path
 from ..checkpoint.format import read_checkpoint
 from ..checks import Size
 from ..errors import ArgumentError, LearnedShaderError
+from ..files import check_writable
 from ..gpu.adapters import open_device
 from ..pictures.images import check_extension
 from ..sources import names_checkpoint, open_source, source_file
@@ -33,6 +34,7 @@ def run(
         )
     if screenshot:
         check_extension(screenshot)
+        check_writable(screenshot)
     # A wrong name is reported as such, even where no window could open.
     if not playing:
         source_file(subject)

@@ -113,7 +113,7 @@ def _header(checkpoint: Checkpoint, language: Language, name: str, out_of_range:
     facts = {
         "xy": "(-1, -1) at the top left to (1, 1) at the bottom right; nothing beyond.",
         "": f"From UVs with y up: {from_uv}",
-        "parameter": f"{low:g} to {high:g}; outside that it {_OUTSIDE[out_of_range]}.",
+        "parameter": f"{low:.9g} to {high:.9g}; outside that it {_OUTSIDE[out_of_range]}.",
         "result": _COLORS[checkpoint.color_space],
         "aspect": aspect,
         "PSNR": comment_text(checkpoint.facts.get("validation") or "not measured"),

@@ -18,7 +18,7 @@ _BUILT_IN = re.compile(
     |radians|reflect|refract|round(Even)?|saturate|select|sign|smoothstep|sqrt|step|transpose|trunc
     |outerProduct|matrixCompMult|bitcast|arrayLength|quantizeToF16|(dFd|dpd)[xy]\w*|fwidth\w*
     |(texture|texel|atomic|image|bit(field)?|subgroup)([A-Z0-9]\w*)?|(un)?pack[A-Z0-9]\w*
-    |\w+BitsTo\w+|(gl|webgl|GL)_\w*|(vec[234]|mat[234]x[234])[fhiu]?|defined
+    |\w+BitsTo\w+|(gl|webgl|GL)(_\w*)?|sampler([123]D|CUBE)\w*|(vec[234]|mat[234]x[234])[fhiu]?|defined
     # Names in the code around the function, and in Shadertoy's.
     |main|mainImage|fragColor|fragCoord|xy|uv|parameter|color|i[A-Z]\w*
     """,

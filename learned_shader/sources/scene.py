@@ -74,7 +74,9 @@ def _explain(message: str, path: Path, text: str) -> str:
     if line is not None and line <= len(lines):
         advice = f"\n{_CONTRACT}" if "redefinition of `resolution`" in problem else ""
         return f"{path}:{line}: {problem}\n    {lines[line - 1].strip()[:200]}{advice}"
-    if problem.startswith("expected") or "Unable to find entry point" in problem:
+    # The code around the scene parses by itself, so there the scene must have run on into it.
+    ran_on = line is not None and (problem.startswith("expected") or "reserved keyword" in problem)
+    if ran_on or "Unable to find entry point" in problem:
         return (
             f"{path}:{len(lines)}: the file ends too soon. "
             "Look for a missing bracket or semicolon, or a comment left open."

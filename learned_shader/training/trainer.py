@@ -220,6 +220,14 @@ def checkpoint_files(
     trainer: Trainer, source_digest: str, fixed_state: str, report: Report | None = None
 ) -> dict[str, bytes]:
     """What `Trainer.save` writes, for commands that save more files along with it."""
+    checkpoint, snapshot = described_checkpoint(trainer, source_digest, fixed_state, report)
+    return {**checkpoint.files(), RESUME: resume_file(trainer._options, snapshot, checkpoint)}
+
+
+def described_checkpoint(
+    trainer: Trainer, source_digest: str, fixed_state: str, report: Report | None = None
+) -> tuple[Checkpoint, Snapshot]:
+    """The published weights with all that is known of them, and the state that they come from."""
     facts = source_facts(source_digest, fixed_state)
     options, snapshot = trainer._options, trainer._kernels.state.snapshot()
     progress = snapshot.progress
@@ -247,5 +255,4 @@ def checkpoint_files(
         facts["alpha"] = options.alpha
     if report:
         facts["metrics"] = report.as_json()
-    checkpoint = replace(trainer._checkpoint(snapshot.average), facts=facts)
-    return {**checkpoint.files(), RESUME: resume_file(options, snapshot, checkpoint)}
+    return replace(trainer._checkpoint(snapshot.average), facts=facts), snapshot

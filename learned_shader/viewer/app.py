@@ -9,8 +9,7 @@ from pathlib import Path
 
 from .. import checks
 from ..errors import LearnedShaderError
-from ..export import FORMATS
-from ..inference.shader import LearnedShader
+from ..export import FORMATS, export
 from .readouts import Readouts
 from .reloading import Reloader
 from .session import Session
@@ -87,16 +86,12 @@ class App:
         self.scrub(self.session.parameter + share * (high - low))
 
     def save(self) -> None:
-        trainer, source = self.session.trainer, self.session.source
-        if trainer and source:
-            facts = {"source_digest": source.digest, "fixed_state": source.fixed_state}
-            self.write("checkpoint", "", lambda path: trainer.save(path, overwrite=False, **facts))
+        if self.session.trainer:
+            self.write("checkpoint", "", self.session.save)
 
     def export(self) -> None:
         def write(path: Path) -> None:
-            model = self.session.model
-            shader = model if isinstance(model, LearnedShader) else model.freeze()
-            shader.export(path, format=self.export_format)
+            export(self.session.checkpoint(), path, self.export_format)
 
         self.write("learned", FORMATS[self.export_format].extensions[0], write)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -9,6 +10,7 @@ from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from .. import checks
 from ..export import FORMATS
+from ..parameter import ParameterRange
 from .app import EXPOSURES, GAINS, RATES, App
 from .view import MODES
 
@@ -36,7 +38,7 @@ def set_style() -> None:
         (0.22, 0.24, 0.3): ("button", "frame_bg_hovered", "header"),
         (0.28, 0.36, 0.44): ("button_hovered", "button_active", "frame_bg_active"),
         (0.6, 0.62, 0.68): ("text_disabled",),
-        (0.25, 0.5, 0.56): ("slider_grab", "slider_grab_active"),
+        (0.2, 0.38, 0.44): ("slider_grab", "slider_grab_active"),
         (ACCENT.x, ACCENT.y, ACCENT.z): ("check_mark",),
     }
     for color, names in colors.items():
@@ -105,7 +107,7 @@ def _learning(app: App) -> None:
     if not readouts.timings:
         imgui.text_disabled("No timestamp queries, so no pass times")
     for name, key in _TIMES.items():
-        if key in readouts.timings:
+        if key in readouts.timings and (session.learning or name != "training"):
             imgui.text_disabled(f"{name} pass")
             imgui.same_line(110)
             imgui.text(f"{readouts.timings[key]:.{2 if readouts.timings[key] < 10 else 0}f} ms")
@@ -124,11 +126,13 @@ def _looking(app: App) -> None:
             imgui.pop_style_color(int(chosen))
             imgui.same_line(0, 4)
         _keys("1-5")
-    changed, parameter = imgui.slider_float(
-        "parameter", session.parameter, *session.range, "%.4g", _CLAMP
-    )
+    # Over t, because the slider's own float32 is too coarse or too small for some ranges.
+    label = f"{session.parameter:.{_digits(session.range)}g}"
+    flags = imgui.SliderFlags_.no_round_to_format.value | imgui.SliderFlags_.no_input.value
+    t = session.range.to_t(session.parameter)
+    changed, t = imgui.slider_float("parameter", t, -1, 1, label, flags)
     if changed:
-        app.scrub(parameter)
+        app.scrub(session.range.from_t(t))
     _keys("← →")
     _, view.exposure = imgui.slider_float(
         "exposure", view.exposure, *EXPOSURES, "%+.1f stops", _CLAMP
@@ -147,6 +151,11 @@ def _looking(app: App) -> None:
     imgui.text_disabled(f"Wheel zooms ({view.zoom:.0%}), drag pans")
 
 
+def _digits(span: ParameterRange) -> int:
+    """Enough to show about a thousandth of the range."""
+    return 4 + max(0, math.floor(math.log10(max(map(abs, span)) / (span.high - span.low))))
+
+
 def _output(app: App) -> None:
     def ask_for_screenshot() -> None:
         app.wants_screenshot = True
@@ -154,10 +163,14 @@ def _output(app: App) -> None:
     imgui.separator_text("Keep")
     if app.session.trainer:
         _button("Save checkpoint", "S", app.save, 190)
-    names = list(FORMATS)
     imgui.set_next_item_width(116)
-    _, chosen = imgui.combo("##format", names.index(app.export_format), names)
-    app.export_format = names[chosen]
+    if imgui.begin_combo("##format", app.export_format):
+        for name in FORMATS:
+            if imgui.selectable(name, name == app.export_format)[0]:
+                app.export_format = name
+        if imgui.is_key_pressed(imgui.Key.escape):
+            imgui.close_current_popup()
+        imgui.end_combo()
     imgui.same_line(0, 4)
     _button("Export", "E", app.export, 70)
     _button("Screenshot", "C", ask_for_screenshot, 190)
@@ -192,6 +205,12 @@ def _scores(app: App) -> None:
     if implot.begin_plot("##psnr", ImVec2(-1, HEIGHT - 84), flags | implot.Flags_.no_frame.value):
         fit = implot.AxisFlags_.auto_fit.value
         implot.setup_axes("", "", fit, fit)
+        implot.setup_axis_format(implot.ImAxis_.y1.value, "%g dB")
+        if readouts.history:
+            first, last = readouts.history[0][0], readouts.history[-1][0]
+            ticks = sorted({round(first + share * (last - first)) for share in (0.15, 0.5, 0.85)})
+            labels = [f"step {tick:,}" for tick in ticks]
+            implot.setup_axis_ticks(implot.ImAxis_.x1.value, list(map(float, ticks)), labels, False)
         steps, trained, held_out = np.array(readouts.history, float).reshape(-1, 3).T.copy()
         for name, values, color, weight in [
             ("trained", trained, ACCENT, 3.5),

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import wgpu
 
-from ..checkpoint.directory import RESUME, holds_file
+from ..checkpoint.directory import RESUME, holds_file, write_files
 from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..checks import Size
 from ..errors import LearnedShaderError
 from ..gpu.textures import create_frame
 from ..gpu.timing import PassTimer
+from ..inference.metrics import Report
+from ..inference.scoring import NoValidPixelError
 from ..inference.shader import LearnedShader
+from ..loop.evaluation import score_source, unseen_parameters
 from ..loop.render_loop import RenderLoop
 from ..parameter import ParameterRange
 from ..sources.scene import Scene
@@ -22,7 +26,7 @@ from ..sources.source import Source
 from ..training.options import Options
 from ..training.resume import read_resume
 from ..training.state import Snapshot
-from ..training.trainer import Trainer, restored_trainer
+from ..training.trainer import Trainer, checkpoint_files, described_checkpoint, restored_trainer
 
 # The full rate would shake a finished fit loose before it improved on it.
 _CONTINUING_RATE = 0.001
@@ -65,6 +69,8 @@ class Session:
         self._loop: RenderLoop | None = None
         self._source_shown: float | None = None  # the parameter
         self._learned_shown: tuple[float, int] | None = None  # the parameter and the step
+        self._loaded = checkpoint  # until a reset
+        self._loaded_steps = self.steps
         self._start_loop()
 
     @property
@@ -104,9 +110,31 @@ class Session:
         self.trainer.reset()
         if self.trainer.learning_rate == _CONTINUING_RATE:
             self.trainer.learning_rate = self.options.schedule.learning_rate
-        self.warning, self.trained_size = "", None
+        self.warning, self.trained_size, self._loaded = "", None, None
         self.fit += 1
         self._start_loop()
+
+    def checkpoint(self) -> Checkpoint:
+        """The model as it is now, measured and described, for an export."""
+        if self._loaded and self.steps == self._loaded_steps:
+            return self._loaded
+        return described_checkpoint(*self._description())[0]
+
+    def save(self, directory: Path) -> None:
+        write_files(directory, checkpoint_files(*self._description()), overwrite=False)
+
+    def _description(self) -> tuple[Trainer, str, str, Report | None]:
+        trainer, source = self.trainer, self.source
+        if not (trainer and source and trainer.steps):
+            raise LearnedShaderError("Nothing has been learned here yet. Press Space to learn.")
+        report = None
+        with suppress(NoValidPixelError):
+            values = unseen_parameters(self.range)
+            report = score_source(self.device, source, self.size, values, trainer.metrics)
+        state = source.fixed_state
+        if self._loaded and not self._loaded_steps:
+            state += f"; steps count from the weights {self._loaded.sha256[:12]}"
+        return trainer, source.digest, state, report
 
     def _start_loop(self) -> None:
         self._frame_index = 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import time
 import warnings
 from pathlib import Path
@@ -40,6 +41,7 @@ class Window:
         self._context.configure(device=device, format=self._format)
         self._display = Display(device, self._format)
         self._drawn: tuple[tuple[int, int, int], float] | None = None  # size and pixel ratio
+        self._gui_has_keys = False
         self.frames = 0
 
         self._gui = ImguiRenderer(device, canvas, self._format)
@@ -91,10 +93,12 @@ class Window:
         if self._app.shows_controls:
             panel.draw_panel(self._app, area.bottom, area.right)
         draw_overlay(self._app)
+        any_list_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value)
+        self._gui_has_keys = any_list_open or imgui.get_io().want_text_input
 
     def _on_key(self, event: dict[str, Any]) -> None:
         # Alt-Tab, or Ctrl-S meant for the editor beside this window, is not for the viewer.
-        if not imgui.get_io().want_text_input and set(event["modifiers"]) <= {"Shift"}:
+        if not self._gui_has_keys and set(event["modifiers"]) <= {"Shift"}:
             press_key(self._app, event["key"])
 
 
@@ -128,7 +132,15 @@ def run_window(app: App, frames: int | None, screenshot: Path | None) -> int:
         ) from error
     failures: list[Exception] = []
 
+    def close_soon(*_: object) -> None:
+        app.wants_to_close = True
+        loop.call_soon_threadsafe(canvas.close)
+
     def draw() -> None:
+        if window.frames == 0:
+            # The loop's own handlers, installed by now, would close the canvas in mid-frame.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, close_soon)
         # rendercanvas would log a failure and try again for ever.
         if not (failures or app.wants_to_close):
             try:
@@ -138,8 +150,7 @@ def run_window(app: App, frames: int | None, screenshot: Path | None) -> int:
             except Exception as error:
                 failures.append(error)
         if failures or app.wants_to_close or window.frames == frames:
-            app.wants_to_close = True
-            loop.call_soon(canvas.close)
+            close_soon()
 
     canvas.request_draw(draw)
     loop.run()

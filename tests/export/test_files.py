@@ -99,9 +99,9 @@ def test_a_literal_is_exact_and_is_a_float_in_every_language(value):
         *[
             ((NEBULA, "-o", "old.glsl", "--format", format, "--name", name), "already means")
             for format, names in [
-                ("glsl", "float sin gl_sky texture filter main"),
+                ("glsl", "float sin gl webgl gl_sky texture filter main"),
                 ("wgsl", "fn loop target vec4f max"),
-                ("hlsl", "lerp cbuffer half3 color"),
+                ("hlsl", "lerp sampler2D cbuffer half3 color"),
                 ("shadertoy", "mainImage iTime"),
             ]
             for name in names.split()

@@ -62,6 +62,7 @@ def test_a_scene_file_gets_its_inputs_and_its_text_stays_text(device, tmp_path):
         (f"{HEAD} let a = 1;\n return vec3f(1.0);\n}}", r"bad\.wgsl:3: .*return type"),
         (f"{HEAD} return vec4f(1.0);\n", r"bad\.wgsl:2: the file ends too soon"),
         (f"{HEAD} return vec4f(1.0); }} /* open", "comment left open"),
+        ("fn scene(", r"bad\.wgsl:1: the file ends too soon"),
         ("fn main() {}", "A scene defines `fn scene"),
         ("fn scene(xy: vec2f) -> vec4f { return vec4f(); }", "A scene defines `fn scene"),
         (f"const resolution = 1;\n{HEAD} return vec4f(); }}", r"(?s):1: .*not declare it"),

@@ -2,8 +2,10 @@
 
 import gc
 import itertools
+import json
 import shutil
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import imageio.v3 as imageio
@@ -130,6 +132,17 @@ def test_an_srgb_checkpoint_plays_with_its_numbers_unchanged(device, tmp_path):
     assert np.abs(shown(picture, app.view.panels()[0], (16, 9)) - expected).max() <= 1
 
 
+@pytest.mark.parametrize("span", [[0, 3e38], [1000, 1001]], ids=str)
+def test_the_controls_cope_with_any_range(device, tmp_path, span):
+    copy = shutil.copytree(NEBULA, tmp_path / "copy")
+    metadata = json.loads((copy / "weights.json").read_text()) | {"parameterRange": span}
+    (copy / "weights.json").write_text(json.dumps(metadata))
+    app = open_app(device, checkpoint=copy)
+    draw = on_canvas(app)[1]
+    assert (draw() != draw()).any()
+    assert span[0] < app.session.parameter < span[1]
+
+
 def test_readouts_match_the_trainer_and_read_no_whole_image(device, monkeypatch):
     app = open_app(device, "silk")
     on_canvas(app)[1]()
@@ -191,13 +204,17 @@ def test_keys_stay_within_the_limits(device):
 def test_saving_and_exporting_never_replace_a_file(device, tmp_path):
     (tmp_path / "silk-learned-1.wgsl").write_text("mine")
     app = open_app(device, "silk")
-    run(app, 0, ["s"])
-    assert "nothing to save" in app.message
+    for key in "se":
+        run(app, 0, [key])
+        assert "Press Space to learn" in app.message
     run(app, 2)
     run(app, 0, ["s", "s", "e"])
     assert read_checkpoint("silk-checkpoint-2").facts["steps"] == 32
     assert (tmp_path / "silk-learned-1.wgsl").read_text() == "mine"
-    assert "fn learned_shader(" in (tmp_path / "silk-learned-2.wgsl").read_text()
+    validation = read_checkpoint("silk-checkpoint-2").facts["validation"]
+    assert "dB on held-out pixels of 32x18" in validation
+    for fact in ("fn learned_shader(", validation[:30], "learned at 32x18", "scene silk"):
+        assert fact in (tmp_path / "silk-learned-2.wgsl").read_text()
 
 
 def test_edits_reload_and_broken_ones_keep_the_last_good_shader(device, tmp_path):
@@ -234,7 +251,8 @@ def test_a_checkpoint_is_compared_and_then_trained_on(device):
     run(app, 2)
     assert (app.session.steps, app.session.warning) == (0, "")
     assert app.readouts.metrics.psnr > 38
-    run(app, 40, [" "])
+    run(app, 40, ["e", " "])
+    assert "learned at 960x540" in Path("nebula-learned-1.wgsl").read_text()
     assert app.session.steps == 640
     assert app.readouts.metrics.psnr > 37
 

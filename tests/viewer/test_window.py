@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import imageio.v3 as imageio
 import numpy as np
 import pytest
+from PIL import ImageGrab
 
 from learned_shader.checkpoint.format import read_checkpoint
 
@@ -71,6 +72,7 @@ class Desk:
         ).stdout.strip()
 
     def point(self, x, y):
+        self.pointer = (x, y)
         self.do("mousemove", "--window", self.window, x, y)
         # Dear ImGui and GLFW both want to have seen the pointer arrive before it presses.
         self.look()
@@ -90,6 +92,16 @@ class Desk:
         picture = imageio.imread(path)
         path.unlink()
         return picture
+
+    def wait_for_screen(self, condition):
+        """Reads the screen itself, for when the viewer's keys are not to be pressed."""
+        place = dict(line.split("=") for line in self.do("getmouselocation", "--shell").split())
+        left, top = int(place["X"]) - self.pointer[0], int(place["Y"]) - self.pointer[1]
+
+        def grab():
+            return np.asarray(ImageGrab.grab(xdisplay=self.screen["DISPLAY"]))[top:, left:, :3]
+
+        until(lambda: self.do("version") and condition(grab()))
 
     def log(self):
         return (self.directory / "log").read_text()
@@ -122,6 +134,13 @@ def test_keys_mouse_and_live_edits(screen, tmp_path):
         desk.look("s", "e")
         assert read_checkpoint(tmp_path / "flag-checkpoint-1").facts["steps"] >= 16
         assert (tmp_path / "flag-learned-1.wgsl").exists()
+
+        desk.point(780, 476)  # the list of export formats, which Esc closes
+        closed = desk.look()[560:620, 740:840]
+        desk.do("click", 1)
+        desk.wait_for_screen(lambda picture: (picture[560:620, 740:840] != closed).any())
+        desk.do("key", "Escape")
+        desk.wait_for_screen(lambda picture: (picture[560:620, 740:840] == closed).all())
 
         desk.point(48, 449)  # the Pause button
         desk.do("click", 1)
@@ -165,10 +184,12 @@ def test_resizing_minimising_and_closing(screen, tmp_path):
     assert imageio.imread(tmp_path / "last.png").shape == (503, 701, 3)
 
 
-def test_ctrl_c_closes_the_player(screen, tmp_path):
-    with viewer(screen, tmp_path, NEBULA, "--size", "64x36") as desk:
-        desk.process.send_signal(signal.SIGINT)
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_closes_the_player(screen, tmp_path, stop):
+    with viewer(screen, tmp_path, NEBULA, "--screenshot", "last.png") as desk:
+        desk.process.send_signal(stop)
         desk.assert_closed_cleanly()
+    assert (tmp_path / "last.png").exists()
 
 
 def test_frames_and_screenshot_on_a_high_dpi_screen(screen, tmp_path):
@@ -214,6 +235,7 @@ def test_without_the_extra(cli, monkeypatch):
         ((NEBULA, "--checkpoint", NEBULA), "name a source"),
         (("stripe", "--screenshot", "a.txt"), ".png"),
         (("stripe", "--checkpoint", "nowhere"), "no such directory"),
+        (("stripe", "--screenshot", NEBULA / "weights.json" / "a.png"), "Cannot write"),
         (("strpe",), "neither a file nor"),
     ],
     ids=str,
