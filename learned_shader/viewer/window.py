@@ -16,6 +16,7 @@ from rendercanvas.glfw import RenderCanvas, loop
 from wgpu.utils.imgui import ImguiRenderer
 
 from ..errors import LearnedShaderError
+from ..gpu.adapters import describe
 from ..pictures.figures import font_file
 from ..pictures.images import write_image
 from . import panel
@@ -115,6 +116,13 @@ def check_display() -> None:
             )
 
 
+def _check_surface(canvas: Any, adapter: wgpu.GPUAdapter) -> None:
+    # wgpu aborts when told to configure a surface that the adapter cannot use, and wgpu-py has no
+    # public way to ask first.
+    if not canvas.get_wgpu_context()._wgpu_context._get_capabilities(adapter)["usages"]:
+        raise RuntimeError(f"{describe(adapter)} cannot present to this display")
+
+
 def run_window(app: App, frames: int | None, screenshot: Path | None) -> int:
     """Returns the number of frames drawn, once the window has closed."""
     title = f"{app.session.name} - learned-shader".encode(errors="replace").decode()
@@ -123,12 +131,13 @@ def run_window(app: App, frames: int | None, screenshot: Path | None) -> int:
         size=SIZE, title=title.replace("$", "S"), update_mode="continuous", max_fps=60
     )
     try:
+        _check_surface(canvas, app.session.device.adapter)
         window = Window(app, canvas)
     except (RuntimeError, ValueError, wgpu.GPUError) as error:
         canvas.close()
         raise LearnedShaderError(
-            f"This adapter cannot draw into a window here ({error}). "
-            "`learned-shader info` lists others for --adapter."
+            f"Cannot draw into a window: {error}. `learned-shader info` lists adapters for "
+            "--adapter, and `train` needs no window."
         ) from error
     failures: list[Exception] = []
 

@@ -213,6 +213,13 @@ def test_frames_and_screenshot_on_a_high_dpi_screen(screen, tmp_path):
     assert span(picture[150:], RED) == pytest.approx((16, 464), abs=3)
 
 
+def test_an_adapter_that_cannot_present(screen):
+    command = [*COMMAND, "view", "silk", "--adapter", "opengl", "--size", "8x8", "--frames", "1"]
+    result = subprocess.run(command, env=screen, capture_output=True, text=True, timeout=120)
+    assert result.returncode == 1
+    assert "OpenGL cannot present to this display" in result.stderr
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_without_a_display():
     environment = HEADLESS | {"XDG_RUNTIME_DIR": "/nonexistent"}
