@@ -118,8 +118,9 @@ def check_display() -> None:
 
 def _check_surface(canvas: Any, adapter: wgpu.GPUAdapter) -> None:
     # wgpu aborts when told to configure a surface that the adapter cannot use, and wgpu-py has no
-    # public way to ask first.
-    if not canvas.get_wgpu_context()._wgpu_context._get_capabilities(adapter)["usages"]:
+    # public way to ask first. It fills in such a surface's empty lists, this one with a bare name.
+    capabilities = canvas.get_wgpu_context()._wgpu_context._get_capabilities(adapter)
+    if not isinstance(capabilities["alpha_modes"], list):
         raise RuntimeError(f"{describe(adapter)} cannot present to this display")
 
 
