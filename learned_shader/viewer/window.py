@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import sys
 import time
 import warnings
 from pathlib import Path
@@ -116,23 +117,24 @@ def check_display() -> None:
             )
 
 
-def _check_surface(canvas: Any, adapter: wgpu.GPUAdapter) -> None:
-    # wgpu aborts when told to configure a surface that the adapter cannot use, and wgpu-py has no
-    # public way to ask first. It fills in such a surface's empty lists, this one with a bare name.
-    capabilities = canvas.get_wgpu_context()._wgpu_context._get_capabilities(adapter)
-    if not isinstance(capabilities["alpha_modes"], list):
-        raise RuntimeError(f"{describe(adapter)} cannot present to this display")
+def _check_adapter(adapter: wgpu.GPUAdapter) -> None:
+    # wgpu lists this pairing as usable, and then aborts when told to use it.
+    if sys.platform == "linux" and adapter.info["backend_type"] == "OpenGL":
+        raise LearnedShaderError(
+            f"{describe(adapter)} cannot present to this display. Choose a Vulkan adapter with "
+            "--adapter, or install a Vulkan driver. `train` and `render` work on this one."
+        )
 
 
 def run_window(app: App, frames: int | None, screenshot: Path | None) -> int:
     """Returns the number of frames drawn, once the window has closed."""
+    _check_adapter(app.session.device.adapter)
     title = f"{app.session.name} - learned-shader".encode(errors="replace").decode()
     # rendercanvas would read a dollar sign as the start of one of its own fields.
     canvas = RenderCanvas(
         size=SIZE, title=title.replace("$", "S"), update_mode="continuous", max_fps=60
     )
     try:
-        _check_surface(canvas, app.session.device.adapter)
         window = Window(app, canvas)
     except (RuntimeError, ValueError, wgpu.GPUError) as error:
         canvas.close()
