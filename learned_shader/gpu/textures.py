@@ -18,7 +18,9 @@ Texture: TypeAlias = wgpu.GPUTexture | wgpu.GPUTextureView
 SOURCE_FORMATS = ("rgba16float", "rgba32float")
 
 _USAGE = wgpu.TextureUsage
-_READBACK_BYTES = 2**25
+# Copies go in strips, because the largest textures are past the default limit on a buffer's size.
+_STRIP_BYTES = 2**25
+_ROW_ALIGNMENT = 32  # pixels: 256 bytes of FP16
 
 
 def source_view(device: wgpu.GPUDevice, texture: Texture) -> wgpu.GPUTextureView:
@@ -107,12 +109,36 @@ def create_frame(device: wgpu.GPUDevice, size: checks.Size) -> wgpu.GPUTexture:
     )
 
 
+def record_upload(
+    device: wgpu.GPUDevice,
+    encoder: wgpu.GPUCommandEncoder,
+    frame: wgpu.GPUTexture,
+    pixels: Floats,
+    timestamp_writes: dict[str, object] | None = None,
+) -> None:
+    """Fills a frame with height x width x 4 numbers, in its turn among the encoder's commands."""
+    row_pixels = -(-frame.width // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
+    strip = max(1, _STRIP_BYTES // (row_pixels * 16))
+    for top in range(0, frame.height, strip):
+        rows = np.zeros((min(strip, frame.height - top), row_pixels, 4), _dtype(frame))
+        with np.errstate(over="ignore"):
+            rows[:, : frame.width] = pixels[top : top + strip]
+        staging = device.create_buffer_with_data(data=rows, usage="COPY_SRC")
+        encoder.copy_buffer_to_texture(
+            {"buffer": staging, "bytes_per_row": rows[0].nbytes},
+            {"texture": frame, "origin": (0, top, 0)},
+            (frame.width, len(rows), 1),
+        )
+    if timestamp_writes:
+        # A copy cannot be timed, but the caller is going to resolve its queries.
+        encoder.begin_compute_pass(timestamp_writes=timestamp_writes).end()
+
+
 def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
     """A float texture as height x width x 4 of float32. Waits for the work submitted so far."""
     width, height = texture.width, texture.height
     pixels = np.empty((height, width, 4), np.float32)
-    # In strips, because the largest textures are past the default limit on a buffer's size.
-    strip = max(1, _READBACK_BYTES // (width * 16))
+    strip = max(1, _STRIP_BYTES // (width * 16))
     for top in range(0, height, strip):
         rows = min(strip, height - top)
         pixels[top : top + rows] = _read_region(device, texture, (0, top), (width, rows))
@@ -128,13 +154,17 @@ def read_pixel(
 def _read_region(
     device: wgpu.GPUDevice, texture: wgpu.GPUTexture, origin: tuple[int, int], size: checks.Size
 ) -> Floats:
-    dtype = np.dtype(np.float16 if texture.format == "rgba16float" else np.float32)
+    dtype = _dtype(texture)
     data = device.queue.read_texture(
         {"texture": texture, "origin": (*origin, 0)},
         {"bytes_per_row": size[0] * 4 * dtype.itemsize},
         (*size, 1),
     )
     return np.frombuffer(data, dtype).reshape(size[1], size[0], 4)
+
+
+def _dtype(texture: wgpu.GPUTexture) -> np.dtype[np.floating]:
+    return np.dtype(np.float16 if texture.format == "rgba16float" else np.float32)
 
 
 def begin_drawing(

@@ -8,9 +8,10 @@ import wgpu
 
 from ..gpu.templates import bind_group, uniform_buffer
 from ..gpu.textures import begin_drawing, frame_format
+from .source import Source
 
 
-class FragmentProgram:
+class FragmentProgram(Source):
     """A module with the entry points and the uniform of `wgsl/scene.wgsl`."""
 
     def __init__(self, device: wgpu.GPUDevice, code: str) -> None:

@@ -10,7 +10,6 @@ import wgpu
 from ..errors import LearnedShaderError
 from ..gpu.templates import render
 from ..gpu.textures import error_detail
-from ..parameter import DEFAULT_RANGE
 from ..resources import SCENES
 from .fragment import FragmentProgram
 from .probe import CompileError, probe
@@ -23,9 +22,6 @@ _CONTRACT = (
 
 
 class Scene(FragmentProgram):
-    color_space = "linear"
-    default_size = (960, 540)
-    default_range = DEFAULT_RANGE
     continuous = True
 
     def __init__(self, device: wgpu.GPUDevice, name: str, text: str) -> None:

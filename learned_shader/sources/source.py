@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import wgpu
 
 from ..checks import Size
-from ..parameter import ParameterRange
+from ..parameter import DEFAULT_RANGE, ParameterRange
 
 
-class Source(Protocol):
+class Source(ABC):
     name: str
     digest: str  # SHA-256, in hex
     fixed_state: str
-    color_space: str
-    default_size: Size
-    default_range: ParameterRange
-    continuous: bool  # it has values between pixel centres, and so honours `jitter`
+    color_space = "linear"
+    default_size: Size = (960, 540)
+    default_range: ParameterRange = DEFAULT_RANGE
+    continuous = False  # it has values between pixel centres, and so honours `jitter`
+    still = False  # it ignores the parameter
+    # Of an animation: the parameter at which each frame first shows, rising from 0. A frame stays
+    # until the next, and the last until the end of `default_range`.
+    frame_times: Sequence[float] = ()
+    warnings: Sequence[str] = ()  # for the commands to pass on
 
+    @abstractmethod
     def render(
         self,
         encoder: wgpu.GPUCommandEncoder,
