@@ -1,1 +1,1 @@
-"""Pixels and plots, as files for people to look at."""
+"""Images, animations and plots: reading them, and writing them for people to look at."""

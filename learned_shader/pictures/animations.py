@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import subprocess
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +10,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..checks import Size
-from ..errors import LearnedShaderError
 from ..files import replacing
 from ..model import Floats
 from .images import to_bytes
@@ -41,34 +38,32 @@ def _write_gif(path: Path, images: Images, size: Size) -> None:
 
 
 def _write_mp4(path: Path, images: Images, size: Size) -> None:
-    try:
-        from imageio_ffmpeg import get_ffmpeg_exe
+    import av
+    from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
-        ffmpeg = get_ffmpeg_exe()
-    except (ImportError, RuntimeError):
-        raise LearnedShaderError(
-            "MP4 needs FFmpeg. In the project's directory, run: "
-            'pip install ".[video]". A .gif works without it.'
-        ) from None
-    command = [
-        *(ffmpeg, "-y", "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"),
-        *("-s", "{}x{}".format(*size), "-r", str(FRAMES_PER_SECOND), "-i", "-"),
-        # Players want 4:2:0 chroma, which needs even sides, and guess the matrix unless told.
-        *("-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p"),
-        *("-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"),
-        *("-c:v", "libx264", "-crf", "16", "-movflags", "+faststart", f"file:{path}"),
-    ]
-    # imageio's own writer does not report FFmpeg's exit status, so a full disk would go unnoticed.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
-        assert encoder.stdin is not None
-        with suppress(BrokenPipeError):
-            for image in images:
-                encoder.stdin.write(image.tobytes())
-        _, log = encoder.communicate()
-    if encoder.returncode:
-        raise OSError(
-            f"FFmpeg failed: {log.decode(errors='replace').strip() or encoder.returncode}"
-        )
+    # Players want 4:2:0 chroma, which needs even sides, and guess the matrix unless told.
+    padding = ((0, size[1] % 2), (0, size[0] % 2), (0, 0))
+    try:
+        with av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"}) as container:
+            stream = container.add_stream("libx264", FRAMES_PER_SECOND, {"crf": "16"})
+            stream.width, stream.height = (side + side % 2 for side in size)
+            stream.pix_fmt = "yuv420p"
+            codec = stream.codec_context
+            codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
+            codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
+            for index, image in enumerate(images):
+                frame = av.VideoFrame.from_ndarray(np.pad(image, padding, "edge"), "rgb24")
+                frame = av.video.reformatter.VideoReformatter().reformat(
+                    frame,
+                    format="yuv420p",
+                    dst_colorspace=Colorspace.ITU709,
+                    dst_color_range=ColorRange.MPEG,
+                )
+                frame.pts = index
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode(None))
+    except av.FFmpegError as error:
+        raise OSError(f"FFmpeg failed: {error.strerror}") from error
 
 
 _WRITERS = {".gif": _write_gif, ".mp4": _write_mp4}

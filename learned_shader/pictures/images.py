@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import io
 from pathlib import Path
 from typing import Any
 
-import imageio.v3 as imageio
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ..errors import ArgumentError
 from ..files import replacing
@@ -23,7 +24,7 @@ _FORMATS: dict[str, tuple[dict[str, Any], bool]] = {
     ".tif": ({}, True),
     ".tiff": ({}, True),
 }
-EXTENSIONS = (*_FORMATS, ".npy")
+EXTENSIONS = (*_FORMATS, ".exr", ".npy")
 
 
 def check_extension(path: Path, extensions: tuple[str, ...] = EXTENSIONS) -> None:
@@ -41,22 +42,39 @@ def to_bytes(values: Floats, color_space: str) -> NDArray[np.uint8]:
     return np.rint(values * 255).astype(np.uint8)
 
 
+def to_linear(pixels: Floats, color_space: str) -> Floats:
+    if color_space == "linear":
+        return pixels
+    color = pixels[..., :3]
+    with np.errstate(all="ignore"):
+        color = np.where(color <= 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
+    return np.concatenate([color, pixels[..., 3:]], -1)
+
+
 def write_image(path: Path, pixels: Floats, color_space: str) -> None:
     """`pixels` is height x width x 4. A .npy file gets the numbers unchanged."""
     check_extension(path)
     extension = path.suffix.lower()
-    with replacing(path) as draft, draft.open("wb") as file:
-        if extension == ".npy":
-            np.save(file, pixels)
-            return
-        options, holds_alpha = _FORMATS[extension]
-        image = to_bytes(pixels[..., :3], color_space)
-        alpha = to_bytes(pixels[..., 3:], "srgb")
-        if holds_alpha and alpha.min() < 255:
-            image = np.concatenate([image, alpha], -1)
-        try:
-            file.write(
-                imageio.imwrite("<bytes>", image, plugin="pillow", extension=extension, **options)
-            )
-        except ValueError as error:
-            raise ArgumentError(f"Cannot write {path}: {error}.") from None
+    with replacing(path) as draft:
+        if extension == ".exr":
+            from .oiio import write_exr
+
+            write_exr(draft, to_linear(pixels, color_space))
+        elif extension == ".npy":
+            with draft.open("wb") as file:
+                np.save(file, pixels)
+        else:
+            options, holds_alpha = _FORMATS[extension]
+            image = to_bytes(pixels[..., :3], color_space)
+            alpha = to_bytes(pixels[..., 3:], "srgb")
+            if holds_alpha and alpha.min() < 255:
+                image = np.concatenate([image, alpha], -1)
+            # Given a real file, some encoders write to it directly and miss a short write.
+            encoded = io.BytesIO()
+            try:
+                Image.fromarray(image).save(
+                    encoded, Image.registered_extensions()[extension], **options
+                )
+            except ValueError as error:
+                raise ArgumentError(f"Cannot write {path}: {error}.") from None
+            draft.write_bytes(encoded.getbuffer())

@@ -1,0 +1,27 @@
+"""Opens any image or video file as a clip."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .clip import Clip, Still, settled
+from .flipbook import Flipbook
+from .formats import identify, label_warnings, reading
+from .reading import FLIPBOOKS, read_image
+
+
+def open_clip(path: Path) -> Clip:
+    kind = identify(path)
+    clip: Clip
+    if kind.demuxer:
+        from .video import Video
+
+        clip = Video(path, kind)
+    elif kind.name in FLIPBOOKS:
+        with reading(path, kind) as file:
+            clip = Flipbook(path, kind, FLIPBOOKS[kind.name](path, file))
+    else:
+        picture = read_image(path)
+        clip = Still(picture.pixels, picture.color_space)
+    clip.warnings = (*label_warnings(path, kind), *clip.warnings)
+    return settled(clip)

@@ -1,0 +1,191 @@
+"""Plays video files with PyAV."""
+
+from __future__ import annotations
+
+import weakref
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import ExitStack
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import av
+from av.video.reformatter import ColorTrc, VideoReformatter
+
+from ..checks import MAX_PIXELS
+from ..errors import LearnedShaderError
+from ..files import explained
+from ..model import Floats
+from .animations import FRAMES_PER_SECOND
+from .clip import Clip
+from .containers import check_whole
+from .formats import Format, check_pixels, decoding, reading
+from .pixels import upright, upright_size
+from .resampling import resample
+from .video_frames import Spool, frame_orientation, frame_pixels
+
+# Decoders count the padding around a frame too.
+_DECODER_OPTIONS = {"err_detect": "explode", "max_pixels": str(2 * MAX_PIXELS)}
+# FFmpeg's own decoders for these ignore the alpha, which is stored apart.
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
+
+
+class Video(Clip):
+    def __init__(self, path: Path, kind: Format) -> None:
+        self._path, self._kind = path, kind
+        self._resources = ExitStack()
+        weakref.finalize(self, self._resources.close)
+        self._scaler, self._spool = VideoReformatter(), Spool()
+        with reading(path, kind) as file:
+            check_whole(file, str(kind.demuxer))
+            self._open()
+            self._read_index()
+            self._frames = self._frames_from(0)
+            self._latest = next(self._frames, None)
+            if self._latest is None:
+                raise ValueError("no frame can be decoded")
+            first = self._latest[1]
+            check_pixels(path, first.width, first.height)
+            self._orientation = frame_orientation(first)
+        self.size = upright_size((first.width, first.height), self._orientation)
+        self._shown_any = False
+        if first.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
+            self.warnings = (f"{path} is HDR video. It is not tone-mapped, so it will look dull.",)
+
+    def frame(self, index: int) -> Floats:
+        with decoding(self._path, self._kind):
+            frame = self._spool.get(index) or self._reach(index)
+            pixels = upright(frame_pixels(frame, self._scaler), self._orientation)
+        self._shown_any = True
+        # A recorded call or stream may change size as it goes.
+        return resample(pixels, self.size)
+
+    def _open(self) -> None:
+        self._resources.close()
+        with explained(f"read {self._path}"):
+            file = self._resources.enter_context(self._path.open("rb"))
+        # With a file object, a fixed demuxer and no protocol, FFmpeg can open nothing else. It
+        # skips frames while probing, so that a vast one is refused before it is decoded.
+        self._container: Any = av.open(
+            file,
+            format=self._kind.demuxer,
+            options={"skip_frame": "all"},
+            container_options={"protocol_whitelist": "none"},
+            metadata_errors="replace",
+        )
+        self._resources.callback(self._container.close)
+        cover = av.stream.Disposition.attached_pic
+        streams = [each for each in self._container.streams.video if not each.disposition & cover]
+        if not streams:
+            raise LearnedShaderError(f"{self._path} has no video track.")
+        self._stream = streams[0]
+        self._decoder = self._stream.codec_context
+        if self._decoder is None:
+            raise LearnedShaderError(f"{self._path} uses an unknown codec. Convert it to H.264.")
+        if self._decoder.width:
+            check_pixels(self._path, self._decoder.width, self._decoder.height)
+        tags = {name.lower(): value for name, value in self._stream.metadata.items()}
+        with_alpha = _ALPHA_DECODERS.get(self._decoder.name, "")
+        if tags.get("alpha_mode") == "1" and with_alpha in av.codecs_available:
+            self._decoder = av.CodecContext.create(with_alpha, "r")
+        self._decoder.options = dict(_DECODER_OPTIONS)
+
+    def _read_index(self) -> None:
+        """Finds every frame's timestamp, and the key frames, without decoding."""
+        lengths: dict[int, int] = {}
+        self._keys: list[int] = []
+        self._key_decoding_stamps: list[int] = []
+        # AVI has no times of showing, so there frames are told apart by counting them.
+        self._counted = self._kind.demuxer == "avi"
+        for packet in self._container.demux(self._stream):
+            if not packet.size:
+                continue
+            if packet.is_corrupt:
+                raise ValueError("a frame is incomplete")
+            stamp = self._stamp(packet)
+            if stamp is None:
+                continue
+            if packet.is_keyframe and (not self._keys or stamp > self._keys[-1]):
+                self._keys.append(stamp)
+                self._key_decoding_stamps.append(stamp if packet.dts is None else packet.dts)
+            # A trimmed file keeps frames that are only there for others to refer to.
+            if self._keys and stamp >= self._keys[0] and not packet.is_discard:
+                lengths[stamp] = packet.duration or 0
+        if not lengths:
+            raise ValueError("there is no frame")
+
+        self._stamps = stamps = sorted(lengths)
+        tick = Fraction(self._stream.time_base.numerator, self._stream.time_base.denominator)
+        self.times = [float((stamp - stamps[0]) * tick) for stamp in stamps]
+        previous = stamps[-1] - stamps[-2] if len(stamps) > 1 else 1 / (FRAMES_PER_SECOND * tick)
+        last = lengths[stamps[-1]] if lengths[stamps[-1]] > 0 else previous
+        self.duration = float((stamps[-1] + last - stamps[0]) * tick)
+
+    def _stamp(self, packet: av.Packet[Any]) -> int | None:
+        return packet.dts if self._counted or packet.pts is None else packet.pts
+
+    def _reach(self, index: int) -> av.VideoFrame:
+        key = max(bisect_right(self._keys, self._stamps[index]) - 1, 0)
+        if self._counted and self._decoder.has_b_frames:
+            key = 0  # Frames come out of order, so a count is only sure from the start.
+        start = bisect_left(self._stamps, self._keys[key])
+        latest, self._latest = self._latest, None  # An error leaves the decoder nowhere.
+        if latest is None or not start - 1 <= latest[0] <= index:
+            latest, self._frames = None, self._frames_from(key)
+        while latest is None or latest[0] < index:
+            following = next(self._frames, None)
+            if following is None or following[0] > index:
+                # Some packets show nothing, and the frame before them stays.
+                if stand_in := latest or following:
+                    return stand_in[1]
+                raise ValueError(f"frame {index + 1} is missing")
+            latest = following
+            # Nothing is gained if only one frame is wanted, or if each stands alone.
+            if self._shown_any and len(self._keys) < len(self._stamps):
+                self._spool.put(*latest)
+        self._latest = latest
+        return latest[1]
+
+    def _packets_from(self, key: int) -> Iterator[Any]:
+        """Seeking is rough in some containers, so this aims earlier until it meets the key."""
+        stamp, earlier = self._keys[key], self._key_decoding_stamps[max(key - 1, 0)]
+        for target in (stamp, earlier, None) if key else (None,):
+            if target is None:
+                self._open()
+            else:
+                try:
+                    self._container.seek(target, stream=self._stream)
+                except av.FFmpegError:
+                    continue
+                self._decoder.flush_buffers()
+            packets = self._container.demux(self._stream)
+            for packet in packets:
+                found = self._stamp(packet)
+                if packet.is_keyframe and found == stamp:
+                    return chain([packet], packets)
+                if target is not None and found is not None and found > stamp:
+                    break
+        raise ValueError("a key frame is missing")
+
+    def _frames_from(self, key: int) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Frames in the order of showing, with their indices."""
+        packets, start = self._packets_from(key), bisect_left(self._stamps, self._keys[key])
+        # Not a generator itself, which would keep the video and its files alive in a cycle.
+        return _numbered(self._decoder, packets, self._stamps, start, self._counted)
+
+
+def _numbered(
+    decoder: Any, packets: Iterator[Any], stamps: list[int], start: int, counted: bool
+) -> Iterator[tuple[int, av.VideoFrame]]:
+    index = start - 1
+    filled = (packet for packet in packets if packet.size)
+    for packet in chain(filled, [None]):
+        for frame in decoder.decode(packet):
+            if frame.is_corrupt:
+                raise ValueError("a frame has errors")
+            by_count = counted or frame.pts is None
+            index = index + 1 if by_count else bisect_right(stamps, frame.pts) - 1
+            if index >= start:
+                yield index, frame
