@@ -39,10 +39,17 @@ def _write_gif(path: Path, images: Images, size: Size) -> None:
 
 def _write_mp4(path: Path, images: Images, size: Size) -> None:
     import av
-    from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
+    from av.video.reformatter import (
+        ColorPrimaries,
+        ColorRange,
+        Colorspace,
+        ColorTrc,
+        VideoReformatter,
+    )
 
     # Players want 4:2:0 chroma, which needs even sides, and guess the matrix unless told.
     padding = ((0, size[1] % 2), (0, size[0] % 2), (0, 0))
+    scaler = VideoReformatter()
     try:
         with av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"}) as container:
             stream = container.add_stream("libx264", FRAMES_PER_SECOND, {"crf": "16"})
@@ -53,7 +60,7 @@ def _write_mp4(path: Path, images: Images, size: Size) -> None:
             codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
             for index, image in enumerate(images):
                 frame = av.VideoFrame.from_ndarray(np.pad(image, padding, "edge"), "rgb24")
-                frame = av.video.reformatter.VideoReformatter().reformat(
+                frame = scaler.reformat(
                     frame,
                     format="yuv420p",
                     dst_colorspace=Colorspace.ITU709,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import os
+import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -12,12 +13,13 @@ from typing import Any
 import numpy as np
 import OpenImageIO
 
+from ..checks import MAX_PIXELS
 from ..errors import LearnedShaderError
 from ..model import Floats
 from .formats import check_pixels
 from .pixels import Header, to_rgba, unpremultiply
 
-# Its stubs leave out arguments that the functions take, such as paths in bytes.
+# Its stubs refuse some arguments that the functions take, such as types given by name.
 _oiio: Any = OpenImageIO
 # What renderers call the layer that holds the finished picture.
 _MAIN_LAYERS = ("", "combined", "rgba", "beauty")
@@ -25,12 +27,7 @@ _MAIN_LAYERS = ("", "combined", "rgba", "beauty")
 
 @contextmanager
 def oiio_header(path: Path) -> Iterator[Header]:
-    config = _oiio.ImageSpec()
-    config.attribute("oiio:UnassociatedAlpha", 1)
-    image = _oiio.ImageInput.open(os.fsencode(path), config)
-    if image is None:
-        raise ValueError(_oiio.geterror())
-    try:
+    with _usable_name(path) as name, _opened(path, name) as image:
         spec = image.spec()
         if spec.deep or spec.depth > 1:
             raise LearnedShaderError(f"{path} is a deep image or a volume. Flatten it first.")
@@ -41,6 +38,37 @@ def oiio_header(path: Path) -> Iterator[Header]:
         orientation = spec.get_int_attribute("Orientation", 1)
         decode = partial(_decode, image, is_exr)
         yield Header(size, "linear" if linear else "srgb", orientation, decode)
+
+
+@contextmanager
+def _usable_name(path: Path) -> Iterator[str]:
+    """OpenImageIO takes only names that are valid Unicode. Any other goes through a link."""
+    if str(path).encode(errors="replace").decode() == str(path):
+        yield str(path)
+        return
+    with tempfile.TemporaryDirectory() as directory:
+        link = Path(directory, f"image{path.suffix}")
+        link.symlink_to(path.absolute())
+        yield str(link)
+
+
+@contextmanager
+def _opened(path: Path, name: str) -> Iterator[Any]:
+    config = _oiio.ImageSpec()
+    config.attribute("oiio:UnassociatedAlpha", 1)
+    image = _oiio.ImageInput.open(name, config)
+    if image is None:
+        # It refuses the very largest by itself, without saying how many pixels they have.
+        problem = _oiio.geterror()
+        claim = re.search(r"(?:claims a|image size) ([0-9]+)[.0-9]* MB", problem)
+        if claim and int(claim[1]) * 2**20 > MAX_PIXELS * 16:
+            raise LearnedShaderError(
+                f"{path} is {int(claim[1]):,} MB when unpacked; "
+                f"the limit is {MAX_PIXELS:,} pixels. Scale it down first."
+            )
+        raise ValueError(problem)
+    try:
+        yield image
     finally:
         image.close()
         # OpenImageIO prints whatever errors nobody has collected.
@@ -104,7 +132,8 @@ def write_exr(path: Path, pixels: Floats) -> None:
     # Or it would record the time of writing, and the same picture would give different bytes.
     spec.attribute("DateTime", "1970:01:01 00:00:00")
     output = _oiio.ImageOutput.create("exr")
-    written = output.open(os.fsencode(path), spec) and output.write_image(stored)
+    with _usable_name(path) as name:
+        written = output.open(name, spec) and output.write_image(stored)
     if not (output.close() and written):
         raise OSError(output.geterror())
     # OpenEXR writes its last bytes in a destructor, which cannot report a full disk.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from contextlib import suppress
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -11,10 +12,22 @@ from PIL import BmpImagePlugin, ExifTags, Image, JpegImagePlugin
 
 from .pixels import Header, Samples
 
+_END_OF_JPEG = b"\xff\xd9"
+
 
 def jpeg_header(file: BinaryIO) -> Header:
     # Not `Image.open`, which has a pixel limit of its own and does not say why a file is bad.
-    return _header(JpegImagePlugin.JpegImageFile(file))
+    image = JpegImagePlugin.JpegImageFile(file)
+    header, start = _header(image), file.tell()
+
+    def decode() -> Samples:
+        # An unfinished download may end in zeros, which decode without complaint.
+        file.seek(start)
+        if _END_OF_JPEG not in file.read():
+            raise EOFError
+        return header.decode()
+
+    return replace(header, decode=decode)
 
 
 def bmp_header(file: BinaryIO) -> Header:

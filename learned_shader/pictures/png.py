@@ -22,6 +22,12 @@ from .pixels import Samples
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _DISPOSALS: tuple[Disposal, ...] = ("keep", "clear", "restore")
+_SAMPLES_PER_PIXEL = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # by colour type
+# Where each starts, and its steps.
+_INTERLACED_PASSES = (
+    *((0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4)),
+    *((0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)),
+)
 _DEEP_CHANNELS = {"gray16be": 1, "ya16be": 2, "rgb48be": 3, "rgba64be": 4}
 
 
@@ -49,7 +55,7 @@ def png_pages(path: Path, file: BinaryIO) -> Pages:
     patches = []
     for control, places in frames:
         across, down, left, top, ticks, rate, disposal, blends = struct.unpack(">4x4I2H2B", control)
-        if left + across > width or top + down > height:
+        if not across * down or left + across > width or top + down > height:
             raise ValueError("a frame lies outside the picture")
         size, delay = (across, down), Fraction(ticks, rate or 100)
         patch = partial(decode, size, places)
@@ -86,10 +92,16 @@ def _decode(
 ) -> Samples:
     """Decodes one patch, as a file of its own."""
     parts = (_read_chunk(file, place) for place in places)
+    packed = b"".join(data[4:] if name == b"fdAT" else data for name, data in parts)
+    # Pillow would leave missing rows black. It is handed them unpacked, so as not to work twice.
+    length = _unpacked_length(layout, size)
+    rows = zlib.decompressobj().decompress(packed, length)
+    if len(rows) < length:
+        raise ValueError("rows are missing")
     chunks = {
         b"IHDR": struct.pack(">II", *size) + layout,
         **colors,
-        b"IDAT": b"".join(data[4:] if name == b"fdAT" else data for name, data in parts),
+        b"IDAT": zlib.compress(rows, 0),
         b"IEND": b"",
     }
     alone = _SIGNATURE + b"".join(_chunk(name, data) for name, data in chunks.items())
@@ -103,15 +115,26 @@ def _decode(
     return rgba_bytes(image)
 
 
+def _unpacked_length(layout: bytes, size: Size) -> int:
+    bits = layout[0] * _SAMPLES_PER_PIXEL[layout[1]]
+    length = 0
+    for left, top, across, down in _INTERLACED_PASSES if layout[4] else [(0, 0, 1, 1)]:
+        if width := len(range(left, size[0], across)):
+            length += (1 + (width * bits + 7) // 8) * len(range(top, size[1], down))
+    return length
+
+
 def _decode_deep(data: bytes) -> Samples:
     # Pillow would drop the low byte, and OpenImageIO reads only from files.
     import av
 
+    from .video_frames import plane_rows
+
     decoder = av.CodecContext.create("png", "r")
-    decoder.options = {"err_detect": "explode", "discard_damaged_percentage": "0"}
+    decoder.options = {"err_detect": "explode"}
     (frame,) = decoder.decode(av.Packet(data)) + decoder.decode(None)
     channels = _DEEP_CHANNELS[frame.format.name]
-    rows = np.frombuffer(frame.planes[0], ">u2").reshape(frame.height, -1)
+    rows = plane_rows(frame.planes[0]).view(">u2")
     samples = rows[:, : frame.width * channels].reshape(frame.height, frame.width, channels)
     rgba = np.full((frame.height, frame.width, 4), 2**16 - 1, np.uint16)
     rgba[..., :3] = samples[..., : 3 if channels > 2 else 1]

@@ -26,8 +26,6 @@ from .pixels import upright, upright_size
 from .resampling import resample
 from .video_frames import Spool, frame_orientation, frame_pixels
 
-# Decoders count the padding around a frame too.
-_DECODER_OPTIONS = {"err_detect": "explode", "max_pixels": str(2 * MAX_PIXELS)}
 # FFmpeg's own decoders for these ignore the alpha, which is stored apart.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 
@@ -42,10 +40,7 @@ class Video(Clip):
             check_whole(file, str(kind.demuxer))
             self._open()
             self._read_index()
-            self._frames = self._frames_from(0)
-            self._latest = next(self._frames, None)
-            if self._latest is None:
-                raise ValueError("no frame can be decoded")
+            self._latest: tuple[int, av.VideoFrame] | None = self._restart(0, 0)
             first = self._latest[1]
             check_pixels(path, first.width, first.height)
             self._orientation = frame_orientation(first)
@@ -80,8 +75,8 @@ class Video(Clip):
         streams = [each for each in self._container.streams.video if not each.disposition & cover]
         if not streams:
             raise LearnedShaderError(f"{self._path} has no video track.")
-        self._stream = streams[0]
-        self._decoder = self._stream.codec_context
+        self._stream: Any = streams[0]
+        self._decoder: Any = self._stream.codec_context
         if self._decoder is None:
             raise LearnedShaderError(f"{self._path} uses an unknown codec. Convert it to H.264.")
         if self._decoder.width:
@@ -90,7 +85,11 @@ class Video(Clip):
         with_alpha = _ALPHA_DECODERS.get(self._decoder.name, "")
         if tags.get("alpha_mode") == "1" and with_alpha in av.codecs_available:
             self._decoder = av.CodecContext.create(with_alpha, "r")
-        self._decoder.options = dict(_DECODER_OPTIONS)
+        # Decoders count the padding around a frame too.
+        options = {"max_pixels": str(2 * MAX_PIXELS)}
+        # H.264's would stop at references that a seek has skipped. It marks damaged frames anyway.
+        strict = {} if self._decoder.name == "h264" else {"err_detect": "explode"}
+        self._decoder.options = options | strict
 
     def _read_index(self) -> None:
         """Finds every frame's timestamp, and the key frames, without decoding."""
@@ -133,20 +132,27 @@ class Video(Clip):
         start = bisect_left(self._stamps, self._keys[key])
         latest, self._latest = self._latest, None  # An error leaves the decoder nowhere.
         if latest is None or not start - 1 <= latest[0] <= index:
-            latest, self._frames = None, self._frames_from(key)
-        while latest is None or latest[0] < index:
+            latest = self._restart(key, index)
+        while latest[0] < index:
             following = next(self._frames, None)
             if following is None or following[0] > index:
                 # Some packets show nothing, and the frame before them stays.
-                if stand_in := latest or following:
-                    return stand_in[1]
-                raise ValueError(f"frame {index + 1} is missing")
+                return latest[1]
             latest = following
             # Nothing is gained if only one frame is wanted, or if each stands alone.
             if self._shown_any and len(self._keys) < len(self._stamps):
                 self._spool.put(*latest)
         self._latest = latest
         return latest[1]
+
+    def _restart(self, key: int, index: int) -> tuple[int, av.VideoFrame]:
+        """The first frame from a key that leads to `index`. Some give none for a while."""
+        for earlier in range(key, -1, -1):
+            self._frames = self._frames_from(earlier)
+            first = next(self._frames, None)
+            if first and (first[0] <= index or earlier == 0):
+                return first
+        raise ValueError("no frame can be decoded")
 
     def _packets_from(self, key: int) -> Iterator[Any]:
         """Seeking is rough in some containers, so this aims earlier until it meets the key."""
@@ -180,12 +186,11 @@ def _numbered(
     decoder: Any, packets: Iterator[Any], stamps: list[int], start: int, counted: bool
 ) -> Iterator[tuple[int, av.VideoFrame]]:
     index = start - 1
-    filled = (packet for packet in packets if packet.size)
-    for packet in chain(filled, [None]):
+    for packet in chain((packet for packet in packets if packet.size), [None]):
         for frame in decoder.decode(packet):
-            if frame.is_corrupt:
-                raise ValueError("a frame has errors")
             by_count = counted or frame.pts is None
             index = index + 1 if by_count else bisect_right(stamps, frame.pts) - 1
             if index >= start:
+                if frame.is_corrupt:
+                    raise ValueError(f"frame {index + 1} has errors")
                 yield index, frame

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import weakref
 from contextlib import suppress
-from typing import IO
+from typing import IO, cast
 
 import av
 import numpy as np
@@ -57,7 +57,7 @@ def frame_pixels(frame: av.VideoFrame, scaler: VideoReformatter) -> Floats:
     layout = f"{family}444p" + (f"{depth}le" if depth > 8 else "")
     planes = scaler.reformat(frame, format=layout, interpolation=_CAREFUL).planes
     luma, blue, red, *alpha = (
-        _rows(plane).view("<u2" if depth > 8 else "u1")[:, : frame.width].astype(np.float32)
+        plane_rows(plane).view("<u2" if depth > 8 else "u1")[:, : frame.width].astype(np.float32)
         for plane in planes
     )
     top, step = 2**depth - 1, 2 ** (depth - 8)
@@ -74,8 +74,8 @@ def frame_pixels(frame: av.VideoFrame, scaler: VideoReformatter) -> Floats:
     return pixels.clip(0, 1, out=pixels)
 
 
-def _rows(plane: VideoPlane) -> Samples:
-    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)
+def plane_rows(plane: VideoPlane) -> Samples:
+    return np.frombuffer(cast(bytes, plane), np.uint8).reshape(plane.height, -1)
 
 
 class Spool:
@@ -87,40 +87,42 @@ class Spool:
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
         self._room = _SPOOL_BYTES
-        self._entries: dict[int, tuple[int, tuple[int, int, str], int, int, list[int]]] = {}
+        self._vessel: av.VideoFrame | None = None  # what `get` fills
+        self._entries: dict[int, tuple[int, list[int]]] = {}  # the place, and the rows' lengths
 
     def put(self, index: int, frame: av.VideoFrame) -> None:
         lengths = [plane.line_size for plane in frame.planes]
-        if (
-            index in self._entries
-            or self._room <= 0
-            or frame.format.has_palette
-            or min(lengths) < 0
-        ):
+        if index in self._entries or self._room <= 0 or min(lengths) <= 0:
             return
-        # Without it, frames are only slower to come.
+        if frame.format.has_palette or _layout(frame) != _layout(self._vessel or frame):
+            return
+        # After a failure it stays full, and frames are only slower to come.
         room, self._room = self._room, 0
-        with suppress(OSError):
+        with suppress(OSError, av.FFmpegError):
             if self._file is None:
+                # Scaling is the only way to a new frame that also knows where its chroma is sited.
+                self._vessel = frame.reformat(frame.width + 2).reformat(frame.width)
                 room = min(room, shutil.disk_usage(tempfile.gettempdir()).free // 4)
                 self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
                 weakref.finalize(self, self._file.close)
             start = self._file.seek(0, 2)
             if all(self._file.write(plane) == plane.buffer_size for plane in frame.planes):
-                layout = (frame.width, frame.height, frame.format.name)
-                self._entries[index] = (start, layout, frame.colorspace, frame.color_range, lengths)
+                self._entries[index] = (start, lengths)
                 self._room = room - (self._file.tell() - start)
 
     def get(self, index: int) -> av.VideoFrame | None:
-        if self._file is None or index not in self._entries:
+        """The frame is good until the next call."""
+        if self._file is None or self._vessel is None or index not in self._entries:
             return None
-        start, layout, matrix, color_range, lengths = self._entries[index]
-        frame = av.VideoFrame(*layout)
-        frame.colorspace, frame.color_range = matrix, color_range
+        start, lengths = self._entries[index]
         self._file.seek(start)
-        for plane, length in zip(frame.planes, lengths, strict=True):
+        for plane, length in zip(self._vessel.planes, lengths, strict=True):
             stored = np.frombuffer(self._file.read(plane.height * length), np.uint8)
             # The decoder pads rows differently.
             used = min(length, plane.line_size)
-            _rows(plane)[:, :used] = stored.reshape(-1, length)[:, :used]
-        return frame
+            plane_rows(plane)[:, :used] = stored.reshape(-1, length)[:, :used]
+        return self._vessel
+
+
+def _layout(frame: av.VideoFrame) -> tuple[object, ...]:
+    return frame.width, frame.height, frame.format.name, frame.colorspace, frame.color_range

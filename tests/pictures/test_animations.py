@@ -1,22 +1,28 @@
-import sys
+from pathlib import Path
 
-import imageio.v3 as imageio
-import imageio_ffmpeg
+import av
 import numpy as np
 import pytest
+from PIL import Image, ImageSequence
 
+from learned_shader import LearnedShaderError
+from learned_shader.pictures.animations import write_animation
 from learned_shader.pictures.images import to_bytes
 
-from support import NEBULA, contents, expected_image, saved_weights
+from support import NEBULA, contents, expected_image, flat_image, saved_weights
 
 
 def read_mp4(path):
-    frames = imageio_ffmpeg.read_frames(str(path))
-    width, height = next(frames)["size"]
-    return [np.frombuffer(frame, np.uint8).reshape(height, width, 3) for frame in frames]
+    with av.open(str(path)) as container:
+        return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
 
 
-@pytest.mark.parametrize(("name", "read"), [("clip.gif", imageio.imread), ("-a:b.MP4", read_mp4)])
+def read_gif(path):
+    with Image.open(path) as image:
+        return [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]
+
+
+@pytest.mark.parametrize(("name", "read"), [("clip.gif", read_gif), ("-a:b.MP4", read_mp4)])
 def test_an_animation_sweeps_the_range_in_the_right_colours(cli, tmp_path, name, read):
     cli("render", NEBULA, "-o", tmp_path / name, "--frames", 5, "--size", "161x91")
     frames = read(tmp_path / name)
@@ -39,9 +45,6 @@ def test_failures_leave_the_old_file(cli, tmp_path, monkeypatch):
         (("-o", "a.mp4", "--parameter", 0), "--parameter"),
     ]:
         assert message in cli("render", "silk", *arguments, status=1).stderr
-    # Python refuses FFmpeg's arguments and exits, as a failing FFmpeg would.
-    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", sys.executable)
-    assert "FFmpeg failed" in cli("render", "silk", "-o", "a.mp4", status=1).stderr
-    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
-    assert '".[video]"' in cli("render", "silk", "-o", "a.mp4", status=1).stderr
+    with pytest.raises(LearnedShaderError, match=r"Cannot write a\.mp4: FFmpeg failed"):
+        write_animation(Path("a.mp4"), [flat_image(0, 40000, 2)], (40000, 2), "srgb")
     assert contents(tmp_path) == {"a.mp4": b"old"}
