@@ -8,9 +8,8 @@ import math
 import struct
 import sys
 
-import imageio.v3 as imageio
-import numpy as np
 import wgpu
+from PIL import Image
 
 from learned_shader import Trainer  # 1
 
@@ -79,5 +78,5 @@ with Trainer(device, parameter_range=(0, 2)) as trainer:  # 2
     trainer.save(directory, source_digest=digest, fixed_state="ripples", overwrite=True)  # 5
 
 pixels = device.queue.read_texture({"texture": screen}, {"bytes_per_row": 4 * SIZE[0]}, SIZE)
-imageio.imwrite(f"{directory}/screen.png", np.asarray(pixels).reshape(SIZE[1], SIZE[0], 4))
+Image.frombytes("RGBA", SIZE, bytes(pixels)).save(f"{directory}/screen.png")
 print(f"Saved the checkpoint and screen.png in {directory}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
@@ -21,7 +21,7 @@ _ALIGNMENT = 32
 class Feature:
     """One input of the first layer, as a function of x, y and t."""
 
-    kind: Literal["linear", "one", "sin", "cos"]
+    kind: Literal["linear", "zero", "one", "sin", "cos"]
     # The argument is the dot product of these with (x, y, t), times pi for sin and cos.
     multiples: tuple[int, int, int] = (0, 0, 0)
 
@@ -115,7 +115,15 @@ class Model:
             layer.weight(parameters)[:] = random.uniform(
                 -bound, bound, (layer.outputs, layer.inputs)
             )
+        unused = [feature.kind == "zero" for feature in self.features]
+        self.layers[0].weight(parameters)[:, unused] = 0
         return parameters
+
+    def without_time(self) -> Model:
+        """For training on a still. The weights of the features in t start at zero and stay there,
+        so they mean the same in this model as in the original."""
+        timeless = (Feature("zero") if f.multiples[2] else f for f in self.features)
+        return replace(self, features=tuple(timeless))
 
 
 def to_half(parameters: Floats) -> Floats:

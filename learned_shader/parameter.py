@@ -17,8 +17,15 @@ class ParameterRange(NamedTuple):
     low: float
     high: float
 
+    @property
+    def still(self) -> bool:
+        return False
+
     @classmethod
     def checked(cls, value: object, name: str = "parameter_range") -> ParameterRange:
+        """None stands for a source that has no parameter."""
+        if value is None or isinstance(value, _Still):
+            return STILL
         low, high = checks.pair(name, value)
         if not low < high:
             raise ArgumentError(f"{name} must go from low to high, not from {low:g} to {high:g}.")
@@ -48,4 +55,20 @@ class ParameterRange(NamedTuple):
         return min(max(self.low + half + t * half, self.low), self.high)
 
 
+class _Still(ParameterRange):
+    """Takes any value, and ignores it."""
+
+    @property
+    def still(self) -> bool:
+        return True
+
+    def to_t(self, parameter: object, out_of_range: str | None = None) -> float:
+        super().to_t(parameter, "clamp" if out_of_range is None else out_of_range)
+        return 0.0
+
+    def from_t(self, t: float) -> float:
+        return 0.0
+
+
 DEFAULT_RANGE = ParameterRange(-1.0, 1.0)
+STILL = _Still(*DEFAULT_RANGE)

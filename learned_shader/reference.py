@@ -46,8 +46,8 @@ def encode(model: Model, inputs: Floats) -> Floats:
         argument = inputs @ np.array(feature.multiples, np.float64)
         if feature.kind == "linear":
             columns.append(argument)
-        elif feature.kind == "one":
-            columns.append(np.ones_like(argument))
+        elif feature.kind in ("zero", "one"):
+            columns.append(np.full_like(argument, feature.kind == "one"))
         else:
             columns.append(getattr(np, feature.kind)(np.pi * argument))
     return np.stack(columns, -1)

@@ -1,5 +1,6 @@
 // Which pixels count, and where they are. Training and scoring must agree on this.
 $$ include "finite.wgsl"
+$$ include "srgb.wgsl"
 
 fn hash(value: u32) -> u32 {
     var v = value;
@@ -10,6 +11,11 @@ fn hash(value: u32) -> u32 {
 
 fn is_held_out(pixel: u32) -> bool {
     return (hash(pixel) & 7u) == 0u;
+}
+
+fn load_color(frame: texture_2d<f32>, texel: vec2u, encode_srgb: u32) -> vec4f {
+    let color = textureLoad(frame, texel, 0);
+    return select(color, vec4f(linear_to_srgb(color.rgb), color.a), encode_srgb != 0u);
 }
 
 fn is_valid(color: vec4f) -> bool {

@@ -19,6 +19,7 @@ struct Call {
     learning_rate: f32,
     bucket: u32,
     count: u32,
+    encode_srgb: u32,
 }
 
 struct Sample {
@@ -50,7 +51,7 @@ $$ if holdout
     }
 $$ endif
     let texel = texel_of(pixel, size);
-    let color = textureLoad(frame, texel, 0);
+    let color = load_color(frame, texel, call.encode_srgb);
     if !is_valid(color) {
         return Sample();
     }

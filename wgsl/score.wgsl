@@ -18,6 +18,7 @@ struct Results {
 
 struct Call {
     t: f32,
+    encode_srgb: u32,
 }
 
 @group(0) @binding(0) var<uniform> call: Call;
@@ -38,7 +39,7 @@ fn combine(a: Totals, b: Totals) -> Totals {
 
 fn score(pixel: u32, size: vec2u) -> Totals {
     let texel = texel_of(pixel, size);
-    let color = textureLoad(frame, texel, 0);
+    let color = load_color(frame, texel, call.encode_srgb);
     if !is_valid(color) {
         return Totals();
     }

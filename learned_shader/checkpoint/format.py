@@ -73,6 +73,7 @@ class Checkpoint:
             **_layout(self.model),
             "sha256": self.sha256,
             "parameterRange": list(self.parameter_range),
+            **({"still": True} if self.parameter_range.still else {}),
             "colorSpace": self.color_space,
             **self.facts,
         }
@@ -115,7 +116,8 @@ def _open(path: Path, metadata: dict[str, Any]) -> Checkpoint:
     try:
         _check_layout(metadata)
         data = _read_weights(path, metadata)
-        parameter_range = metadata.pop("parameterRange", DEFAULT_RANGE)
+        limits = checks.pair("parameterRange", metadata.pop("parameterRange", DEFAULT_RANGE))
+        parameter_range = None if metadata.pop("still", False) is True else limits
         color_space = metadata.pop("colorSpace", "linear")
         structure = (*_layout(TINY), "sha256")
         return Checkpoint(

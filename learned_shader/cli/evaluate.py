@@ -8,9 +8,11 @@ from ..checkpoint.format import read_checkpoint
 from ..checks import Size
 from ..gpu.adapters import open_device
 from ..inference.metrics import Metrics
-from ..loop.evaluation import score_checkpoint, unseen_parameters
-from ..sources import open_source
+from ..loop.evaluation import score_checkpoint
+from ..loop.scored_values import unseen_parameters
+from ..sources.source import Settings
 from .output import note, say, say_json, say_table
+from .sources import open_and_warn
 
 
 def run(
@@ -19,13 +21,15 @@ def run(
     size: Size | None,
     parameters: tuple[float, ...],
     as_json: bool,
+    channels: dict[int, Path],
+    uniforms: dict[str, list[float]],
     adapter: str | None,
 ) -> None:
     checkpoint = read_checkpoint(directory)
     device = open_device(adapter)
-    opened = open_source(device, source)
+    opened = open_and_warn(device, source, Settings(channels, uniforms))
     if checkpoint.is_of_another_source(opened.digest):
-        note(f"Warning: {directory} was learned from another shader, or {opened.name} has changed.")
+        note(f"Warning: {directory} was learned from another source, or {opened.name} has changed.")
     size = size or checkpoint.size or opened.default_size
     values = parameters or unseen_parameters(checkpoint.parameter_range)
     report = score_checkpoint(device, checkpoint, opened, size, values)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..checkpoint.directory import RESUME, holds_file
 from ..checkpoint.format import read_checkpoint
-from ..gpu.adapters import describe, find_adapter, list_adapters
+from ..gpu.adapters import describe, list_adapters, open_device
+from ..sources.probe import loop_limit
 from ..sources.scene import built_in_scenes
 from .output import say, say_json, say_table
 
@@ -19,17 +20,23 @@ def run(directory: Path | None, as_json: bool, adapter: str | None) -> None:
 
 
 def _show_machine(as_json: bool, wanted: str | None) -> None:
-    chosen = describe(find_adapter(wanted))
+    device = open_device(wanted)
+    chosen, limit = describe(device.adapter), loop_limit(device)
     adapters = [describe(adapter) for adapter in list_adapters()]
     scenes = built_in_scenes()
     if as_json:
-        say_json({"adapter": chosen, "adapters": adapters, "scenes": scenes})
+        say_json({"adapter": chosen, "adapters": adapters, "loopLimit": limit, "scenes": scenes})
         return
     say("Adapters, for --adapter:")
     used = adapters.index(chosen)
     say_table(
         [[str(n), name, "(used)" if n == used else ""] for n, name in enumerate(adapters)], "><<"
     )
+    if limit:
+        say(
+            f"\nThis driver silently ends a pixel's loops after about {limit:,} iterations in all, "
+            "so a shader that needs more draws wrongly."
+        )
     say("\nBuilt-in scenes:")
     say_table(list(scenes.items()), "<<")
 
@@ -49,7 +56,9 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
         "network": " -> ".join(map(str, checkpoint.model.shape)),
         "weights": f"{len(checkpoint.data):,} bytes of FP16",
         "sha256": checkpoint.sha256,
-        "parameter range": f"{low:g} to {high:g}",
+        "parameter range": "none: a still"
+        if checkpoint.parameter_range.still
+        else f"{low:g} to {high:g}",
         "colour space": checkpoint.color_space,
         "trained at": "{}x{}".format(*checkpoint.size) if checkpoint.size else None,
         "steps": metadata.get("steps"),

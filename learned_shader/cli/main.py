@@ -41,6 +41,45 @@ def _output(metavar: str, help: str) -> _Decorator:
     return click.option("-o", "--output", metavar=metavar, type=_PATH, required=True, help=help)
 
 
+def _parse_channels(context: click.Context, option: click.Parameter, given: Any) -> Any:
+    if len(dict(given)) < len(given):
+        raise click.BadParameter("a channel is given twice.")
+    return dict(given)
+
+
+def _parse_uniforms(context: click.Context, option: click.Parameter, given: Any) -> Any:
+    uniforms = {}
+    for name, text in given:
+        try:
+            numbers = [float(word) for word in text.split(",")]
+        except ValueError:
+            raise click.BadParameter(f"write the value of {name} like 0.5 or 320,180.") from None
+        uniforms[name] = [checks.number(f"--uniform {name}", number) for number in numbers]
+    return uniforms
+
+
+def _shadertoy(command: Callable[..., None]) -> Callable[..., None]:
+    channel = click.option(
+        "--channel",
+        "channels",
+        type=(click.IntRange(0, 3), _PATH),
+        multiple=True,
+        callback=_parse_channels,
+        metavar="N FILE",
+        help="The image for a Shadertoy shader's iChannelN; repeatable.",
+    )
+    uniform = click.option(
+        "--uniform",
+        "uniforms",
+        type=(str, str),
+        multiple=True,
+        callback=_parse_uniforms,
+        metavar="NAME VALUE",
+        help="Set iMouse, iDate or a uniform of its own: --uniform iMouse 320,180. Default: 0.",
+    )
+    return channel(uniform(command))
+
+
 _PATH = click.Path(path_type=Path, readable=False)
 _STEPS = click.IntRange(1, checks.MAX_STEPS)
 _json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
@@ -54,7 +93,8 @@ _adapter = click.option(
 def main() -> None:
     """Train a tiny neural network to imitate a shader, on any GPU.
 
-    SOURCE is a .wgsl file or the name of a built-in scene (see `info`). DIR is a checkpoint.
+    SOURCE is a Shadertoy shader (.glsl, .frag, .json), a .wgsl scene, an image, a video, a folder
+    of frames, a .py source, or the name of a built-in scene (see `info`). DIR is a checkpoint.
 
     \b
     Try:  learned-shader train nebula -o out/nebula
@@ -64,13 +104,13 @@ def main() -> None:
 @main.command()
 @click.argument("source")
 @_output("DIR", "A new or empty directory for the checkpoint.")
-@_size("960x540")
+@_size("960x540, or an image's own")
 @click.option(
     "--range",
     "parameter_range",
     type=(float, float),
     metavar="A B",
-    help="The parameter values to learn. Default: -1 1.",
+    help="The parameter values to learn. Default: -1 1; 0 2 for Shadertoy; all of a video.",
 )
 @click.option("--steps", type=_STEPS, metavar="N", help="Default: 12000; 4001 for classic.")
 @click.option("--batch-size", type=int, metavar="N", help="Default: 1024; 256 for classic.")
@@ -86,6 +126,7 @@ def main() -> None:
 )
 @click.option("--save-every", type=_STEPS, metavar="N", help="Also save after every N steps.")
 @click.option("--resume", type=_PATH, metavar="DIR", help="Continue this run, with its settings.")
+@_shadertoy
 @_json
 @_adapter
 def train(**arguments: Any) -> None:
@@ -98,9 +139,9 @@ def train(**arguments: Any) -> None:
 @main.command()
 @click.argument("subject", metavar="SOURCE|DIR")
 @_output(
-    "FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif, .npy; .gif or .mp4."
+    "FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif, .exr, .npy, .gif, .mp4."
 )
-@_size("960x540, or the size that a checkpoint was trained at")
+@_size("960x540, an image's own, or the size that a checkpoint was trained at")
 @click.option("--parameter", type=float, metavar="P", help="Default: the middle of the range.")
 @click.option(
     "--frames",
@@ -108,6 +149,7 @@ def train(**arguments: Any) -> None:
     metavar="N",
     help="Sweep the range in N frames, for .gif and .mp4. Default: 50.",
 )
+@_shadertoy
 @_adapter
 def render(**arguments: Any) -> None:
     """Draw a source or a checkpoint into a file."""
@@ -128,6 +170,7 @@ def render(**arguments: Any) -> None:
     metavar="P",
     help="Score at this value; repeatable. Default: five values that `train` does not use.",
 )
+@_shadertoy
 @_json
 @_adapter
 def evaluate(**arguments: Any) -> None:
@@ -172,9 +215,10 @@ def export(**arguments: Any) -> None:
     metavar="DIR",
     help="Compare SOURCE with this, and go on training it.",
 )
-@_size("960x540, or the size that a checkpoint was trained at")
+@_size("960x540, an image's own, or the size that a checkpoint was trained at")
 @click.option("--frames", type=_STEPS, metavar="N", help="Close after drawing N frames.")
 @click.option("--screenshot", type=_PATH, metavar="FILE", help="Save the window's last picture.")
+@_shadertoy
 @_adapter
 def view(**arguments: Any) -> None:
     """Watch SOURCE being learned in a window, or play a checkpoint."""

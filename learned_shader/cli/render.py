@@ -15,9 +15,10 @@ from ..inference.shader import LearnedShader
 from ..loop.evaluation import Draw, render_pixels
 from ..pictures.animations import ANIMATION_EXTENSIONS, write_animation
 from ..pictures.images import EXTENSIONS, check_extension, write_image
-from ..sources import names_checkpoint, open_source
-from ..sources.scene import Scene
+from ..sources import names_checkpoint
+from ..sources.source import Settings, Source
 from .output import note
+from .sources import open_and_warn
 
 _DEFAULT_FRAMES = 50
 
@@ -28,6 +29,8 @@ def run(
     size: checks.Size | None,
     parameter: float | None,
     frames: int | None,
+    channels: dict[int, Path],
+    uniforms: dict[str, list[float]],
     adapter: str | None,
 ) -> None:
     check_extension(output, EXTENSIONS + ANIMATION_EXTENSIONS)
@@ -40,13 +43,15 @@ def run(
         )
     device = open_device(adapter)
     draw: Draw
+    settings = Settings(channels, uniforms)
     if names_checkpoint(subject):
+        settings.refuse_for(subject)
         checkpoint = read_checkpoint(subject)
         draw = LearnedShader(device, checkpoint).evaluate
-        size = size or checkpoint.size or Scene.default_size
+        size = size or checkpoint.size or Source.default_size
         parameter_range, color_space = checkpoint.parameter_range, checkpoint.color_space
     else:
-        source = open_source(device, subject)
+        source = open_and_warn(device, subject, settings)
         draw = source.render
         size = size or source.default_size
         parameter_range, color_space = source.default_range, source.color_space

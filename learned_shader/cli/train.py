@@ -19,20 +19,22 @@ from tqdm import tqdm
 from ..checkpoint.directory import COMPARISON, LOSS_PLOT, DestinationError, check_destination
 from ..checkpoint.format import UNKNOWN_DIGEST, Checkpoint, read_checkpoint
 from ..checks import Size
-from ..errors import ArgumentError
+from ..errors import ArgumentError, LearnedShaderError
 from ..gpu.adapters import describe, open_device
+from ..inference.metrics import Metrics
 from ..inference.scoring import NoValidPixelError
 from ..loop.headless import HeadlessRun
 from ..loop.history import read_history
-from ..model import MODELS
-from ..sources import open_source
-from ..sources.source import Source
+from ..loop.render_loop import SourceError
+from ..sources.scene import built_in_scenes
+from ..sources.source import Settings, Source
 from ..training.options import Options
 from ..training.resume import read_resume
 from ..training.state import Snapshot
 from ..training.trainer import Trainer, restored_trainer
 from .output import ForgivingStderr, note, say, say_json
 from .signals import stop_requests
+from .sources import open_and_warn
 
 # Steps and batch size, where the flags leave them open.
 DEFAULT_LENGTHS = {"tuned": (12_000, 1024), "classic": (4001, 256)}
@@ -48,6 +50,8 @@ def run(
     save_every: int | None,
     resume: Path | None,
     as_json: bool,
+    channels: dict[int, Path],
+    uniforms: dict[str, list[float]],
     adapter: str | None,
     **settings: Any,
 ) -> None:
@@ -60,26 +64,35 @@ def run(
     check_destination(output, overwrite=owned)
 
     device = open_device(adapter)
-    opened = open_source(device, source)
+    inputs = Settings(channels, uniforms)
+    opened = open_and_warn(device, source, inputs)
+    if opened.default_range.still and "parameter_range" in given:
+        raise ArgumentError(f"{opened.name} is a still, so it has no parameter. Leave out --range.")
     if resume and saved:
         options, snapshot = _resumed(resume, saved, opened, given, size, steps)
         size, history = snapshot.progress.size, read_history(resume)
     else:
         options = _fresh_options(opened, given, steps)
-        snapshot = Snapshot.starting_from(MODELS[options.model].initial_parameters(options.seed))
+        snapshot = Snapshot.starting_from(options.trained_model.initial_parameters(options.seed))
         size, history = size or opened.default_size, []
 
     note(f"Learning {opened.name} at {size[0]}x{size[1]} on {describe(device.adapter)}")
     with restored_trainer(device, options, snapshot) as trainer:
         headless = HeadlessRun(device, opened, size, trainer, options, history)
-        headless.check_source()
+        _note_invalid_pixels(headless.check_source(), opened, options)
         with stop_requests() as stop:
-            for _ in _with_progress(headless, trainer, save_every, stop):
-                if save_every and trainer.steps % save_every == 0:
-                    # A source may show nothing in its first frames.
-                    with suppress(NoValidPixelError):
-                        _save(headless, output, overwrite=owned)
-                        owned = True
+            try:
+                for _ in _with_progress(headless, trainer, save_every, stop):
+                    if save_every and trainer.steps % save_every == 0:
+                        # A source may show nothing in its first frames.
+                        with suppress(NoValidPixelError):
+                            _save(headless, output, overwrite=owned)
+                            owned = True
+            except SourceError:
+                with suppress(LearnedShaderError):
+                    _save(headless, output, overwrite=owned)
+                    note(f"The source failed at step {trainer.steps:,}. That much is in {output}.")
+                raise
             # Before scoring, so that nothing which goes wrong there can cost the weights.
             _save(headless, output, overwrite=owned)
 
@@ -87,7 +100,7 @@ def run(
             result: dict[str, Any] = {"steps": trainer.steps, "bytes": size_in_bytes}
             if stop:
                 note(f"Stopped at step {trainer.steps:,} and saved to {output}. To go on:")
-                note("  " + _resume_command(source, output, save_every, adapter))
+                note("  " + _resume_command(source, inputs, output, save_every, adapter))
                 if as_json:
                     say_json({"psnr": None, **result, "seconds": time.perf_counter() - started})
                 sys.exit(128 + stop[0])
@@ -104,6 +117,17 @@ def run(
             f"after {result['steps']:,} steps, in {result['seconds']:.0f} s."
         )
         say(f"Pictures: {output / COMPARISON}, {output / LOSS_PLOT}")
+
+
+def _note_invalid_pixels(metrics: Metrics, source: Source, options: Options) -> None:
+    pixels = metrics.size[0] * metrics.size[1]
+    if invalid := pixels - metrics.all.pixels:
+        where = "" if source.default_range.still else f" at parameter {metrics.parameter:g}"
+        masked = options.alpha == "mask"
+        note(
+            f"{invalid:,} of {pixels:,} pixels{where} are {'transparent or ' * masked}not finite, "
+            "and will not be trained on." + " --alpha ignore trains on transparent ones." * masked
+        )
 
 
 def _fresh_options(source: Source, given: dict[str, Any], steps: int | None) -> Options:
@@ -128,8 +152,8 @@ def _resumed(
     options, snapshot = read_resume(directory, saved)
     if saved.is_of_another_source(source.digest):
         raise ArgumentError(
-            f"{directory} was learned from another shader than {source.name}, or it was edited "
-            "since. Resume with the original, or start a new run."
+            f"{directory} was learned from another source than {source.name}, or it was edited "
+            "since, or has other channels or uniforms. Resume with the original, or start anew."
         )
     if saved.facts.get("sourceShaderDigest") == UNKNOWN_DIGEST:
         note(f"Warning: {directory} does not say what it was learned from; assuming {source.name}.")
@@ -186,15 +210,21 @@ def _save(headless: HeadlessRun, output: Path, overwrite: bool) -> None:
         ) from None
 
 
-def _resume_command(source: str, output: Path, save_every: int | None, adapter: str | None) -> str:
+def _resume_command(
+    source: str, inputs: Settings, output: Path, save_every: int | None, adapter: str | None
+) -> str:
     # A checkpoint that has the scene's name would otherwise be taken for the source.
-    if Path(source).is_dir():
+    if source in built_in_scenes() and Path(source).is_dir():
         source = f"builtin:{source}"
     elif source.startswith("-"):
         source = os.path.join(os.curdir, source)
     started_as_module = Path(sys.argv[0]).name == "__main__.py"
     program = [sys.executable, "-m", "learned_shader"] if started_as_module else [sys.argv[0]]
     words = [*program, "train", source, "-o", str(output), "--resume", str(output)]
+    for number, path in inputs.channels.items():
+        words += ["--channel", str(number), str(path)]
+    for name, numbers in inputs.uniforms.items():
+        words += ["--uniform", name, ",".join(map(repr, numbers))]
     if save_every:
         words += ["--save-every", str(save_every)]
     if adapter:

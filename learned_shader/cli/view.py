@@ -10,11 +10,13 @@ from ..errors import ArgumentError, LearnedShaderError
 from ..files import check_writable
 from ..gpu.adapters import open_device
 from ..pictures.images import check_extension
-from ..sources import names_checkpoint, open_source, source_file
+from ..sources import names_checkpoint, source_path
+from ..sources.source import Settings
 from ..viewer.app import App
 from ..viewer.reloading import Reloader
 from ..viewer.session import Session
 from .output import note
+from .sources import open_and_warn
 
 _COMFORTABLE_CPU_PIXELS = 400 * 400
 
@@ -25,6 +27,8 @@ def run(
     size: Size | None,
     frames: int | None,
     screenshot: Path | None,
+    channels: dict[int, Path],
+    uniforms: dict[str, list[float]],
     adapter: str | None,
 ) -> None:
     playing = names_checkpoint(subject)
@@ -36,8 +40,11 @@ def run(
         check_extension(screenshot)
         check_writable(screenshot)
     # A wrong name is reported as such, even where no window could open.
-    if not playing:
-        source_file(subject)
+    settings = Settings(channels, uniforms)
+    if playing:
+        settings.refuse_for(subject)
+    else:
+        source_path(subject)
     if playing or checkpoint:
         read_checkpoint(checkpoint or subject)
     try:
@@ -53,8 +60,8 @@ def run(
     if playing:
         reloader, session = None, Session(device, None, Path(subject), size)
     else:
-        reloader = Reloader(device, subject)
-        session = Session(device, open_source(device, subject), checkpoint, size)
+        reloader = Reloader(device, subject, settings)
+        session = Session(device, open_and_warn(device, subject, settings), checkpoint, size)
     is_large = session.size[0] * session.size[1] > _COMFORTABLE_CPU_PIXELS
     if device.adapter.info["adapter_type"] == "CPU" and is_large and not playing:
         note("This adapter is a software one. For a livelier window, add --size 384x216.")

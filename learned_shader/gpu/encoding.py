@@ -48,8 +48,8 @@ def shader_encoding(model: Model) -> Encoding:
 
     features = []
     for feature in model.features:
-        if feature.kind == "one":
-            features.append("1.0")
+        if feature.kind in ("zero", "one"):
+            features.append("1.0" if feature.kind == "one" else "0.0")
         elif feature.kind == "linear":
             features.append(_combination(feature.multiples))
         else:

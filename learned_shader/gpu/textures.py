@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import wgpu
@@ -15,7 +15,12 @@ from ..model import Floats
 
 Texture: TypeAlias = wgpu.GPUTexture | wgpu.GPUTextureView
 
-SOURCE_FORMATS = ("rgba16float", "rgba32float")
+FLOAT_FORMATS = ("rgba16float", "rgba32float")
+SOURCE_FORMATS = (
+    *FLOAT_FORMATS,
+    *("rgba8unorm", "rgba8unorm-srgb", "bgra8unorm", "bgra8unorm-srgb"),
+    *("rgb10a2unorm", "rg11b10ufloat"),
+)
 
 _USAGE = wgpu.TextureUsage
 # Copies go in strips, because the largest textures are past the default limit on a buffer's size.
@@ -23,18 +28,23 @@ _STRIP_BYTES = 2**25
 _ROW_ALIGNMENT = 32  # pixels: 256 bytes of FP16
 
 
-def source_view(device: wgpu.GPUDevice, texture: Texture) -> wgpu.GPUTextureView:
-    """A view to sample from."""
+class SourceView(NamedTuple):
+    view: wgpu.GPUTextureView
+    # Reading an -srgb format decodes it, and a model of sRGB numbers needs that undone.
+    encode_srgb: bool = False
+
+
+def source_view(device: wgpu.GPUDevice, texture: Texture, color_space: str) -> SourceView:
     view = _view(device, "texture", texture, "TEXTURE_BINDING")
     if view.texture.format not in SOURCE_FORMATS:
         raise ArgumentError(
             f"texture has the format {view.texture.format}; "
-            f"render the source into {' or '.join(SOURCE_FORMATS)}."
+            f"render the source into one of {', '.join(SOURCE_FORMATS)}."
         )
     if view.texture.sample_count != 1:
         raise ArgumentError("texture is multisampled; pass the texture that it resolves into.")
     checks.size("texture", *view.size[:2])
-    return view
+    return SourceView(view, color_space == "srgb" and view.texture.format.endswith("-srgb"))
 
 
 def output_view(device: wgpu.GPUDevice, output: Texture) -> wgpu.GPUTextureView:
@@ -114,7 +124,6 @@ def record_upload(
     encoder: wgpu.GPUCommandEncoder,
     frame: wgpu.GPUTexture,
     pixels: Floats,
-    timestamp_writes: dict[str, object] | None = None,
 ) -> None:
     """Fills a frame with height x width x 4 numbers, in its turn among the encoder's commands."""
     row_pixels = -(-frame.width // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
@@ -129,9 +138,6 @@ def record_upload(
             {"texture": frame, "origin": (0, top, 0)},
             (frame.width, len(rows), 1),
         )
-    if timestamp_writes:
-        # A copy cannot be timed, but the caller is going to resolve its queries.
-        encoder.begin_compute_pass(timestamp_writes=timestamp_writes).end()
 
 
 def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
@@ -171,9 +177,10 @@ def begin_drawing(
     encoder: wgpu.GPUCommandEncoder,
     view: wgpu.GPUTextureView,
     timestamp_writes: dict[str, object] | None = None,
+    background: tuple[float, ...] = (0, 0, 0, 0),
 ) -> wgpu.GPURenderPassEncoder:
     """A pass that replaces all of `view`."""
-    attachment = {"view": view, "load_op": "clear", "store_op": "store"}
+    attachment = {"view": view, "clear_value": background, "load_op": "clear", "store_op": "store"}
     return encoder.begin_render_pass(
         color_attachments=[attachment], timestamp_writes=timestamp_writes
     )

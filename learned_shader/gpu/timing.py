@@ -12,9 +12,9 @@ import wgpu
 class PassTimer:
     """Remembers how long the latest pass of each name took."""
 
-    def __init__(self, device: wgpu.GPUDevice) -> None:
+    def __init__(self, device: wgpu.GPUDevice, enabled: bool = True) -> None:
         self._device = device
-        self._enabled = "timestamp-query" in device.features
+        self._enabled = enabled and "timestamp-query" in device.features
         self._queries: dict[str, tuple[wgpu.GPUQuerySet, wgpu.GPUBuffer]] = {}
 
     @contextmanager

@@ -77,26 +77,30 @@ class Report:
 
     rows: tuple[Metrics, ...]
     total: Metrics
+    unseen_frames: bool | None = None  # of an animation: whether training never saw them
 
     @classmethod
-    def of(cls, rows: Sequence[Metrics]) -> Report:
+    def of(cls, rows: Sequence[Metrics], unseen_frames: bool | None = None) -> Report:
         peak = max(row.peak for row in rows)
-        return cls(tuple(_merged([row], peak) for row in rows), _merged(rows, peak))
+        return cls(tuple(_merged([row], peak) for row in rows), _merged(rows, peak), unseen_frames)
 
     def describe(self) -> str:
         total = self.total
         pixels = "held-out" if total.scored_on == "held_out" else "all"
         values = ", ".join(f"{row.parameter:.8g}" for row in self.rows)
         valid = "" if total.valid_share == 1 else f", {total.valid_share:.1%} of pixels valid"
+        frames = {None: "", True: ", in frames not trained on", False: ", in trained frames"}
         return (
             f"{total.psnr:.1f} dB on {pixels} pixels of {total.size[0]}x{total.size[1]} "
-            f"at parameter {values} (FP16 weights, peak {total.peak:.4g}{valid})"
+            f"at parameter {values}{frames[self.unseen_frames]} "
+            f"(FP16 weights, peak {total.peak:.4g}{valid})"
         )
 
     def as_json(self) -> dict[str, Any]:
         return {
             **_errors_json(self.total),
             "scoredOn": "heldOut" if self.total.scored_on == "held_out" else "all",
+            **({} if self.unseen_frames is None else {"unseenFrames": self.unseen_frames}),
             "size": list(self.total.size),
             "peak": self.total.peak,
             "parameters": [{"parameter": row.parameter, **_errors_json(row)} for row in self.rows],

@@ -13,7 +13,7 @@ import wgpu
 from ..checks import MAX_FLOAT32, Size
 from ..errors import LearnedShaderError
 from ..gpu.templates import bind_group, compute_pipeline, render, uniform_buffer
-from ..gpu.textures import as_argument_error
+from ..gpu.textures import SourceView, as_argument_error
 from .metrics import Metrics, pixel_errors, pooled
 
 _THREADS = 64
@@ -52,7 +52,7 @@ class Scorer:
 
     def score(
         self,
-        frame: wgpu.GPUTextureView,
+        frame: SourceView,
         parameter: float,
         t: float,
         holdout: bool,
@@ -87,17 +87,15 @@ class Scorer:
             held_out=held_out,
         )
 
-    def _reduce(
-        self, frame: wgpu.GPUTextureView, t: float, weights: Sequence[Any]
-    ) -> tuple[Size, Any]:
+    def _reduce(self, frame: SourceView, t: float, weights: Sequence[Any]) -> tuple[Size, Any]:
         device, layout = self._device, self._pipeline.get_bind_group_layout
-        workgroups = math.ceil(frame.size[0] * frame.size[1] / (_THREADS * _PIXELS_PER_THREAD))
+        workgroups = math.ceil(math.prod(frame.view.size[:2]) / (_THREADS * _PIXELS_PER_THREAD))
         results = device.create_buffer(
             size=8 + workgroups * _TOTALS.itemsize, usage="STORAGE|COPY_SRC"
         )
-        call = uniform_buffer(device, struct.pack("f12x", t))
+        call = uniform_buffer(device, struct.pack("fI8x", t, frame.encode_srgb))
         with as_argument_error("texture"):
-            frame_group = bind_group(device, layout(1), [frame, results])
+            frame_group = bind_group(device, layout(1), [frame.view, results])
 
         encoder = device.create_command_encoder()
         compute = encoder.begin_compute_pass()

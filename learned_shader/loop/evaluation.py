@@ -9,24 +9,16 @@ import wgpu
 
 from ..checkpoint.format import Checkpoint
 from ..checks import Size
-from ..gpu.textures import create_frame, read_texture
+from ..gpu.textures import SourceView, create_frame, read_texture
 from ..inference.metrics import Metrics, Report
 from ..inference.networks import baked_network
 from ..inference.scoring import NoValidPixelError, Scorer
 from ..model import Floats
-from ..parameter import ParameterRange
 from ..sources.source import Source
+from .scored_values import HeldOutFrames
 
 # `Source.render` or `LearnedShader.evaluate`.
 Draw = Callable[[wgpu.GPUCommandEncoder, wgpu.GPUTexture, float], None]
-
-# Neither recipe trains on any of these. The benchmark scene's figures are published at 0.173.
-SHOWN_T = 0.173
-_UNSEEN_T = (-0.79, -0.41, SHOWN_T, 0.57, 0.89)
-
-
-def unseen_parameters(parameter_range: ParameterRange) -> list[float]:
-    return [parameter_range.from_t(t) for t in _UNSEEN_T]
 
 
 def fill(device: wgpu.GPUDevice, draw: Draw, frame: wgpu.GPUTexture, parameter: float) -> None:
@@ -47,6 +39,7 @@ def score_source(
     size: Size,
     parameters: Sequence[float],
     score: Callable[[wgpu.GPUTexture, float], Metrics],
+    held_out: HeldOutFrames,
 ) -> Report:
     """Leaves out values at which the source has no valid pixel, unless that is all of them."""
     frame = create_frame(device, size)
@@ -57,7 +50,7 @@ def score_source(
             rows.append(score(frame, parameter))
     if not rows:
         raise NoValidPixelError(source.name)
-    return Report.of(rows)
+    return Report.of(rows, held_out.cover([row.parameter for row in rows]))
 
 
 def score_checkpoint(
@@ -71,7 +64,8 @@ def score_checkpoint(
     scorer = Scorer(device, baked_network(checkpoint), checkpoint.alpha)
 
     def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:
-        view = frame.create_view()
+        view = SourceView(frame.create_view())
         return scorer.score(view, parameter, ts[parameter], checkpoint.holdout, checkpoint.size)
 
-    return score_source(device, source, size, list(ts), score)
+    held_out = HeldOutFrames(source, checkpoint.parameter_range, checkpoint.holdout)
+    return score_source(device, source, size, list(ts), score, held_out)

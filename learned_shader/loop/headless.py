@@ -11,17 +11,18 @@ import wgpu
 
 from .. import checks
 from ..checkpoint.directory import COMPARISON, LOSS_HISTORY, LOSS_PLOT, write_files
-from ..inference.metrics import Report
+from ..inference.metrics import Metrics, Report
 from ..inference.scoring import NoValidPixelError
 from ..pictures.figures import comparison_png, loss_png
 from ..sources.source import Source
 from ..training.options import Options
 from ..training.recipes import BUCKETS
 from ..training.trainer import Trainer, checkpoint_files
-from .evaluation import SHOWN_T, render_pixels, score_source, unseen_parameters
+from .evaluation import render_pixels, score_source
 from .frames import steps_per_frame
 from .history import History, history_file
 from .render_loop import RenderLoop
+from .scored_values import SHOWN_T, HeldOutFrames, unseen_parameters
 
 # Small enough that Ctrl-C is answered promptly on a software driver.
 _SAMPLES_PER_SUBMISSION = 2**17
@@ -46,17 +47,16 @@ class HeadlessRun:
         self._trainer = trainer
         self._options = options
         self._history = list(history or [])
-        self._loop = RenderLoop(device, source, size, trainer, options.recipe)
+        self._loop = RenderLoop(device, source, size, trainer, options)
 
-    def check_source(self) -> None:
-        """Raises if frames from across the range all lack a valid pixel."""
+    def check_source(self) -> Metrics:
+        """Measures the first frame that has a valid pixel. Raises if none across the range has."""
         for index in range(BUCKETS):
             encoder = self._device.create_command_encoder()
             texture, parameter, _ = self._loop.render(encoder, index)
             self._device.queue.submit([encoder.finish()])
             with suppress(NoValidPixelError):
-                self._trainer.metrics(texture, parameter)
-                return
+                return self._trainer.metrics(texture, parameter)
         raise NoValidPixelError(self._source.name)
 
     def train(self, pause_every: int | None = None) -> Iterator[float]:
@@ -97,8 +97,9 @@ class HeadlessRun:
         write_files(directory, files, overwrite, outdated=(COMPARISON, LOSS_PLOT))
 
     def _score_at(self, parameters: list[float]) -> Report:
+        held_out = HeldOutFrames(self._source, self._options.range, self._options.holdout)
         return score_source(
-            self._device, self._source, self._size, parameters, self._trainer.metrics
+            self._device, self._source, self._size, parameters, self._trainer.metrics, held_out
         )
 
     def _comparison(self) -> bytes:

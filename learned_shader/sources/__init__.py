@@ -11,24 +11,37 @@ import wgpu
 from ..checkpoint.directory import WEIGHTS, holds_checkpoint
 from ..errors import ArgumentError
 from ..files import as_path, explained
+from .media import MEDIA_EXTENSIONS, open_frame_folder, open_media_file
+from .python import PythonSource
 from .scene import built_in_scenes, open_built_in, open_scene_file
-from .source import Source
+from .source import Settings, Source
 
 _BUILT_IN = "builtin:"
+_SHADERTOY_EXTENSIONS = (".glsl", ".frag", ".json", ".shadertoy")
 _OPENERS: dict[str, Callable[[wgpu.GPUDevice, Path], Source]] = {
     ".wgsl": open_scene_file,
+    ".py": PythonSource,
+    **dict.fromkeys(MEDIA_EXTENSIONS, open_media_file),
 }
+EXTENSIONS = (*_SHADERTOY_EXTENSIONS, *_OPENERS)
 
 
-def open_source(device: wgpu.GPUDevice, argument: str) -> Source:
-    path = source_file(argument)
+def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None = None) -> Source:
+    path, settings = source_path(argument), settings or Settings()
+    if path and path.is_file() and path.suffix.lower() in _SHADERTOY_EXTENSIONS:
+        # Late, so that other sources do not wait for the GLSL parser.
+        from .shadertoy import Shadertoy
+
+        return Shadertoy(device, path, settings)
+    settings.refuse_for(argument)
     if path is None:
         return open_built_in(device, argument.removeprefix(_BUILT_IN))
-    return _OPENERS[path.suffix.lower()](device, path)
+    opener = open_frame_folder if path.is_dir() else _OPENERS[path.suffix.lower()]
+    return opener(device, path)
 
 
-def source_file(argument: str) -> Path | None:
-    """The file that `argument` names, or None for a built-in scene."""
+def source_path(argument: str) -> Path | None:
+    """The file or the folder of frames that `argument` names, or None for a built-in scene."""
     scenes = built_in_scenes()
     listing = f"The built-in scenes are {', '.join(scenes)}."
     if argument.startswith(_BUILT_IN):
@@ -41,15 +54,17 @@ def source_file(argument: str) -> Path | None:
     if holds_checkpoint(path):
         cure = f"For the scene, write {_BUILT_IN}{argument}." if is_scene else "Name the shader."
         raise ArgumentError(f"{path} is a checkpoint, not a source. {cure}")
+    # A folder with a scene's name is most likely where that scene's run is being saved.
+    if is_scene:
+        return None
     with explained(f"read {path}"):
-        if path.is_file() and path.suffix.lower() in _OPENERS:
+        if path.is_dir() or (path.is_file() and path.suffix.lower() in EXTENSIONS):
             return path
-        if is_scene:
-            return None
         if not path.exists():
             raise ArgumentError(f"{path} is neither a file nor a built-in scene. {listing}")
     raise ArgumentError(
-        f"{path} cannot be used as a source: it must be a {' or '.join(_OPENERS)} file."
+        f"{path} cannot be used as a source: it must be a folder of frames, "
+        f"or a file that ends with one of {' '.join(EXTENSIONS)}."
     )
 
 

@@ -3,23 +3,49 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import wgpu
 
-from ..gpu.templates import bind_group, uniform_buffer
+from ..checks import Size
+from ..gpu.templates import bind_group, render, uniform_buffer
 from ..gpu.textures import begin_drawing, frame_format
+from .channels import Channel
 from .source import Source
 
+# Every component of a pixel whose loops the driver ended early, when `test_passes` asks.
+CUT_SHORT = -54336.0  # exact in FP16
 
-class FragmentProgram(Source):
-    """A module with the entry points and the uniform of `wgsl/scene.wgsl`."""
 
-    def __init__(self, device: wgpu.GPUDevice, code: str) -> None:
+@dataclass(frozen=True)
+class Program:
+    """WGSL that defines `learned_shader_source`, as `wgsl/source.wgsl` wants it."""
+
+    code: str
+    channels: Sequence[Channel] = ()  # a texture and a sampler each, from binding 1 on
+    background: tuple[float, ...] = (0, 0, 0, 0)  # what `discard` leaves
+
+
+class FragmentSource(Source):
+    continuous = timed = True
+
+    def __init__(self, device: wgpu.GPUDevice, program: Program) -> None:
         self._device = device
+        self._background = program.background
+        code = program.code + render("source.wgsl", cut_short=CUT_SHORT)
         module = device.create_shader_module(code=code)
+        self._images = [item for channel in program.channels for item in channel.bindings(device)]
         # Spelt out, so that a shader which wants other bindings is refused here and not in a frame.
+        kinds = ["texture", "sampler"] * len(program.channels)
         self._layout = device.create_bind_group_layout(
-            entries=[{"binding": 0, "visibility": "VERTEX", "buffer": {"type": "uniform"}}]
+            entries=[
+                {"binding": 0, "visibility": "VERTEX", "buffer": {"type": "uniform"}},
+                *(
+                    {"binding": binding, "visibility": "FRAGMENT", kind: {}}
+                    for binding, kind in enumerate(kinds, 1)
+                ),
+            ]
         )
         self._pipeline = device.create_render_pipeline(
             layout=device.create_pipeline_layout(bind_group_layouts=[self._layout]),
@@ -39,10 +65,25 @@ class FragmentProgram(Source):
         jitter: tuple[float, float] = (0.0, 0.0),
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
-        values = struct.pack("5f12x", frame.width, frame.height, *jitter, parameter)
-        call = uniform_buffer(self._device, values)
-        render_pass = begin_drawing(encoder, frame.create_view(), timestamp_writes)
+        size = (frame.width, frame.height)
+        self.render_window(encoder, frame, parameter, size, jitter, 0, timestamp_writes)
+
+    def render_window(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        parameter: float,
+        size: Size,
+        offset: tuple[float, float],
+        test_passes: int,
+        timestamp_writes: dict[str, object] | None = None,
+    ) -> None:
+        """Fills `frame` with the part at `offset` of a picture of `size`."""
+        values = struct.pack("6f8x", *size, *offset, parameter, test_passes)
+        resources = [uniform_buffer(self._device, values), *self._images]
+        view = frame.create_view()
+        render_pass = begin_drawing(encoder, view, timestamp_writes, self._background)
         render_pass.set_pipeline(self._pipeline)
-        render_pass.set_bind_group(0, bind_group(self._device, self._layout, [call]))
+        render_pass.set_bind_group(0, bind_group(self._device, self._layout, resources))
         render_pass.draw(3)
         render_pass.end()

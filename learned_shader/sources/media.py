@@ -11,7 +11,7 @@ from .. import checks
 from ..files import explained
 from ..gpu.textures import record_upload
 from ..model import Floats
-from ..parameter import ParameterRange
+from ..parameter import STILL, ParameterRange
 from ..pictures.clip import Clip, frame_at, settled
 from ..pictures.formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
 from ..pictures.resampling import resample
@@ -30,8 +30,8 @@ class Media(Source):
         self.digest = digest
         self.color_space, self.warnings = clip.color_space, clip.warnings
         self.default_size = checks.size(str(path), *clip.size)
-        self.still = len(clip.times) == 1
-        if self.still:
+        if len(clip.times) == 1:
+            self.default_range = STILL
             self.fixed_state = f"Still image {self.name}"
         else:
             self.fixed_state = f"Animation {self.name}, {len(clip.times)} frames; time in seconds"
@@ -47,7 +47,7 @@ class Media(Source):
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
         pixels = self._pixels(frame_at(self._clip.times, parameter), (frame.width, frame.height))
-        record_upload(self._device, encoder, frame, pixels, timestamp_writes)
+        record_upload(self._device, encoder, frame, pixels)
 
     def _pixels(self, index: int, size: checks.Size) -> Floats:
         if self._latest is None or self._latest[0] != (index, size):

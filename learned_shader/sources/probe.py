@@ -1,37 +1,59 @@
 """Builds and draws a user's shader in a child process first.
 
-Some valid shaders abort the compiler, and that would take the whole process with it.
+Some valid shaders abort the compiler or never finish, and that would take the whole process along.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import pickle
 import re
 import subprocess
 import sys
+from itertools import product
 
 import wgpu
 
 from ..errors import LearnedShaderError
 from ..gpu.adapters import describe, open_device
-from ..gpu.textures import create_frame, read_texture
-from .fragment import FragmentProgram
+from ..gpu.templates import render
+from ..gpu.textures import create_frame, error_detail, read_pixel
+from ..parameter import ParameterRange
+from .fragment import CUT_SHORT, FragmentSource, Program
+from .source import Source
 
 TIME_LIMIT = 60.0  # seconds
-_REFUSED = 3  # the child's exit status when it has printed the compiler's message
+_WINDOW = (8, 4)
+_PLACES = ((0.5, 0.5), (0.2, 0.75), (0.7, 0.15))  # of the windows, in shares of the picture
+_LONG_LOOP = 2**18
 
 
 class CompileError(Exception):
-    """The compiler's own words, with line numbers in the whole module."""
+    """The compiler's complaint, and the line of the program's code that it is about, or 0."""
+
+    def __init__(self, message: str) -> None:
+        headline = re.search(r"(?:parsing|validation) error: *(.+)", message)
+        causes = [headline[1], *re.findall(r"^ *= (.+)", message, re.MULTILINE)] if headline else []
+        super().__init__(": ".join(cause.strip() for cause in causes) or error_detail(message))
+        # An underlined span is the culprit. The place in the heading may be its whole function.
+        underlined = re.search(r"^ *(\d+) │.*\n *│[ │]*\^", message, re.MULTILINE)
+        place = underlined or re.search(r"┌─ .*?:(\d+):", message)
+        self.line = int(place[1]) if place else 0
 
 
-def probe(adapter: wgpu.GPUAdapter, code: str, name: str) -> None:
-    """Returns if `code` is safe to build in this process."""
+class CrashError(LearnedShaderError):
+    """The driver or wgpu aborted."""
+
+
+def probe(
+    adapter: wgpu.GPUAdapter, program: Program, parameter_range: ParameterRange, name: str
+) -> list[str]:
+    """Returns if `program` is safe to build in this process, with any warnings."""
     try:
         child = subprocess.run(
             [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
-            input=json.dumps({"adapter": describe(adapter), "code": code}).encode(),
+            input=pickle.dumps((describe(adapter), program, parameter_range)),
             capture_output=True,
             timeout=TIME_LIMIT,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
@@ -39,33 +61,72 @@ def probe(adapter: wgpu.GPUAdapter, code: str, name: str) -> None:
         )
     except subprocess.TimeoutExpired:
         raise LearnedShaderError(
-            f"{name} did not compile and draw a few pixels within {TIME_LIMIT:g} seconds. "
-            "Look for a loop that never ends."
+            f"{name} timed out: it did not compile and draw a few pixels within {TIME_LIMIT:g} "
+            "seconds. Look for a loop that never ends."
         ) from None
-    if child.returncode == _REFUSED:
-        raise CompileError(json.loads(child.stdout.splitlines()[-1]))
     if child.returncode != 0:
         log = child.stderr.decode(errors="replace")
         panic = re.search(r"panicked at .*\n(.+)", log)
         reason = panic[1] if panic else f"exit status {child.returncode}: {log.strip()[-200:]}"
-        raise LearnedShaderError(
-            f"{name} crashed the shader compiler ({reason.strip(': ')}). It may well be valid. "
-            "One known cause is passing a pointer to part of a variable, as in f(&a[0]) or "
-            "f(&s.x): copy that part into a variable of its own first."
+        raise CrashError(
+            f"{name} crashed the shader compiler ({reason.strip(': ')}). It may well be valid."
         )
+
+    match json.loads(child.stdout.splitlines()[-1]):
+        case {"compiler": message}:
+            raise CompileError(message)
+        case {"error": message}:
+            raise LearnedShaderError(message)
+        case {"cut_short": windows} if all(windows):
+            raise LearnedShaderError(
+                f"{name} timed out: its loops ran past this driver's limit, which `learned-shader "
+                "info` shows. Look for a loop that never ends, or take fewer samples a pixel."
+            )
+        case {"cut_short": windows} if any(windows):
+            return [
+                f"Some pixels of {name} are wrong, because this driver ends their loops early. "
+                "`learned-shader info` shows its limit."
+            ]
+    return []
+
+
+def loop_limit(device: wgpu.GPUDevice) -> int | None:
+    """The passes after which the driver silently ends a pixel's loops, if it does."""
+    counter = FragmentSource(device, Program(render("loop_limit.wgsl")))
+    high, low, _, _ = _pixel(device, counter, _LONG_LOOP, (0, 0), test_passes=0)
+    passes = round(1024 * high + low)
+    return passes if passes < _LONG_LOOP else None
+
+
+def _pixel(
+    device: wgpu.GPUDevice,
+    source: FragmentSource,
+    parameter: float,
+    place: tuple[float, float],
+    test_passes: int,
+) -> tuple[float, ...]:
+    frame, size = create_frame(device, _WINDOW), Source.default_size
+    offset = (round(place[0] * size[0]), round(place[1] * size[1]))
+    encoder = device.create_command_encoder()
+    source.render_window(encoder, frame, parameter, size, offset, test_passes)
+    device.queue.submit([encoder.finish()])
+    return read_pixel(device, frame, 0, 0)
 
 
 def main() -> None:
-    request = json.load(sys.stdin)
-    device = open_device(request["adapter"])
+    adapter, program, parameter_range = pickle.load(sys.stdin.buffer)
+    answer: dict[str, object]
     try:
-        program = FragmentProgram(device, request["code"])
+        device = open_device(adapter)
+        source = FragmentSource(device, program)
         # Software drivers compile at the first draw.
-        frame = create_frame(device, (8, 4))
-        encoder = device.create_command_encoder()
-        program.render(encoder, frame, 0.0)
-        device.queue.submit([encoder.finish()])
-        read_texture(device, frame)
+        pixels = [
+            _pixel(device, source, parameter_range.from_t(t), place, test_passes=2)
+            for t, place in product((-1, 0, 1), _PLACES)
+        ]
+        answer = {"cut_short": [set(pixel) == {CUT_SHORT} for pixel in pixels]}
     except wgpu.GPUError as error:
-        print("\n" + json.dumps(str(error.message)))
-        sys.exit(_REFUSED)
+        answer = {"compiler": str(error.message)}
+    except LearnedShaderError as error:
+        answer = {"error": str(error)}
+    print("\n" + json.dumps(answer))

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 import wgpu
 
 from ..errors import LearnedShaderError
 from ..gpu.templates import render
-from ..gpu.textures import error_detail
 from ..resources import SCENES
-from .fragment import FragmentProgram
-from .probe import CompileError, probe
+from .fragment import FragmentSource, Program
+from .probe import CompileError, CrashError, probe
 from .text import read_shader_text, text_digest
 
 _CONTRACT = (
@@ -21,11 +19,9 @@ _CONTRACT = (
 )
 
 
-class Scene(FragmentProgram):
-    continuous = True
-
+class Scene(FragmentSource):
     def __init__(self, device: wgpu.GPUDevice, name: str, text: str) -> None:
-        super().__init__(device, _module(text))
+        super().__init__(device, _program(text))
         self.name = name
         self.digest = text_digest(text)
         self.fixed_state = f"WGSL scene {name}; all but its parameter is constant"
@@ -46,32 +42,32 @@ def open_built_in(device: wgpu.GPUDevice, name: str) -> Scene:
 def open_scene_file(device: wgpu.GPUDevice, path: Path) -> Scene:
     text = read_shader_text(path)
     try:
-        probe(device.adapter, _module(text), str(path))
+        warnings = probe(device.adapter, _program(text), Scene.default_range, str(path))
     except CompileError as error:
-        raise LearnedShaderError(_explain(str(error), path, text)) from None
-    return Scene(device, path.name, text)
+        raise LearnedShaderError(_explain(error, path, text)) from None
+    except CrashError as error:
+        raise LearnedShaderError(
+            f"{error} One known cause is passing a pointer to part of a variable, as in f(&a[0]) "
+            "or f(&s.x): copy that part into a variable of its own first."
+        ) from None
+    scene = Scene(device, path.name, text)
+    scene.warnings = warnings
+    return scene
 
 
-def _module(text: str) -> str:
-    return render("scene.wgsl", scene=text)
+def _program(text: str) -> Program:
+    return Program(render("scene.wgsl", scene=text))
 
 
-def _explain(message: str, path: Path, text: str) -> str:
+def _explain(error: CompileError, path: Path, text: str) -> str:
     """The compiler's complaint, placed in the user's file rather than in the code around it."""
     lines = text.rstrip("\n").split("\n")
-    headline = re.search(r"(?:parsing|validation) error: *(.+)", message)
-    causes = [headline[1], *re.findall(r"^ *= (.+)", message, re.MULTILINE)] if headline else []
-    problem = ": ".join(cause.strip() for cause in causes) or error_detail(message)
-    # An underlined span is the culprit. The place in the heading may be its whole function.
-    underlined = re.search(r"^ *(\d+) │.*\n *│[ │]*\^", message, re.MULTILINE)
-    place = underlined or re.search(r"┌─ .*?:(\d+):", message)
-    line = int(place[1]) if place else None
-
-    if line is not None and line <= len(lines):
+    problem, line = str(error), error.line
+    if 0 < line <= len(lines):
         advice = f"\n{_CONTRACT}" if "redefinition of `resolution`" in problem else ""
         return f"{path}:{line}: {problem}\n    {lines[line - 1].strip()[:200]}{advice}"
     # The code around the scene parses by itself, so there the scene must have run on into it.
-    ran_on = line is not None and (problem.startswith("expected") or "reserved keyword" in problem)
+    ran_on = line and (problem.startswith("expected") or "reserved keyword" in problem)
     if ran_on or "Unable to find entry point" in problem:
         return (
             f"{path}:{len(lines)}: the file ends too soon. "

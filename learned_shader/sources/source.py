@@ -3,12 +3,29 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import wgpu
 
 from ..checks import Size
+from ..errors import ArgumentError
 from ..parameter import DEFAULT_RANGE, ParameterRange
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What `--channel` and `--uniform` give a Shadertoy shader."""
+
+    channels: Mapping[int, Path] = field(default_factory=dict)
+    uniforms: Mapping[str, Sequence[float]] = field(default_factory=dict)
+
+    def refuse_for(self, subject: str) -> None:
+        if self.channels or self.uniforms:
+            raise ArgumentError(
+                f"--channel and --uniform are for Shadertoy shaders, and {subject} is not one."
+            )
 
 
 class Source(ABC):
@@ -19,7 +36,7 @@ class Source(ABC):
     default_size: Size = (960, 540)
     default_range: ParameterRange = DEFAULT_RANGE
     continuous = False  # it has values between pixel centres, and so honours `jitter`
-    still = False  # it ignores the parameter
+    timed = False  # it draws in a pass, and so honours `timestamp_writes`
     # Of an animation: the parameter at which each frame first shows, rising from 0. A frame stays
     # until the next, and the last until the end of `default_range`.
     frame_times: Sequence[float] = ()

@@ -50,6 +50,10 @@ def decode(data: bytes) -> str:
         if encoding:
             raise
         text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    return plain_text(text)
+
+
+def plain_text(text: str) -> str:
     # Code pasted from a web page brings no-break spaces, which shader compilers reject.
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     return text.removesuffix("\x1a")

@@ -11,7 +11,7 @@ from .. import checks, reference
 from ..gpu.encoding import shader_encoding
 from ..gpu.tables import Table
 from ..gpu.templates import bind_group, compute_pipeline, render, uniform_buffer
-from ..gpu.textures import SOURCE_FORMATS, as_argument_error
+from ..gpu.textures import FLOAT_FORMATS, SourceView, as_argument_error
 from ..gpu.tuning import Tuning
 from ..model import Model
 from .options import Options
@@ -111,7 +111,7 @@ class Kernels:
     def record(
         self,
         encoder: wgpu.GPUCommandEncoder,
-        frame: wgpu.GPUTextureView,
+        frame: SourceView,
         t: float,
         steps: int,
         learning_rate: float,
@@ -143,18 +143,20 @@ class Kernels:
 
     def _sample_group(
         self,
-        frame: wgpu.GPUTextureView,
+        frame: SourceView,
         t: float,
         steps: int,
         learning_rate: float,
         jitter: tuple[float, float],
     ) -> wgpu.GPUBindGroup:
         count = steps * self._batch_size
-        call = struct.pack("4f2I8x", *jitter, t, learning_rate, bucket_of(t), count)
+        call = struct.pack(
+            "4f3I4x", *jitter, t, learning_rate, bucket_of(t), count, frame.encode_srgb
+        )
         resources = [
             self.state.counters,
             uniform_buffer(self._device, call),
-            frame,
+            frame.view,
             self._samples.resource,
         ]
         if self.state.replay_pool:
@@ -165,10 +167,10 @@ class Kernels:
     def _warm_up(self) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""
         encoder = self._device.create_command_encoder()
-        for format in SOURCE_FORMATS:
+        for format in FLOAT_FORMATS:
             frame = self._device.create_texture(
                 size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"
             )
-            self.record(encoder, frame.create_view(), 0.0, 1, 0.0)
+            self.record(encoder, SourceView(frame.create_view()), 0.0, 1, 0.0)
         self._device.queue.submit([encoder.finish()])
         self.state.progress()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .. import checks
-from ..model import MODELS
+from ..model import MODELS, Model
 from ..parameter import DEFAULT_RANGE, ParameterRange
 from .recipes import RECIPES, Schedule
 
@@ -18,7 +18,7 @@ class Options:
     seed: int = 42
     learning_rate: float | None = None
     total_steps: int | None = None
-    parameter_range: tuple[float, float] = DEFAULT_RANGE
+    parameter_range: tuple[float, float] | None = DEFAULT_RANGE
     color_space: str = "linear"
     holdout: bool = True
     alpha: str = "mask"
@@ -56,7 +56,12 @@ class Options:
 
     @property
     def range(self) -> ParameterRange:
-        return ParameterRange(*self.parameter_range)
+        return ParameterRange.checked(self.parameter_range)
+
+    @property
+    def trained_model(self) -> Model:
+        model = MODELS[self.model]
+        return model.without_time() if self.range.still else model
 
     def describe(self) -> str:
         schedule = self.schedule

@@ -29,7 +29,7 @@ def resume_file(options: Options, snapshot: Snapshot, checkpoint: Checkpoint) ->
     header = {
         "version": VERSION,
         "sha256": checkpoint.sha256,
-        "options": asdict(options),
+        "options": asdict(options) | ({"parameter_range": None} if options.range.still else {}),
         "progress": asdict(snapshot.progress),
         "buckets": [[bucket.index, bucket.cursor] for bucket in snapshot.replay_pool],
     }

@@ -45,7 +45,7 @@ class Trainer(Drawable):
         seed: int = 42,
         learning_rate: float | None = None,
         total_steps: int | None = None,
-        parameter_range: tuple[float, float] = (-1, 1),
+        parameter_range: tuple[float, float] | None = (-1, 1),
         color_space: str = "linear",
         holdout: bool = True,
         alpha: str = "mask",
@@ -63,7 +63,7 @@ class Trainer(Drawable):
             holdout=holdout,
             alpha=alpha,
         )
-        self._model = MODELS[model]
+        self._model = self._options.trained_model
         tuning = tuning_for(device)
         network = live_network(self._model, tuning.in_textures)
         super().__init__(device, network, self._options.range, color_space)
@@ -135,7 +135,7 @@ class Trainer(Drawable):
         """
         self._check_open()
         check_encoder(self._device, encoder)
-        frame = source_view(self._device, texture)
+        frame = source_view(self._device, texture, self._color_space)
         t = self._range.to_t(parameter)
         steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
         offset = checks.pair("jitter", jitter)
@@ -150,7 +150,7 @@ class Trainer(Drawable):
     def metrics(self, texture: Texture, parameter: float) -> Metrics:
         """Scores the published FP16 weights against `texture`."""
         self._check_open()
-        frame = source_view(self._device, texture)
+        frame = source_view(self._device, texture, self._color_space)
         t = self._range.to_t(parameter)
         self._scorer = self._scorer or Scorer(self._device, self._network, self._options.alpha)
         progress = self._kernels.state.progress()
@@ -207,7 +207,8 @@ class Trainer(Drawable):
         self._measured = None
 
     def _checkpoint(self, weights: Floats) -> Checkpoint:
-        return Checkpoint(self._model, to_half(weights), self._range, self._color_space)
+        model = MODELS[self._options.model]
+        return Checkpoint(model, to_half(weights), self._range, self._color_space)
 
 
 def restored_trainer(device: wgpu.GPUDevice, options: Options, snapshot: Snapshot) -> Trainer:

@@ -60,7 +60,14 @@ class App:
         session, view = self.session, self.view
         # Scores need both frames, but they are not worth a source that nothing else needs.
         scoring = self.readouts.is_due(now) and (session.learning or view.needs_source)
-        session.advance(view.needs_source or scoring, view.needs_learned or scoring)
+        try:
+            session.advance(view.needs_source or scoring, view.needs_learned or scoring)
+        except LearnedShaderError as error:
+            # A damaged frame, or a mistake in a Python source, shows only when its turn comes.
+            session.learning = False
+            if str(error) != self.source_error:
+                self.source_error = str(error)
+                self._report(self.source_error)
         self.readouts.update(now, view.pixel_at(self.cursor) if self.cursor else None)
 
     def show(self, mode: str) -> None:
@@ -130,7 +137,7 @@ class App:
             if result.digest != self.session.source.digest:
                 self.session.restart(result)
                 self.session.learning = True
-                self._say(f"Reloaded {result.name}")
+                self._say(" ".join([f"Reloaded {result.name}", *result.warnings]))
 
 
 def clamp(value: float, limits: tuple[float, float]) -> float:

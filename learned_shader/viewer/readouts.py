@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from ..gpu.templates import render
-from ..gpu.textures import read_pixel
+from ..gpu.textures import SourceView, read_pixel
 from ..inference.metrics import Metrics
 from ..inference.scoring import NoValidPixelError, Scorer
 from .session import Session
@@ -75,7 +75,7 @@ class Readouts:
         self._scored = state
         try:
             self.metrics = self._scorer.score(
-                session.source_frame.create_view(),
+                SourceView(session.source_frame.create_view()),
                 session.parameter,
                 0.0,
                 session.options.holdout,

@@ -8,18 +8,21 @@ from queue import SimpleQueue
 import wgpu
 
 from ..errors import LearnedShaderError
-from ..sources import open_source, source_file
-from ..sources.source import Source
+from ..sources import open_source, source_path
+from ..sources.source import Settings, Source
 
 Stamp = tuple[int, int, int] | None
 
 
 class Reloader:
-    def __init__(self, device: wgpu.GPUDevice, argument: str) -> None:
+    def __init__(
+        self, device: wgpu.GPUDevice, argument: str, settings: Settings | None = None
+    ) -> None:
         """Make it before opening the source, so that an edit in between is not missed."""
         self._device = device
         self._argument = argument
-        self._path = source_file(argument)
+        self._settings = settings
+        self._path = source_path(argument)
         self._stamp = self._read_stamp()
         self._results: SimpleQueue[Source | LearnedShaderError] = SimpleQueue()
         self.busy = False
@@ -40,7 +43,7 @@ class Reloader:
 
     def _open(self) -> None:
         try:
-            self._results.put(open_source(self._device, self._argument))
+            self._results.put(open_source(self._device, self._argument, self._settings))
         except LearnedShaderError as error:
             self._results.put(error)
         except (OSError, wgpu.GPUError) as error:

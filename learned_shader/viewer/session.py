@@ -18,10 +18,9 @@ from ..gpu.timing import PassTimer
 from ..inference.metrics import Report
 from ..inference.scoring import NoValidPixelError
 from ..inference.shader import LearnedShader
-from ..loop.evaluation import score_source, unseen_parameters
+from ..loop.evaluation import score_source
 from ..loop.render_loop import RenderLoop
-from ..parameter import ParameterRange
-from ..sources.scene import Scene
+from ..loop.scored_values import HeldOutFrames, unseen_parameters
 from ..sources.source import Source
 from ..training.options import Options
 from ..training.resume import read_resume
@@ -47,10 +46,10 @@ class Session:
         self.source = source
         self.name = Path(source.name).stem if source else Path(directory or "").resolve().name
         self.warning = ""
-        self.size = size or (checkpoint and checkpoint.size) or (source or Scene).default_size
+        self.size = size or (checkpoint and checkpoint.size) or (source or Source).default_size
         self.source_frame = create_frame(device, self.size)
         self.learned_frame = create_frame(device, self.size)
-        self.timer = PassTimer(device)
+        self.timer = PassTimer(device, enabled=bool(source and source.timed))
 
         self.model: Trainer | LearnedShader
         self.trainer: Trainer | None = None
@@ -59,7 +58,7 @@ class Session:
             self.model = self.trainer = self._start_trainer(source, directory, checkpoint)
         elif checkpoint:
             self.model = LearnedShader(device, checkpoint)
-        self.range = ParameterRange(*self.model.parameter_range)
+        self.range = checkpoint.parameter_range if checkpoint else self.options.range
         self.parameter = self.range.from_t(0)
         self.learning = checkpoint is None
         self.steps_per_frame = 16
@@ -88,6 +87,15 @@ class Session:
     def advance(self, needs_source: bool, needs_learned: bool) -> None:
         """Trains, unless paused, and brings up to date those frames that are needed."""
         encoder = self.device.create_command_encoder()
+        try:
+            self._record(encoder, needs_source, needs_learned)
+        finally:
+            # If the source fails, the steps already recorded still count.
+            self.device.queue.submit([encoder.finish()])
+
+    def _record(
+        self, encoder: wgpu.GPUCommandEncoder, needs_source: bool, needs_learned: bool
+    ) -> None:
         if self._loop and self.learning:
             # The loop sweeps the whole range by itself, whatever value is on show.
             self._loop.train(encoder, self._frame_index, self.steps_per_frame)
@@ -100,7 +108,6 @@ class Session:
         if needs_learned and not self.has_learned_frame:
             self.model.evaluate(encoder, self.learned_frame, self.parameter)
             self._learned_shown = (self.parameter, self.steps)
-        self.device.queue.submit([encoder.finish()])
 
     def restart(self, source: Source | None = None) -> None:
         """Starts the fit again, on a new version of the source if one is given."""
@@ -130,7 +137,8 @@ class Session:
         report = None
         with suppress(NoValidPixelError):
             values = unseen_parameters(self.range)
-            report = score_source(self.device, source, self.size, values, trainer.metrics)
+            held_out = HeldOutFrames(source, self.range, self.options.holdout)
+            report = score_source(self.device, source, self.size, values, trainer.metrics, held_out)
         state = source.fixed_state
         if self._loaded and not self._loaded_steps:
             state += f"; steps count from the weights {self._loaded.sha256[:12]}"
@@ -141,7 +149,7 @@ class Session:
         self._source_shown = self._learned_shown = None
         if self.source and self.trainer:
             self._loop = RenderLoop(
-                self.device, self.source, self.size, self.trainer, self.options.recipe, self.timer
+                self.device, self.source, self.size, self.trainer, self.options, self.timer
             )
 
     def _start_trainer(
@@ -169,7 +177,7 @@ class Session:
                 warnings.append(f"{error} Learning goes on from them alone.")
         if checkpoint.is_of_another_source(source.digest):
             warnings.append(
-                f"{directory} was learned from another shader, or {source.name} has changed since: "
+                f"{directory} was learned from another source, or {source.name} has changed since: "
                 "their digests differ."
             )
             start = replace(start, replay_pool=())

@@ -33,7 +33,11 @@ def test_awkward_files_render_right(cli, tmp_path, name, expected):
 
 def test_a_still_fills_any_frame_at_any_parameter(device):
     source = open_media_file(device, IMAGES / "hdr_float.exr")
-    assert (source.still, source.default_range, source.frame_times) == (True, (-1, 1), ())
+    assert (source.default_range.still, source.default_range, source.frame_times) == (
+        True,
+        (-1, 1),
+        (),
+    )
     assert (source.default_size, source.color_space) == ((10, 6), "linear")
     assert source.digest == hashlib.sha256((IMAGES / "hdr_float.exr").read_bytes()).hexdigest()
     for size, parameter in ((33, 17), -5), ((8, 4), 0.5):
@@ -43,8 +47,8 @@ def test_a_still_fills_any_frame_at_any_parameter(device):
 
 def test_one_frame_is_a_still_and_must_be_large_enough(device, tmp_path):
     Image.new("RGB", (8, 4)).save(tmp_path / "1.gif")
-    assert open_media_file(device, tmp_path / "1.gif").still
-    assert open_frame_folder(device, tmp_path).still
+    assert open_media_file(device, tmp_path / "1.gif").default_range.still
+    assert open_frame_folder(device, tmp_path).default_range.still
     Image.new("RGB", (5, 5)).save(tmp_path / "1.gif")
     with pytest.raises(LearnedShaderError, match=r"1\.gif is 5x5"):
         open_media_file(device, tmp_path / "1.gif")
@@ -59,7 +63,7 @@ def test_a_folder_plays_by_the_second_and_round_trips(cli, device, tmp_path, nam
         Image.new("RGB", (16, 16), color).save(folder / f"f{index}.png")
     cli("render", folder, "-o", tmp_path / name, "--frames", 11)
     for source in open_frame_folder(device, folder), open_media_file(device, tmp_path / name):
-        assert (source.still, source.default_range) == (False, (0, 0.44))
+        assert (source.default_range.still, source.default_range) == (False, (0, 0.44))
         assert source.frame_times == [index / 25 for index in range(11)]
         for time, index in (0.12, 3), (0.119, 2), (9, 10), (-1, 0):
             pixel = render_pixels(device, source.render, (16, 16), time)[8, 8, :3]

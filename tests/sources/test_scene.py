@@ -5,7 +5,7 @@ import pytest
 
 from learned_shader import LearnedShaderError, reference
 from learned_shader.loop.evaluation import render_pixels
-from learned_shader.sources import open_source, probe, source_file
+from learned_shader.sources import open_source, probe, source_path
 from learned_shader.sources.scene import Scene, built_in_scenes
 
 from support import ABORTS_THE_COMPILER, HEAD, assert_drawn
@@ -100,9 +100,9 @@ def test_what_a_source_argument_names(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "stripe").mkdir()
     (tmp_path / "notes.txt").touch()
-    assert source_file("stripe") is None
+    assert source_path("stripe") is None
     (tmp_path / "stripe" / "weights.json").touch()
-    assert source_file("builtin:stripe") is None
+    assert source_path("builtin:stripe") is None
     for argument, message in [
         ("stripe", "checkpoint, not a source.*builtin:stripe"),
         ("strpe", "neither a file nor.*stripe"),
@@ -111,4 +111,4 @@ def test_what_a_source_argument_names(tmp_path, monkeypatch):
         ("", "must be a path"),
     ]:
         with pytest.raises(LearnedShaderError, match=message):
-            source_file(argument)
+            source_path(argument)

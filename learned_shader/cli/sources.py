@@ -1,0 +1,16 @@
+"""Opens the SOURCE of a command."""
+
+from __future__ import annotations
+
+import wgpu
+
+from ..sources import open_source
+from ..sources.source import Settings, Source
+from .output import note
+
+
+def open_and_warn(device: wgpu.GPUDevice, argument: str, settings: Settings) -> Source:
+    source = open_source(device, argument, settings)
+    for warning in source.warnings:
+        note(f"Warning: {warning}")
+    return source

@@ -1,0 +1,70 @@
+"""Parts of values: fields, components and elements."""
+
+from __future__ import annotations
+
+from .body import Body
+from .errors import GlslError
+from .types import INT
+from .values import Place, Value, constant
+
+_COMPONENT_SETS = ("xyzw", "rgba", "stpq")
+
+
+def field(value: Value, name: str) -> Value:
+    type = value.type
+    if type.kind == "struct" and name in (members := dict(type.members)):
+        code = f"{value.code}.m_{name}"
+        return Value(members[name], code, value.place and Place(code), value.literal)
+    if type.is_vector and len(name) <= 4:
+        for letters in _COMPONENT_SETS:
+            if set(name) <= set(letters[: type.size]):
+                return components(value, [letters.index(letter) for letter in name])
+    raise GlslError(f"{type} has no `.{name}`")
+
+
+def components(vector: Value, chosen: list[int]) -> Value:
+    type = vector.type.resized(len(chosen))
+    if vector.known is not None:
+        return constant(type, vector.known[chosen])
+    if vector.place is None:
+        letters = "".join("xyzw"[at] for at in chosen)
+        return Value(type, f"{vector.code}.{letters}", literal=vector.literal)
+    letters = "".join((vector.place.components or "xyzw")[at] for at in chosen)
+    code = f"{vector.place.reference}.{letters}"
+    place = Place(code) if type.is_scalar else Place(vector.place.reference, letters)
+    return Value(type, code, place if len(set(letters)) == len(letters) else None)
+
+
+def index(body: Body, value: Value, position: Value) -> Value:
+    type = value.type
+    if not (type.kind == "array" or type.is_vector or type.is_matrix):
+        raise GlslError(f"{type} cannot be indexed")
+    if not (position.type.is_scalar and position.type.kind in ("int", "uint")):
+        raise GlslError(f"an index must be an int, not {position.type}")
+    if position.integer is not None:
+        if not 0 <= position.integer < type.length:
+            raise GlslError(f"the index {position.integer} is outside {type}")
+        return element(value, position.integer)
+    # WebGL clamps an index. Other back ends may give any element, or zero.
+    at = f"clamp(i32({body.at_run_time(position).code}), 0, {type.length - 1})"
+    if value.place and value.place.components:
+        order = constant(INT.resized(type.size), list(map("xyzw".index, value.place.components)))
+        code = f"{value.place.reference}[{order.code}[{at}]]"
+    else:
+        code = f"{value.code}[{at}]"
+    return Value(type.element, code, value.place and Place(code))
+
+
+def element(value: Value, position: int) -> Value:
+    if value.type.is_vector:
+        return components(value, [position])
+    code = f"{value.code}[{position}]"
+    return Value(value.type.element, code, value.place and Place(code), value.literal)
+
+
+def elements(body: Body, value: Value) -> list[Value]:
+    """A vector's components, a matrix's columns, an array's elements or a struct's fields."""
+    whole = body.reusable(value)
+    if value.type.kind == "struct":
+        return [field(whole, name) for name, _ in value.type.members]
+    return [element(whole, position) for position in range(value.type.length)]

@@ -1,0 +1,206 @@
+"""Expressions. WGSL has no side effects in them, so those become statements that run first."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from . import access, operators
+from .body import check_same
+from .builtins import call_built_in, is_built_in, no_overload
+from .constructors import construct
+from .errors import GlslError, UnusableError, at_line
+from .names import Function, Names
+from .syntax import Node, line_of, parts
+from .types import BOOL, INT, NUMBERS, VOID, Type, array_of
+from .values import Value, constant, number
+
+_OTHER_SAMPLERS = re.compile(r"[iu]?sampler(Cube|3D|2D)\w*")
+_NOTHING = Value(VOID, "")
+
+
+class Expressions:
+    def __init__(self, names: Names, function: Function) -> None:
+        self._names = names
+        self._function = function
+        self._body = function.body
+
+    def value(self, node: Node) -> Value:
+        self._body.line = line_of(node)
+        with at_line(line_of(node)):
+            result: Value = getattr(self, f"_{node.data}")(*parts(node))
+        return result
+
+    def typed(self, node: Node, type: Type) -> Value:
+        value = self.value(node)
+        with at_line(line_of(node)):
+            check_same(type, value.type)
+        return value
+
+    def whole_number(self, node: Node, role: str) -> int:
+        integer = self.value(node).integer
+        if integer is None:
+            raise GlslError(f"{role} must be a constant whole number")
+        return integer
+
+    def named_type(self, node: Node) -> Type | None:
+        """None unless `node` is a type."""
+        match node.data, parts(node):
+            case "name", [name]:
+                meaning = self._names.find(name)
+                if meaning is None and _OTHER_SAMPLERS.fullmatch(name):
+                    raise UnusableError(
+                        f"{name} is not supported: no cube maps or volumes, only 2D images"
+                    )
+                return meaning if isinstance(meaning, Type) else None
+            case "index", [inner, length] if element := self.named_type(inner):
+                return self.array(element, length)
+        return None
+
+    def array(self, element: Type, length: Node | None) -> Type:
+        if element.kind in ("array", "void"):
+            raise GlslError(f"there are no arrays of {element}")
+        size = 0 if length is None else self.whole_number(length, "an array's size")
+        if length is not None and size < 1:
+            raise GlslError("an array's size must be above 0")
+        return array_of(element, size)
+
+    def _number(self, text: str) -> Value:
+        return number(text)
+
+    def _name(self, name: str) -> Value:
+        meaning = self._names.find(name)
+        if not isinstance(meaning, Value):
+            raise GlslError(f"`{name}` is {'a type, not a value' if meaning else 'not declared'}")
+        if meaning is self._names.uniforms.get(name):
+            self._function.reads.setdefault(str(name), self._body.line)
+        return meaning
+
+    def _field(self, whole: Node, name: str) -> Value:
+        return access.field(self.value(whole), name)
+
+    def _index(self, whole: Node, position: Node | None) -> Value:
+        if position is None:
+            raise GlslError("the index is missing")
+        return access.index(self._body, self.value(whole), self.value(position))
+
+    def _unary(self, symbol: str, operand: Node) -> Value:
+        value = self.value(operand)
+        if symbol in ("++", "--"):
+            return self._body.assign(value, self._stepped(value, symbol))
+        return operators.unary(self._body, symbol, value)
+
+    def _step(self, operand: Node, symbol: str) -> Value:
+        target = self.value(operand)
+        before = self._body.snapshot(target)
+        self._body.assign(target, self._stepped(before, symbol))
+        return before
+
+    def _stepped(self, value: Value, symbol: str) -> Value:
+        if value.type.kind not in NUMBERS:
+            raise GlslError(f"`{symbol}` does not apply to {value.type}")
+        return operators.binary(self._body, symbol[0], value, constant(Type(value.type.kind), 1))
+
+    def _assignment(self, left: Node, symbol: str, right: Node) -> Value:
+        target, value = self.value(left), self.value(right)
+        if symbol != "=":
+            value = operators.binary(self._body, symbol[:-1], target, value)
+        return self._body.assign(target, value)
+
+    def _binary(self, left: Node, symbol: str, right: Node) -> Value:
+        # Not by recursion: a sum of thousands of terms leans to the left.
+        chain = [(symbol, right)]
+        while left.data == "binary":
+            left, symbol, right = parts(left)
+            chain.append((symbol, right))
+        value = self.value(left)
+        for symbol, right in reversed(chain):
+            with at_line(line_of(right)):
+                if symbol == ",":
+                    value = self.value(right)
+                elif symbol in ("&&", "||"):
+                    value = self._short_circuit(value, symbol, right)
+                else:
+                    value = operators.binary(self._body, symbol, value, self.value(right))
+        return value
+
+    def _short_circuit(self, left: Value, symbol: str, right: Node) -> Value:
+        body = self._body
+        check_same(BOOL, left.type)
+        with body.set_aside() as effects:
+            value = self.value(right)
+        if not effects:
+            return operators.binary(body, symbol, left, value)
+        result = body.variable(BOOL, left)
+        with body.block(f"if {'!' * (symbol == '||')}{result.code}"):
+            body.statements += effects
+            body.assign(result, value)
+        return Value(BOOL, result.code)
+
+    def _conditional(self, test: Node, first: Node, second: Node) -> Value:
+        body = self._body
+        condition = self.typed(test, BOOL)
+        with body.set_aside() as effects_if_so:
+            if_so = self.value(first)
+        with body.set_aside() as effects_if_not:
+            if_not = self.typed(second, type := if_so.type)
+        if not (effects_if_so or effects_if_not) and (type.is_scalar or type.is_vector):
+            if condition.known is not None:
+                chosen = if_so if condition.known[0] else if_not
+                return Value(type, chosen.code, literal=chosen.literal, known=chosen.known)
+            condition = body.at_run_time(condition)
+            return body.computed(type, f"select({if_not.code}, {if_so.code}, {condition.code})")
+
+        result = _NOTHING if type == VOID else body.variable(type)
+        for opening, effects, value in (
+            (f"if {condition.code}", effects_if_so, if_so),
+            ("else", effects_if_not, if_not),
+        ):
+            with body.block(opening):
+                body.statements += effects
+                if type != VOID:
+                    body.assign(result, value)
+        return Value(type, result.code)
+
+    def _call(self, callee: Node, *nodes: Node) -> Value:
+        if callee.data == "field" and parts(callee)[1] == "length" and not nodes:
+            type = self.value(parts(callee)[0]).type
+            if type.kind != "array" and not (type.is_vector or type.is_matrix):
+                raise GlslError(f"{type} has no `.length()`")
+            return constant(INT, type.length)
+        arguments = [self.value(node) for node in nodes]
+        if made := self.named_type(callee):
+            return construct(self._body, made, arguments)
+        if callee.data != "name":
+            raise GlslError("this is not a function. Look for a missing operator")
+
+        name, types = parts(callee)[0], tuple(argument.type for argument in arguments)
+        overloads = self._names.functions.get(name, {})
+        if types in overloads:
+            self._function.calls.setdefault(overloads[types], line_of(callee))
+            return self._call_function(overloads[types], arguments)
+        if name in self._names.unusable:
+            raise self._names.unusable[name]
+        if is_built_in(name):
+            return call_built_in(self._body, name, arguments)
+        raise no_overload(name, types) if overloads else GlslError(f"there is no function `{name}`")
+
+    def _call_function(self, function: Function, arguments: Sequence[Value]) -> Value:
+        """Results are copied out of whole variables, the only pointers that every driver takes."""
+        body, codes, outputs = self._body, [], []
+        for argument, direction in zip(arguments, function.directions, strict=True):
+            if direction == "in":
+                codes.append(argument.code)
+            else:
+                copy = body.variable(argument.type, argument if direction == "inout" else None)
+                codes.append("&" + copy.code)
+                outputs.append((argument, copy))
+        call = f"{function.wgsl}({', '.join(codes)})"
+        if function.result == VOID:
+            body.write(call + ";")
+            result = _NOTHING
+        else:
+            result = body.snapshot(Value(function.result, call))
+        for argument, copy in outputs:
+            body.assign(argument, copy)
+        return result

@@ -1,0 +1,62 @@
+"""What the names in a shader stand for."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from .body import Body, Statements
+from .errors import GlslError, UnusableError
+from .types import BOOL, TYPES, VOID, Type
+from .values import Value, constant
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    wgsl: str
+    result: Type = VOID
+    parameters: tuple[Type, ...] = ()
+    directions: tuple[str, ...] = ()  # in, out or inout
+    body: Body = field(default_factory=Body)
+    defined: bool = False
+    unusable: UnusableError | None = None
+    # Each with the line where it first does so.
+    calls: dict[Function, int] = field(default_factory=dict)
+    reads: dict[str, int] = field(default_factory=dict)  # uniforms
+
+
+class Names:
+    def __init__(self) -> None:
+        self.functions: dict[str, dict[tuple[Type, ...], Function]] = {}
+        # Functions that take something with no type here, such as a cube map.
+        self.unusable: dict[str, UnusableError] = {}
+        self.uniforms: dict[str, Value] = {}
+        self.declarations: Statements = []  # of structs and global variables, in WGSL
+        truths = {"true": constant(BOOL, True), "false": constant(BOOL, False)}
+        self._scopes: ChainMap[str, Value | Type] = ChainMap({}, {**TYPES, **truths})
+        self._serial = 0
+
+    def serial(self) -> int:
+        self._serial += 1
+        return self._serial
+
+    def find(self, name: str) -> Value | Type | None:
+        return self._scopes.get(name)
+
+    def declare(self, name: str, meaning: Value | Type) -> None:
+        if name in self._scopes.maps[-1]:
+            raise GlslError(f"`{name}` is a keyword")
+        if name in self._scopes.maps[0]:
+            raise GlslError(f"`{name}` is already declared")
+        self._scopes[name] = meaning
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        self._scopes = self._scopes.new_child()
+        try:
+            yield
+        finally:
+            self._scopes = self._scopes.parents

@@ -1,0 +1,59 @@
+"""Cuts GLSL text into lines of tokens."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .errors import GlslError
+
+_LEXEME = re.compile(
+    r"""
+      (?P<space>[^\S\n]+|//[^\n]*|/\*.*?\*/)
+    | (?P<unclosed>/\*)
+    | (?P<newline>\n)
+    | (?P<name>[A-Za-z_]\w*)
+    | (?P<number>0[xX]\w*|\.?\d(?:[eE][+-]\d|[\w.])*)
+    | (?P<symbol><<=|>>=|<<|>>|\+\+|--|&&|\|\||\^\^|\#\#|[-+*/%&|^<>=!]=|.)
+    """,
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
+
+
+class Token(NamedTuple):
+    kind: str  # name, number or symbol
+    text: str
+    line: int
+    spaced: bool = False  # white space comes before it
+    hidden: frozenset[str] = frozenset()  # the macros that it came from, which it cannot call
+
+
+def lines_of(text: str, first_line: int = 1) -> Iterator[list[Token]]:
+    """The lines that directives see: a backslash, or a comment, can join several into one."""
+    line, spaced = first_line, False
+    tokens: list[Token] = []
+    for lexeme in _LEXEME.finditer(_spliced(text)):
+        kind = lexeme.lastgroup or ""
+        if kind == "unclosed":
+            raise GlslError("this comment is never closed", line)
+        if kind == "newline" and tokens:
+            yield tokens
+            tokens = []
+        elif kind not in ("space", "newline"):
+            tokens.append(Token(kind, lexeme[0], line, spaced))
+        spaced = kind in ("space", "newline")
+        line += lexeme[0].count("\n")
+
+
+def _spliced(text: str) -> str:
+    """Joins continued lines, and adds empty ones after them so that later ones keep their place."""
+    pieces, owed = [], 0
+    for line in [*text.split("\n"), ""]:
+        if line.endswith("\\"):
+            pieces.append(line[:-1])
+            owed += 1
+        else:
+            pieces.append(line + "\n" * (1 + owed))
+            owed = 0
+    return "".join(pieces)

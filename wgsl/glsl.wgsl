@@ -1,0 +1,100 @@
+// The built-in functions of GLSL that WGSL lacks or defines otherwise, for translated shaders.
+
+fn glsl_from_bits(bits: u32) -> f32 {
+    return bitcast<f32>(bits);
+}
+
+$$ for n in (1, 2, 3, 4)
+$$ set floats, ints, uints, bools = ("f32", "i32", "u32", "bool") if n == 1 else ("vec%df" % n, "vec%di" % n, "vec%du" % n, "vec%d<bool>" % n)
+// With the edges in either order.
+fn glsl_smoothstep{{ n }}(low: {{ floats }}, high: {{ floats }}, x: {{ floats }}) -> {{ floats }} {
+    let t = saturate((x - low) / (high - low));
+    return t * (t * (3.0 - 2.0 * t));
+}
+
+fn glsl_isnan{{ n }}(x: {{ floats }}) -> {{ bools }} {
+    return (bitcast<{{ uints }}>(x) & {{ uints }}(0x7fffffffu)) > {{ uints }}(0x7f800000u);
+}
+
+fn glsl_isinf{{ n }}(x: {{ floats }}) -> {{ bools }} {
+    return (bitcast<{{ uints }}>(x) & {{ uints }}(0x7fffffffu)) == {{ uints }}(0x7f800000u);
+}
+
+// Negative numbers wrap round, as hashes of coordinates expect. WGSL would make them all 0.
+fn glsl_to_uint{{ n }}(x: {{ floats }}) -> {{ uints }} {
+    return select({{ uints }}(x), {{ uints }}({{ ints }}(x)), x < {{ floats }}());
+}
+
+$$ endfor
+fn glsl_inverse2(m: mat2x2f) -> mat2x2f {
+    return mat2x2f(m[1].y, -m[0].y, -m[1].x, m[0].x) * (1.0 / determinant(m));
+}
+
+fn glsl_inverse3(m: mat3x3f) -> mat3x3f {
+    let rows = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return transpose(rows) * (1.0 / dot(rows[0], m[0]));
+}
+
+// The vector at right angles to three others: the cofactors of a fourth column before them.
+fn glsl_cross4(a: vec4f, b: vec4f, c: vec4f) -> vec4f {
+    return vec4f(
+        dot(a.yzw, cross(b.yzw, c.yzw)),
+        -dot(a.xzw, cross(b.xzw, c.xzw)),
+        dot(a.xyw, cross(b.xyw, c.xyw)),
+        -dot(a.xyz, cross(b.xyz, c.xyz)),
+    );
+}
+
+fn glsl_inverse4(m: mat4x4f) -> mat4x4f {
+    let rows = mat4x4f(
+        glsl_cross4(m[1], m[2], m[3]),
+        -glsl_cross4(m[0], m[2], m[3]),
+        glsl_cross4(m[0], m[1], m[3]),
+        -glsl_cross4(m[0], m[1], m[2]),
+    );
+    return transpose(rows) * (1.0 / dot(rows[0], m[0]));
+}
+
+// A sampler is the number of a channel. It is nearly always a constant, so these tests fold away.
+// A channel with no image is opaque black.
+$$ for number in channels
+@group(0) @binding({{ 2 * loop.index - 1 }}) var glsl_image{{ number }}: texture_2d<f32>;
+@group(0) @binding({{ 2 * loop.index }}) var glsl_sampler{{ number }}: sampler;
+$$ endfor
+
+$$ for way, builtin, parameters, arguments in (
+    ("", "textureSample", "", ""),
+    ("Bias", "textureSampleBias", ", bias: f32", ", bias"),
+    ("Lod", "textureSampleLevel", ", level: f32", ", level"),
+    ("Grad", "textureSampleGrad", ", dx: vec2f, dy: vec2f", ", dx, dy"),
+)
+fn glsl_sample{{ way }}(channel: u32, uv: vec2f{{ parameters }}) -> vec4f {
+$$ for number in channels
+    if channel == {{ number }}u {
+        return {{ builtin }}(glsl_image{{ number }}, glsl_sampler{{ number }}, uv{{ arguments }});
+    }
+$$ endfor
+    return vec4f(0.0, 0.0, 0.0, 1.0);
+}
+
+$$ endfor
+fn glsl_size(channel: u32, level: i32) -> vec2i {
+$$ for number, size in channels.items()
+    if channel == {{ number }}u {
+        return max(vec2i{{ size }} >> vec2u(u32(level)), vec2i(1));
+    }
+$$ endfor
+    return vec2i();
+}
+
+// WebGL gives zero outside the image.
+fn glsl_fetch(channel: u32, texel: vec2i, level: i32) -> vec4f {
+$$ for number in channels
+    if channel == {{ number }}u {
+        let has_level = u32(level) < textureNumLevels(glsl_image{{ number }});
+        let inside = has_level && all(vec2u(texel) < vec2u(glsl_size(channel, level)));
+        return select(vec4f(), textureLoad(glsl_image{{ number }}, texel, level), inside);
+    }
+$$ endfor
+    return vec4f(0.0, 0.0, 0.0, 1.0);
+}

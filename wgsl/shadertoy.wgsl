@@ -1,0 +1,24 @@
+{#- A translated Shadertoy shader, with its inputs set as the site sets them. -#}
+diagnostic(off, derivative_uniformity);
+{{ translation.code }}
+
+$$ include "glsl.wgsl"
+
+fn learned_shader_source(position: vec2f, size: vec2f, parameter: f32) -> vec4f {
+    uniform_gl_FragCoord = vec4f(position, 0.5, 1.0);
+    uniform_iResolution = vec3f(size, 1.0);
+    uniform_iTime = parameter;
+    // A time that is a whole number of frames must not be rounded down to the frame before.
+    uniform_iFrame = i32(floor(parameter * 60.0 + 0.01));
+$$ for number, (width, height) in channels.items()
+    uniform_iChannelResolution[{{ number }}] = vec3f({{ width }}, {{ height }}, 1);
+$$ endfor
+$$ for name, value in settings.items()
+    uniform_{{ name }} = {{ value }};
+$$ endfor
+    glsl_globals();
+    var color = vec4f();
+    {{ translation.entry }}(&color, uniform_gl_FragCoord.xy);
+    // The site's canvas is opaque, clamps, and shows NaN as black.
+    return vec4f(select(saturate(color), vec4f(), glsl_isnan4(color)).rgb, 1.0);
+}
