@@ -1,3 +1,7 @@
+import pickle
+import subprocess
+import sys
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
@@ -6,7 +10,7 @@ from learned_shader import Trainer
 from learned_shader.cli.main import main
 from learned_shader.gpu.adapters import find_adapter, list_adapters
 
-from support import DEFAULT_LIMITS, gradient_image, lacking, train, upload
+from support import DEFAULT_LIMITS, ROOT, gradient_image, lacking, train, upload
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -67,3 +71,17 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def mesa():
+    """`Mesa.draw`, in a process of its own."""
+    command = [sys.executable, ROOT / "tests" / "mesa_shadertoy.py"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+
+        def draw(*arguments):
+            pickle.dump(arguments, child.stdin)
+            child.stdin.flush()
+            return pickle.load(child.stdout)
+
+        yield draw

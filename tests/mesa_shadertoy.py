@@ -14,6 +14,8 @@ void main() { gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 -
 """
 HEAD = """#version 300 es
 precision highp float; precision highp int; precision highp sampler2D;
+#define mediump highp
+#define lowp highp
 #define HW_PERFORMANCE 1
 uniform vec3 iResolution, iChannelResolution[4];
 uniform vec4 iMouse, iDate;
@@ -21,6 +23,8 @@ uniform float iTime, iTimeDelta, iFrameRate, iSampleRate, iChannelTime[4];
 uniform int iFrame;
 uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
 out vec4 site_color;
+// Mesa cannot zero an out parameter, but it can pass a zero in.
+#define out inout
 void mainImage(out vec4 c, in vec2 f);
 void main() { vec4 c = vec4(0); mainImage(c, gl_FragCoord.xy); site_color = vec4(c.rgb, 1); }
 #line 1

@@ -31,7 +31,7 @@ if [ "$1" = test ]; then
     need xvfb xauth xdotool openbox wmctrl x11-xserver-utils
     need libxcursor1 libxi6 libxinerama1 libxrandr2
     # The compilers and the browser that run the exports.
-    need chromium glslang-tools
+    need chromium cpp glslang-tools
     command -v npm >/dev/null || need npm
 else
     "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || need python3-venv

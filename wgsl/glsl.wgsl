@@ -1,11 +1,31 @@
 // The built-in functions of GLSL that WGSL lacks or defines otherwise, for translated shaders.
 
+// Zero, from an input of the draw, so that no compiler knows it.
+var<private> glsl_zero: f32;
+
 fn glsl_from_bits(bits: u32) -> f32 {
     return bitcast<f32>(bits);
 }
 
 $$ for n in (1, 2, 3, 4)
 $$ set floats, ints, uints, bools = ("f32", "i32", "u32", "bool") if n == 1 else ("vec%df" % n, "vec%di" % n, "vec%du" % n, "vec%d<bool>" % n)
+// Many shaders make noise by magnifying rounding errors, so the order of additions changes their
+// pictures. This is the order of Mesa's GLSL compiler, which tests compare with.
+fn glsl_dot{{ n }}(a: {{ floats }}, b: {{ floats }}) -> f32 {
+    let products = a * b;
+    return {% for axis in "xyzw"[:n] | reverse %}products{{ "." ~ axis if n > 1 }}{{ " + " if not loop.last }}{% endfor %};
+}
+
+fn glsl_length{{ n }}(x: {{ floats }}) -> f32 {
+    return {{ "abs(x)" if n == 1 else "sqrt(glsl_dot%d(x, x))" % n }};
+}
+
+fn glsl_refract{{ n }}(ray: {{ floats }}, normal: {{ floats }}, eta: f32) -> {{ floats }} {
+    let along = glsl_dot{{ n }}(normal, ray);
+    let k = 1.0 - eta * (eta * (1.0 - along * along));
+    return select(eta * ray - (eta * along + sqrt(k)) * normal, {{ floats }}(), k < 0.0);
+}
+
 // With the edges in either order.
 fn glsl_smoothstep{{ n }}(low: {{ floats }}, high: {{ floats }}, x: {{ floats }}) -> {{ floats }} {
     let t = saturate((x - low) / (high - low));

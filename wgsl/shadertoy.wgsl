@@ -5,6 +5,7 @@ diagnostic(off, derivative_uniformity);
 $$ include "glsl.wgsl"
 
 fn learned_shader_source(position: vec2f, size: vec2f, parameter: f32) -> vec4f {
+    glsl_zero = min(size.x, 0.0);
     uniform_gl_FragCoord = vec4f(position, 0.5, 1.0);
     uniform_iResolution = vec3f(size, 1.0);
     uniform_iTime = parameter;
@@ -15,6 +16,10 @@ $$ for number, (width, height) in channels.items()
 $$ endfor
 $$ for name, value in settings.items()
     uniform_{{ name }} = {{ value }};
+$$ endfor
+    // As constants these would be folded, and Mesa folds a division by zero to garbage.
+$$ for name, type in translation.uniforms.items() if name in translation.reads and name not in varying and type.kind == "float" and not type.is_matrix
+    uniform_{{ name }} += glsl_zero;
 $$ endfor
     glsl_globals();
     var color = vec4f();

@@ -24,6 +24,7 @@ class Body:
         # All variables are declared first, so that no rearranging can take one out of scope.
         self.variables: Statements = []
         self.statements: Statements = []
+        self.inside: list[str] = []  # the loops and switches round what is being written
         self._names = 0
 
     def write(self, statement: str) -> None:

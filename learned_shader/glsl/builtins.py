@@ -34,9 +34,9 @@ _ROWS = [
     # WGSL leaves crossed limits open, and shaders rely on them.
     ("clamp", "N N|n N|n", "N", "min(max({0}, {R}({1})), {R}({2}))"),
     ("smoothstep", "F|float F|float F", "F", "glsl_smoothstep{n}({R}({0}), {R}({1}), {2})"),
-    ("mix", "F F F|float", "F", "mix({0}, {1}, {R}({2}))"),
+    ("mix", "F F F|float", "F", "({0} + {2} * ({1} - {0}))"),
     ("mix", "F F B", "F", "select({0}, {1}, {2})"),
-    ("step", "F|float F", "F", "step({R}({0}), {1})"),
+    ("step", "F|float F", "F", "select({R}(), {R}(1), {1} >= {R}({0}))"),
     ("isnan isinf", "F", "B", "glsl_{name}{n}({0})"),
     ("floatBitsToInt", "F", "I", "bitcast<{R}>({0})"),
     ("floatBitsToUint", "F", "U", "bitcast<{R}>({0})"),
@@ -48,19 +48,15 @@ _ROWS = [
     ("unpackSnorm2x16", "uint", "vec2", "unpack2x16snorm({0})"),
     ("unpackUnorm2x16", "uint", "vec2", "unpack2x16unorm({0})"),
     ("unpackHalf2x16", "uint", "vec2", "unpack2x16float({0})"),
-    ("length", "F", "float", "length({0})"),
-    ("distance", "F F", "float", "distance({0}, {1})"),
-    ("dot", "float float", "float", "({0} * {1})"),
-    ("dot", "F F", "float", "dot({0}, {1})"),
+    ("length", "F", "float", "glsl_length{n}({0})"),
+    ("distance", "F F", "float", "glsl_length{n}({0} - {1})"),
+    ("dot", "F F", "float", "glsl_dot{n}({0}, {1})"),
     ("cross", "vec3 vec3", "vec3", "cross({0}, {1})"),
     ("normalize", "float", "float", "sign({0})"),
-    ("normalize", "F", "F", "({0} * inverseSqrt(dot({0}, {0})))"),
-    ("reflect", "float float", "float", "({0} - 2.0 * {1} * {1} * {0})"),
-    ("reflect", "F F", "F", "reflect({0}, {1})"),
-    ("refract", "float float float", "float", "refract(vec2f({0}, 0), vec2f({1}, 0), {2}).x"),
-    ("refract", "F F float", "F", "refract({0}, {1}, {2})"),
-    ("faceforward", "float float float", "float", "select(-{0}, {0}, {1} * {2} < 0.0)"),
-    ("faceforward", "F F F", "F", "faceForward({0}, {1}, {2})"),
+    ("normalize", "F", "F", "({0} * inverseSqrt(glsl_dot{n}({0}, {0})))"),
+    ("reflect", "F F", "F", "({0} - 2.0 * (glsl_dot{n}({1}, {0}) * {1}))"),
+    ("refract", "F F float", "F", "glsl_refract{n}({0}, {1}, {2})"),
+    ("faceforward", "F F F", "F", "select(-{0}, {0}, glsl_dot{n}({2}, {1}) < 0.0)"),
     ("lessThan", "N N", "B", "({0} < {1})"),
     ("lessThanEqual", "N N", "B", "({0} <= {1})"),
     ("greaterThan", "N N", "B", "({0} > {1})"),
@@ -108,16 +104,21 @@ def call_built_in(body: Body, name: str, arguments: Sequence[Value]) -> Value:
         raise no_overload(name, types)
 
     type, template = overloads[types]
+    literal = [argument.literal for argument in arguments]
+    if name == "mix" and types[2].kind == "float" and (literal[2] or all(literal[:2])):
+        # Drivers choose the best formula for constants.
+        template = "mix({0}, {1}, {R}({2}))"
     if name in _FOLDS and all(argument.known is not None for argument in arguments):
         with np.errstate(all="ignore"):
             return constant(type, _FOLDS[name](*(argument.known for argument in arguments)))
-    if all(argument.literal for argument in arguments):
+    if all(literal):
         arguments = [body.at_run_time(argument) for argument in arguments]
     codes = [
         (body.reusable(argument) if template.count(f"{{{at}}}") > 1 else argument).code
         for at, argument in enumerate(arguments)
     ]
-    return body.computed(type, template.format(*codes, name=name, R=type.wgsl, n=type.size))
+    size = max(argument.size for argument in types)
+    return body.computed(type, template.format(*codes, name=name, R=type.wgsl, n=size))
 
 
 def no_overload(name: str, types: Sequence[Type]) -> GlslError:

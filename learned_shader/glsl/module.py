@@ -18,7 +18,7 @@ from .values import Place, Value
 
 @dataclass(frozen=True)
 class Translation:
-    """Call `glsl_globals()` after setting each `uniform_NAME`, and then `entry`.
+    """Call `glsl_globals()` after setting `glsl_zero` and each `uniform_NAME`, and then `entry`.
 
     The code needs `wgsl/glsl.wgsl` after it.
     """

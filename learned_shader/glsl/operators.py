@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .access import elements
 from .body import Body, hint
 from .constructors import construct, joined
 from .errors import GlslError
-from .types import BOOL, NUMBERS, Type
+from .types import BOOL, FLOAT, NUMBERS, Type
 from .values import Value, constant
 
 _WHOLE = ("int", "uint")
@@ -66,7 +67,27 @@ def binary(body: Body, symbol: str, left: Value, right: Value) -> Value:
     if type.is_matrix and symbol != "*":
         pairs = zip(_columns(body, left, type), _columns(body, right, type), strict=True)
         return joined(body, type, [binary(body, symbol, *pair) for pair in pairs])
+    if symbol == "*" and not (a.is_scalar or b.is_scalar) and (a.is_matrix or b.is_matrix):
+        return _matrix_product(body, type, left, right)
+    if symbol in _ORDERINGS and a == FLOAT and "loop" in body.inside and left.known is None:
+        # Mesa 22 predicts a float counter's passes by multiplying. Where adding rounds otherwise,
+        # its unrolled loop loses all of them. It cannot predict against this limit.
+        right = Value(FLOAT, f"({right.code} + glsl_zero)")
+    elif symbol in _ORDERINGS and a == FLOAT and "loop" in body.inside and right.known is None:
+        left = Value(FLOAT, f"({left.code} + glsl_zero)")
     return _applied(body, symbol, type, left, right)
+
+
+def _matrix_product(body: Body, type: Type, left: Value, right: Value) -> Value:
+    """Spelt out, so that it adds in the order that `wgsl/glsl.wgsl` explains."""
+    left = body.reusable(left)
+    if right.type.is_matrix:
+        columns = elements(body, right)
+        return joined(body, type, [_matrix_product(body, type.element, left, c) for c in columns])
+    if left.type.is_vector:
+        return body.computed(type, f"glsl_dot{left.type.size}({left.code}, {right.code})")
+    first, *rest = map(partial(binary, body, "*"), elements(body, left), elements(body, right))
+    return reduce(partial(binary, body, "+"), rest, first)
 
 
 def _result(symbol: str, a: Type, b: Type) -> Type | None:

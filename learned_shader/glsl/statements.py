@@ -21,7 +21,7 @@ class Statements:
         self._body = function.body
         self._expressions = Expressions(names, function)
         self._declarations = Declarations(names, function)
-        self._inside: list[str] = []  # loops and switches
+        self._inside = function.body.inside
 
     def write(self, node: Node) -> None:
         self._body.line = line_of(node)

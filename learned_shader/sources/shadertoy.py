@@ -86,6 +86,7 @@ def compile_shadertoy(path: Path, settings: Settings) -> Compiled:
         "shadertoy.wgsl",
         translation=translation,
         channels={number: channel.size for number, channel in channels.items()},
+        varying=_VARYING,
         settings=_DEFAULTS | uniforms,
     )
 
