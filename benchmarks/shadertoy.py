@@ -28,6 +28,7 @@ from mesa_shadertoy import Mesa
 
 SIZE, TIME = (160, 90), 1.5
 TOLERANCE, SHARE = 2 / 255, 0.99  # a match has that share of its pixels within the tolerance
+CLOSE = 30  # dB, for one that is no match
 SECONDS = 150
 
 
@@ -97,8 +98,9 @@ def compare(path, images):
     if not isinstance(ours, np.ndarray):
         return "error" if ours else "abort", ours, textured, ()
     share = np.mean(np.abs(ours - expected).max(-1) <= TOLERANCE)
-    outcome = "match" if share >= SHARE else "differs"
-    return outcome, f"{share:.1%} of pixels agree", textured, (expected, ours)
+    psnr = -10 * np.log10(max(np.mean((ours - expected) ** 2), 1e-10))
+    outcome = "match" if share >= SHARE else "close" if psnr >= CLOSE else "differs"
+    return outcome, f"{share:.1%} of pixels agree, {psnr:.1f} dB", textured, (expected, ours)
 
 
 def main():

@@ -23,7 +23,7 @@ uniform float iTime, iTimeDelta, iFrameRate, iSampleRate, iChannelTime[4];
 uniform int iFrame;
 uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
 out vec4 site_color;
-// Mesa cannot zero an out parameter, but it can pass a zero in.
+// Mesa leaves an out parameter undefined, even fragColor. This passes the caller's value in.
 #define out inout
 void mainImage(out vec4 c, in vec2 f);
 void main() { vec4 c = vec4(0); mainImage(c, gl_FragCoord.xy); site_color = vec4(c.rgb, 1); }

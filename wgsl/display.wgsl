@@ -1,9 +1,8 @@
 // One panel of the viewer: the source, the learned frame, or their error.
 // The target is a plain 8-bit one, so this writes sRGB-encoded values.
-// Options are compiled in, because lavapipe leaks where a shader branches on a uniform: see scene.wgsl.
+// Options are compiled in, because lavapipe leaks where a shader branches on a uniform: see source.wgsl.
 $$ include "fullscreen.wgsl"
 $$ include "pixels.wgsl"
-$$ include "srgb.wgsl"
 
 struct Panel {
     origin: vec2f, // of the frame, in the target's pixels

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..errors import ArgumentError, LearnedShaderError
 from ..export import export
+from ..export.emitter import SIGNATURE
 from ..sources.text import read_shader_text, text_digest
 from .output import note
 
@@ -17,7 +18,7 @@ def run(
     directory: Path, output: Path, format: str | None, name: str, out_of_range: str | None
 ) -> None:
     checkpoint = read_checkpoint(directory)
-    # A scene and its WGSL export have the same extension, so this slip is an easy one.
+    # A shader and its export have the same extension, so this slip is an easy one.
     if _is_source_of(checkpoint, output):
         raise ArgumentError(
             f"{output} is the shader that {directory} was learned from. Choose another name."
@@ -29,5 +30,8 @@ def run(
 def _is_source_of(checkpoint: Checkpoint, path: Path) -> bool:
     if os.path.isfile(path):
         with suppress(LearnedShaderError):
-            return text_digest(read_shader_text(path)) == checkpoint.facts.get("sourceShaderDigest")
+            text, facts = read_shader_text(path), checkpoint.facts
+            # The digest alone would miss a shader with channels, or one edited since.
+            is_named = f" {path.name};" in str(facts.get("fixedState")) and SIGNATURE not in text
+            return is_named or text_digest(text) == facts.get("sourceShaderDigest")
     return False

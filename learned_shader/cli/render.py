@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,9 @@ def run(
         raise ArgumentError(
             "An animation sweeps the whole range. Leave out --parameter, or write a .png."
         )
+    for read in (Path(subject), *channels.values()):
+        if os.path.exists(output) and os.path.exists(read) and output.samefile(read):
+            raise ArgumentError(f"{output} is being read. Write to another file.")
     device = open_device(adapter)
     draw: Draw
     settings = Settings(channels, uniforms)

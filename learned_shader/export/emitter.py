@@ -18,6 +18,7 @@ from .languages import Language
 from .names import DEFAULT_NAME
 from .pruning import pruned
 
+SIGNATURE = "exported by learned-shader"
 _OUTSIDE = {"clamp": "is clamped", "wrap": "wraps around", "mirror": "runs back and forth"}
 _COLORS = {
     "linear": "linear RGB, not clamped. Encode it to sRGB for display.",
@@ -120,7 +121,7 @@ def _header(checkpoint: Checkpoint, language: Language, name: str, out_of_range:
         "source": comment_text(checkpoint.facts.get("fixedState") or "not stated"),
     }
     shape = "-".join(map(str, checkpoint.model.shape))
-    lines = [f"{name}(xy, parameter): a {shape} network, exported by learned-shader.", ""]
+    lines = [f"{name}(xy, parameter): a {shape} network, {SIGNATURE}.", ""]
     for label, text in facts.items():
         lines += textwrap.wrap(text, 96, initial_indent=f"{label:<11}", subsequent_indent=" " * 11)
     return lines

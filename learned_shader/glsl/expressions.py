@@ -192,7 +192,8 @@ class Expressions:
             if direction == "in":
                 codes.append(argument.code)
             else:
-                copy = body.variable(argument.type, argument if direction == "inout" else None)
+                # Also for `out`: some browsers pass its value in, and shaders have come to read it.
+                copy = body.variable(argument.type, argument)
                 codes.append("&" + copy.code)
                 outputs.append((argument, copy))
         call = f"{function.wgsl}({', '.join(codes)})"

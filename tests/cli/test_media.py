@@ -80,3 +80,13 @@ def test_a_long_animation_is_scored_on_frames_that_never_train(cli, tmp_path):
     assert contents(tmp_path / "a")["weights.f16"] == contents(tmp_path / "b")["weights.f16"]
     other = cli("eval", tmp_path / "a", tmp_path / "a.gif", "--parameter", 0, "--json")
     assert json.loads(other.stdout)["unseenFrames"] is False
+
+
+def test_no_command_writes_over_its_source(cli, still, tmp_path):
+    shader = tmp_path / "sky.glsl"
+    shader.write_text("void mainImage(out vec4 O, vec2 F) { O = texture(iChannel0, F); }")
+    cli("train", shader, "-o", tmp_path / "out", "--channel", 0, still, "--size", "8x8", *QUICK)
+    before = contents(tmp_path)
+    assert "learned from" in cli("export", tmp_path / "out", "-o", shader, status=1).stderr
+    assert "being read" in cli("render", still, "-o", still, status=1).stderr
+    assert contents(tmp_path) == before

@@ -151,7 +151,8 @@ def argument(type, place):
 
 
 FIRST_ARGUMENTS = {
-    **dict.fromkeys(["floor", "ceil", "trunc", "round", "abs", "sign", "mod"], "{} * 9. - 4."),
+    **dict.fromkeys(["floor", "ceil", "trunc", "round", "mod"], "{} * 9. - 4."),
+    **dict.fromkeys(["abs", "sign"], "{0} - {0} * {0} - {0} * {0}"),
     **dict.fromkeys(["isnan", "isinf"], "1. / sqrt(floor({} * 3.) - 1.)"),
     **dict.fromkeys(["unpackSnorm2x16", "unpackUnorm2x16"], "{} * 0x12345678u"),
     "unpackHalf2x16": "{} * 0x02000300u + 0x30003000u",
@@ -190,9 +191,14 @@ def test_every_overload_of_the_built_in_functions(as_in_mesa, names):
 
 def test_what_is_left_unset_is_zero(ours):
     top = "void f(out float x) { x += .25; } float g(float x) { if (x > 9.) return 1.; }"
-    body = """float x = .5; f(x); O.x += x; O.y += g(p.x) + .5;
+    body = """float x; f(x); O.x += x; O.y += g(p.x) + .5;
     for (int i; i < 3; i++) { float fresh; fresh += .25; O.z += fresh; }"""
     assert (ours(shader(body, top)) == (0.25, 0.5, 0.75)).all()
+
+
+def test_an_out_parameter_starts_with_the_callers_value(ours):
+    picture = ours(shader("O = vec4(.5); f(O.x);", "void f(out float x) { x += .25; }"))
+    assert (picture == (0.75, 0.5, 0.5)).all()
 
 
 def test_habits_from_desktop_glsl(ours):

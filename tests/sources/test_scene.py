@@ -92,7 +92,9 @@ def test_a_scene_may_take_derivatives_under_a_branch_on_its_parameter(backend_de
 def test_a_shader_that_takes_too_long(device, tmp_path, monkeypatch):
     monkeypatch.setattr(probe, "TIME_LIMIT", 0.01)
     (tmp_path / "slow.wgsl").write_text(f"{HEAD} return vec4f(); }}")
-    with pytest.raises(LearnedShaderError, match=r"slow\.wgsl did not compile and draw"):
+    with pytest.raises(
+        LearnedShaderError, match=r"slow\.wgsl timed out: it did not compile and draw"
+    ):
         open_source(device, str(tmp_path / "slow.wgsl"))
 
 
