@@ -72,7 +72,8 @@ def test_random_programs_compute_what_mesa_does(as_in_mesa, body):
         f"""struct S {{ int k[2]; }}; int g = 1;
         int bump(inout int x, int by) {{ x += by; g++; return x; }}
         void mainImage(out vec4 O, vec2 F) {{
-            int a = int(F.x), b = int(F.y); ivec3 v = ivec3(a * b, 2, a - b); S s;
+            int a = int(F.x), b = int(F.y); ivec3 v = ivec3(a * b, 2, a - b);
+            S s = S(int[](0, 0));
             {" ".join(body)}
             O.xyz = vec3((v + ivec3(a, b, g) * 31 + s.k[0] * 7 + s.k[1] * 3) & 1023) / 1024.;
         }}""",
