@@ -17,10 +17,15 @@ MAX_STEPS = 2**31 - 1
 MAX_FRAMES = 10_000  # of an animation
 MAX_SEED = 2**32 - 1
 MAX_SHADER_BYTES = 2**20
+WIDTHS, MAX_LAYERS = (16, 64), 4  # hidden ones
+MAX_PARAMETERS, MAX_INPUTS, MAX_OUTPUTS = 4, 16, 16
+MAX_BANDS, MAX_GRIDS, MAX_FEATURES = 10, 8, 128
+MAX_KIB = 16_384
+IDENTIFIER = r"[A-Za-z](_?[A-Za-z0-9]){0,63}"  # safe in every shader language
 MAX_FLOAT32 = 3.4028234663852886e38
 
 COLOR_SPACES = ("linear", "srgb")
-ALPHA_MODES = ("mask", "ignore")
+ALPHA_MODES = ("mask", "ignore", "learn")
 
 Size = tuple[int, int]
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from . import checks
 from .errors import ArgumentError
@@ -11,6 +14,8 @@ OUT_OF_RANGE_MODES = ("clamp", "wrap", "mirror")
 
 # A host that computes an end of the range in float32 may miss it by a few rounding errors.
 _SLACK = 2**-22
+
+Parameter = float | Sequence[float]
 
 
 class ParameterRange(NamedTuple):
@@ -68,6 +73,41 @@ class _Still(ParameterRange):
 
     def from_t(self, t: float) -> float:
         return 0.0
+
+
+def checked_ranges(value: Any, name: str = "parameter_range") -> tuple[ParameterRange, ...]:
+    """One range, or a sequence of them for several parameters."""
+    if (
+        isinstance(value, list | tuple | np.ndarray)
+        and np.iterable(value)
+        and all(map(np.iterable, value))
+    ):
+        if not 1 <= len(value) <= checks.MAX_PARAMETERS:
+            raise ArgumentError(f"{name} must have 1 to {checks.MAX_PARAMETERS} ranges.")
+        return tuple(ParameterRange.checked(each, name) for each in value)
+    return (ParameterRange.checked(value, name),)
+
+
+def to_ts(
+    ranges: Sequence[ParameterRange], parameter: Any, out_of_range: str | None = None
+) -> tuple[float, ...]:
+    """Always four, as the kernels take them."""
+    values = parameter_values(parameter)
+    if not values and ranges[0].still:
+        values = [0.0]
+    if len(values) != len(ranges):
+        wanted = "a number" if len(ranges) == 1 else f"{len(ranges)} numbers"
+        raise ArgumentError(f"parameter must be {wanted} for this model, not {parameter!r}.")
+    ts = [each.to_t(value, out_of_range) for each, value in zip(ranges, values, strict=True)]
+    return (*ts, *[0.0] * (checks.MAX_PARAMETERS - len(ts)))
+
+
+def parameter_values(parameter: Any) -> list[Any]:
+    return (
+        list(parameter)
+        if np.iterable(parameter) and not isinstance(parameter, str)
+        else [parameter]
+    )
 
 
 DEFAULT_RANGE = ParameterRange(-1.0, 1.0)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from learned_shader import reference
+from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.loop.evaluation import render_pixels
 from learned_shader.model import TINY
 
@@ -90,6 +91,10 @@ def train(device, trainer, texture, parameter=0.0, iterations=8, **options):
     device.queue.submit([encoder.finish()])
 
 
+def use_tuning(monkeypatch, name):
+    monkeypatch.setattr("learned_shader.training.trainer.tuning_for", lambda _: TUNINGS[name])
+
+
 def snapshot(trainer):
     return trainer._kernels.state.snapshot()
 
@@ -119,7 +124,7 @@ def expected_image(weights, t, size=(40, 24), model=TINY):
     """What the reference makes of these weights once they are rounded to FP16."""
     published = weights.astype(np.float16).astype(np.float64)
     colors = reference.forward(model, published, reference.pixel_inputs(*size, t))
-    return colors.reshape(size[1], size[0], 3)
+    return colors.reshape(size[1], size[0], -1)
 
 
 def saved_weights(directory):

@@ -11,42 +11,20 @@ struct Parameters {
     average: vec4f,
 }
 
-$$ set columns = model.size // 4
+$$ set columns = model.network_size // 4
 @group(0) @binding(0) var<storage, read_write> state: State;
 @group(0) @binding(1) var<storage, read_write> optimizer: array<Parameters>;
 {{ table("partials", 2, "read", columns + 1, tuning.in_textures) }}
 {{ table("weights", 3, "write", columns, tuning.in_textures) }}
 {{ table("published", 4, "write", columns, tuning.in_textures) }}
 
-const BETA1 = {{ recipe.betas[0] }};
-const BETA2 = {{ recipe.betas[1] }};
-const ERRORS_PER_BATCH = {{ batch_size * model.outputs }}.0;
+$$ include "half.wgsl"
+$$ include "schedule.wgsl"
 
-// To the nearest FP16 value, ties to even. pack2x16float may round either way.
-fn round_to_half(value: vec4f) -> vec4f {
-    let bits = bitcast<vec4u>(value);
-    let normal = (bits + 0xfffu + ((bits >> vec4u(13u)) & vec4u(1u))) & vec4u(0xffffe000u);
-    let subnormal = round(value * 0x1p24f) * 0x1p-24f;
-    return select(bitcast<vec4f>(normal), subnormal, abs(value) < vec4f(0x1p-14f));
-}
-
-// `count` is the number of this step, from 1.
-fn learning_rate(count: f32) -> f32 {
-    var rate = state.learning_rate;
-$$ if schedule.warm_up
-    rate *= min(count / {{ schedule.warm_up }}.0, 1.0);
-$$ endif
-$$ if schedule.decay_steps
-    let progress = min((count - 1.0) / {{ schedule.decay_steps }}.0, 1.0);
-    rate *= mix({{ schedule.final_share }}, 1.0, 0.5 + 0.5 * cos(3.14159265 * progress));
-$$ endif
-    return rate;
-}
-
-fn finish_step(count: f32, squared_error: vec4f) {
+fn finish_step(count: f32, loss_sum: vec4f) {
     state.steps = state.current_step + 1u;
-    if is_finite(squared_error).x {
-        let loss = squared_error.x / ERRORS_PER_BATCH;
+    if is_finite(loss_sum).x {
+        let loss = loss_sum.x / ERRORS_PER_BATCH;
         state.smoothed_loss = mix(state.smoothed_loss, loss, max(1.0 / count, 0.1));
     }
 $$ if recipe.replay
@@ -67,8 +45,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var sum = vec4f(0.0);
-    for (var workgroup = 0u; workgroup < {{ plan.workgroups }}u; workgroup++) {
-        sum += load_partials(column, workgroup);
+    for (var row = 0u; row < {{ plan.partial_rows }}u; row++) {
+        sum += load_partials(column, row);
     }
     let count = f32(state.current_step + 1u);
     if column == {{ columns }}u {

@@ -1,21 +1,30 @@
 // Draws a network, live or baked, over the whole viewport.
-{{ network }}
+$$ from "frame.wgsl" import fields, predict
+{{ network.code }}
 $$ include "fullscreen.wgsl"
 $$ include "srgb.wgsl"
 
-struct Call {
-    t: f32,
+@group(0) @binding(0) var<uniform> parameters: vec4f;
+{{ fields(model, 0, 1 + network.bindings) }}
+{{ predict(model, encoding) }}
+
+struct Targets {
+$$ for _ in decode_srgb
+    @location({{ loop.index0 }}) color{{ loop.index0 }}: vec4f,
+$$ endfor
 }
 
-@group(0) @binding(0) var<uniform> call: Call;
-
 @fragment
-fn learned_shader_fragment(fragment: LearnedShaderFragment) -> @location(0) vec4f {
-    let color = learned_shader_network(fragment.xy.x, fragment.xy.y, call.t);
-$$ if decode_srgb
-    // The target encodes what it is given, and these numbers are encoded already.
-    return vec4f(srgb_to_linear(color), 1.0);
+fn learned_shader_fragment(fragment: LearnedShaderFragment) -> Targets {
+    let colors = predict(load_fields(vec2u(fragment.position.xy), fragment.xy, parameters));
+    return Targets(
+$$ for decode in decode_srgb
+$$ if decode
+        // The target encodes what it is given, and these numbers are encoded already.
+        vec4f(srgb_to_linear(colors[{{ loop.index0 }}].rgb), colors[{{ loop.index0 }}].a),
 $$ else
-    return vec4f(color, 1.0);
+        colors[{{ loop.index0 }}],
 $$ endif
+$$ endfor
+    );
 }

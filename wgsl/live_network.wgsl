@@ -4,24 +4,34 @@
 // That needs no indexed array, which would live in slow memory, and keeps the code small enough for
 // a software driver to compile quickly. GPU compilers unroll the loop and the shifts disappear.
 $$ from "table.wgsl" import table
-{{ table("weights", 1, "uniform", model.size // 4, in_textures) }}
+{{ table("weights", 1, "uniform", model.network_size // 4, in_textures) }}
+$$ if model.grids
+{{ table("grids", 2, "sampled", grid_columns, in_textures) }}
+$$ set texel_value = "round_to_half"
+$$ include "half.wgsl"
+$$ include "grid.wgsl"
+$$ endif
+{{ result.declaration }}
 
 $$ macro row(layer, index, start)
-{% for k in range(layer.inputs // 4) %}{{ " + " if k }}dot(h{{ index }}_{{ k }}, load_weights({{ start }} + {{ k }}u, 0u)){% endfor %}
+{% for k in range(layer.columns // 4) %}{{ " + " if k }}dot(h{{ index }}_{{ k }}, load_weights({{ start }} + {{ k }}u, 0u)){% endfor %}
 {%- endmacro %}
-fn learned_shader_network(x: f32, y: f32, t: f32) -> vec3f {
+fn learned_shader_network({{ model.axes | join(": f32, ") }}: f32) -> {{ result.type }} {
+$$ for _ in model.grids
+    let grid{{ loop.index0 }} = look_up(level_number({{ loop.index0 }}u), vec3f({{ point | join(", ") }}));
+$$ endfor
 $$ for name, expression in encoding.definitions
     let {{ name }} = {{ expression }};
 $$ endfor
-$$ for four in encoding.features | batch(4)
+$$ for four in features | batch(4, "0.0")
     let h0_{{ loop.index0 }} = vec4f({{ four | join(", ") }});
 $$ endfor
 $$ for layer in model.layers
 $$ set n = loop.index0
-$$ set stride = layer.inputs // 4
+$$ set stride = layer.columns // 4
 
-$$ if layer.relu
-$$ set blocks = layer.outputs // 4
+$$ if layer.activation
+$$ set blocks = layer.rows // 4
 $$ for k in range(blocks)
     var h{{ n + 1 }}_{{ k }} = vec4f(0.0);
 $$ endfor
@@ -35,14 +45,15 @@ $$ endfor
 $$ for k in range(blocks - 1)
         h{{ n + 1 }}_{{ k }} = h{{ n + 1 }}_{{ k + 1 }};
 $$ endfor
-        h{{ n + 1 }}_{{ blocks - 1 }} = max(sums, vec4f(0.0));
+        h{{ n + 1 }}_{{ blocks - 1 }} = {{ "sin(sums)" if layer.activation == "sine" else "max(sums, vec4f(0.0))" }};
     }
 $$ else
-    return load_weights({{ layer.bias_start // 4 }}u, 0u).rgb + vec3f(
 $$ for j in range(layer.outputs)
-        {{ row(layer, n, "%du" % (layer.weight_start // 4 + j * stride)) }},
+    let out{{ j }} = load_weights({{ layer.bias_start // 4 + j // 4 }}u, 0u)[{{ j % 4 }}] + ({{ row(layer, n, "%du" % (layer.weight_start // 4 + j * stride)) }});
 $$ endfor
-    );
 $$ endif
+$$ endfor
+$$ for statement in result.statements
+    {{ statement }};
 $$ endfor
 }

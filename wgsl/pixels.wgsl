@@ -13,19 +13,6 @@ fn is_held_out(pixel: u32) -> bool {
     return (hash(pixel) & 7u) == 0u;
 }
 
-fn load_color(frame: texture_2d<f32>, texel: vec2u, encode_srgb: u32) -> vec4f {
-    let color = textureLoad(frame, texel, 0);
-    return select(color, vec4f(linear_to_srgb(color.rgb), color.a), encode_srgb != 0u);
-}
-
-fn is_valid(color: vec4f) -> bool {
-$$ if alpha == "mask"
-    return all(is_finite(color)) && abs(color.a - 1.0) <= 0.001;
-$$ else
-    return all(is_finite(color).rgb);
-$$ endif
-}
-
 fn texel_of(pixel: u32, size: vec2u) -> vec2u {
     return vec2u(pixel % size.x, pixel / size.x);
 }

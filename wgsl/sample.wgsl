@@ -10,36 +10,39 @@ $$ if recipe.replay
 // is therefore the same however the steps are divided among dispatches.
 $$ endif
 $$ from "table.wgsl" import table
+$$ from "frame.wgsl" import pixel
 $$ include "state.wgsl"
 $$ include "pixels.wgsl"
 
 struct Call {
+    t: vec4f,
     jitter: vec2f,
-    t: f32,
     learning_rate: f32,
     bucket: u32,
     count: u32,
     encode_srgb: u32,
 }
 
+// {{ record | join(", ") }}. An invalid sample is all zeros.
 struct Sample {
-    inputs: vec4f, // x, y, t, and 1 if the sample is valid
-    color: vec4f,
+$$ for part in range(parts)
+    part{{ part }}: vec4f,
+$$ endfor
 }
 
 @group(0) @binding(0) var<storage, read_write> state: State;
 @group(0) @binding(1) var<uniform> call: Call;
-@group(0) @binding(2) var frame: texture_2d<f32>;
-{{ table("samples", 3, "write", sample_columns, tuning.in_textures) }}
+{{ table("samples", 2, "write", sample_columns, tuning.in_textures) }}
+{{ pixel(model, alpha, 0, 3 + recipe.replay) }}
 $$ if recipe.replay
-@group(0) @binding(4) var<storage, read_write> replay_pool: array<Sample>;
+@group(0) @binding(3) var<storage, read_write> replay_pool: array<Sample>;
 
 const BUCKET_SIZE = {{ bucket_size }}u;
 $$ endif
 const BATCH_SIZE = {{ batch_size }}u;
 
 fn take_pixel(random: u32) -> Sample {
-    let size = textureDimensions(frame);
+    let size = textureDimensions(frame0);
     let pixels = size.x * size.y;
     var pixel = random % pixels;
 $$ if holdout
@@ -50,22 +53,37 @@ $$ if holdout
         return Sample();
     }
 $$ endif
-    let texel = texel_of(pixel, size);
-    let color = load_color(frame, texel, call.encode_srgb);
-    if !is_valid(color) {
+    let found = load_pixel(texel_of(pixel, size), call.jitter, call.t, call.encode_srgb);
+    if !found.is_valid {
         return Sample();
     }
-    return Sample(vec4f(xy_of(texel, size, call.jitter), call.t, 1.0), vec4f(color.rgb, 0.0));
+$$ for name in model.fields
+    let {{ name }} = found.fields.{{ name }};
+$$ endfor
+    let valid = 1.0;
+$$ for k in range(model.outputs)
+$$ set color = "found.colors[%d][%d]" % (k // 4, k % 4)
+$$ if model.transform == "log" and k < model.colors
+    let wanted{{ k }} = (log(max({{ color }}, 0.0) + {{ log_knee }}) - log({{ log_knee }})) / {{ log_gain }};
+$$ else
+    let wanted{{ k }} = {{ color }};
+$$ endif
+$$ endfor
+    return Sample({% for four in record | batch(4, "0.0") %}vec4f({{ four | join(", ") }}), {% endfor %});
+}
+
+fn is_valid(taken: Sample) -> bool {
+    return taken.part{{ record.index("valid") // 4 }}[{{ record.index("valid") % 4 }}] != 0.0;
 }
 
 fn take_from_frame(first_random: u32) -> Sample {
     var random = first_random;
     var taken = Sample();
-    for (var tries = 0u; tries < {{ recipe.tries }}u && taken.inputs.w == 0.0; tries++) {
+    for (var tries = 0u; tries < {{ recipe.tries }}u && !is_valid(taken); tries++) {
         taken = take_pixel(random);
         random = hash(random + 0x9e3779b9u);
     }
-    if taken.inputs.w != 0.0 {
+    if is_valid(taken) {
         atomicStore(&state.saw_valid_sample, 1u);
     }
     return taken;
@@ -87,8 +105,8 @@ $$ endif
         state.first_sampled_step = first_step;
         state.learning_rate = call.learning_rate;
         state.bucket = call.bucket;
-        state.width = textureDimensions(frame).x;
-        state.height = textureDimensions(frame).y;
+        state.width = textureDimensions(frame0).x;
+        state.height = textureDimensions(frame0).y;
     }
     let key = hash({{ seed }}u + first_step + slot / BATCH_SIZE);
     let random = hash((slot % BATCH_SIZE) ^ key);
@@ -119,8 +137,8 @@ $$ else
     let taken = take_from_frame(random);
 $$ endif
 
-    let column = 2u * slot % {{ sample_columns }}u;
-    let row = 2u * slot / {{ sample_columns }}u;
-    store_samples(column, row, taken.inputs);
-    store_samples(column + 1u, row, taken.color);
+$$ for part in range(parts)
+    let at{{ part }} = {{ parts }}u * slot + {{ part }}u;
+    store_samples(at{{ part }} % {{ sample_columns }}u, at{{ part }} / {{ sample_columns }}u, taken.part{{ part }});
+$$ endfor
 }

@@ -1,6 +1,7 @@
 // Compares a network with a frame, pixel by pixel.
 // A thread owns {{ pixels_per_thread }} pixels. Each workgroup reduces its threads' totals in a fixed order.
-{{ network }}
+$$ from "frame.wgsl" import pixel, predict
+{{ network.code }}
 $$ include "pixels.wgsl"
 
 // x is for trained pixels and y for held-out ones.
@@ -17,13 +18,14 @@ struct Results {
 }
 
 struct Call {
-    t: f32,
+    t: vec4f,
     encode_srgb: u32,
 }
 
 @group(0) @binding(0) var<uniform> call: Call;
-@group(1) @binding(0) var frame: texture_2d<f32>;
-@group(1) @binding(1) var<storage, read_write> results: Results;
+@group(1) @binding(0) var<storage, read_write> results: Results;
+{{ pixel(model, alpha, 1, 1) }}
+{{ predict(model, encoding) }}
 
 const THREADS = {{ threads }}u;
 var<workgroup> by_thread: array<Totals, THREADS>;
@@ -38,25 +40,33 @@ fn combine(a: Totals, b: Totals) -> Totals {
 }
 
 fn score(pixel: u32, size: vec2u) -> Totals {
-    let texel = texel_of(pixel, size);
-    let color = load_color(frame, texel, call.encode_srgb);
-    if !is_valid(color) {
+    let found = load_pixel(texel_of(pixel, size), vec2f(0.0), call.t, call.encode_srgb);
+    if !found.is_valid {
         return Totals();
     }
-    let xy = xy_of(texel, size, vec2f(0.0));
-    let error = abs(learned_shader_network(xy.x, xy.y, call.t) - color.rgb);
+    let predicted = predict(found.fields);
+    var squared_error = 0.0;
+    var max_error = 0.0;
+    var largest = 0.0;
+$$ for k in range(model.colors)
+$$ set at = "[%d][%d]" % (k // 4, k % 4)
+    let error{{ k }} = abs(predicted{{ at }} - found.colors{{ at }});
+    squared_error += error{{ k }} * error{{ k }};
+    max_error = max(max_error, error{{ k }});
+    largest = max(largest, found.colors{{ at }});
+$$ endfor
     let side = vec2(!is_held_out(pixel), is_held_out(pixel));
     return Totals(
-        select(vec2f(), vec2f(dot(error, error)), side),
-        select(vec2f(), vec2f(max(error.r, max(error.g, error.b))), side),
+        select(vec2f(), vec2f(squared_error), side),
+        select(vec2f(), vec2f(max_error), side),
         vec2f(side),
-        max(color.r, max(color.g, color.b)),
+        largest,
     );
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let size = textureDimensions(frame);
+    let size = textureDimensions(frame0);
     let first = workgroup.x * THREADS * {{ pixels_per_thread }}u;
     let end = min(first + THREADS * {{ pixels_per_thread }}u, size.x * size.y);
     var totals = Totals();

@@ -1,34 +1,35 @@
 // The tile: one row per unit of the network and one column per quad, which is four samples.
 $$ if tuning.in_textures
-// It lies in this workgroup's own rows of a texture, for the reason given in table.wgsl.
+// It lies in this workgroup's own part of a texture, for the reason given in table.wgsl.
 // r32float is the one float format that every device lets a kernel both read and write.
 @group(0) @binding(4) var tile: texture_storage_2d<{{ tuning.tile_format }}, read_write>;
-var<private> tile_top: u32;
+var<private> tile_corner: vec2u;
 
 fn claim_tile(workgroup: u32) {
-    tile_top = workgroup * {{ plan.tile_rows }}u;
+    let place = vec2u(workgroup / {{ plan.tiles_down }}u, workgroup % {{ plan.tiles_down }}u);
+    tile_corner = place * vec2u({{ plan.quads if tuning.wide_texels else plan.samples }}u, {{ plan.tile_rows }}u);
 }
 
 fn load_tile(row: u32, quad: u32) -> vec4f {
-    let y = tile_top + row;
+    let at = tile_corner + vec2u(quad, row);
 $$ if tuning.wide_texels
-    return textureLoad(tile, vec2u(quad, y));
+    return textureLoad(tile, at);
 $$ else
     return vec4f(
 $$ for lane in range(4)
-        textureLoad(tile, vec2u(quad + {{ lane * plan.quads }}u, y)).x,
+        textureLoad(tile, at + vec2u({{ lane * plan.quads }}u, 0u)).x,
 $$ endfor
     );
 $$ endif
 }
 
 fn store_tile(row: u32, quad: u32, value: vec4f) {
-    let y = tile_top + row;
+    let at = tile_corner + vec2u(quad, row);
 $$ if tuning.wide_texels
-    textureStore(tile, vec2u(quad, y), value);
+    textureStore(tile, at, value);
 $$ else
 $$ for lane in range(4)
-    textureStore(tile, vec2u(quad + {{ lane * plan.quads }}u, y), vec4f(value[{{ lane }}]));
+    textureStore(tile, at + vec2u({{ lane * plan.quads }}u, 0u), vec4f(value[{{ lane }}]));
 $$ endfor
 $$ endif
 }

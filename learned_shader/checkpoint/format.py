@@ -1,4 +1,4 @@
-"""Schema 1: `weights.f16` and `weights.json`."""
+"""A checkpoint's two files: `weights.f16` and `weights.json`."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ import numpy as np
 from .. import checks
 from ..errors import ArgumentError, LearnedShaderError
 from ..files import PathLike, as_path, explained
-from ..model import TINY, Floats, Model
-from ..parameter import DEFAULT_RANGE, ParameterRange
+from ..model import Floats, Model
+from ..parameter import DEFAULT_RANGE, STILL, ParameterRange, checked_ranges
 from .directory import METADATA, WEIGHTS, holds_checkpoint, read_file
+from .schemas import layout, read_model
 
-SCHEMA = 1
 UNKNOWN_DIGEST = "0" * 64
-_MAX_FILE_BYTES = 2**24
+_MAX_FILE_BYTES = 1024 * checks.MAX_KIB
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Checkpoint:
     color_space: str = "linear"
     # The rest of weights.json. It describes the run, and drawing needs none of it.
     facts: Mapping[str, Any] = field(default_factory=dict)
+    later_ranges: tuple[ParameterRange, ...] = ()  # of the parameters after the first
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.weights).all():
@@ -42,7 +43,14 @@ class Checkpoint:
 
     @property
     def data(self) -> bytes:
-        return self.weights.astype("<f2").tobytes()
+        data = bytearray(self.model.file_size)
+        for _, values, offset in self.model.tensors(self.weights.astype("<f2")):
+            data[offset : offset + values.nbytes] = values.tobytes()
+        return bytes(data)
+
+    @property
+    def ranges(self) -> tuple[ParameterRange, ...]:
+        return (self.parameter_range, *self.later_ranges)
 
     @property
     def sha256(self) -> str:
@@ -63,6 +71,8 @@ class Checkpoint:
 
     @property
     def alpha(self) -> str:
+        if self.model.alpha:
+            return "learn"
         return "ignore" if self.facts.get("alpha") == "ignore" else "mask"
 
     def is_of_another_source(self, digest: str) -> bool:
@@ -70,9 +80,11 @@ class Checkpoint:
 
     def metadata(self) -> dict[str, Any]:
         return {
-            **_layout(self.model),
+            **layout(self.model),
             "sha256": self.sha256,
-            "parameterRange": list(self.parameter_range),
+            "parameterRange": list(
+                map(list, self.ranges) if self.later_ranges else self.parameter_range
+            ),
             **({"still": True} if self.parameter_range.still else {}),
             "colorSpace": self.color_space,
             **self.facts,
@@ -114,26 +126,24 @@ def read_checkpoint(directory: PathLike) -> Checkpoint:
 
 def _open(path: Path, metadata: dict[str, Any]) -> Checkpoint:
     try:
-        _check_layout(metadata)
-        data = _read_weights(path, metadata)
-        limits = checks.pair("parameterRange", metadata.pop("parameterRange", DEFAULT_RANGE))
-        parameter_range = None if metadata.pop("still", False) is True else limits
+        model = read_model(metadata)
+        weights = _read_weights(path, metadata, model)
+        limits = metadata.pop("parameterRange", DEFAULT_RANGE)
+        ranges = checked_ranges(() if limits is None else limits, "parameterRange")
+        if len(ranges) != model.parameters:
+            raise LearnedShaderError(f'"parameterRange" must have {model.parameters} ranges.')
         color_space = metadata.pop("colorSpace", "linear")
-        structure = (*_layout(TINY), "sha256")
+        structure = (*layout(model), "sha256", "still")
         return Checkpoint(
-            TINY,
-            np.frombuffer(data, "<f2"),
-            ParameterRange.checked(parameter_range, "parameterRange"),
+            model,
+            weights,
+            STILL if metadata.get("still") is True else ranges[0],
             checks.choice("colorSpace", color_space, checks.COLOR_SPACES),
             {key: value for key, value in metadata.items() if key not in structure},
+            ranges[1:],
         )
     except LearnedShaderError as error:
         raise LearnedShaderError(f"Cannot open the checkpoint in {path}. {error}") from None
-
-
-def _layout(model: Model) -> dict[str, Any]:
-    starts = [start for layer in model.layers for start in (layer.weight_start, layer.bias_start)]
-    return {"schema": SCHEMA, "shape": list(model.shape), "offsets": [2 * at for at in starts]}
 
 
 def _read_metadata(path: Path) -> dict[str, Any]:
@@ -156,33 +166,22 @@ def _read_metadata(path: Path) -> dict[str, Any]:
     return metadata
 
 
-def _check_layout(metadata: Mapping[str, Any]) -> None:
-    schema = metadata.get("schema")
-    if isinstance(schema, int) and schema > SCHEMA:
-        raise LearnedShaderError(
-            f"It has schema {schema}, from a newer version; this one reads schema {SCHEMA}. "
-            "Upgrade learned-shader."
-        )
-    layout = _layout(TINY)
-    for key in (*layout, "sha256"):
-        if key not in metadata:
-            raise LearnedShaderError(f'{METADATA} lacks the key "{key}".')
-    for key, expected in layout.items():
-        if metadata[key] != expected or isinstance(metadata[key], bool):
-            raise LearnedShaderError(f'"{key}" must be {expected}, not {metadata[key]!r}.')
-
-
-def _read_weights(path: Path, metadata: Mapping[str, Any]) -> bytes:
+def _read_weights(path: Path, metadata: Mapping[str, Any], model: Model) -> Floats:
+    if "sha256" not in metadata:
+        raise LearnedShaderError(f'{METADATA} lacks the key "sha256".')
     data = read_file(path, WEIGHTS, _MAX_FILE_BYTES)
     if data is None:
         raise LearnedShaderError(f"{WEIGHTS} is missing.")
-    if len(data) != 2 * TINY.size:
+    if len(data) != model.file_size:
         raise LearnedShaderError(
-            f"{WEIGHTS} has {len(data):,} bytes and should have {2 * TINY.size:,}: "
+            f"{WEIGHTS} has {len(data):,} bytes and should have {model.file_size:,}: "
             "it is truncated, or not this model's."
         )
     if hashlib.sha256(data).hexdigest() != str(metadata["sha256"]).lower():
         raise LearnedShaderError(
             f"{WEIGHTS} does not match the sha256 in {METADATA}: one of them was edited or damaged."
         )
-    return data
+    weights = np.zeros(model.size, np.float16)
+    for _, values, offset in model.tensors(weights):
+        values[:] = np.frombuffer(data, "<f2", values.size, offset).reshape(values.shape)
+    return weights

@@ -11,6 +11,7 @@ from ..inference.metrics import Metrics
 from ..loop.evaluation import score_checkpoint
 from ..loop.scored_values import unseen_parameters
 from ..sources.source import Settings
+from .models import check_drawable
 from .output import note, say, say_json, say_table
 from .sources import open_and_warn
 
@@ -26,6 +27,7 @@ def run(
     adapter: str | None,
 ) -> None:
     checkpoint = read_checkpoint(directory)
+    check_drawable(checkpoint.model)
     device = open_device(adapter)
     opened = open_and_warn(device, source, Settings(channels, uniforms))
     if checkpoint.is_of_another_source(opened.digest):

@@ -9,8 +9,8 @@ from pathlib import Path
 from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..errors import ArgumentError, LearnedShaderError
 from ..export import export
-from ..export.emitter import SIGNATURE
-from ..sources.text import read_shader_text, text_digest
+from ..export.header import SIGNATURE
+from ..text import read_text, text_digest
 from .output import note
 
 
@@ -23,14 +23,16 @@ def run(
         raise ArgumentError(
             f"{output} is the shader that {directory} was learned from. Choose another name."
         )
-    used = export(checkpoint, output, format, name, out_of_range)
+    used, (_, *grids) = export(checkpoint, output, format, name, out_of_range)
     note(f"Wrote {output}: {used}, {output.stat().st_size:,} bytes")
+    if grids:
+        note(f"Its first lines say how to bind the grids: {', '.join(map(str, grids))}")
 
 
 def _is_source_of(checkpoint: Checkpoint, path: Path) -> bool:
     if os.path.isfile(path):
         with suppress(LearnedShaderError):
-            text, facts = read_shader_text(path), checkpoint.facts
+            text, facts = read_text(path), checkpoint.facts
             # The digest alone would miss a shader with channels, or one edited since.
             is_named = f" {path.name};" in str(facts.get("fixedState")) and SIGNATURE not in text
             return is_named or text_digest(text) == facts.get("sourceShaderDigest")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..checkpoint.directory import RESUME, holds_file
 from ..checkpoint.format import read_checkpoint
+from ..export.interface import arguments
 from ..gpu.adapters import describe, list_adapters, open_device
 from ..sources.probe import loop_limit
 from ..sources.scene import built_in_scenes
@@ -50,15 +51,17 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
         psnr = metrics.get("psnr") if isinstance(metrics, dict) else None
         say_json({**metadata, "psnr": psnr, "bytes": len(checkpoint.data), "resumable": resumable})
         return
-    low, high = checkpoint.parameter_range
+    model = checkpoint.model
+    ranges = ", ".join(f"{low:g} to {high:g}" for low, high in checkpoint.ranges)
     facts = {
         "schema": metadata["schema"],
-        "network": " -> ".join(map(str, checkpoint.model.shape)),
+        "network": model.describe(" -> "),
+        "grids": ", ".join("x".join(map(str, (*g.size, g.channels))) for g in model.grids) or None,
+        "takes": ", ".join(name for _, name in arguments(checkpoint)),
+        "transform": None if model.transform == "linear" else model.transform,
         "weights": f"{len(checkpoint.data):,} bytes of FP16",
         "sha256": checkpoint.sha256,
-        "parameter range": "none: a still"
-        if checkpoint.parameter_range.still
-        else f"{low:g} to {high:g}",
+        "parameter range": "none: a still" if checkpoint.parameter_range.still else ranges,
         "colour space": checkpoint.color_space,
         "trained at": "{}x{}".format(*checkpoint.size) if checkpoint.size else None,
         "steps": metadata.get("steps"),

@@ -80,6 +80,35 @@ def _shadertoy(command: Callable[..., None]) -> Callable[..., None]:
     return channel(uniform(command))
 
 
+def _model(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option(
+            "--model",
+            metavar="NAME|FILE",
+            help="tiny (the default), wide, grid, or a JSON or TOML file.",
+        ),
+        click.option(
+            "--max-kib",
+            type=click.IntRange(1, checks.MAX_KIB),
+            metavar="N",
+            help="The most that the weights may take, which grids fill. Default: 256 for grids.",
+        ),
+        click.option(
+            "--domain",
+            type=click.Choice(["picture", "direction"]),
+            help="direction learns an equirectangular source as a sky. Default: picture.",
+        ),
+        click.option(
+            "--transform",
+            type=click.Choice(["linear", "log"]),
+            help="log learns the logarithm of an HDR source. Default: linear.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 _PATH = click.Path(path_type=Path, readable=False)
 _STEPS = click.IntRange(1, checks.MAX_STEPS)
 _json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
@@ -112,17 +141,18 @@ def main() -> None:
     metavar="A B",
     help="The parameter values to learn. Default: -1 1; 0 2 for Shadertoy; all of a video.",
 )
-@click.option("--steps", type=_STEPS, metavar="N", help="Default: 12000; 4001 for classic.")
-@click.option("--batch-size", type=int, metavar="N", help="Default: 1024; 256 for classic.")
+@click.option("--steps", type=_STEPS, metavar="N", help="Default: by the model and recipe.")
+@click.option("--batch-size", type=int, metavar="N", help="Default: by the model and recipe.")
 @click.option("--learning-rate", type=float, metavar="X", help="Default: the recipe's.")
 @click.option("--seed", type=int, metavar="N", help="Default: 42.")
 @click.option("--recipe", type=click.Choice(["tuned", "classic"]), help="Default: tuned.")
-@click.option("--model", metavar="NAME", help="Default: tiny.")
+@_model
+@click.option("--loss", type=click.Choice(["l2", "relative-l2", "l1"]), help="Default: l2.")
 @click.option("--no-holdout", is_flag=True, help="Train on the held-out pixels too.")
 @click.option(
     "--alpha",
     type=click.Choice(checks.ALPHA_MODES),
-    help="Skip pixels whose alpha is not 1 (mask, the default) or train on them (ignore).",
+    help="Skip pixels whose alpha is not 1 (mask, the default), ignore alpha, or learn it.",
 )
 @click.option("--save-every", type=_STEPS, metavar="N", help="Also save after every N steps.")
 @click.option("--resume", type=_PATH, metavar="DIR", help="Continue this run, with its settings.")
@@ -218,6 +248,7 @@ def export(**arguments: Any) -> None:
 @_size("960x540, an image's own, or the size that a checkpoint was trained at")
 @click.option("--frames", type=_STEPS, metavar="N", help="Close after drawing N frames.")
 @click.option("--screenshot", type=_PATH, metavar="FILE", help="Save the window's last picture.")
+@_model
 @_shadertoy
 @_adapter
 def view(**arguments: Any) -> None:

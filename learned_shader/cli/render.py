@@ -18,6 +18,7 @@ from ..pictures.animations import ANIMATION_EXTENSIONS, write_animation
 from ..pictures.images import EXTENSIONS, check_extension, write_image
 from ..sources import names_checkpoint
 from ..sources.source import Settings, Source
+from .models import check_drawable
 from .output import note
 from .sources import open_and_warn
 
@@ -51,6 +52,7 @@ def run(
     if names_checkpoint(subject):
         settings.refuse_for(subject)
         checkpoint = read_checkpoint(subject)
+        check_drawable(checkpoint.model)
         draw = LearnedShader(device, checkpoint).evaluate
         size = size or checkpoint.size or Source.default_size
         parameter_range, color_space = checkpoint.parameter_range, checkpoint.color_space

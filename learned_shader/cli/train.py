@@ -19,6 +19,7 @@ from tqdm import tqdm
 from ..checkpoint.directory import COMPARISON, LOSS_PLOT, DestinationError, check_destination
 from ..checkpoint.format import UNKNOWN_DIGEST, Checkpoint, read_checkpoint
 from ..checks import Size
+from ..description import build_model
 from ..errors import ArgumentError, LearnedShaderError
 from ..gpu.adapters import describe, open_device
 from ..inference.metrics import Metrics
@@ -32,12 +33,12 @@ from ..training.options import Options
 from ..training.resume import read_resume
 from ..training.state import Snapshot
 from ..training.trainer import Trainer, restored_trainer
+from .advice import advice, default_length
+from .models import check_drawable, described, model_for
 from .output import ForgivingStderr, note, say, say_json
 from .signals import stop_requests
 from .sources import open_and_warn
 
-# Steps and batch size, where the flags leave them open.
-DEFAULT_LENGTHS = {"tuned": (12_000, 1024), "classic": (4001, 256)}
 _FLAGS = {"parameter_range": "--range", "holdout": "--no-holdout"}
 
 
@@ -53,11 +54,16 @@ def run(
     channels: dict[int, Path],
     uniforms: dict[str, list[float]],
     adapter: str | None,
+    model: str | None,
+    max_kib: int | None,
+    domain: str | None,
+    transform: str | None,
     **settings: Any,
 ) -> None:
     started = time.perf_counter()
     settings["holdout"] = False if no_holdout else None
     given = {name: value for name, value in settings.items() if value is not None}
+    description = described(model, domain=domain, transform=transform)
     saved = read_checkpoint(resume) if resume else None
     # A command replaces only its own run's checkpoint.
     owned = resume is not None and os.path.exists(output) and resume.samefile(output)
@@ -69,12 +75,20 @@ def run(
     if opened.default_range.still and "parameter_range" in given:
         raise ArgumentError(f"{opened.name} is a still, so it has no parameter. Leave out --range.")
     if resume and saved:
+        check_drawable(saved.model)
+        if model or max_kib or domain or transform:
+            _check_same_model(resume, saved, description, bool(model), max_kib)
         options, snapshot = _resumed(resume, saved, opened, given, size, steps)
         size, history = snapshot.progress.size, read_history(resume)
     else:
-        options = _fresh_options(opened, given, steps)
-        snapshot = Snapshot.starting_from(options.trained_model.initial_parameters(options.seed))
         size, history = size or opened.default_size, []
+        options = Options(parameter_range=opened.default_range, color_space=opened.color_space)
+        options = replace(options, **given)
+        built = model_for(device, opened, size, options, description, max_kib)
+        default_steps, batch_size = default_length(options.recipe, built)
+        length: dict[str, Any] = {"total_steps": steps or default_steps, "batch_size": batch_size}
+        options = replace(options, model=built, **length | given)
+        snapshot = Snapshot.starting_from(options.trained_model.initial_parameters(options.seed))
 
     note(f"Learning {opened.name} at {size[0]}x{size[1]} on {describe(device.adapter)}")
     with restored_trainer(device, options, snapshot) as trainer:
@@ -107,6 +121,8 @@ def run(
             report = headless.score()
             headless.save(output, overwrite=True, report=report)
 
+    if tip := advice(report, options):
+        note(tip)
     result["seconds"] = time.perf_counter() - started
     if as_json:
         say_json({**report.as_json(), **result})
@@ -130,15 +146,28 @@ def _note_invalid_pixels(metrics: Metrics, source: Source, options: Options) -> 
         )
 
 
-def _fresh_options(source: Source, given: dict[str, Any], steps: int | None) -> Options:
-    default_steps, batch_size = DEFAULT_LENGTHS[given.get("recipe", Options.recipe)]
-    defaults = Options(
-        batch_size=batch_size,
-        total_steps=steps or default_steps,
-        parameter_range=source.default_range,
-        color_space=source.color_space,
-    )
-    return replace(defaults, **given)
+def _check_same_model(
+    directory: Path,
+    saved: Checkpoint,
+    description: dict[str, Any],
+    whole: bool,
+    max_kib: int | None,
+) -> None:
+    """The flags that started a run may be given again to resume it."""
+    model, still = saved.model, saved.parameter_range.still
+    own = {"domain": model.domain, "transform": model.transform}
+    same = all(description.get(key, value) == value for key, value in own.items())
+    if whole:
+        wanted = build_model(own | description, 1, still, model.alpha, max_kib)
+        was_surveyed = wanted.grids and not isinstance(description.get("grids"), list)
+        same &= model == (
+            replace(wanted, grids=model.grids) if was_surveyed and model.grids else wanted
+        )
+    if not same or (max_kib and not 0.5 < model.file_size / (1024 * max_kib) <= 1 and model.grids):
+        raise ArgumentError(
+            f"The model cannot change when resuming, and {directory} has a {model.describe()} of "
+            f"{model.file_size / 1024:.0f} KiB. Leave out the flags that pick one."
+        )
 
 
 def _resumed(

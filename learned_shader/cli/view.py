@@ -12,9 +12,11 @@ from ..gpu.adapters import open_device
 from ..pictures.images import check_extension
 from ..sources import names_checkpoint, source_path
 from ..sources.source import Settings
+from ..training.options import Options
 from ..viewer.app import App
 from ..viewer.reloading import Reloader
 from ..viewer.session import Session
+from .models import check_drawable, described, model_for
 from .output import note
 from .sources import open_and_warn
 
@@ -30,6 +32,8 @@ def run(
     channels: dict[int, Path],
     uniforms: dict[str, list[float]],
     adapter: str | None,
+    max_kib: int | None,
+    **model_flags: str | None,
 ) -> None:
     playing = names_checkpoint(subject)
     if playing and checkpoint:
@@ -46,7 +50,12 @@ def run(
     else:
         source_path(subject)
     if playing or checkpoint:
-        read_checkpoint(checkpoint or subject)
+        check_drawable(read_checkpoint(checkpoint or subject).model)
+        if max_kib or any(model_flags.values()):
+            raise ArgumentError(
+                "A checkpoint has its own model. Leave out the flags that pick one."
+            )
+    description = described(**model_flags)
     try:
         from ..viewer.window import check_display, run_window
     except ImportError as error:
@@ -61,7 +70,12 @@ def run(
         reloader, session = None, Session(device, None, Path(subject), size)
     else:
         reloader = Reloader(device, subject, settings)
-        session = Session(device, open_and_warn(device, subject, settings), checkpoint, size)
+        source = open_and_warn(device, subject, settings)
+        options = Options(parameter_range=source.default_range)
+        model = model_for(
+            device, source, size or source.default_size, options, description, max_kib
+        )
+        session = Session(device, source, checkpoint, size, model)
     is_large = session.size[0] * session.size[1] > _COMFORTABLE_CPU_PIXELS
     if device.adapter.info["adapter_type"] == "CPU" and is_large and not playing:
         note("This adapter is a software one. For a livelier window, add --size 384x216.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,37 +17,42 @@ from ..files import PathLike, as_path, replacing, write_durably
 from ..gpu.templates import render
 from ..parameter import OUT_OF_RANGE_MODES
 from .emitter import emit
+from .grid_textures import grid_file_name, grid_textures
+from .interface import arguments, result_parts
 from .languages import GLSL, HLSL, WGSL, Language
 from .names import DEFAULT_NAME, check_name
 from .players import page, shadertoy
 from .tensors import safetensors_file
-
-# From a checkpoint, a function's name and an out-of-range mode to a file's bytes.
-Writer = Callable[[Checkpoint, str, str], bytes]
 
 
 @dataclass(frozen=True)
 class Format:
     extensions: tuple[str, ...]
     language: Language | None
-    write: Writer
+    # From a checkpoint, a function's name, an out-of-range mode and the stem of the grids' files.
+    write: Callable[[Checkpoint, str, str, str], bytes]
     out_of_range: str = "clamp"  # unless the user says otherwise
+    grid_files: bool = False  # grids go beside it
 
 
-def _function(language: Language) -> Writer:
-    return lambda checkpoint, name, mode: emit(checkpoint, language, name, mode).encode()
+def _function(language: Language) -> Callable[[Checkpoint, str, str, str], bytes]:
+    return lambda checkpoint, *rest: emit(checkpoint, language, *rest).encode()
 
 
-def _unity(checkpoint: Checkpoint, name: str, mode: str) -> bytes:
+def _unity(checkpoint: Checkpoint, name: str, mode: str, stem: str) -> bytes:
     return render(
-        "export/unity.hlsl", function=emit(checkpoint, HLSL, name, mode), name=name
+        "export/unity.hlsl",
+        function=emit(checkpoint, HLSL, name, mode, stem),
+        name=name,
+        arguments=arguments(checkpoint),
+        outputs=result_parts(checkpoint.model),
     ).encode()
 
 
 FORMATS = {
-    "wgsl": Format((".wgsl",), WGSL, _function(WGSL)),
-    "glsl": Format((".glsl",), GLSL, _function(GLSL)),
-    "hlsl": Format((".hlsl", ".hlsli", ".cginc"), HLSL, _unity),
+    "wgsl": Format((".wgsl",), WGSL, _function(WGSL), grid_files=True),
+    "glsl": Format((".glsl",), GLSL, _function(GLSL), grid_files=True),
+    "hlsl": Format((".hlsl", ".hlsli", ".cginc"), HLSL, _unity, grid_files=True),
     "shadertoy": Format((".shadertoy",), GLSL, shadertoy, "mirror"),
     "html": Format((".html", ".htm"), GLSL, page, "mirror"),
     "safetensors": Format((".safetensors",), None, safetensors_file),
@@ -59,8 +65,8 @@ def export(
     format: str | None = None,
     name: str = DEFAULT_NAME,
     out_of_range: str | None = None,
-) -> str:
-    """Returns the format used."""
+) -> tuple[str, list[Path]]:
+    """Returns the format used, and the files written."""
     file = as_path("path", path)
     format = _format_of(file) if format is None else checks.choice("format", format, FORMATS)
     chosen = FORMATS[format]
@@ -69,20 +75,24 @@ def export(
         checks.choice("out_of_range", out_of_range, OUT_OF_RANGE_MODES)
     if file.name in (WEIGHTS, METADATA, RESUME):
         raise ArgumentError(f"{file.name} is the name of a checkpoint's own file. Choose another.")
-    low, high = checkpoint.parameter_range
     if chosen.language is None and (name != DEFAULT_NAME or out_of_range):
         raise ArgumentError(
             f"{format} holds no code, so it takes no name and no out-of-range mode."
         )
-    if chosen.language and (np.float32(low) == np.float32(high) or high - low > checks.MAX_FLOAT32):
-        raise ArgumentError(
-            f"A shader's float32 cannot work with the parameter range {low!r} to {high!r}. "
-            "Train with a range nearer to zero."
-        )
-    data = chosen.write(checkpoint, name, out_of_range or chosen.out_of_range)
-    with replacing(file) as draft:
-        write_durably(draft, data)
-    return format
+    for low, high in checkpoint.ranges if chosen.language else ():
+        if np.float32(low) == np.float32(high) or high - low > checks.MAX_FLOAT32:
+            raise ArgumentError(
+                f"A shader's float32 cannot work with the parameter range {low!r} to {high!r}. "
+                "Train with a range nearer to zero."
+            )
+    files = {file: chosen.write(checkpoint, name, out_of_range or chosen.out_of_range, file.name)}
+    for number, texture in enumerate(grid_textures(checkpoint) if chosen.grid_files else ()):
+        files[file.with_name(grid_file_name(file.name, number))] = texture.data
+    # All are written before any takes its place.
+    with ExitStack() as stack:
+        for target, data in files.items():
+            write_durably(stack.enter_context(replacing(target)), data)
+    return format, list(files)
 
 
 def _format_of(path: Path) -> str:

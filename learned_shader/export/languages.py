@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Language:
-    """The C-like spelling. A size of 1 is a scalar."""
+    """GLSL's spelling, which the others depart from. A size of 1 is a scalar."""
 
     name: str  # also Pygments' name for its lexer
     types: tuple[str, str, str, str]
+    atan2: str = "atan2"
 
     def type(self, size: int) -> str:
         return self.types[size - 1]
@@ -25,12 +27,48 @@ class Language:
     def constant(self, size: int, name: str) -> str:
         return self.variable(size, name)
 
-    def function(self, name: str, arguments: Sequence[tuple[int, str]]) -> str:
+    def function(self, name: str, arguments: Sequence[tuple[int, str]], result: str) -> str:
         listed = ", ".join(self.variable(size, argument) for size, argument in arguments)
-        return f"{self.type(3)} {name}({listed})"
+        return f"{result} {name}({listed})"
 
-    def accumulate(self, total: str, component: str, weights: Sequence[str]) -> str:
-        return f"{total} += {component} * {self.vector(weights)}"
+    def struct(self, name: str, members: Sequence[tuple[int, str]]) -> str:
+        return f"struct {name} {{ {' '.join(self.variable(*each) + ';' for each in members)} }};"
+
+    def instance(self, struct: str, name: str) -> str:
+        return f"{struct} {name}"
+
+    def accumulate(self, total: str, vector: str, columns: Sequence[Sequence[str]]) -> list[str]:
+        """Adds each component of `vector` times its column of weights."""
+        pairs = zip("xyzw", columns, strict=False)
+        return [f"{total} += {vector}.{axis} * {self.vector(column)}" for axis, column in pairs]
+
+    def textures(self, prefix: str, dimensions: Sequence[int], group: int) -> list[str]:
+        """Declares the grids, each a texture of two or three dimensions."""
+        return [f"uniform highp sampler{n}D {prefix}_grid{at};" for at, n in enumerate(dimensions)]
+
+    def sample(self, prefix: str, number: int, place: str) -> str:
+        return f"textureLod({prefix}_grid{number}, {place}, 0.0)"
+
+
+class _CompactGlsl(Language):
+    """About a third shorter, for pasting."""
+
+    def accumulate(self, total: str, vector: str, columns: Sequence[Sequence[str]]) -> list[str]:
+        if len(columns) < 4 or len(columns[0]) < 4:
+            return super().accumulate(total, vector, columns)
+        numbers = (f"{float(weight):.5f}".rstrip("0") for column in columns for weight in column)
+        short = (re.sub(r"\b0(?=\.\d)", "", number) for number in numbers)
+        return [f"{total} += mat4({','.join(short)}) * {vector}"]
+
+
+class _Hlsl(Language):
+    def textures(self, prefix: str, dimensions: Sequence[int], group: int) -> list[str]:
+        # Unity sets up a sampler by the words in its name.
+        grids = [f"Texture{n}D<float4> {prefix}_grid{at};" for at, n in enumerate(dimensions)]
+        return [*grids, f"SamplerState {prefix}_linear_clamp;"]
+
+    def sample(self, prefix: str, number: int, place: str) -> str:
+        return f"{prefix}_grid{number}.SampleLevel({prefix}_linear_clamp, {place}, 0.0)"
 
 
 class _Wgsl(Language):
@@ -40,16 +78,38 @@ class _Wgsl(Language):
     def constant(self, size: int, name: str) -> str:
         return f"let {name}"
 
-    def function(self, name: str, arguments: Sequence[tuple[int, str]]) -> str:
-        listed = ", ".join(f"{argument}: {self.type(size)}" for size, argument in arguments)
-        return f"fn {name}({listed}) -> {self.type(3)}"
+    def function(self, name: str, arguments: Sequence[tuple[int, str]], result: str) -> str:
+        return f"fn {name}({self._listed(arguments)}) -> {result}"
 
-    def accumulate(self, total: str, component: str, weights: Sequence[str]) -> str:
+    def struct(self, name: str, members: Sequence[tuple[int, str]]) -> str:
+        return f"struct {name} {{ {self._listed(members)} }}"
+
+    def instance(self, struct: str, name: str) -> str:
+        return f"var {name}: {struct}"
+
+    def accumulate(self, total: str, vector: str, columns: Sequence[Sequence[str]]) -> list[str]:
         # Mesa's software driver runs an explicit fma faster than a multiply and an add.
-        spread = component + component[-1] * (len(weights) - 1)
-        return f"{total} = fma({spread}, {self.vector(weights)}, {total})"
+        return [
+            f"{total} = fma({vector}.{axis * len(column)}, {self.vector(column)}, {total})"
+            for axis, column in zip("xyzw", columns, strict=False)
+        ]
+
+    def textures(self, prefix: str, dimensions: Sequence[int], group: int) -> list[str]:
+        # In group 0, the library's own draws have their uniform at binding 0.
+        kinds = [f"grid{at}: texture_{n}d<f32>" for at, n in enumerate(dimensions)]
+        return [
+            f"@group({group}) @binding({binding}) var {prefix}_{kind};"
+            for binding, kind in enumerate([*kinds, "sampler: sampler"], int(group == 0))
+        ]
+
+    def sample(self, prefix: str, number: int, place: str) -> str:
+        return f"textureSampleLevel({prefix}_grid{number}, {prefix}_sampler, {place}, 0.0)"
+
+    def _listed(self, named: Sequence[tuple[int, str]]) -> str:
+        return ", ".join(f"{name}: {self.type(size)}" for size, name in named)
 
 
 WGSL = _Wgsl("wgsl", ("f32", "vec2f", "vec3f", "vec4f"))
-GLSL = Language("glsl", ("float", "vec2", "vec3", "vec4"))
-HLSL = Language("hlsl", ("float", "float2", "float3", "float4"))
+GLSL = Language("glsl", ("float", "vec2", "vec3", "vec4"), atan2="atan")
+COMPACT_GLSL = _CompactGlsl(GLSL.name, GLSL.types, GLSL.atan2)
+HLSL = _Hlsl("hlsl", ("float", "float2", "float3", "float4"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..checks import IDENTIFIER
 from ..errors import ArgumentError
 from .languages import Language
 
@@ -20,14 +21,14 @@ _BUILT_IN = re.compile(
     |(texture|texel|atomic|image|bit(field)?|subgroup)([A-Z0-9]\w*)?|(un)?pack[A-Z0-9]\w*
     |\w+BitsTo\w+|(gl|webgl|GL)(_\w*)?|sampler([123]D|CUBE)\w*|(vec[234]|mat[234]x[234])[fhiu]?|defined
     # Names in the code around the function, and in Shadertoy's.
-    |main|mainImage|fragColor|fragCoord|xy|uv|parameter|color|i[A-Z]\w*
+    |main|mainImage|fragColor|fragCoord|xy|uv|parameter|color|direction|unit|result|ray|view|turn|in_\w+|part\d|i[A-Z]\w*
     """,
     re.VERBOSE,
 )
 
 
 def check_name(name: object, language: Language | None) -> str:
-    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9]){0,63}", name):
+    if not isinstance(name, str) or not re.fullmatch(IDENTIFIER, name):
         raise ArgumentError(
             f"The name {name!r} cannot name a function. Use up to 64 ASCII letters and digits, "
             "starting with a letter, with single underscores between them: for example night_sky."

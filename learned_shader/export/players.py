@@ -2,46 +2,70 @@
 
 from __future__ import annotations
 
+import base64
+from typing import Any
+
 from ..checkpoint.format import Checkpoint
+from ..errors import ArgumentError
 from ..gpu.templates import render
+from ..model import TINY
 from .emitter import emit, literal
-from .languages import GLSL
+from .grid_textures import grid_textures
+from .languages import COMPACT_GLSL, GLSL
 
 
-def shadertoy(checkpoint: Checkpoint, name: str, out_of_range: str) -> bytes:
+def shadertoy(checkpoint: Checkpoint, name: str, out_of_range: str, stem: str) -> bytes:
+    if checkpoint.model.grids:
+        raise ArgumentError(
+            "Shadertoy cannot load this model's grids. Export it as html, which embeds them, or "
+            "train with --model wide, the best fit that can be pasted."
+        )
+    # The default model keeps its exact weights. Larger ones would be too long to paste.
+    language = GLSL if checkpoint.model == TINY else COMPACT_GLSL
     low, high = checkpoint.parameter_range
     seconds = _seconds_to_cross(checkpoint)
     return render(
         "export/shadertoy.glsl",
-        function=emit(checkpoint, GLSL, name, out_of_range),
+        function=emit(checkpoint, language, name, out_of_range),
         name=name,
-        color_space=checkpoint.color_space,
+        **_picture(checkpoint),
         seconds=seconds,
         low=literal(low),
         speed=literal((high - low) / seconds),
     ).encode()
 
 
-def page(checkpoint: Checkpoint, name: str, out_of_range: str) -> bytes:
+def page(checkpoint: Checkpoint, name: str, out_of_range: str, stem: str) -> bytes:
     low, high = checkpoint.parameter_range
-    width, height = checkpoint.size or (16, 9)
-    shape = " \N{RIGHTWARDS ARROW} ".join(map(str, checkpoint.model.shape))
+    looks_around = checkpoint.model.domain == "direction"
+    width, height = (None if looks_around else checkpoint.size) or (16, 9)
+    shape = checkpoint.model.describe(" \N{RIGHTWARDS ARROW} ")
     captions = [
-        f"Every pixel comes from a {shape} network with {len(checkpoint.data):,} bytes of weights.",
+        f"Every pixel comes from a {shape}: {len(checkpoint.data):,} bytes of weights.",
+        "Drag to look around." * looks_around,
         *(checkpoint.facts.get(key) for key in ("fixedState", "validation")),
     ]
     shader = render(
         "export/page.glsl",
         function=emit(checkpoint, GLSL, name),
         name=name,
-        color_space=checkpoint.color_space,
+        **_picture(checkpoint),
     )
     settings = {
         "low": low,
         "high": high,
         "seconds": _seconds_to_cross(checkpoint),
         "mode": out_of_range,
-        "uniform": f"{name}_parameter",
+        "name": name,
+        "looksAround": looks_around,
+        "grids": [
+            {
+                "size": grid.size,
+                "channels": grid.channels,
+                "base64": base64.b64encode(grid.data).decode(),
+            }
+            for grid in grid_textures(checkpoint)
+        ],
     }
     return render(
         "export/page.html",
@@ -53,6 +77,17 @@ def page(checkpoint: Checkpoint, name: str, out_of_range: str) -> bytes:
         aspect=f"{width / height:.6f}",
         captions=[str(caption)[:300] for caption in captions if caption],
     ).encode(errors="replace")
+
+
+def _picture(checkpoint: Checkpoint) -> dict[str, Any]:
+    """What `picture.glsl` needs."""
+    model = checkpoint.model
+    if model.inputs or model.parameters > 1 or model.outputs > 4:
+        raise ArgumentError(
+            "A page that plays by itself has no G-buffer, one parameter and four channels, which "
+            "is not enough for this model. Export it as wgsl, glsl or hlsl."
+        )
+    return {"model": model, "type": GLSL.type(model.outputs), "color_space": checkpoint.color_space}
 
 
 def _seconds_to_cross(checkpoint: Checkpoint) -> float:

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Floats, Model
+from ..model import TINY, Floats, Model
 from ..reference import activations, encode
 
 _CELLS = 12  # along each of x, y and t, to begin with
@@ -19,6 +19,9 @@ _CHILDREN = np.array(list(product((-1, 1), repeat=3)))
 
 def pruned(model: Model, weights: Floats) -> tuple[Model, Floats]:
     """A network with the same values for x, y and t in [-1, 1]."""
+    # The proof below is for ReLUs over a cube.
+    if model.activation != "relu" or model.grids or model.axes != TINY.axes:
+        return model, weights
     kept = [np.arange(model.shape[0])]
     for dead in _dead_units(model, weights.astype(np.float64)):
         # Units are computed in fours, so a few dead ones may as well stay.

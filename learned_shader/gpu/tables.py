@@ -25,7 +25,10 @@ class Table:
             self.resource = device.create_texture(
                 size=(columns, rows, 1),
                 format="rgba32float",
-                usage=_TEXTURE.STORAGE_BINDING | _TEXTURE.COPY_SRC | _TEXTURE.COPY_DST,
+                usage=_TEXTURE.STORAGE_BINDING
+                | _TEXTURE.TEXTURE_BINDING
+                | _TEXTURE.COPY_SRC
+                | _TEXTURE.COPY_DST,
             ).create_view()
         else:
             self.resource = device.create_buffer(

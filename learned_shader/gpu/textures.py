@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import wgpu
@@ -16,11 +16,6 @@ from ..model import Floats
 Texture: TypeAlias = wgpu.GPUTexture | wgpu.GPUTextureView
 
 FLOAT_FORMATS = ("rgba16float", "rgba32float")
-SOURCE_FORMATS = (
-    *FLOAT_FORMATS,
-    *("rgba8unorm", "rgba8unorm-srgb", "bgra8unorm", "bgra8unorm-srgb"),
-    *("rgb10a2unorm", "rg11b10ufloat"),
-)
 
 _USAGE = wgpu.TextureUsage
 # Copies go in strips, because the largest textures are past the default limit on a buffer's size.
@@ -28,31 +23,7 @@ _STRIP_BYTES = 2**25
 _ROW_ALIGNMENT = 32  # pixels: 256 bytes of FP16
 
 
-class SourceView(NamedTuple):
-    view: wgpu.GPUTextureView
-    # Reading an -srgb format decodes it, and a model of sRGB numbers needs that undone.
-    encode_srgb: bool = False
-
-
-def source_view(device: wgpu.GPUDevice, texture: Texture, color_space: str) -> SourceView:
-    view = _view(device, "texture", texture, "TEXTURE_BINDING")
-    if view.texture.format not in SOURCE_FORMATS:
-        raise ArgumentError(
-            f"texture has the format {view.texture.format}; "
-            f"render the source into one of {', '.join(SOURCE_FORMATS)}."
-        )
-    if view.texture.sample_count != 1:
-        raise ArgumentError("texture is multisampled; pass the texture that it resolves into.")
-    checks.size("texture", *view.size[:2])
-    return SourceView(view, color_space == "srgb" and view.texture.format.endswith("-srgb"))
-
-
-def output_view(device: wgpu.GPUDevice, output: Texture) -> wgpu.GPUTextureView:
-    """A view to draw into."""
-    return _view(device, "output", output, "RENDER_ATTACHMENT")
-
-
-def _view(device: wgpu.GPUDevice, name: str, given: Texture, usage: str) -> wgpu.GPUTextureView:
+def host_view(device: wgpu.GPUDevice, name: str, given: Texture, usage: str) -> wgpu.GPUTextureView:
     checks.instance(name, given, wgpu.GPUTexture, wgpu.GPUTextureView)
     check_owner(device, name, given)
     texture = given.texture if isinstance(given, wgpu.GPUTextureView) else given
@@ -175,12 +146,14 @@ def _dtype(texture: wgpu.GPUTexture) -> np.dtype[np.floating]:
 
 def begin_drawing(
     encoder: wgpu.GPUCommandEncoder,
-    view: wgpu.GPUTextureView,
+    view: wgpu.GPUTextureView | list[wgpu.GPUTextureView],
     timestamp_writes: dict[str, object] | None = None,
     background: tuple[float, ...] = (0, 0, 0, 0),
 ) -> wgpu.GPURenderPassEncoder:
-    """A pass that replaces all of `view`."""
-    attachment = {"view": view, "clear_value": background, "load_op": "clear", "store_op": "store"}
+    """A pass that replaces all of `view`, or of several."""
+    views = view if isinstance(view, list) else [view]
+    clearing = {"clear_value": background, "load_op": "clear", "store_op": "store"}
     return encoder.begin_render_pass(
-        color_attachments=[attachment], timestamp_writes=timestamp_writes
+        color_attachments=[{"view": each, **clearing} for each in views],
+        timestamp_writes=timestamp_writes,
     )

@@ -13,9 +13,11 @@ WIDE_TEXELS = "texture-adapter-specific-format-features"
 @dataclass(frozen=True)
 class Tuning:
     threads: int  # per workgroup of the gradient kernel
-    samples: int  # that a workgroup holds at once
+    samples: int  # that a workgroup holds at once, if its memory allows
     quads_per_thread: int  # a quad is four samples
-    max_workgroups: int  # each one adds a row of partial gradients for Adam to sum
+    max_workgroups: int
+    largest_block: int = 64  # weights whose gradients a thread sums in registers
+    most_samples: int = 0  # that a tile in a texture grows to, for large batches
     in_textures: bool = False  # see wgsl/table.wgsl
     wide_texels: bool = False  # the tile's texture holds a quad per texel; needs WIDE_TEXELS
 
@@ -30,7 +32,13 @@ TUNINGS = {
     # On a CPU, eight threads are one SIMD vector, so a barrier has nobody to wait for.
     "cpu": Tuning(threads=8, samples=32, quads_per_thread=1, max_workgroups=32),
     "llvmpipe": Tuning(
-        threads=8, samples=64, quads_per_thread=2, max_workgroups=32, in_textures=True
+        threads=8,
+        samples=64,
+        quads_per_thread=2,
+        max_workgroups=32,
+        largest_block=128,
+        most_samples=256,
+        in_textures=True,
     ),
 }
 TUNINGS["llvmpipe-wide"] = replace(TUNINGS["llvmpipe"], wide_texels=True)

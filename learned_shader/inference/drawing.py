@@ -10,17 +10,18 @@ import wgpu
 
 from .. import checks
 from ..errors import ArgumentError, LearnedShaderError
-from ..gpu.templates import bind_group, render, uniform_buffer
+from ..gpu.host_frames import Inputs, Textures, check_same_size, input_views, one_per_target
+from ..gpu.templates import bind_group, uniform_buffer
 from ..gpu.textures import (
-    Texture,
     as_argument_error,
     begin_drawing,
     check_encoder,
     check_owner,
-    output_view,
+    host_view,
 )
 from ..gpu.timing import PassTimer
-from ..parameter import ParameterRange
+from ..parameter import Parameter, ParameterRange, to_ts
+from .networks import Network
 
 _DEPTH_FORMATS = [name for name in wgpu.TextureFormat if name.startswith("depth")]
 
@@ -31,23 +32,23 @@ class Drawable:
     def __init__(
         self,
         device: wgpu.GPUDevice,
-        network: str,
-        parameter_range: ParameterRange,
+        network: Network,
+        ranges: Sequence[ParameterRange],
         color_space: str,
     ) -> None:
-        checks.instance("device", device, wgpu.GPUDevice)
         self._device = device
         self._network = network
-        self._range = parameter_range
+        self._ranges = ranges
         self._color_space = color_space
         self._timer = PassTimer(device)
         self._pipelines: dict[str, wgpu.GPURenderPipeline] = {}
         self._closed = False
 
     @property
-    def parameter_range(self) -> tuple[float, float]:
-        """The parameter values that the model covers, in the source's units."""
-        return (self._range.low, self._range.high)
+    def parameter_range(self) -> tuple[Any, ...]:
+        """The values that the model covers, in the source's units: a pair for each parameter."""
+        pairs = tuple(map(tuple, self._ranges))
+        return pairs if len(pairs) > 1 else pairs[0]
 
     @property
     def color_space(self) -> str:
@@ -63,10 +64,11 @@ class Drawable:
     def evaluate(
         self,
         encoder: wgpu.GPUCommandEncoder,
-        output: Texture,
-        parameter: float,
+        output: Textures,
+        parameter: Parameter,
         *,
-        format: str | None = None,
+        inputs: Inputs = None,
+        format: str | Sequence[str] | None = None,
         out_of_range: str | None = None,
     ) -> None:
         """Records a pass that fills `output` with the learned function.
@@ -76,27 +78,32 @@ class Drawable:
         """
         self._check_open()
         check_encoder(self._device, encoder)
-        view = output_view(self._device, output)
-        t = self._range.to_t(parameter, out_of_range)
-        own = view.texture.format
-        if format is not None:
-            checks.choice(
-                "format",
-                format,
-                sorted({own, own.removesuffix("-srgb"), own.removesuffix("-srgb") + "-srgb"}),
-            )
-        pipeline = self._pipeline(format or own, sample_count=view.texture.sample_count)
+        model = self._network.model
+        targets = [
+            host_view(self._device, "output", given, "RENDER_ATTACHMENT")
+            for given in one_per_target("output", model, output)
+        ]
+        ts = to_ts(self._ranges, parameter, out_of_range)
+        views = input_views(self._device, model, inputs)
+        check_same_size([*targets, *views])
+        stated = (
+            [None] * len(targets) if format is None else one_per_target("format", model, format)
+        )
+        formats = list(map(_view_format, targets, stated))
+        pipeline = self._pipeline(formats, sample_count=targets[0].texture.sample_count)
+        group = self._group(pipeline, ts, views)
         with self._timer.measure(encoder, "evaluate_ms") as timestamp_writes:
-            render_pass = begin_drawing(encoder, view, timestamp_writes)
-            self._record_draw(render_pass, pipeline, t)
+            render_pass = begin_drawing(encoder, targets, timestamp_writes)
+            _record_draw(render_pass, pipeline, group)
             render_pass.end()
 
     def draw(
         self,
         render_pass: wgpu.GPURenderPassEncoder,
-        parameter: float,
+        parameter: Parameter,
         *,
-        format: str,
+        format: str | Sequence[str],
+        inputs: Inputs = None,
         depth_format: str | None = None,
         depth_compare: str = "less-equal",
         sample_count: int = 1,
@@ -111,9 +118,11 @@ class Drawable:
         self._check_open()
         checks.instance("render_pass", render_pass, wgpu.GPURenderPassEncoder)
         check_owner(self._device, "render_pass", render_pass)
-        t = self._range.to_t(parameter, out_of_range)
-        pipeline = self._pipeline(format, depth_format, depth_compare, sample_count, blend)
-        self._record_draw(render_pass, pipeline, t)
+        ts = to_ts(self._ranges, parameter, out_of_range)
+        formats = one_per_target("format", self._network.model, format)
+        views = input_views(self._device, self._network.model, inputs)
+        pipeline = self._pipeline(formats, depth_format, depth_compare, sample_count, blend)
+        _record_draw(render_pass, pipeline, self._group(pipeline, ts, views))
 
     def close(self) -> None:
         """Lets go of the GPU memory. Commands that are already recorded can still be submitted."""
@@ -136,33 +145,35 @@ class Drawable:
         """What the network's code expects in group 0, from binding 1 on."""
         return ()
 
-    def _record_draw(
-        self, render_pass: wgpu.GPURenderPassEncoder, pipeline: wgpu.GPURenderPipeline, t: float
-    ) -> None:
-        call = uniform_buffer(self._device, struct.pack("f12x", t))
-        layout = pipeline.get_bind_group_layout(0)
-        group = bind_group(self._device, layout, [call, *self._weight_bindings()])
-        render_pass.set_pipeline(pipeline)
-        render_pass.set_bind_group(0, group)
-        render_pass.draw(3)
+    def _group(
+        self,
+        pipeline: wgpu.GPURenderPipeline,
+        ts: Sequence[float],
+        inputs: Sequence[wgpu.GPUTextureView],
+    ) -> wgpu.GPUBindGroup:
+        call = uniform_buffer(self._device, struct.pack("4f", *ts))
+        resources = [call, *self._weight_bindings(), *inputs]
+        with as_argument_error("inputs"):
+            return bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
 
     def _pipeline(
         self,
-        format: str,
+        formats: Sequence[str],
         depth_format: str | None = None,
         depth_compare: str = "less-equal",
         sample_count: int = 1,
         blend: Mapping[str, Any] | None = None,
     ) -> wgpu.GPURenderPipeline:
-        key = repr((format, depth_format, depth_compare, sample_count, blend))
+        key = repr((*formats, depth_format, depth_compare, sample_count, blend))
         if key in self._pipelines:
             return self._pipelines[key]
 
-        if format not in list(wgpu.TextureFormat) or format.endswith("int"):
-            raise ArgumentError(
-                f"Cannot draw into the format {format!r}; use a float or unorm colour format, "
-                "such as rgba16float or bgra8unorm."
-            )
+        for format in formats:
+            if format not in list(wgpu.TextureFormat) or format.endswith("int"):
+                raise ArgumentError(
+                    f"Cannot draw into the format {format!r}; use a float or unorm colour format, "
+                    "such as rgba16float or bgra8unorm."
+                )
         checks.choice("depth_compare", depth_compare, list(wgpu.CompareFunction))
         depth_stencil = None
         if depth_format is not None:
@@ -172,23 +183,38 @@ class Drawable:
                 "depth_compare": depth_compare,
             }
         samples = checks.integer("sample_count", sample_count, 1, 16)
-        code = render(
+        code = self._network.render(
             "draw.wgsl",
-            network=self._network,
             depth=0.0 if depth_compare.startswith("greater") else 1.0,
-            decode_srgb=self._color_space == "srgb" and format.endswith("-srgb"),
+            decode_srgb=[self._color_space == "srgb" and f.endswith("-srgb") for f in formats],
         )
         module = self._device.create_shader_module(code=code)
-        target = {"format": format, "blend": _checked_blend(blend)}
-        with as_argument_error(f"to draw into {format}"):
+        targets = [{"format": format, "blend": _checked_blend(blend)} for format in formats]
+        with as_argument_error(f"to draw into {', '.join(formats)}"):
             self._pipelines[key] = self._device.create_render_pipeline(
                 layout="auto",
                 vertex={"module": module},
-                fragment={"module": module, "targets": [target]},
+                fragment={"module": module, "targets": targets},
                 depth_stencil=depth_stencil,
                 multisample={"count": samples},
             )
         return self._pipelines[key]
+
+
+def _view_format(view: wgpu.GPUTextureView, stated: str | None) -> str:
+    own = str(view.texture.format)
+    plain = own.removesuffix("-srgb")
+    return own if stated is None else checks.choice("format", stated, (plain, plain + "-srgb"))
+
+
+def _record_draw(
+    render_pass: wgpu.GPURenderPassEncoder,
+    pipeline: wgpu.GPURenderPipeline,
+    group: wgpu.GPUBindGroup,
+) -> None:
+    render_pass.set_pipeline(pipeline)
+    render_pass.set_bind_group(0, group)
+    render_pass.draw(3)
 
 
 def _checked_blend(blend: Mapping[str, Any] | None) -> dict[str, dict[str, str]] | None:

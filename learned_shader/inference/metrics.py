@@ -30,7 +30,7 @@ class Metrics:
     out at this size, of all pixels. `scored_on` says which. A set with no valid pixel is None.
     """
 
-    parameter: float
+    parameter: Any  # a number, or a tuple of them for a model with several
     size: Size
     peak: float
     valid_share: float
@@ -54,6 +54,12 @@ class Metrics:
     @property
     def _headline(self) -> PixelErrors:
         return self.held_out if self.held_out and self.scored_on == "held_out" else self.all
+
+
+def parameter_text(parameter: float | tuple[float, ...]) -> str:
+    if isinstance(parameter, tuple):
+        return f"({', '.join(map(parameter_text, parameter))})"
+    return f"{parameter:.8g}"
 
 
 def pixel_errors(pixels: int, mse: float, max_error: float, peak: float) -> PixelErrors:
@@ -87,7 +93,7 @@ class Report:
     def describe(self) -> str:
         total = self.total
         pixels = "held-out" if total.scored_on == "held_out" else "all"
-        values = ", ".join(f"{row.parameter:.8g}" for row in self.rows)
+        values = ", ".join(parameter_text(row.parameter) for row in self.rows)
         valid = "" if total.valid_share == 1 else f", {total.valid_share:.1%} of pixels valid"
         frames = {None: "", True: ", in frames not trained on", False: ", in trained frames"}
         return (

@@ -1,21 +1,75 @@
-"""WGSL for `learned_shader_network(x, y, t)`, with live weights or with baked ones."""
+"""WGSL for `learned_shader_network`, which takes a model's axes, with live or baked weights."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from typing import Any
+
+import wgpu
+
 from ..checkpoint.format import Checkpoint
 from ..export.emitter import emit
+from ..export.grid_textures import grid_textures
+from ..export.interface import grid_features, result_of
 from ..export.languages import WGSL
-from ..gpu.encoding import shader_encoding
+from ..export.names import DEFAULT_NAME
+from ..gpu import grid_table
+from ..gpu.encoding import grid_point, shader_encoding
+from ..gpu.limits import require
 from ..gpu.templates import render
 from ..model import Model
 
 
-def live_network(model: Model, in_textures: bool) -> str:
-    """Reads its weights from a table at group 0, binding 1."""
+@dataclass(frozen=True)
+class Network:
+    model: Model
+    code: str
+    bindings: int  # that it has in group 0, from binding 1 on
+
+    def render(self, template: str, **values: Any) -> str:
+        encoding = shader_encoding(self.model)
+        return render(template, network=self, model=self.model, encoding=encoding, **values)
+
+
+def live_network(model: Model, in_textures: bool) -> Network:
+    """Reads a table of weights, and one of grids if it has any."""
     encoding = shader_encoding(model)
-    return render("live_network.wgsl", model=model, encoding=encoding, in_textures=in_textures)
+    code = render(
+        "live_network.wgsl",
+        model=model,
+        encoding=encoding,
+        in_textures=in_textures,
+        levels=grid_table.levels(model),
+        grid_columns=grid_table.COLUMNS,
+        point=grid_point(model) if model.grids else None,
+        features=[*grid_features(model), *encoding.features],
+        result=result_of(model, WGSL, DEFAULT_NAME, [f"out{at}" for at in range(model.outputs)]),
+    )
+    return Network(model, code, 1 + bool(model.grids))
 
 
-def baked_network(checkpoint: Checkpoint) -> str:
-    """The WGSL export, so that what the library draws is what users take away."""
-    return emit(checkpoint, WGSL)
+def drawn_network(model: Model) -> Network:
+    """Reads a picture that `model` has already drawn."""
+    flat = Model(outputs=model.outputs, alpha=model.alpha)
+    return Network(flat, render("drawn_network.wgsl", model=flat, language=WGSL), 1)
+
+
+def baked_network(device: wgpu.GPUDevice, checkpoint: Checkpoint) -> tuple[Network, list[Any]]:
+    """The WGSL export, so that what the library draws is what users take away; its bindings."""
+    bindings: list[Any] = []
+    for grid in grid_textures(checkpoint):
+        require(device, f"max-texture-dimension-{grid.dimensions}d", max(grid.size), "a grid")
+        texture = device.create_texture(
+            size=grid.size,
+            dimension=f"{grid.dimensions}d",
+            format=grid.format,
+            usage="TEXTURE_BINDING|COPY_DST",
+        )
+        layout = {"bytes_per_row": grid.texels[0, 0].nbytes, "rows_per_image": grid.size[1]}
+        device.queue.write_texture({"texture": texture}, grid.data, layout, grid.size)
+        bindings.append(texture.create_view())
+    textures = len(bindings) + len(checkpoint.model.inputs)
+    require(device, "max-sampled-textures-per-shader-stage", textures, "its grids and inputs")
+    if bindings:
+        bindings.append(device.create_sampler(mag_filter="linear", min_filter="linear"))
+    return Network(checkpoint.model, emit(checkpoint, WGSL, group=0), len(bindings)), bindings

@@ -12,9 +12,12 @@ import wgpu
 
 from ..checks import MAX_FLOAT32, Size
 from ..errors import LearnedShaderError
-from ..gpu.templates import bind_group, compute_pipeline, render, uniform_buffer
-from ..gpu.textures import SourceView, as_argument_error
-from .metrics import Metrics, pixel_errors, pooled
+from ..gpu.host_frames import SourceViews
+from ..gpu.templates import bind_group, compute_pipeline, uniform_buffer
+from ..gpu.textures import as_argument_error
+from ..parameter import Parameter, parameter_values
+from .metrics import Metrics, parameter_text, pixel_errors, pooled
+from .networks import Network
 
 _THREADS = 64
 _PIXELS_PER_THREAD = 64
@@ -39,11 +42,11 @@ class NoValidPixelError(LearnedShaderError):
 
 
 class Scorer:
-    def __init__(self, device: wgpu.GPUDevice, network: str, alpha: str) -> None:
+    def __init__(self, device: wgpu.GPUDevice, network: Network, alpha: str) -> None:
         self._device = device
-        code = render(
+        self._channels = network.model.colors
+        code = network.render(
             "score.wgsl",
-            network=network,
             alpha=alpha,
             threads=_THREADS,
             pixels_per_thread=_PIXELS_PER_THREAD,
@@ -52,32 +55,36 @@ class Scorer:
 
     def score(
         self,
-        frame: SourceView,
-        parameter: float,
-        t: float,
+        frame: SourceViews,
+        parameter: Parameter,
+        ts: Sequence[float],
         holdout: bool,
         trained_size: Size | None,
         weights: Sequence[Any] = (),
     ) -> Metrics:
         """Which pixels are held out depends on the size, so at any other all pixels count."""
-        size, totals = self._reduce(frame, t, weights)
+        values = tuple(map(float, parameter_values(parameter))) or (0.0,)
+        shown = values if len(values) > 1 else values[0]
+        size, totals = self._reduce(frame, ts, weights)
         peak = max(1.0, float(totals["largest"].max()))
         worst = np.nan_to_num(totals["max_error"], nan=MAX_FLOAT32).astype(np.float64)
         # Where a sum overflowed float32, its upper bound keeps the score finite and pessimistic.
-        squared, bound = totals["squared_error"], 3 * totals["valid"] * worst**2
+        squared, bound = totals["squared_error"], self._channels * totals["valid"] * worst**2
         sums, largest = np.where(np.isfinite(squared), squared, bound).sum(0), worst.max(0)
         trained, held_out = (
-            pixel_errors(int(count), float(sums[side] / (3 * count)), float(largest[side]), peak)
+            pixel_errors(
+                int(count), float(sums[side] / (self._channels * count)), float(largest[side]), peak
+            )
             if count
             else None
             for side, count in enumerate(totals["valid"].sum(0, np.float64))
         )
         everything = pooled([trained, held_out], peak)
         if everything is None:
-            raise NoValidPixelError(f"The frame at parameter {parameter:g}")
+            raise NoValidPixelError(f"The frame at parameter {parameter_text(shown)}")
         unseen = holdout and held_out and trained_size in (None, size)
         return Metrics(
-            parameter=float(parameter),
+            parameter=shown,
             size=size,
             peak=peak,
             valid_share=everything.pixels / math.prod(size),
@@ -87,15 +94,17 @@ class Scorer:
             held_out=held_out,
         )
 
-    def _reduce(self, frame: SourceView, t: float, weights: Sequence[Any]) -> tuple[Size, Any]:
+    def _reduce(
+        self, frame: SourceViews, ts: Sequence[float], weights: Sequence[Any]
+    ) -> tuple[Size, Any]:
         device, layout = self._device, self._pipeline.get_bind_group_layout
-        workgroups = math.ceil(math.prod(frame.view.size[:2]) / (_THREADS * _PIXELS_PER_THREAD))
+        workgroups = math.ceil(math.prod(frame.views[0].size[:2]) / (_THREADS * _PIXELS_PER_THREAD))
         results = device.create_buffer(
             size=8 + workgroups * _TOTALS.itemsize, usage="STORAGE|COPY_SRC"
         )
-        call = uniform_buffer(device, struct.pack("fI8x", t, frame.encode_srgb))
+        call = uniform_buffer(device, struct.pack("4fI12x", *ts, frame.encode_srgb))
         with as_argument_error("texture"):
-            frame_group = bind_group(device, layout(1), [frame.view, results])
+            frame_group = bind_group(device, layout(1), [results, *frame.views])
 
         encoder = device.create_command_encoder()
         compute = encoder.begin_compute_pass()

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import wgpu
 
+from .. import checks
 from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..export import export
 from ..export.names import DEFAULT_NAME
@@ -16,8 +20,9 @@ class LearnedShader(Drawable):
     """Draws fixed weights, baked into its shader. Get one from `load` or `Trainer.freeze`."""
 
     def __init__(self, device: wgpu.GPUDevice, checkpoint: Checkpoint) -> None:
-        network = baked_network(checkpoint)
-        super().__init__(device, network, checkpoint.parameter_range, checkpoint.color_space)
+        checks.instance("device", device, wgpu.GPUDevice)
+        network, self._grids = baked_network(device, checkpoint)
+        super().__init__(device, network, checkpoint.ranges, checkpoint.color_space)
         self._checkpoint = checkpoint
 
     @classmethod
@@ -34,6 +39,7 @@ class LearnedShader(Drawable):
         out_of_range: str | None = None,
     ) -> None:
         """Writes a file that runs without this package, replacing `path` only once it is complete.
+        In a shader language, any grids go beside it.
 
         `format` is "wgsl", "glsl", "hlsl", "shadertoy", "html" or "safetensors", by default from
         the extension. `name` names the function and prefixes all else. `out_of_range` is "clamp",
@@ -41,3 +47,10 @@ class LearnedShader(Drawable):
         """
         self._check_open()
         export(self._checkpoint, path, format, name, out_of_range)
+
+    def close(self) -> None:
+        self._grids = []
+        super().close()
+
+    def _weight_bindings(self) -> Sequence[Any]:
+        return self._grids

@@ -9,11 +9,13 @@ import wgpu
 
 from ..checkpoint.format import Checkpoint
 from ..checks import Size
-from ..gpu.textures import SourceView, create_frame, read_texture
+from ..gpu.host_frames import SourceViews
+from ..gpu.textures import create_frame, read_texture
 from ..inference.metrics import Metrics, Report
 from ..inference.networks import baked_network
 from ..inference.scoring import NoValidPixelError, Scorer
 from ..model import Floats
+from ..parameter import to_ts
 from ..sources.source import Source
 from .scored_values import HeldOutFrames
 
@@ -60,12 +62,15 @@ def score_checkpoint(
     size: Size,
     parameters: Sequence[float],
 ) -> Report:
-    ts = {parameter: checkpoint.parameter_range.to_t(parameter) for parameter in parameters}
-    scorer = Scorer(device, baked_network(checkpoint), checkpoint.alpha)
+    ts = {parameter: to_ts(checkpoint.ranges, parameter) for parameter in parameters}
+    network, grids = baked_network(device, checkpoint)
+    scorer = Scorer(device, network, checkpoint.alpha)
 
     def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:
-        view = SourceView(frame.create_view())
-        return scorer.score(view, parameter, ts[parameter], checkpoint.holdout, checkpoint.size)
+        view = SourceViews([frame.create_view()])
+        return scorer.score(
+            view, parameter, ts[parameter], checkpoint.holdout, checkpoint.size, grids
+        )
 
     held_out = HeldOutFrames(source, checkpoint.parameter_range, checkpoint.holdout)
     return score_source(device, source, size, list(ts), score, held_out)

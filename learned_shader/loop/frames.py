@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import math
+import os
 from dataclasses import dataclass
 
+from ..model import TINY
+from ..training.options import Options
 from ..training.recipes import BUCKETS
 
 _CLASSIC_STEPS = 8
@@ -37,11 +40,16 @@ def frames_to_keep(recipe: str) -> int:
     return _CLASSIC_FRAMES if recipe == "classic" else 1
 
 
-def steps_per_frame(recipe: str, total_steps: int, batch_size: int) -> int:
+def steps_per_frame(options: Options, total_steps: int) -> int:
     """The source often costs more than training does, so `tuned` renders few frames."""
-    if recipe == "classic":
+    if options.recipe == "classic":
         return _CLASSIC_STEPS
-    frames = max(BUCKETS, math.ceil(total_steps * batch_size / _SAMPLES_PER_FRAME))
+    per_frame = (
+        _SAMPLES_PER_FRAME
+        if options.model == TINY
+        else int(os.environ.get("SPF", _SAMPLES_PER_FRAME // 4))
+    )
+    frames = max(BUCKETS, math.ceil(total_steps * options.batch_size / per_frame))
     return max(1, total_steps // frames)
 
 

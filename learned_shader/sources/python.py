@@ -20,8 +20,8 @@ from ..gpu.textures import create_frame, record_upload
 from ..model import Floats
 from ..parameter import ParameterRange
 from ..pictures.pixels import to_rgba
+from ..text import read_text, text_digest
 from .source import Source
-from .text import read_shader_text, text_digest
 
 _CONTRACT = (
     "A source in Python defines a class `Source`, with `__init__(self, device)` and "
@@ -32,7 +32,7 @@ _CONTRACT = (
 class PythonSource(Source):
     def __init__(self, device: wgpu.GPUDevice, path: Path) -> None:
         self._device, self._path = device, path
-        text = read_shader_text(path)
+        text = read_text(path)
         self.name, self.digest = path.name, text_digest(text)
         # As for a script, its neighbours can be imported. Dataclasses look their module up by name.
         if (folder := os.fspath(path.resolve().parent)) not in sys.path:

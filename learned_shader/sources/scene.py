@@ -9,9 +9,9 @@ import wgpu
 from ..errors import LearnedShaderError
 from ..gpu.templates import render
 from ..resources import SCENES
+from ..text import read_text, text_digest
 from .fragment import FragmentSource, Program
 from .probe import CompileError, CrashError, probe
-from .text import read_shader_text, text_digest
 
 _CONTRACT = (
     "A scene defines `fn scene(xy: vec2f, parameter: f32) -> vec4f`. It may read `resolution`, "
@@ -36,11 +36,11 @@ def built_in_scenes() -> dict[str, str]:
 
 
 def open_built_in(device: wgpu.GPUDevice, name: str) -> Scene:
-    return Scene(device, name, read_shader_text(SCENES / f"{name}.wgsl"))
+    return Scene(device, name, read_text(SCENES / f"{name}.wgsl"))
 
 
 def open_scene_file(device: wgpu.GPUDevice, path: Path) -> Scene:
-    text = read_shader_text(path)
+    text = read_text(path)
     try:
         warnings = probe(device.adapter, _program(text), Scene.default_range, str(path))
     except CompileError as error:

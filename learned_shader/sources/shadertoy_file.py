@@ -10,8 +10,8 @@ from typing import Any
 
 from ..errors import LearnedShaderError
 from ..glsl.tokens import Token, lines_of
+from ..text import plain_text, read_text
 from .channels import FILTERS, WRAPS, Sampling
-from .text import plain_text, read_shader_text
 
 CHANNELS = range(4)
 _REFUSED_PASSES = {"buffer": "a buffer pass", "sound": "a sound pass", "cubemap": "a cube map pass"}
@@ -61,7 +61,7 @@ class ShadertoyFile:
 
 
 def read_shadertoy_file(path: Path) -> ShadertoyFile:
-    text = read_shader_text(path)
+    text = read_text(path)
     # No GLSL starts with a bracket.
     if path.suffix.lower() != ".json" and text.lstrip()[0] not in "[{":
         return ShadertoyFile((Tab(str(path), text),))

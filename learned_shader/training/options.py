@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from .. import checks
-from ..model import MODELS, Model
-from ..parameter import DEFAULT_RANGE, ParameterRange
+from ..model import TINY, Model
+from ..parameter import DEFAULT_RANGE, ParameterRange, checked_ranges
+from ..reference import LOSSES
 from .recipes import RECIPES, Schedule
 
 
 @dataclass(frozen=True)
 class Options:
-    model: str = "tiny"
+    model: Model = TINY
     recipe: str = "tuned"
     batch_size: int = 256
     seed: int = 42
     learning_rate: float | None = None
     total_steps: int | None = None
-    parameter_range: tuple[float, float] | None = DEFAULT_RANGE
+    parameter_range: Any = DEFAULT_RANGE
     color_space: str = "linear"
     holdout: bool = True
     alpha: str = "mask"
+    loss: str = "l2"
 
     def __post_init__(self) -> None:
-        checks.choice("model", self.model, MODELS)
+        checks.choice("loss", self.loss, LOSSES)
         checks.choice("recipe", self.recipe, RECIPES)
         checks.choice("color_space", self.color_space, checks.COLOR_SPACES)
         checks.choice("alpha", self.alpha, checks.ALPHA_MODES)
@@ -35,7 +38,7 @@ class Options:
                 "batch_size", self.batch_size, checks.MIN_BATCH_SIZE, checks.MAX_BATCH_SIZE
             ),
             "seed": checks.integer("seed", self.seed, 0, checks.MAX_SEED),
-            "parameter_range": ParameterRange.checked(self.parameter_range),
+            "parameter_range": self.ranges if len(self.ranges) > 1 else self.range,
         }
         if self.learning_rate is not None:
             plain["learning_rate"] = checks.learning_rate(self.learning_rate)
@@ -48,7 +51,7 @@ class Options:
 
     @property
     def schedule(self) -> Schedule:
-        return RECIPES[self.recipe].schedule(self.total_steps)
+        return RECIPES[self.recipe].schedule(self.model, self.total_steps)
 
     @property
     def peak_rate(self) -> float:
@@ -56,16 +59,21 @@ class Options:
 
     @property
     def range(self) -> ParameterRange:
-        return ParameterRange.checked(self.parameter_range)
+        return self.ranges[0]
+
+    @property
+    def ranges(self) -> tuple[ParameterRange, ...]:
+        return checked_ranges(self.parameter_range)
 
     @property
     def trained_model(self) -> Model:
-        model = MODELS[self.model]
-        return model.without_time() if self.range.still else model
+        return self.model.without_time() if self.range.still else self.model
 
     def describe(self) -> str:
         schedule = self.schedule
         parts = [f"recipe {self.recipe}", f"FP32 Adam at rate {self.peak_rate:g}"]
+        if self.loss != "l2":
+            parts.append(f"{self.loss} loss")
         if schedule.decay_steps:
             parts.append(f"cosine decay over {schedule.decay_steps} steps")
         if schedule.averaging:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..model import Model
+from ..reference import hash32
+
 BUCKETS = 64
-BUCKET_SIZE = 4096
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Schedule:
     decay_steps: int = 0  # of a cosine; 0 keeps the rate constant
     final_share: float = 0.001  # of the peak, where the cosine ends and stays
     averaging: float = 0.0  # decay per step of the published weights' running mean
+    grid_rate: float = 1.0  # the grids' rate over the network's
 
 
 @dataclass(frozen=True)
@@ -23,17 +27,22 @@ class Recipe:
     betas: tuple[float, float]
     replay: bool  # mix parameter values in each batch, from a pool
     tries: int  # at finding a valid pixel, per sample
-    schedule: Callable[[int | None], Schedule]  # for a run of that many steps, or an open one
+    schedule: Callable[
+        [Model, int | None], Schedule
+    ]  # for a run of that many steps, or an open one
 
 
-def _classic_schedule(total_steps: int | None) -> Schedule:
+def _classic_schedule(model: Model, total_steps: int | None) -> Schedule:
     return Schedule(0.001)
 
 
-def _tuned_schedule(total_steps: int | None) -> Schedule:
+def _tuned_schedule(model: Model, total_steps: int | None) -> Schedule:
+    peak = 0.02 if model.activation == "relu" and max(model.hidden) <= 32 else 0.005
+    grid_rate = float(os.environ.get("GR", 1))
     if total_steps is None:
-        return Schedule(0.01, warm_up=50, averaging=0.995)
-    return Schedule(0.02, warm_up=min(100, total_steps // 10), decay_steps=total_steps)
+        return Schedule(peak / 2, warm_up=50, averaging=0.995, grid_rate=grid_rate)
+    warm_up = min(100, total_steps // 10)
+    return Schedule(peak, warm_up=warm_up, decay_steps=total_steps, grid_rate=grid_rate)
 
 
 RECIPES = {
@@ -42,6 +51,15 @@ RECIPES = {
 }
 
 
-def bucket_of(t: float) -> int:
-    """Buckets are centred on evenly spaced values that include both ends of the range."""
+def bucket_size(model: Model) -> int:
+    """Grids would learn a small pool by heart."""
+    return int(os.environ.get("BS", 16384)) if model.grids else int(os.environ.get("BS", 4096))
+
+
+def bucket_for(model: Model, t: float, step: int) -> int:
+    """Where the samples go of a call that starts at `step`."""
+    if model.inputs or model.parameters > 1:
+        # One number does not tell such frames apart, so each replaces a random earlier one.
+        return int(hash32(step % 2**32)[0]) % BUCKETS
+    # Buckets are centred on evenly spaced values that include both ends of the range.
     return round((t + 1) / 2 * (BUCKETS - 1))

@@ -17,19 +17,19 @@ from ..checkpoint.directory import RESUME, read_file
 from ..checkpoint.format import Checkpoint
 from ..errors import ArgumentError, LearnedShaderError
 from .options import Options
-from .recipes import BUCKET_SIZE, BUCKETS
-from .state import RECORD_FIELDS, Bucket, Progress, Snapshot
+from .recipes import BUCKETS, bucket_size
+from .state import Bucket, Progress, Snapshot, record_fields
 
 VERSION = 1
 _TENSORS = ("weights", "first_moment", "second_moment", "average")
-_MAX_BYTES = 2**26
 
 
 def resume_file(options: Options, snapshot: Snapshot, checkpoint: Checkpoint) -> bytes:
     header = {
         "version": VERSION,
         "sha256": checkpoint.sha256,
-        "options": asdict(options) | ({"parameter_range": None} if options.range.still else {}),
+        # The model, and whether it is of a still, are in weights.json.
+        "options": {key: value for key, value in vars(options).items() if key != "model"},
         "progress": asdict(snapshot.progress),
         "buckets": [[bucket.index, bucket.cursor] for bucket in snapshot.replay_pool],
     }
@@ -42,13 +42,17 @@ def resume_file(options: Options, snapshot: Snapshot, checkpoint: Checkpoint) ->
 
 def read_resume(directory: Path, checkpoint: Checkpoint) -> tuple[Options, Snapshot]:
     path = directory / RESUME
-    data = read_file(directory, RESUME, _MAX_BYTES)
+    model = checkpoint.model
+    most_bytes = 2**20 + 4 * (
+        len(_TENSORS) * model.size + BUCKETS * bucket_size(model) * len(record_fields(model))
+    )
+    data = read_file(directory, RESUME, most_bytes)
     if data is None:
         raise LearnedShaderError(
             f"{directory} has no {RESUME}, so it can be drawn but its training cannot be resumed."
         )
     try:
-        if sum(item.file_size for item in zipfile.ZipFile(io.BytesIO(data)).filelist) > _MAX_BYTES:
+        if sum(item.file_size for item in zipfile.ZipFile(io.BytesIO(data)).filelist) > most_bytes:
             raise ValueError("it unpacks to more than any run's state")
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
@@ -56,7 +60,11 @@ def read_resume(directory: Path, checkpoint: Checkpoint) -> tuple[Options, Snaps
                 raise LearnedShaderError(f"{path} is from a newer version. Upgrade learned-shader.")
             if header["sha256"] != checkpoint.sha256:
                 raise LearnedShaderError(f"{path} belongs to other weights than those beside it.")
-            return Options(**header["options"]), _snapshot(header, arrays, checkpoint)
+            settled = {
+                "model": model,
+                **({"parameter_range": None} if checkpoint.parameter_range.still else {}),
+            }
+            return Options(**header["options"] | settled), _snapshot(header, arrays, checkpoint)
     except _DAMAGE as error:
         raise LearnedShaderError(
             f"{path} is truncated or damaged ({error}). The weights can still be drawn."
@@ -83,14 +91,14 @@ def _snapshot(header: dict[str, Any], arrays: Any, checkpoint: Checkpoint) -> Sn
             raise ArgumentError(f"{name} has the wrong type, shape or values")
         return values
 
-    buckets = []
+    buckets, size, fields = [], bucket_size(checkpoint.model), len(record_fields(checkpoint.model))
     for index, cursor in dict(header["buckets"]).items():
-        count = checks.integer("A bucket's size", len(arrays[f"bucket_{index}"]), 1, BUCKET_SIZE)
+        count = checks.integer("A bucket's size", len(arrays[f"bucket_{index}"]), 1, size)
         buckets.append(
             Bucket(
                 checks.integer("A bucket's index", index, 0, BUCKETS - 1),
-                checks.integer("A bucket's cursor", cursor, 0, BUCKET_SIZE - 1),
-                np.ascontiguousarray(array(f"bucket_{index}", count, RECORD_FIELDS)),
+                checks.integer("A bucket's cursor", cursor, 0, size - 1),
+                np.ascontiguousarray(array(f"bucket_{index}", count, fields)),
             )
         )
     saved = header["progress"]

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
 from ..checks import Size
+from ..gpu import grid_table
+from ..gpu.limits import require
 from ..gpu.tables import Table
 from ..model import Floats, Model, to_half
-from .recipes import BUCKET_SIZE, BUCKETS
+from .recipes import BUCKETS, bucket_size
 
 # The struct in wgsl/state.wgsl.
 STATE = np.dtype(
@@ -31,9 +35,17 @@ STATE = np.dtype(
         ("cursor", "u4", BUCKETS),
     ]
 )
-RECORD_FIELDS = 7  # x, y, t, valid, red, green, blue
-_RECORD_STRIDE = 8
 _USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
+
+
+def record_fields(model: Model) -> list[str]:
+    """The numbers that make up a sample."""
+    return [*model.fields, "valid", *(f"wanted{at}" for at in range(model.outputs))]
+
+
+def record_parts(model: Model) -> int:
+    """How many vec4s they fill."""
+    return math.ceil(len(record_fields(model)) / 4)
 
 
 @dataclass(frozen=True)
@@ -68,54 +80,104 @@ class Snapshot:
         return cls(Progress(), weights, zeros, zeros, weights)
 
 
+class GridState(NamedTuple):
+    """As `wgsl/grid_adam.wgsl` binds them."""
+
+    table: Table
+    optimizer: wgpu.GPUBuffer
+    sums: wgpu.GPUBuffer
+
+
+def check_fit(device: wgpu.GPUDevice, model: Model, replay: bool, in_textures: bool) -> None:
+    rows = grid_table.table_rows(model)
+    buffers = {
+        "its replay pool": BUCKETS * bucket_size(model) * record_parts(model) * 16 * replay,
+        "its grids' moments": 12 * (model.size - model.network_size),
+        "its grids": 16 * rows * grid_table.COLUMNS,
+    }
+    for purpose, size in buffers.items():
+        require(device, "max-storage-buffer-binding-size", size, purpose)
+        require(device, "max-buffer-size", size, purpose)
+    require(device, "max-texture-dimension-2d", rows * in_textures, "its grids")
+    # Scoring binds the most: the source, the inputs and the grids.
+    textures = math.ceil(model.outputs / 4) + len(model.inputs) + len(model.grids)
+    require(device, "max-sampled-textures-per-shader-stage", textures, "its textures")
+
+
 class DeviceState:
     """A snapshot, uploaded for the kernels to carry forward."""
 
     def __init__(
         self, device: wgpu.GPUDevice, model: Model, start: Snapshot, replay: bool, in_textures: bool
     ) -> None:
-        self._device = device
-        self.weights = Table(device, model.size // 4, 1, in_textures)
-        self.weights.write(start.weights)
-        self.published = Table(device, model.size // 4, 1, in_textures)
-        self.published.write(to_half(start.average))
+        self._device, self._model = device, model
+        network = model.network_size
+        self.weights = Table(device, network // 4, 1, in_textures)
+        self.weights.write(start.weights[:network])
+        self.published = Table(device, network // 4, 1, in_textures)
+        self.published.write(to_half(start.average[:network]))
 
-        tensors = (start.weights, start.first_moment, start.second_moment, start.average)
-        interleaved = np.stack([tensor.reshape(-1, 4) for tensor in tensors], 1)
-        self.optimizer = device.create_buffer_with_data(
-            data=interleaved.astype(np.float32), usage=_USAGE
+        tensors = np.array(
+            [start.weights, start.first_moment, start.second_moment, start.average], np.float32
         )
+        self.optimizer = self._buffer(tensors[:, :network].reshape(4, -1, 4).swapaxes(0, 1))
         self.counters = device.create_buffer_with_data(data=_counters(start), usage=_USAGE)
+
+        self.grids: GridState | None = None
+        if model.grids:
+            rows = grid_table.table_rows(model)
+            table = Table(device, grid_table.COLUMNS, rows, in_textures)
+            table.write(grid_table.table_values(model, start.weights))
+            sums = np.zeros(model.size - network + rows * grid_table.COLUMNS, np.int32)
+            self.grids = GridState(table, self._buffer(tensors[:3, network:].T), self._buffer(sums))
 
         self.replay_pool: wgpu.GPUBuffer | None = None
         if replay:
-            bucket_bytes = BUCKET_SIZE * _RECORD_STRIDE * 4
+            bucket_bytes = bucket_size(model) * record_parts(model) * 16
             self.replay_pool = device.create_buffer(size=BUCKETS * bucket_bytes, usage=_USAGE)
             for bucket in start.replay_pool:
-                records = np.pad(bucket.records, ((0, 0), (0, _RECORD_STRIDE - RECORD_FIELDS)))
+                records = np.pad(bucket.records, ((0, 0), (0, -bucket.records.shape[1] % 4)))
                 device.queue.write_buffer(self.replay_pool, bucket.index * bucket_bytes, records)
 
     @property
     def nbytes(self) -> int:
-        buffers = (self.optimizer, self.counters, self.replay_pool)
-        return self.weights.nbytes + self.published.nbytes + sum(b.size for b in buffers if b)
+        held = (
+            self.weights,
+            self.published,
+            self.optimizer,
+            self.counters,
+            self.replay_pool,
+            *(self.grids or ()),
+        )
+        return sum(item.nbytes if isinstance(item, Table) else item.size for item in held if item)
 
     def progress(self) -> Progress:
         return _progress(self._read_counters())
 
+    def published_weights(self) -> Floats:
+        grids = self._read(self.grids.optimizer)[::3] if self.grids else np.empty(0)
+        return np.concatenate([self.published.read(), grids])
+
     def snapshot(self) -> Snapshot:
         counters = self._read_counters()
         tensors = self._read(self.optimizer).reshape(-1, 4, 4).transpose(1, 0, 2).reshape(4, -1)
-        buckets = []
+        if self.grids:
+            # The grids are not averaged: each step reaches only some of their texels.
+            values = self._read(self.grids.optimizer).reshape(-1, 3).T
+            tensors = np.hstack([tensors, values[[0, 1, 2, 0]]])
+        buckets, fields = [], len(record_fields(self._model))
         if self.replay_pool:
-            pool = self._read(self.replay_pool).reshape(BUCKETS, BUCKET_SIZE, _RECORD_STRIDE)
+            pool = self._read(self.replay_pool).reshape(BUCKETS, bucket_size(self._model), -1)
             for index in counters["used"][: counters["used_count"]]:
-                records = pool[index, : counters["filled"][index], :RECORD_FIELDS]
+                records = pool[index, : counters["filled"][index], :fields]
                 buckets.append(Bucket(int(index), int(counters["cursor"][index]), records))
         weights, first_moment, second_moment, average = tensors
         return Snapshot(
             _progress(counters), weights, first_moment, second_moment, average, tuple(buckets)
         )
+
+    def _buffer(self, values: NDArray[np.number]) -> wgpu.GPUBuffer:
+        return self._device.create_buffer_with_data(data=np.ascontiguousarray(values), usage=_USAGE)
 
     def _read(self, buffer: wgpu.GPUBuffer) -> Floats:
         return np.frombuffer(self._device.queue.read_buffer(buffer), np.float32)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import EllipsisType
 from typing import Any
 
@@ -12,18 +12,22 @@ import wgpu
 from .. import checks
 from ..checkpoint.directory import RESUME, write_files
 from ..checkpoint.format import UNKNOWN_DIGEST, Checkpoint, read_checkpoint, source_facts
+from ..description import build_model, read_description
 from ..errors import ArgumentError, LearnedShaderError
 from ..files import PathLike, as_path
-from ..gpu.textures import Texture, check_encoder, source_view
+from ..gpu.host_frames import Inputs, Textures, source_views
+from ..gpu.textures import check_encoder
 from ..gpu.tuning import tuning_for
 from ..inference.drawing import Drawable
 from ..inference.metrics import Metrics, Report
 from ..inference.networks import live_network
 from ..inference.scoring import NoValidPixelError, Scorer
 from ..inference.shader import LearnedShader
-from ..model import MODELS, Floats, to_half
-from .kernels import Kernels
+from ..model import Floats, Model, to_half
+from ..parameter import Parameter, to_ts
+from .kernels import Call, Kernels
 from .options import Options
+from .recipes import bucket_for
 from .resume import read_resume, resume_file
 from .state import Snapshot
 
@@ -39,20 +43,21 @@ class Trainer(Drawable):
         self,
         device: wgpu.GPUDevice,
         *,
-        model: str = "tiny",
+        model: str | PathLike | Mapping[str, Any] = "tiny",
+        max_kib: int | None = None,
         recipe: str = "tuned",
         batch_size: int = 256,
         seed: int = 42,
         learning_rate: float | None = None,
         total_steps: int | None = None,
-        parameter_range: tuple[float, float] | None = (-1, 1),
+        parameter_range: Sequence[Any] | None = (-1, 1),
         color_space: str = "linear",
         holdout: bool = True,
         alpha: str = "mask",
+        loss: str = "l2",
     ) -> None:
         checks.instance("device", device, wgpu.GPUDevice)
-        self._options = Options(
-            model=model,
+        options = Options(
             recipe=recipe,
             batch_size=batch_size,
             seed=seed,
@@ -62,12 +67,23 @@ class Trainer(Drawable):
             color_space=color_space,
             holdout=holdout,
             alpha=alpha,
+            loss=loss,
         )
+        ranges = options.ranges
+        # The commands, and a checkpoint being resumed, have built theirs already.
+        built = (
+            model
+            if isinstance(model, Model)
+            else build_model(
+                read_description(model), len(ranges), ranges[0].still, alpha == "learn", max_kib
+            )
+        )
+        self._options = replace(options, model=built)
         self._model = self._options.trained_model
         tuning = tuning_for(device)
         network = live_network(self._model, tuning.in_textures)
-        super().__init__(device, network, self._options.range, color_space)
-        self._kernels = Kernels(device, self._model, self._options, tuning)
+        super().__init__(device, network, ranges, color_space)
+        self._kernels = Kernels(device, self._options, tuning)
         self._steps = 0
         self._source_digest = UNKNOWN_DIGEST
         self._fixed_state = "not stated"
@@ -115,48 +131,49 @@ class Trainer(Drawable):
 
     @property
     def loss(self) -> float:
-        """The mean squared error of about the last ten batches; 0 before any."""
+        """The mean loss of about the last ten batches; 0 before any."""
         self._check_open()
         return self._kernels.state.progress().loss
 
     def train(
         self,
         encoder: wgpu.GPUCommandEncoder,
-        texture: Texture,
-        parameter: float,
+        texture: Textures,
+        parameter: Parameter,
         iterations: int = 8,
         *,
+        inputs: Inputs = None,
         jitter: tuple[float, float] = (0.0, 0.0),
     ) -> None:
         """Records `iterations` steps on `texture`, which shows the source at `parameter`.
 
-        `jitter` is how far from the pixel centres the frame was sampled, in pixels to the right and
-        down. Jittered frames teach the network where edges lie between the centres.
+        A model with over four outputs takes a list of textures. `inputs` is the G-buffer of one
+        that has inputs. `jitter` is how far from the pixel centres the frame was sampled, in pixels
+        to the right and down. That teaches the network where edges lie between the centres.
         """
         self._check_open()
         check_encoder(self._device, encoder)
-        frame = source_view(self._device, texture, self._color_space)
-        t = self._range.to_t(parameter)
+        frame = source_views(self._device, self._model, self._color_space, texture, inputs)
+        ts = to_ts(self._ranges, parameter)
         steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
         offset = checks.pair("jitter", jitter)
         if max(map(abs, offset)) > 0.5:
             raise ArgumentError(f"jitter must be within half a pixel, not {jitter!r}.")
+        call = Call(ts, offset, self.learning_rate, bucket_for(self._model, ts[0], self._steps))
         with self._timer.measure(encoder, "train_ms") as timestamp_writes:
-            self._kernels.record(
-                encoder, frame, t, steps, self.learning_rate, offset, timestamp_writes
-            )
+            self._kernels.record(encoder, frame, call, steps, timestamp_writes)
         self._steps += steps
 
-    def metrics(self, texture: Texture, parameter: float) -> Metrics:
+    def metrics(self, texture: Textures, parameter: Parameter, *, inputs: Inputs = None) -> Metrics:
         """Scores the published FP16 weights against `texture`."""
         self._check_open()
-        frame = source_view(self._device, texture, self._color_space)
-        t = self._range.to_t(parameter)
+        frame = source_views(self._device, self._model, self._color_space, texture, inputs)
+        ts = to_ts(self._ranges, parameter)
         self._scorer = self._scorer or Scorer(self._device, self._network, self._options.alpha)
         progress = self._kernels.state.progress()
         trained_size = progress.size if progress.steps else None
         metrics = self._scorer.score(
-            frame, parameter, t, self._options.holdout, trained_size, self._weight_bindings()
+            frame, parameter, ts, self._options.holdout, trained_size, self._weight_bindings()
         )
         self._measured = (progress.steps, metrics)
         return metrics
@@ -169,7 +186,9 @@ class Trainer(Drawable):
     def freeze(self) -> LearnedShader:
         """The published weights as they are now, baked for fast drawing."""
         self._check_open()
-        return LearnedShader(self._device, self._checkpoint(self._kernels.state.published.read()))
+        return LearnedShader(
+            self._device, self._checkpoint(self._kernels.state.published_weights())
+        )
 
     def save(
         self,
@@ -199,7 +218,8 @@ class Trainer(Drawable):
         super().close()
 
     def _weight_bindings(self) -> Sequence[Any]:
-        return (self._kernels.state.published.resource,)
+        state = self._kernels.state
+        return [state.published.resource, *([state.grids.table.resource] if state.grids else [])]
 
     def _restore(self, snapshot: Snapshot) -> None:
         self._kernels.load(snapshot)
@@ -207,12 +227,14 @@ class Trainer(Drawable):
         self._measured = None
 
     def _checkpoint(self, weights: Floats) -> Checkpoint:
-        model = MODELS[self._options.model]
-        return Checkpoint(model, to_half(weights), self._range, self._color_space)
+        first, *later = self._ranges
+        return Checkpoint(
+            self._options.model, to_half(weights), first, self._color_space, {}, tuple(later)
+        )
 
 
 def restored_trainer(device: wgpu.GPUDevice, options: Options, snapshot: Snapshot) -> Trainer:
-    trainer = Trainer(device, **asdict(options))
+    trainer = Trainer(device, **vars(options))
     trainer._restore(snapshot)
     return trainer
 
@@ -252,7 +274,7 @@ def described_checkpoint(
     }
     if not options.holdout:
         facts["holdout"] = False
-    if options.alpha != "mask":
+    if options.alpha == "ignore":
         facts["alpha"] = options.alpha
     if report:
         facts["metrics"] = report.as_json()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 
-from ..gpu.templates import render
-from ..gpu.textures import SourceView, read_pixel
+from ..gpu.host_frames import SourceViews
+from ..gpu.textures import read_pixel
 from ..inference.metrics import Metrics
+from ..inference.networks import drawn_network
 from ..inference.scoring import NoValidPixelError, Scorer
 from .session import Session
 
@@ -19,7 +20,9 @@ Color = tuple[float, ...]
 class Readouts:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._scorer = Scorer(session.device, render("drawn_network.wgsl"), session.options.alpha)
+        self._scorer = Scorer(
+            session.device, drawn_network(session.options.model), session.options.alpha
+        )
         self._time: float | None = None
         self._steps = session.steps
         self._frames = 0
@@ -75,9 +78,9 @@ class Readouts:
         self._scored = state
         try:
             self.metrics = self._scorer.score(
-                SourceView(session.source_frame.create_view()),
+                SourceViews([session.source_frame.create_view()]),
                 session.parameter,
-                0.0,
+                (0.0,) * 4,
                 session.options.holdout,
                 session.trained_size,
                 [session.learned_frame.create_view()],

@@ -21,6 +21,7 @@ from ..inference.shader import LearnedShader
 from ..loop.evaluation import score_source
 from ..loop.render_loop import RenderLoop
 from ..loop.scored_values import HeldOutFrames, unseen_parameters
+from ..model import TINY, Model
 from ..sources.source import Source
 from ..training.options import Options
 from ..training.resume import read_resume
@@ -40,7 +41,9 @@ class Session:
         source: Source | None,
         directory: Path | None,
         size: Size | None,
+        model: Model = TINY,
     ) -> None:
+        """`model` is for a new fit, without a checkpoint."""
         checkpoint = read_checkpoint(directory) if directory else None
         self.device = device
         self.source = source
@@ -53,7 +56,7 @@ class Session:
 
         self.model: Trainer | LearnedShader
         self.trainer: Trainer | None = None
-        self.options = Options()
+        self.options = Options(checkpoint.model if checkpoint else model)
         if source:
             self.model = self.trainer = self._start_trainer(source, directory, checkpoint)
         elif checkpoint:
@@ -156,13 +159,12 @@ class Session:
         self, source: Source, directory: Path | None, checkpoint: Checkpoint | None
     ) -> Trainer:
         if directory is None or checkpoint is None:
-            self.options = Options(
-                parameter_range=source.default_range, color_space=source.color_space
+            self.options = replace(
+                self.options, parameter_range=source.default_range, color_space=source.color_space
             )
-            return Trainer(
-                self.device, parameter_range=source.default_range, color_space=source.color_space
-            )
+            return Trainer(self.device, **vars(self.options))
         options = Options(
+            model=checkpoint.model,
             parameter_range=checkpoint.parameter_range,
             color_space=checkpoint.color_space,
             holdout=checkpoint.holdout,

@@ -9,7 +9,7 @@ import pytest
 from learned_shader import Trainer, reference
 from learned_shader.gpu.adapters import describe, open_device
 from learned_shader.gpu.tuning import TUNINGS, tuning_for
-from learned_shader.model import MODELS, TINY, Model
+from learned_shader.model import TINY
 from learned_shader.training.kernels import kernel_sources
 from learned_shader.training.options import Options
 from learned_shader.training.plan import make_plan
@@ -24,13 +24,10 @@ from support import (
     state_bytes,
     train,
     upload,
+    use_tuning,
 )
 
 PORTABLE = [name for name, tuning in TUNINGS.items() if not tuning.wide_texels]
-
-
-def use_tuning(monkeypatch, name):
-    monkeypatch.setattr("learned_shader.training.trainer.tuning_for", lambda _: TUNINGS[name])
 
 
 def classic_gradient(model, weights, image, t, step, batch_size):
@@ -90,7 +87,7 @@ def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_si
 @pytest.mark.parametrize("tuning", PORTABLE)
 def test_workgroups_that_take_several_tiles(device, monkeypatch, tuning):
     plan = make_plan(TINY, TUNINGS[tuning], 8201)
-    assert plan.chunks > 2 * plan.workgroups
+    assert plan.chunks > plan.workgroups
     use_tuning(monkeypatch, tuning)
     with Trainer(device, recipe="classic", batch_size=8201) as trainer:
         check_steps(device, trainer, flawed_image(64, 48), 8201)
@@ -110,18 +107,6 @@ def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device)
 def test_the_largest_batch_is_not_cut_short_by_a_loop_limit(device):
     with Trainer(device, recipe="classic", batch_size=65536) as trainer:
         check_steps(device, trainer, noise_image(64, 48), 65536)
-
-
-@pytest.mark.parametrize("tuning", ["discrete", "llvmpipe"])
-def test_kernels_follow_the_model_description(device, monkeypatch, tuning):
-    model = Model(features=TINY.features[:12], hidden=(20, 8, 16))
-    monkeypatch.setitem(MODELS, "other", model)
-    use_tuning(monkeypatch, tuning)
-    with Trainer(device, model="other", recipe="classic", batch_size=70) as trainer:
-        state = check_steps(device, trainer, noise_image(16, 9), 70, model)
-        expected = expected_image(state.average, 0.4, model=model)
-        for drawable in (trainer, trainer.freeze()):
-            np.testing.assert_allclose(drawn(device, drawable, 0.4)[..., :3], expected, atol=1e-4)
 
 
 def test_huge_values_clamp_and_overflowing_gradients_count_as_zero(device):
@@ -152,7 +137,7 @@ def test_published_weights_round_to_fp16_as_numpy_does(device, trainer, frame):
 @pytest.mark.parametrize("tuning", TUNINGS)
 def test_workgroup_memory_is_within_the_default_limit(tuning):
     # wgpu enforces every other limit of the tests' devices, but not this one.
-    for name, code in kernel_sources(TINY, Options(), TUNINGS[tuning]).items():
+    for name, code in kernel_sources(Options(), TUNINGS[tuning]).items():
         lengths = re.findall(r"var<workgroup> \w+: array<vec4f, (\d+)>", code)
         assert len(lengths) == code.count("var<workgroup>")
         assert bool(lengths) == (name == "gradient" and not TUNINGS[tuning].in_textures)

@@ -4,9 +4,10 @@ precision highp float;
 {{ function }}
 {% include "export/picture.glsl" %}
 uniform float {{ name }}_parameter;
+uniform vec3 {{ name }}_view;
 in vec2 uv;
 out vec4 fragColor;
 
 void main() {
-  fragColor = {{ name }}_picture(uv, {{ name }}_parameter);
+  fragColor = {{ name }}_picture(uv, {{ name }}_parameter{{ ", %s_view" % name if model.domain == "direction" }});
 }

@@ -1,9 +1,23 @@
 {#- The colour for a pixel of a y-up canvas that shows its numbers as they are. -#}
+$$ set rgb = ["", "vec3(result)", "vec3(result, 0.0)", "result", "result.rgb"][model.outputs]
+$$ if model.domain == "direction"
+// `view` is how far the camera has turned right and up, in radians, and the canvas's aspect.
+vec4 {{ name }}_picture(vec2 uv, float parameter, vec3 view) {
+  vec3 ray = vec3((2.0 * uv - 1.0) * vec2(view.z, 1.0), -1.5);
+  ray.yz = cos(view.y) * ray.yz + sin(view.y) * vec2(-ray.z, ray.y);
+  ray.xz = cos(view.x) * ray.xz + sin(view.x) * vec2(-ray.z, ray.x);
+  {{ type }} result = {{ name }}(ray, parameter);
+$$ else
 vec4 {{ name }}_picture(vec2 uv, float parameter) {
-  vec3 color = clamp({{ name }}(vec2(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y), parameter), 0.0, 1.0);
+  {{ type }} result = {{ name }}(vec2(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y), parameter);
+$$ endif
+  vec3 color = clamp({{ rgb }}, 0.0, 1.0);
 $$ if color_space == "linear"
   // The model's numbers are linear, and the screen's are sRGB.
   color = mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
+$$ endif
+$$ if model.alpha
+  color *= clamp(result.a, 0.0, 1.0); // over black
 $$ endif
   return vec4(color, 1.0);
 }

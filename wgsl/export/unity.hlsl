@@ -4,10 +4,18 @@
 
 {{ function }}
 // For a Custom Function node in Unity's Shader Graph: type File, name {{ name }},
-// inputs xy (Vector 2) and parameter (Float), output color (Vector 3).
+// with these inputs and outputs in this order.
 $$ for precision in ("float", "half")
-void {{ name }}_{{ precision }}({{ precision }}2 xy, {{ precision }} parameter, out {{ precision }}3 color) {
-  color = {{ name }}(xy, parameter);
+void {{ name }}_{{ precision }}({% for size, argument in arguments %}{{ precision }}{{ size if size > 1 }} {{ argument }}, {% endfor %}{% for size, output in outputs %}out {{ precision }}{{ size if size > 1 }} {{ output }}{{ ", " if not loop.last }}{% endfor %}) {
+$$ set call = name ~ "(" ~ arguments | map("last") | join(", ") ~ ")"
+$$ if outputs | length == 1
+  color = {{ call }};
+$$ else
+  {{ name }}_result result = {{ call }};
+$$ for _, output in outputs
+  {{ output }} = result.{{ output }};
+$$ endfor
+$$ endif
 }
 
 $$ endfor

@@ -1,4 +1,4 @@
-"""Reads shader text as editors really save it."""
+"""Reads shaders and model files as editors really save it."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import codecs
 import hashlib
 from pathlib import Path
 
-from ..checks import MAX_SHADER_BYTES
-from ..errors import LearnedShaderError
-from ..files import explained
+from .checks import MAX_SHADER_BYTES
+from .errors import LearnedShaderError
+from .files import explained
 
 # UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
 _MARKS = (
@@ -19,11 +19,11 @@ _MARKS = (
 )
 
 
-def read_shader_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     with explained(f"read {path}"), path.open("rb") as file:
         data = file.read(MAX_SHADER_BYTES + 1)
     if len(data) > MAX_SHADER_BYTES:
-        raise LearnedShaderError(f"{path} is larger than 1 MiB, the limit for shader text.")
+        raise LearnedShaderError(f"{path} is larger than 1 MiB, the limit for text.")
     try:
         text = decode(data)
     except UnicodeError:

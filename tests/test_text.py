@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learned_shader import LearnedShaderError
-from learned_shader.sources.text import decode, read_shader_text
+from learned_shader.text import decode, read_text
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
@@ -32,4 +32,4 @@ def test_no_break_spaces_become_spaces():
 def test_what_is_not_shader_text_is_refused(tmp_path, data, message):
     (tmp_path / "a.wgsl").write_bytes(data)
     with pytest.raises(LearnedShaderError, match=message):
-        read_shader_text(tmp_path / "a.wgsl")
+        read_text(tmp_path / "a.wgsl")

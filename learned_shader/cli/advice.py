@@ -1,0 +1,46 @@
+"""How long `train` runs unless told, and what it suggests after a poor fit."""
+
+from __future__ import annotations
+
+from ..inference.metrics import Report
+from ..model import TINY, Model
+from ..training.options import Options
+
+_POOR_PSNR = 30.0
+_BRIGHT_PEAK = 8.0
+# Held-out pixels this much worse than trained ones mean detail at the scale of a pixel, or noise.
+_OVERFIT_DB = 4.0
+
+
+def default_length(recipe: str, model: Model) -> tuple[int, int]:
+    """Steps and batch size."""
+    if recipe == "classic":
+        return 4001, 256
+    if model.grids:
+        return 8000, 4096
+    return (12_000, 1024) if model.network_size <= 2 * TINY.size else (12_000, 2048)
+
+
+def advice(report: Report, options: Options) -> str | None:
+    total, model = report.total, options.model
+    if total.peak > _BRIGHT_PEAK and model.transform == "linear" and options.loss == "l2":
+        return (
+            f"The source reaches {total.peak:.3g}. Against that peak the score hides errors in the "
+            "shadows. To learn those too, try --transform log."
+        )
+    if total.psnr >= _POOR_PSNR:
+        return None
+    if not model.grids:
+        pasteable = ", or --model wide for one that Shadertoy can run" * (
+            model.activation == "relu"
+        )
+        cure = f"Try --model grid{pasteable}."
+    elif total.trained and total.trained.psnr > total.psnr + _OVERFIT_DB:
+        cure = (
+            f"The pixels trained on reach {total.trained.psnr:.1f} dB, so the rest is detail that "
+            "neighbours do not predict. To keep all of it, try --no-holdout."
+        )
+    else:
+        shorter = "" if options.range.still else ", or a shorter --range"
+        cure = f"Try --max-kib {4 * -(-model.file_size // 1024)}{shorter}."
+    return f"This is a poor fit, at {total.psnr:.1f} dB: detail will be blurred. {cure}"

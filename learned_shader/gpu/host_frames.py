@@ -1,0 +1,86 @@
+"""Checks the textures that a host passes to a model. `wgsl/frame.wgsl` is the shader side."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import wgpu
+
+from .. import checks
+from ..errors import ArgumentError
+from ..model import Model
+from .textures import Texture, host_view
+
+Textures: TypeAlias = Texture | Sequence[Texture]
+Inputs: TypeAlias = Mapping[str, Texture] | None
+
+_READABLE = re.compile(
+    r"(r\d*(?:g\d*(?:b\d*(?:a\d*)?)?)?|bgra8)(?:e5)?(?:[us]norm|u?float)(?:-srgb)?"
+)
+
+
+class SourceViews(NamedTuple):
+    views: Sequence[wgpu.GPUTextureView]  # the source's, and then the inputs
+    # A bit for each of the source's. Reading an -srgb format decodes it, and a model of sRGB
+    # numbers needs that undone.
+    encode_srgb: int = 0
+
+
+def source_views(
+    device: wgpu.GPUDevice, model: Model, color_space: str, texture: Textures, inputs: Inputs
+) -> SourceViews:
+    targets = [
+        _readable(device, "texture", given, min(4, model.outputs - 4 * number))
+        for number, given in enumerate(one_per_target("texture", model, texture))
+    ]
+    checks.size("texture", *targets[0].size[:2])
+    views = [*targets, *input_views(device, model, inputs)]
+    check_same_size(views)
+    encoded = (color_space == "srgb" and view.texture.format.endswith("-srgb") for view in targets)
+    return SourceViews(views, sum(flag << number for number, flag in enumerate(encoded)))
+
+
+def input_views(device: wgpu.GPUDevice, model: Model, inputs: Inputs) -> list[wgpu.GPUTextureView]:
+    given, wanted = {} if inputs is None else inputs, dict(model.inputs)
+    checks.instance("inputs", given, Mapping)
+    if set(given) != set(wanted):
+        raise ArgumentError(
+            f"This model's inputs are {', '.join(wanted) or 'none'}, "
+            f"but the call gives {', '.join(map(str, given)) or 'none'}."
+        )
+    return [_readable(device, f"The input {name}", given[name], n) for name, n in wanted.items()]
+
+
+def one_per_target(name: str, model: Model, given: Any) -> Sequence[Any]:
+    """A target is a texture, and so holds four of the model's outputs."""
+    items = given if isinstance(given, list | tuple) else [given]
+    if len(items) != (count := math.ceil(model.outputs / 4)):
+        raise ArgumentError(
+            f"This model has {model.outputs} outputs, four to a texture, "
+            f"so {name} must list {count}, not {len(items)}."
+        )
+    return items
+
+
+def check_same_size(views: Sequence[wgpu.GPUTextureView]) -> None:
+    sizes = dict.fromkeys("{}x{}".format(*view.size) for view in views)
+    if len(sizes) > 1:
+        raise ArgumentError(f"A call's textures must be of one size, not {' and '.join(sizes)}.")
+
+
+def _readable(
+    device: wgpu.GPUDevice, name: str, given: Texture, channels: int
+) -> wgpu.GPUTextureView:
+    view = host_view(device, name, given, "TEXTURE_BINDING")
+    match = _READABLE.fullmatch(view.texture.format)
+    if not match or sum(map(str.isalpha, match[1])) < channels:
+        raise ArgumentError(
+            f"{name} has the format {view.texture.format}. It needs a float or normalized one with "
+            f"{channels} channels or more, such as rgba16float or rgba8unorm."
+        )
+    if view.texture.sample_count != 1:
+        raise ArgumentError(f"{name} is multisampled; pass the texture that it resolves into.")
+    return view
