@@ -5,7 +5,6 @@ import os
 import statistics
 import tempfile
 import time
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +85,7 @@ def training(device, frame, batch_size, steps):
 def learned(device, name):
     """A model of the scene, trained as `train` does but on small frames."""
     options = Options(batch_size=1024, total_steps=12_000)
-    with Trainer(device, **asdict(options)) as trainer:
+    with Trainer(device, **vars(options)) as trainer:
         for _ in HeadlessRun(
             device, open_source(device, name), (240, 135), trainer, options
         ).train():

@@ -15,13 +15,13 @@ from typing import Any
 from . import checks
 from .errors import ArgumentError, LearnedShaderError
 from .grids import MAX_SIDE, Layout
-from .model import ACTIVATIONS, DEFAULT_FEATURES, TRANSFORMS, Feature, Grid, Model
+from .model import ACTIVATIONS, DEFAULT_FEATURES, PARAMETER_NAMES, TRANSFORMS, Feature, Grid, Model
 from .text import read_text
 
 PRESETS: dict[str, dict[str, Any]] = {
     "tiny": {"hidden": [32, 32]},
-    "wide": {"hidden": [64, 64, 64], "activation": "sine", "bands": 0},
-    "grid": {"hidden": [32, 32], "bands": 0, "grids": "auto"},
+    "wide": {"hidden": [64, 48, 32], "bands": [6, 4]},
+    "grid": {"hidden": [32, 16], "bands": 0, "grids": "auto"},
 }
 DEFAULT_KIB = 256
 _KEYS = (
@@ -191,12 +191,12 @@ def _features(model: Model, bands: object) -> tuple[Feature, ...]:
         more = (0,) * (count - 3)
         usual = (replace(f, multiples=f.multiples + more) for f in DEFAULT_FEATURES)
         return (*usual, *(Feature("linear", along(axis, 1)) for axis in range(3, count)))
-    octaves = checks.integer(
-        "bands", _DEFAULT_BANDS if bands is None else bands, 0, checks.MAX_BANDS
-    )
+    given = _DEFAULT_BANDS if bands is None else bands
+    pair = given if isinstance(given, list | tuple) and len(given) == 2 else (given, given)
+    of_place, of_time = (checks.integer("bands", n, 0, checks.MAX_BANDS) for n in pair)
     features = [Feature("linear", along(axis, 1)) for axis in range(count)]
-    for octave in range(octaves):
-        for axis in range(count):
+    for axis, name in enumerate(model.axes):
+        for octave in range(of_time if name in PARAMETER_NAMES else of_place):
             multiples = along(axis, 2**octave)
             features += [Feature("sin", multiples), Feature("cos", multiples)]
     return tuple(features)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from dataclasses import dataclass
 
 from .model import Grid
@@ -12,7 +11,7 @@ MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and a sky's has one col
 MAX_DEPTH = 64
 
 # From the finest grid to the coarsest: its sides and depth as shares of the finest's, and channels.
-_LEVELS = eval(os.environ.get("LV", "((1, 1, 2), (1/2, 1, 4), (1/4, 1/2, 4))"))
+_LEVELS = ((1, 1, 2), (1 / 2, 1, 2), (1 / 4, 1 / 2, 2))
 
 
 @dataclass(frozen=True)

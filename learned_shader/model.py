@@ -175,8 +175,12 @@ class Model:
         return self.layers[-1].end
 
     @property
+    def grid_size(self) -> int:
+        return sum(grid.values for grid in self.grids)
+
+    @property
     def size(self) -> int:
-        return self.network_size + sum(grid.values for grid in self.grids)
+        return self.network_size + self.grid_size
 
     def grid_values(self, parameters: Floats) -> list[Floats]:
         """A view of each grid, as t x y x x x channels."""

@@ -1,11 +1,13 @@
 """Runs exported code in other people's compilers. Pictures come back top row first."""
 
 import json
+import pickle
 import subprocess
 import sys
 
 import numpy as np
 
+from learned_shader.gpu.templates import bind_group
 from learned_shader.gpu.textures import begin_drawing
 from learned_shader.loop.evaluation import render_pixels
 
@@ -73,12 +75,19 @@ WEBGL = """([vertex, fragment, width, height]) => {
 
 # In a process of its own, because wgpu's OpenGL back end expects to be alone with EGL.
 MESA = """
-import json, sys, moderngl
-vertex, fragment, size = json.load(sys.stdin)
+import pickle, sys, moderngl
+vertex, fragment, size, grids = pickle.load(sys.stdin.buffer)
 gl = moderngl.create_standalone_context(backend="egl", libgl="libGL.so.1", libegl="libEGL.so.1")
 target = gl.framebuffer(gl.renderbuffer(size, dtype="f4"))
 target.use()
-gl.vertex_array(gl.program(vertex_shader=vertex, fragment_shader=fragment), []).render(vertices=3)
+program = gl.program(vertex_shader=vertex, fragment_shader=fragment)
+for unit, (sides, format, data) in enumerate(grids):
+    make, sides = (gl.texture3d, sides) if sides[2] > 1 else (gl.texture, sides[:2])
+    texture = make(sides, format.index("16"), data, dtype="f2")
+    texture.repeat_x = texture.repeat_y = texture.repeat_z = False
+    texture.use(unit)
+    program[f"f_grid{unit}"] = unit
+gl.vertex_array(program, []).render(vertices=3)
 sys.stdout.buffer.write(target.read(components=4, dtype="f4"))
 """
 
@@ -108,7 +117,18 @@ def glsl_body(call):
     result = vec4({call}, 1.0);"""
 
 
-def in_wgpu(device, fragment_code):
+def grid_bindings(device, grids):
+    """A grid is its three sides, its format and its bytes."""
+    for sides, format, data in grids:
+        dimension, usage = "3d" if sides[2] > 1 else "2d", "TEXTURE_BINDING|COPY_DST"
+        texture = device.create_texture(size=sides, dimension=dimension, format=format, usage=usage)
+        layout = {"bytes_per_row": len(data) // sides[1] // sides[2], "rows_per_image": sides[1]}
+        device.queue.write_texture({"texture": texture}, data, layout, sides)
+        yield texture.create_view()
+    yield device.create_sampler(mag_filter="linear", min_filter="linear")
+
+
+def in_wgpu(device, fragment_code, grids=()):
     vertex = device.create_shader_module(code=WGSL_VERTEX)
     fragment = device.create_shader_module(code=fragment_code)
 
@@ -120,6 +140,9 @@ def in_wgpu(device, fragment_code):
         )
         render_pass = begin_drawing(encoder, frame.create_view())
         render_pass.set_pipeline(pipeline)
+        for group, resources in enumerate([[], [*grid_bindings(device, grids)]] if grids else []):
+            layout = pipeline.get_bind_group_layout(group)
+            render_pass.set_bind_group(group, bind_group(device, layout, resources))
         render_pass.draw(3)
         render_pass.end()
 
@@ -135,13 +158,13 @@ def in_webgl(page, code, body):
     return as_image(json.loads(page.evaluate(WEBGL, [*stages, *SIZE])))[::-1]
 
 
-def in_mesa(version, code, call):
-    request = json.dumps([*glsl_stages(version, code, glsl_body(call)), SIZE]).encode()
+def in_mesa(version, code, call, grids=()):
+    request = pickle.dumps([*glsl_stages(version, code, glsl_body(call)), SIZE, grids])
     data = subprocess.check_output([sys.executable, "-c", MESA], input=request)
     return as_image(np.frombuffer(data, np.float32))[::-1]
 
 
-def through_glslang(device, directory, code, statement):
+def through_glslang(device, directory, code, statement, grids=()):
     """`statement` sets the float3 `result` from xy."""
     (directory / "test.hlsl").write_text(
         f"""{code}
@@ -153,5 +176,6 @@ def through_glslang(device, directory, code, statement):
         }}"""
     )
     command = [program("glslangValidator"), "-D", "-V", "-S", "frag", "-e", "main", "test.hlsl"]
+    command += ["--auto-map-bindings", "--resource-set-binding", "frag", "1"]
     subprocess.run([*command, "-o", "test.spv"], cwd=directory, check=True)
-    return in_wgpu(device, (directory / "test.spv").read_bytes())
+    return in_wgpu(device, (directory / "test.spv").read_bytes(), grids)

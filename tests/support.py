@@ -9,12 +9,16 @@ import numpy as np
 import pytest
 
 from learned_shader import reference
+from learned_shader.checkpoint.format import Checkpoint
+from learned_shader.description import build_model
 from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.loop.evaluation import render_pixels
 from learned_shader.model import TINY
+from learned_shader.parameter import checked_ranges
 
 ROOT = Path(__file__).parent.parent
 SCHEMA_1 = ROOT / "tests" / "data" / "schema1"
+SCHEMA_2 = ROOT / "tests" / "data" / "schema2"
 NEBULA = ROOT / "assets" / "nebula"
 HEAD = "fn scene(xy: vec2f, parameter: f32) -> vec4f {\n"
 ABORTS_THE_COMPILER = (
@@ -137,3 +141,14 @@ def contents(directory):
         path.relative_to(directory).as_posix(): path.read_bytes() if path.is_file() else None
         for path in directory.rglob("*")
     }
+
+
+def random_checkpoint(description, parameter_range=(-1, 1), **options):
+    """Its grids and biases are large enough to show in every output."""
+    ranges = checked_ranges(parameter_range)
+    model = build_model(description, len(ranges), ranges[0].still, **options)
+    weights = model.initial_parameters(1)
+    weights[model.network_size :] *= 50
+    for layer in model.layers:
+        layer.bias(weights)[:] = np.random.default_rng(2).uniform(0.1, 0.5, layer.outputs)
+    return Checkpoint(model, weights.astype(np.float16), ranges[0], later_ranges=ranges[1:])

@@ -1,9 +1,8 @@
-// Grids while they train: all in one table, with a vec4 for each texel. gpu/grid_table.py lays it out.
+// Grids while they train: all in one table of numbers, which gpu/grid_table.py lays out.
 // One piece of code serves every level, because software drivers compile slowly.
 struct Level {
     size: vec3u,
     channels: u32,
-    first_texel: u32,
     first_value: u32,
     first_feature: u32,
 }
@@ -18,7 +17,7 @@ fn level_number(number: u32) -> Level {
     var level: Level;
 $$ for level in levels
     if number == {{ loop.index0 }}u {
-        level = Level(vec3u{{ level.grid.size }}, {{ level.grid.channels }}u, {{ level.first_texel }}u, {{ level.first_value }}u, {{ level.first_feature }}u);
+        level = Level(vec3u{{ level.grid.size }}, {{ level.grid.channels }}u, {{ level.first_value }}u, {{ level.first_feature }}u);
     }
 $$ endfor
     return level;
@@ -48,10 +47,10 @@ fn is_high(corner: u32) -> vec3<bool> {
     return (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u();
 }
 
-// Counted from the level's first.
-fn corner_texel(level: Level, cell: Cell, corner: u32) -> u32 {
+// Of the texel's first channel.
+fn corner_index(level: Level, cell: Cell, corner: u32) -> u32 {
     let at = select(cell.low, cell.high, is_high(corner));
-    return (at.z * level.size.y + at.y) * level.size.x + at.x;
+    return level.first_value + ((at.z * level.size.y + at.y) * level.size.x + at.x) * level.channels;
 }
 
 fn corner_weight(cell: Cell, corner: u32) -> f32 {
@@ -59,16 +58,3 @@ fn corner_weight(cell: Cell, corner: u32) -> f32 {
     return shares.x * shares.y * shares.z;
 }
 
-$$ if texel_value
-fn look_up(level: Level, point: vec3f) -> vec4f {
-    let cell = cell_at(level, point);
-    var value = vec4f();
-    for (var slab = 0u; slab < corner_count(level); slab += 4u) {
-$$ for k in range(4)
-        let texel{{ k }} = level.first_texel + corner_texel(level, cell, slab + {{ k }}u);
-        value += corner_weight(cell, slab + {{ k }}u) * {{ texel_value }}(load_grids(texel{{ k }} % {{ grid_columns }}u, texel{{ k }} / {{ grid_columns }}u));
-$$ endfor
-    }
-    return value;
-}
-$$ endif

@@ -3,13 +3,24 @@
 // Each pass of a loop computes four units and shifts them into the layer's registers from the end.
 // That needs no indexed array, which would live in slow memory, and keeps the code small enough for
 // a software driver to compile quickly. GPU compilers unroll the loop and the shifts disappear.
-$$ from "table.wgsl" import table
+$$ from "table.wgsl" import numbers, table
 {{ table("weights", 1, "uniform", model.network_size // 4, in_textures) }}
 $$ if model.grids
-{{ table("grids", 2, "sampled", grid_columns, in_textures) }}
-$$ set texel_value = "round_to_half"
+{{ numbers("grids", 2, false, grid_columns, in_textures) }}
 $$ include "half.wgsl"
 $$ include "grid.wgsl"
+
+// Past the level's last channel, the result means nothing.
+fn look_up(level: Level, point: vec3f) -> vec4f {
+    let cell = cell_at(level, point);
+    var value = vec4f();
+    for (var corner = 0u; corner < corner_count(level); corner++) {
+        let at = corner_index(level, cell, corner) + min(vec4u(0u, 1u, 2u, 3u), vec4u(level.channels - 1u));
+        let texel = vec4f(load_grids(at.x), load_grids(at.y), load_grids(at.z), load_grids(at.w));
+        value += corner_weight(cell, corner) * round_to_half(texel);
+    }
+    return value;
+}
 $$ endif
 {{ result.declaration }}
 

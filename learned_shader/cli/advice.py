@@ -17,8 +17,8 @@ def default_length(recipe: str, model: Model) -> tuple[int, int]:
     if recipe == "classic":
         return 4001, 256
     if model.grids:
-        return 8000, 4096
-    return (12_000, 1024) if model.network_size <= 2 * TINY.size else (12_000, 2048)
+        return 6000, 4096
+    return 12_000 if model.size <= 2 * TINY.size else 20_000, 1024
 
 
 def advice(report: Report, options: Options) -> str | None:
@@ -31,9 +31,7 @@ def advice(report: Report, options: Options) -> str | None:
     if total.psnr >= _POOR_PSNR:
         return None
     if not model.grids:
-        pasteable = ", or --model wide for one that Shadertoy can run" * (
-            model.activation == "relu"
-        )
+        pasteable = ", or --model wide for one that Shadertoy can run" * (model == TINY)
         cure = f"Try --model grid{pasteable}."
     elif total.trained and total.trained.psnr > total.psnr + _OVERFIT_DB:
         cure = (

@@ -1,4 +1,4 @@
-"""Two-dimensional arrays of vec4 that kernels share. `wgsl/table.wgsl` is the shader side."""
+"""Two-dimensional arrays that kernels share. `wgsl/table.wgsl` is the shader side."""
 
 from __future__ import annotations
 
@@ -15,16 +15,19 @@ _TEXTURE = wgpu.TextureUsage
 class Table:
     """A storage buffer or, where the driver reads those faster, a storage texture."""
 
-    def __init__(self, device: wgpu.GPUDevice, columns: int, rows: int, in_texture: bool) -> None:
+    def __init__(
+        self, device: wgpu.GPUDevice, columns: int, rows: int, in_texture: bool, channels: int = 4
+    ) -> None:
+        """Each entry is a vec4, or with one channel a single number."""
         self._device = device
         self.columns = columns
         self.rows = rows
-        self.nbytes = columns * rows * 16
+        self.nbytes = columns * rows * channels * 4
         self.resource: wgpu.GPUBuffer | wgpu.GPUTextureView
         if in_texture:
             self.resource = device.create_texture(
                 size=(columns, rows, 1),
-                format="rgba32float",
+                format="rgba"[:channels] + "32float",
                 usage=_TEXTURE.STORAGE_BINDING
                 | _TEXTURE.TEXTURE_BINDING
                 | _TEXTURE.COPY_SRC
@@ -43,7 +46,10 @@ class Table:
         else:
             texture = self.resource.texture
             self._device.queue.write_texture(
-                {"texture": texture}, data, {"bytes_per_row": self.columns * 16}, texture.size
+                {"texture": texture},
+                data,
+                {"bytes_per_row": self.nbytes // self.rows},
+                texture.size,
             )
 
     def read(self) -> Floats:

@@ -112,9 +112,9 @@ def record_upload(
 
 
 def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
-    """A float texture as height x width x 4 of float32. Waits for the work submitted so far."""
+    """A float texture as height x width x channels of float32. Waits for the work submitted so far."""
     width, height = texture.width, texture.height
-    pixels = np.empty((height, width, 4), np.float32)
+    pixels = np.empty((height, width, _channels(texture)), np.float32)
     strip = max(1, _STRIP_BYTES // (width * 16))
     for top in range(0, height, strip):
         rows = min(strip, height - top)
@@ -134,10 +134,14 @@ def _read_region(
     dtype = _dtype(texture)
     data = device.queue.read_texture(
         {"texture": texture, "origin": (*origin, 0)},
-        {"bytes_per_row": size[0] * 4 * dtype.itemsize},
+        {"bytes_per_row": size[0] * _channels(texture) * dtype.itemsize},
         (*size, 1),
     )
-    return np.frombuffer(data, dtype).reshape(size[1], size[0], 4)
+    return np.frombuffer(data, dtype).reshape(size[1], size[0], -1)
+
+
+def _channels(texture: wgpu.GPUTexture) -> int:
+    return 1 if texture.format == "r32float" else 4
 
 
 def _dtype(texture: wgpu.GPUTexture) -> np.dtype[np.floating]:

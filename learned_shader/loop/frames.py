@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-import os
 from dataclasses import dataclass
 
+from ..checks import Size
 from ..model import TINY
 from ..training.options import Options
 from ..training.recipes import BUCKETS
@@ -40,15 +40,14 @@ def frames_to_keep(recipe: str) -> int:
     return _CLASSIC_FRAMES if recipe == "classic" else 1
 
 
-def steps_per_frame(options: Options, total_steps: int) -> int:
+def steps_per_frame(options: Options, total_steps: int, size: Size) -> int:
     """The source often costs more than training does, so `tuned` renders few frames."""
     if options.recipe == "classic":
         return _CLASSIC_STEPS
-    per_frame = (
-        _SAMPLES_PER_FRAME
-        if options.model == TINY
-        else int(os.environ.get("SPF", _SAMPLES_PER_FRAME // 4))
-    )
+    per_frame = _SAMPLES_PER_FRAME
+    if options.model.size > 2 * TINY.size:
+        # A larger model gains a decibel from fresher frames. Small ones are cheap enough for that.
+        per_frame = max(_SAMPLES_PER_FRAME // 16, size[0] * size[1] // 4)
     frames = max(BUCKETS, math.ceil(total_steps * options.batch_size / per_frame))
     return max(1, total_steps // frames)
 

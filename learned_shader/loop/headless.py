@@ -65,7 +65,7 @@ class HeadlessRun:
         Where the pauses fall has no effect on the weights.
         """
         trainer, options = self._trainer, self._options
-        per_frame = steps_per_frame(options, self.total_steps)
+        per_frame = steps_per_frame(options, self.total_steps, self._size)
         per_point = math.ceil(self.total_steps / _HISTORY_POINTS)
         longest = min(checks.MAX_ITERATIONS, _SAMPLES_PER_SUBMISSION // options.batch_size)
         periods = [period for period in (per_frame, per_point, pause_every) if period]

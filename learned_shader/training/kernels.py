@@ -132,7 +132,7 @@ class Kernels:
         if grids := state.grids:
             sweeps = self._plan.sweeps
             gradient += [grids.table.resource, grids.sums]
-            resources = [counters, grids.optimizer, grids.sums, grids.table.resource]
+            resources = [counters, grids.table.resource, grids.sums]
             resources += [samples] * any(not sweep.by_texel for sweep in sweeps)
             dispatches.append(("grid_adam", resources, sum(sweep.workgroups for sweep in sweeps)))
         self._step = []

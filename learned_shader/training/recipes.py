@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..model import Model
+from ..model import TINY, Model
 from ..reference import hash32
 
 BUCKETS = 64
@@ -19,7 +18,6 @@ class Schedule:
     decay_steps: int = 0  # of a cosine; 0 keeps the rate constant
     final_share: float = 0.001  # of the peak, where the cosine ends and stays
     averaging: float = 0.0  # decay per step of the published weights' running mean
-    grid_rate: float = 1.0  # the grids' rate over the network's
 
 
 @dataclass(frozen=True)
@@ -37,12 +35,10 @@ def _classic_schedule(model: Model, total_steps: int | None) -> Schedule:
 
 
 def _tuned_schedule(model: Model, total_steps: int | None) -> Schedule:
-    peak = 0.02 if model.activation == "relu" and max(model.hidden) <= 32 else 0.005
-    grid_rate = float(os.environ.get("GR", 1))
+    peak = 0.02 if model.activation == "relu" else 0.01
     if total_steps is None:
-        return Schedule(peak / 2, warm_up=50, averaging=0.995, grid_rate=grid_rate)
-    warm_up = min(100, total_steps // 10)
-    return Schedule(peak, warm_up=warm_up, decay_steps=total_steps, grid_rate=grid_rate)
+        return Schedule(peak / 2, warm_up=50, averaging=0.995)
+    return Schedule(peak, warm_up=min(100, total_steps // 10), decay_steps=total_steps)
 
 
 RECIPES = {
@@ -52,8 +48,10 @@ RECIPES = {
 
 
 def bucket_size(model: Model) -> int:
-    """Grids would learn a small pool by heart."""
-    return int(os.environ.get("BS", 16384)) if model.grids else int(os.environ.get("BS", 4096))
+    """A large model would learn a small pool by heart."""
+    if model.grids:
+        return 16384
+    return 8192 if model.size > 2 * TINY.size else 4096
 
 
 def bucket_for(model: Model, t: float, step: int) -> int:

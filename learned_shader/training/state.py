@@ -84,7 +84,6 @@ class GridState(NamedTuple):
     """As `wgsl/grid_adam.wgsl` binds them."""
 
     table: Table
-    optimizer: wgpu.GPUBuffer
     sums: wgpu.GPUBuffer
 
 
@@ -92,8 +91,7 @@ def check_fit(device: wgpu.GPUDevice, model: Model, replay: bool, in_textures: b
     rows = grid_table.table_rows(model)
     buffers = {
         "its replay pool": BUCKETS * bucket_size(model) * record_parts(model) * 16 * replay,
-        "its grids' moments": 12 * (model.size - model.network_size),
-        "its grids": 16 * rows * grid_table.COLUMNS,
+        "its grids": 4 * rows * grid_table.COLUMNS,
     }
     for purpose, size in buffers.items():
         require(device, "max-storage-buffer-binding-size", size, purpose)
@@ -126,10 +124,12 @@ class DeviceState:
         self.grids: GridState | None = None
         if model.grids:
             rows = grid_table.table_rows(model)
-            table = Table(device, grid_table.COLUMNS, rows, in_textures)
-            table.write(grid_table.table_values(model, start.weights))
-            sums = np.zeros(model.size - network + rows * grid_table.COLUMNS, np.int32)
-            self.grids = GridState(table, self._buffer(tensors[:3, network:].T), self._buffer(sums))
+            table = Table(device, grid_table.COLUMNS, rows, in_textures, channels=1)
+            values = tensors[:3, network:].ravel()
+            table.write(np.pad(values, (0, rows * grid_table.COLUMNS - len(values))))
+            self.grids = GridState(
+                table, device.create_buffer(size=4 * model.grid_size, usage=_USAGE)
+            )
 
         self.replay_pool: wgpu.GPUBuffer | None = None
         if replay:
@@ -155,16 +155,13 @@ class DeviceState:
         return _progress(self._read_counters())
 
     def published_weights(self) -> Floats:
-        grids = self._read(self.grids.optimizer)[::3] if self.grids else np.empty(0)
-        return np.concatenate([self.published.read(), grids])
+        return np.concatenate([self.published.read(), self._read_grids()[0]])
 
     def snapshot(self) -> Snapshot:
         counters = self._read_counters()
         tensors = self._read(self.optimizer).reshape(-1, 4, 4).transpose(1, 0, 2).reshape(4, -1)
-        if self.grids:
-            # The grids are not averaged: each step reaches only some of their texels.
-            values = self._read(self.grids.optimizer).reshape(-1, 3).T
-            tensors = np.hstack([tensors, values[[0, 1, 2, 0]]])
+        # The grids are not averaged: each step reaches only some of their texels.
+        tensors = np.hstack([tensors, self._read_grids()[[0, 1, 2, 0]]])
         buckets, fields = [], len(record_fields(self._model))
         if self.replay_pool:
             pool = self._read(self.replay_pool).reshape(BUCKETS, bucket_size(self._model), -1)
@@ -175,6 +172,11 @@ class DeviceState:
         return Snapshot(
             _progress(counters), weights, first_moment, second_moment, average, tuple(buckets)
         )
+
+    def _read_grids(self) -> Floats:
+        """Their values and both moments."""
+        table = self.grids.table.read() if self.grids else np.empty(0, np.float32)
+        return table[: 3 * self._model.grid_size].reshape(3, self._model.grid_size)
 
     def _buffer(self, values: NDArray[np.number]) -> wgpu.GPUBuffer:
         return self._device.create_buffer_with_data(data=np.ascontiguousarray(values), usage=_USAGE)

@@ -8,6 +8,7 @@ import pytest
 from safetensors import safe_open
 
 from learned_shader import LearnedShader
+from learned_shader.description import build_model
 from learned_shader.export import export
 from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.inference.networks import live_network
@@ -165,7 +166,14 @@ BUILD_KERNELS = """async (kernels) => {
 
 @pytest.mark.parametrize("tuning", ["discrete", "cpu", "llvmpipe"])
 def test_the_training_kernels_build_in_chromiums_webgpu(page, tuning):
-    kernels = {live_network(TINY, TUNINGS[tuning].in_textures)}
-    for options in (Options(), Options(total_steps=1000), Options(recipe="classic")):
-        kernels |= set(kernel_sources(TINY, options, TUNINGS[tuning]).values())
+    kernels = {live_network(TINY, TUNINGS[tuning].in_textures).code}
+    grids = [{"size": [90, 90, 2]}, {"size": [4, 4]}]
+    other = build_model({"hidden": [16], "activation": "sine", "transform": "log", "grids": grids})
+    kernels.add(live_network(other, TUNINGS[tuning].in_textures).code)
+    for options in (
+        Options(total_steps=1000),
+        Options(recipe="classic"),
+        Options(other, loss="l1"),
+    ):
+        kernels |= set(kernel_sources(options, TUNINGS[tuning]).values())
     assert page.evaluate(BUILD_KERNELS, sorted(kernels)) == [16384, []]

@@ -7,7 +7,8 @@ import pytest
 
 from learned_shader import Trainer, reference
 from learned_shader.model import TINY
-from learned_shader.training.recipes import BUCKET_SIZE, BUCKETS, RECIPES
+from learned_shader.model import TINY
+from learned_shader.training.recipes import BUCKETS, RECIPES, bucket_size
 
 from support import (
     drawn,
@@ -63,7 +64,7 @@ def test_the_pool_remembers_the_start_of_a_slow_sweep(device, trainer):
             np.abs(drawn(device, trainer, t)[..., :3] - 0.5 - 0.4 * math.sin(3 * t)).mean() < 0.02
         )
     pool = snapshot(trainer).replay_pool
-    assert [len(bucket.records) for bucket in pool] == [BUCKET_SIZE] * BUCKETS
+    assert [len(bucket.records) for bucket in pool] == [bucket_size(TINY)] * BUCKETS
 
 
 def test_the_pool_follows_a_source_that_changes(device, trainer):
