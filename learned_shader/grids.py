@@ -11,7 +11,9 @@ MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and a sky's has one col
 MAX_DEPTH = 64
 
 # From the finest grid to the coarsest: its sides and depth as shares of the finest's, and channels.
-_LEVELS = ((1, 1, 2), (1 / 2, 1, 2), (1 / 4, 1 / 2, 2))
+_MOVING = ((1, 1, 2), (0.5, 1, 2), (0.25, 0.5, 2))
+# With no time axis a sample has half the corners, so twice the channels train as fast.
+_STILL = ((1, 1, 2), (0.7, 1, 2), (0.35, 1, 4), (0.15, 1, 4))
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Layout:
 
     def grids(self, values: int) -> tuple[Grid, ...]:
         """The finest that hold no more than `values` numbers, or else the very smallest."""
-        moving = self._finest(_LEVELS, self.depth, values * (1 - self.still_share))
+        levels = _MOVING if self.depth > 1 else _STILL
+        moving = self._finest(levels, self.depth, values * (1 - self.still_share))
         if not self.still_share:
             return moving
         spare = values - sum(grid.values for grid in moving)
