@@ -7,6 +7,7 @@ import pytest
 
 from learned_shader.checkpoint.format import read_checkpoint
 from learned_shader.cli.main import main
+from learned_shader.description import build_model, read_description
 from learned_shader.gpu.textures import create_frame
 
 from support import ROOT
@@ -50,10 +51,17 @@ def test_the_manuals_scene(cli, tmp_path):
     assert (tmp_path / "a.png").exists()
 
 
-def test_the_shipped_checkpoint_is_of_todays_scene(cli):
-    result = cli("eval", ROOT / "assets" / "nebula", "nebula", "--size", "96x54")
+@pytest.mark.parametrize("name", ["nebula", "sky"])
+def test_a_shipped_checkpoint_is_of_todays_scene(cli, name):
+    result = cli("eval", ROOT / "assets" / name, name, "--size", "96x54")
     assert not result.stderr
     assert float(re.search(r"([\d.]+) dB on", result.stdout)[1]) > 38
+
+
+def test_the_manuals_model_file(tmp_path):
+    (text,) = blocks((ROOT / "docs" / "models.md").read_text("utf-8"), "toml")
+    (tmp_path / "model.toml").write_text(text)
+    assert build_model(read_description(tmp_path / "model.toml")).shape == (6 + 13, 48, 24, 3)
 
 
 def test_every_flag_is_in_the_manual():

@@ -59,7 +59,7 @@ def emit(
         language=language,
         name=name,
         header=header(checkpoint, language, name, out_of_range, stem),
-        declarations=list(filter(None, [*declarations, result.declaration])),
+        declarations=list(filter(None, [*declarations, *language.helpers(), result.declaration])),
         axes=[(1, axis) for axis in model.axes],
         definitions=_definitions(checkpoint, language, name),
         blocks=blocks,
@@ -90,10 +90,10 @@ def _definitions(
     """Sizes, names and values, ending with the first layer's inputs: a0, a1 and so on."""
     model, definitions = checkpoint.model, []
     if model.grids:
-        definitions.append((3, "point", language.vector(grid_point(model, language.atan2))))
+        definitions.append((3, "place", language.vector(grid_point(model, language.atan2))))
     for number, texture in enumerate(grid_textures(checkpoint)):
         scales = language.vector(list(map(literal, texture.scales)))
-        place = f"point.{'xyz'[: texture.dimensions]} * {scales} + 0.5"
+        place = f"place.{'xyz'[: texture.dimensions]} * {scales} + 0.5"
         definitions.append((4, f"grid{number}", language.sample(name, number, place)))
     encoding = shader_encoding(model)
     definitions += [(1, *definition) for definition in encoding.definitions]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 
 @dataclass(frozen=True)
@@ -46,19 +47,30 @@ class Language:
         """Declares the grids, each a texture of two or three dimensions."""
         return [f"uniform highp sampler{n}D {prefix}_grid{at};" for at, n in enumerate(dimensions)]
 
+    def helpers(self) -> list[str]:
+        """Functions that the other spellings call."""
+        return []
+
     def sample(self, prefix: str, number: int, place: str) -> str:
         return f"textureLod({prefix}_grid{number}, {place}, 0.0)"
 
 
-class _CompactGlsl(Language):
-    """About a third shorter, for pasting."""
+@dataclass(frozen=True)
+class PackedGlsl(Language):
+    """Half as long, for pasting: the weights are FP16 bits, which the compiler unpacks."""
+
+    unpacker: str = "unpack"
+
+    def helpers(self) -> list[str]:
+        parameters = ", ".join(f"uint {letter}" for letter in "abcdefgh")
+        pairs = ", ".join(f"unpackHalf2x16({letter})" for letter in "abcdefgh")
+        return [f"mat4 {self.unpacker}({parameters}) {{ return mat4({pairs}); }}"]
 
     def accumulate(self, total: str, vector: str, columns: Sequence[Sequence[str]]) -> list[str]:
         if len(columns) < 4 or len(columns[0]) < 4:
             return super().accumulate(total, vector, columns)
-        numbers = (f"{float(weight):.5f}".rstrip("0") for column in columns for weight in column)
-        short = (re.sub(r"\b0(?=\.\d)", "", number) for number in numbers)
-        return [f"{total} += mat4({','.join(short)}) * {vector}"]
+        words = np.array(columns).astype(float).astype("<f2").view("<u4").ravel()
+        return [f"{total} += {self.unpacker}({','.join(f'{word}u' for word in words)}) * {vector}"]
 
 
 class _Hlsl(Language):
@@ -111,5 +123,4 @@ class _Wgsl(Language):
 
 WGSL = _Wgsl("wgsl", ("f32", "vec2f", "vec3f", "vec4f"))
 GLSL = Language("glsl", ("float", "vec2", "vec3", "vec4"), atan2="atan")
-COMPACT_GLSL = _CompactGlsl(GLSL.name, GLSL.types, GLSL.atan2)
 HLSL = _Hlsl("hlsl", ("float", "float2", "float3", "float4"))

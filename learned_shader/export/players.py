@@ -11,7 +11,7 @@ from ..gpu.templates import render
 from ..model import TINY
 from .emitter import emit, literal
 from .grid_textures import grid_textures
-from .languages import COMPACT_GLSL, GLSL
+from .languages import GLSL, PackedGlsl
 
 
 def shadertoy(checkpoint: Checkpoint, name: str, out_of_range: str, stem: str) -> bytes:
@@ -20,8 +20,8 @@ def shadertoy(checkpoint: Checkpoint, name: str, out_of_range: str, stem: str) -
             "Shadertoy cannot load this model's grids. Export it as html, which embeds them, or "
             "train with --model wide, the best fit that can be pasted."
         )
-    # The default model keeps its exact weights. Larger ones would be too long to paste.
-    language = GLSL if checkpoint.model == TINY else COMPACT_GLSL
+    packed = PackedGlsl(**vars(GLSL), unpacker=f"{name}_4x4")
+    language = GLSL if checkpoint.model == TINY else packed
     low, high = checkpoint.parameter_range
     seconds = _seconds_to_cross(checkpoint)
     return render(

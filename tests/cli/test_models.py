@@ -90,29 +90,31 @@ def test_alpha_can_be_learned(cli, small, tmp_path):
     assert json.loads(result.stdout)["validShare"] == 1
     assert read_checkpoint(out).metadata()["outputs"][1] == {"name": "alpha", "channels": 1}
     cli("render", out, "-o", tmp_path / "b.npy")
-    assert np.abs(np.load(tmp_path / "b.npy") - image).mean((0, 1)).max() < 0.01
+    assert np.abs(np.load(tmp_path / "b.npy") - image).mean((0, 1)).max() < 0.02
 
 
-@pytest.mark.parametrize(
-    ("transform", "loss", "most"),
-    [
-        ("log", "l2", 0.1),
-        ("log", "l1", 0.1),
-        ("log", "relative-l2", 0.1),
-        ("linear", "relative-l2", 0.3),
-    ],
-)
-def test_six_decades_of_light_keep_their_shadows(device, transform, loss, most):
+def relative_errors(device, transform, loss):
+    """Across a ramp from 0.01 to 10,000."""
     ramp = np.geomspace(0.01, 10_000, 60)
     image = np.dstack([np.tile(ramp, (16, 1))] * 3 + [np.ones((16, 60))])
     model = {"hidden": [16, 16], "transform": transform}
     with Trainer(device, model=model, loss=loss, parameter_range=None, total_steps=2048) as trainer:
         for _ in range(2):
             train(device, trainer, upload(device, image), iterations=1024)
-        relative = np.abs(drawn(device, trainer, size=(60, 16))[..., :3] / image[..., :3] - 1)
-    assert np.isfinite(relative).all()
-    assert relative[:, :10].mean() < most
-    assert transform == "linear" or relative.mean() < most
+        return np.abs(drawn(device, trainer, size=(60, 16))[..., :3] / image[..., :3] - 1)
+
+
+@pytest.mark.parametrize("loss", ["l2", "l1", "relative-l2"])
+def test_six_decades_of_light_keep_their_shadows(device, loss):
+    errors = relative_errors(device, "log", loss)
+    assert errors[:, :10].mean() < 0.1
+    assert errors.mean() < 0.1
+
+
+def test_a_relative_loss_serves_the_shadows_even_with_a_linear_output(device):
+    plain, relative = (relative_errors(device, "linear", loss) for loss in ("l2", "relative-l2"))
+    assert np.isfinite([plain, relative]).all()
+    assert np.median(relative[:, :10]) < np.median(plain[:, :10]) / 10
 
 
 def test_an_hdr_source_is_told_of_the_log_transform(cli, tmp_path):

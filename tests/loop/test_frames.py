@@ -3,8 +3,8 @@ import pytest
 
 from learned_shader.loop.frames import nth_frame, steps_per_frame
 from learned_shader.loop.scored_values import unseen_parameters
-from learned_shader.parameter import DEFAULT_RANGE
 from learned_shader.model import TINY
+from learned_shader.parameter import DEFAULT_RANGE
 from learned_shader.training.options import Options
 from learned_shader.training.recipes import BUCKETS, bucket_for
 

@@ -7,7 +7,6 @@ import pytest
 
 from learned_shader import Trainer, reference
 from learned_shader.model import TINY
-from learned_shader.model import TINY
 from learned_shader.training.recipes import BUCKETS, RECIPES, bucket_size
 
 from support import (

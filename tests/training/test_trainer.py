@@ -219,7 +219,7 @@ def test_bad_options_are_named(device, option):
 @pytest.mark.parametrize(
     ("description", "message"),
     [
-        ({"format": "rgba32uint"}, "rgba16float or rgba32float"),
+        ({"format": "rgba32uint"}, "a float or normalized one"),
         ({"format": "r32float"}, "r32float"),
         ({"usage": "COPY_DST"}, "TEXTURE_BINDING"),
         ({"size": (31, 1, 1)}, "31x1"),
