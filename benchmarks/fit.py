@@ -101,10 +101,8 @@ def main():
         rows.append(row)
         print(shader.stem, *(f"{name} {value:.1f};" for name, value in row.items()), flush=True)
     for name in rows[0]:
-        values = [row[name] for row in rows]
-        print(
-            f"{name:<20}median {statistics.median(values):.1f} ({min(values):.1f} to {max(values):.1f})"
-        )
+        values = sorted(row[name] for row in rows)
+        print(f"{name:<20}{statistics.median(values):.1f} ({values[0]:.1f} to {values[-1]:.1f})")
 
 
 if __name__ == "__main__":

@@ -112,7 +112,7 @@ def record_upload(
 
 
 def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
-    """A float texture as height x width x channels of float32. Waits for the work submitted so far."""
+    """A float texture as height x width x channels of float32. Waits for submitted work."""
     width, height = texture.width, texture.height
     pixels = np.empty((height, width, _channels(texture)), np.float32)
     strip = max(1, _STRIP_BYTES // (width * 16))

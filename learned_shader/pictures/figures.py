@@ -55,7 +55,7 @@ def loss_png(history: Sequence[tuple[int, float]], title: str) -> bytes:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7, 4), dpi=120, layout="constrained")
-    axes = figure.add_subplot(xlabel="step", ylabel="mean squared error of the batches")
+    axes = figure.add_subplot(xlabel="step", ylabel="mean loss of the batches")
     steps, losses = [step for step, _ in history], [max(loss, 1e-12) for _, loss in history]
     axes.semilogy(steps, losses, marker="." if len(history) < 20 else "")
     axes.set_xlim(left=0)

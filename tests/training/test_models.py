@@ -208,3 +208,22 @@ def test_the_largest_network_keeps_to_the_default_limits(tuning):
     else:
         assert f"array<vec4f, {plan.tile_rows * plan.quads}>" in code
         assert 0 < 16 * plan.tile_rows * plan.quads <= 16384
+
+
+def test_a_materials_calls_are_checked(device, frame):
+    model = {"hidden": [16], "inputs": {"uv": 2}, "outputs": 5, "bands": 0}
+    trainer = Trainer(device, model=model, parameter_range=[(0, 1), (0, 2)])
+    narrow = device.create_texture(size=frame.size, format="r16float", usage="TEXTURE_BINDING")
+    good = {"texture": [frame, narrow], "parameter": (1, 2), "inputs": {"uv": frame}}
+    for change, words in [
+        ({"texture": frame}, "5 outputs, four to a texture, so texture must list 2"),
+        ({"parameter": 0.5}, "must be 2 numbers"),
+        ({"parameter": (0, 3)}, "outside the model's range"),
+        ({"inputs": None}, "inputs are uv, but the call gives none"),
+        ({"inputs": {"uv": narrow}}, "The input uv has the format r16float"),
+        ({"inputs": {"uv": upload(device, np.zeros((8, 8, 4)))}}, "of one size, not 40x24 and 8x8"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            train(device, trainer, **good | change)
+    train(device, trainer, **good)
+    assert snapshot(trainer).progress.steps == trainer.steps == 8

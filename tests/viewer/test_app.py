@@ -15,6 +15,7 @@ import wgpu
 from rendercanvas.offscreen import RenderCanvas
 
 from learned_shader.checkpoint.format import read_checkpoint
+from learned_shader.description import build_model
 from learned_shader.gpu.textures import read_texture
 from learned_shader.pictures.images import to_bytes
 from learned_shader.sources import open_source
@@ -275,3 +276,31 @@ def test_nothing_piles_up_from_frame_to_frame(device, monkeypatch):
     assert counts[1] <= counts[0]
     steps = [point[0] for point in app.readouts.history]
     assert (len(steps), steps[0], steps[-1]) == (10, 16, 640)
+
+
+def test_a_model_with_grids_is_learned_saved_exported_and_taken_up_again(device, tmp_path):
+    model = build_model({"hidden": [16], "domain": "direction", "grids": [{"size": [8, 4, 2]}]})
+    app = App(Session(device, open_source(device, "sky"), None, (32, 16), model), None, print)
+    run(app, 12)
+    assert app.readouts.metrics.psnr > app.readouts.history[0][2] + 3
+    app.save()
+    app.export()
+    assert (tmp_path / "sky-learned-1.wgsl.grid0.f16").stat().st_size == 9 * 4 * 2 * 4 * 2
+    for source in (None, "sky"):
+        again = open_app(device, source, tmp_path / "sky-checkpoint-1", (32, 16))
+        again.scrub(app.session.parameter)
+        run(again)
+        frames = (read_texture(device, each.session.learned_frame) for each in (app, again))
+        np.testing.assert_allclose(*frames, atol=0.005)
+
+
+def test_a_source_that_fails_on_a_frame_pauses_the_fit(device, tmp_path):
+    (tmp_path / "a.py").write_text(
+        "class Source:\n  def __init__(self, device): pass\n"
+        "  def render(self, frame, parameter): assert parameter < 0.4, 'too far'"
+    )
+    app = open_app(device, "a.py")
+    run(app, 8)
+    assert "a.py:3: AssertionError: too far" in app.source_error
+    assert not app.session.learning
+    assert app.session.steps == snapshot(app.session.trainer).progress.steps > 0
