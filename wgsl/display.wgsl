@@ -17,9 +17,11 @@ $$ if is_error
 @group(0) @binding(2) var other: texture_2d<f32>;
 $$ endif
 
+// Where alpha is learned, the colour is shown over black.
 fn texel(frame: texture_2d<f32>, at: vec2i) -> vec3f {
     let color = textureLoad(frame, clamp(at, vec2i(0), vec2i(textureDimensions(frame)) - 1), 0);
-    return select(vec4f(0.0), color, is_finite(color)).rgb;
+    let finite = select(vec4f(0.0), color, is_finite(color));
+    return finite.rgb{{ " * saturate(finite.a)" if has_alpha }};
 }
 
 // Float textures need not be filterable. Once pixels are large enough to inspect, they stay square.

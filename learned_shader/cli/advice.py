@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .. import checks
+from ..description import DEFAULT_KIB
 from ..inference.metrics import Report
 from ..model import TINY, Model
 from ..training.options import Options
@@ -38,7 +40,10 @@ def advice(report: Report, options: Options) -> str | None:
             f"The pixels trained on reach {total.trained.psnr:.1f} dB, so the rest is detail that "
             "neighbours do not predict. To keep all of it, try --no-holdout."
         )
+    elif model.grids[0].size[:2] == total.size or model.file_size > 1024 * checks.MAX_KIB // 2:
+        cure = "The grids cannot be much finer, so try more --steps."
     else:
+        larger = min(max(4 * model.file_size // 1024, DEFAULT_KIB), checks.MAX_KIB)
         shorter = "" if options.range.still else ", or a shorter --range"
-        cure = f"Try --max-kib {4 * -(-model.file_size // 1024)}{shorter}."
+        cure = f"Try finer grids, with --model grid --max-kib {larger}{shorter}."
     return f"This is a poor fit, at {total.psnr:.1f} dB: detail will be blurred. {cure}"

@@ -29,7 +29,10 @@ def run(
     checkpoint = read_checkpoint(directory)
     check_drawable(checkpoint.model)
     device = open_device(adapter)
-    opened = open_and_warn(device, source, Settings(channels, uniforms))
+    settings = Settings(
+        channels, uniforms, size or checkpoint.size, parameters or checkpoint.parameter_range
+    )
+    opened = open_and_warn(device, source, settings)
     if checkpoint.is_of_another_source(opened.digest):
         note(f"Warning: {directory} was learned from another source, or {opened.name} has changed.")
     size = size or checkpoint.size or opened.default_size

@@ -103,6 +103,12 @@ def _model(command: Callable[..., None]) -> Callable[..., None]:
             type=click.Choice(["linear", "log"]),
             help="log learns the logarithm of an HDR source. Default: linear.",
         ),
+        click.option("--loss", type=click.Choice(["l2", "relative-l2", "l1"]), help="Default: l2."),
+        click.option(
+            "--alpha",
+            type=click.Choice(checks.ALPHA_MODES),
+            help="Skip pixels whose alpha is not 1 (mask, the default), ignore alpha, or learn it.",
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -147,13 +153,7 @@ def main() -> None:
 @click.option("--seed", type=int, metavar="N", help="Default: 42.")
 @click.option("--recipe", type=click.Choice(["tuned", "classic"]), help="Default: tuned.")
 @_model
-@click.option("--loss", type=click.Choice(["l2", "relative-l2", "l1"]), help="Default: l2.")
 @click.option("--no-holdout", is_flag=True, help="Train on the held-out pixels too.")
-@click.option(
-    "--alpha",
-    type=click.Choice(checks.ALPHA_MODES),
-    help="Skip pixels whose alpha is not 1 (mask, the default), ignore alpha, or learn it.",
-)
 @click.option("--save-every", type=_STEPS, metavar="N", help="Also save after every N steps.")
 @click.option("--resume", type=_PATH, metavar="DIR", help="Continue this run, with its settings.")
 @_shadertoy

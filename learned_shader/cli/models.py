@@ -14,6 +14,7 @@ from ..loop.survey import survey
 from ..model import Model
 from ..sources.source import Source
 from ..training.options import Options
+from .output import note
 
 
 def described(model: str | None, **keys: str | None) -> dict[str, Any]:
@@ -36,7 +37,12 @@ def model_for(
     look = partial(
         survey, device, source, size, options.range, options.holdout, options.alpha, transform
     )
-    return build_model(description, 1, options.range.still, options.alpha == "learn", max_kib, look)
+    model = build_model(
+        description, 1, options.range.still, options.alpha == "learn", max_kib, look
+    )
+    if max_kib and not model.grids:
+        note("This model has no grids to fill --max-kib with. For those, add --model grid.")
+    return model
 
 
 def check_drawable(model: Model) -> None:

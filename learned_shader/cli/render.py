@@ -48,7 +48,7 @@ def run(
             raise ArgumentError(f"{output} is being read. Write to another file.")
     device = open_device(adapter)
     draw: Draw
-    settings = Settings(channels, uniforms)
+    settings = Settings(channels, uniforms, size, None if parameter is None else [parameter])
     if names_checkpoint(subject):
         settings.refuse_for(subject)
         checkpoint = read_checkpoint(subject)

@@ -70,7 +70,8 @@ def run(
     check_destination(output, overwrite=owned)
 
     device = open_device(adapter)
-    inputs = Settings(channels, uniforms)
+    span = saved.parameter_range if saved else given.get("parameter_range")
+    inputs = Settings(channels, uniforms, saved.size if saved else size, span)
     opened = open_and_warn(device, source, inputs)
     if opened.default_range.still and "parameter_range" in given:
         raise ArgumentError(f"{opened.name} is a still, so it has no parameter. Leave out --range.")
@@ -163,10 +164,14 @@ def _check_same_model(
         same &= model == (
             replace(wanted, grids=model.grids) if was_surveyed and model.grids else wanted
         )
-    if not same or (max_kib and not 0.5 < model.file_size / (1024 * max_kib) <= 1 and model.grids):
+    if not same or (max_kib and model.file_size > 1024 * max_kib):
         raise ArgumentError(
             f"The model cannot change when resuming, and {directory} has a {model.describe()} of "
             f"{model.file_size / 1024:.0f} KiB. Leave out the flags that pick one."
+        )
+    if max_kib:
+        note(
+            f"Resuming keeps the model's {model.file_size / 1024:.0f} KiB, whatever --max-kib says."
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..checkpoint.format import read_checkpoint
@@ -33,6 +34,8 @@ def run(
     uniforms: dict[str, list[float]],
     adapter: str | None,
     max_kib: int | None,
+    alpha: str | None,
+    loss: str | None,
     **model_flags: str | None,
 ) -> None:
     playing = names_checkpoint(subject)
@@ -44,14 +47,16 @@ def run(
         check_extension(screenshot)
         check_writable(screenshot)
     # A wrong name is reported as such, even where no window could open.
-    settings = Settings(channels, uniforms)
+    settings = Settings(channels, uniforms, size)
     if playing:
         settings.refuse_for(subject)
     else:
         source_path(subject)
     if playing or checkpoint:
-        check_drawable(read_checkpoint(checkpoint or subject).model)
-        if max_kib or any(model_flags.values()):
+        saved = read_checkpoint(checkpoint or subject)
+        check_drawable(saved.model)
+        settings = replace(settings, size=size or saved.size, parameters=saved.parameter_range)
+        if max_kib or alpha or loss or any(model_flags.values()):
             raise ArgumentError(
                 "A checkpoint has its own model. Leave out the flags that pick one."
             )
@@ -71,11 +76,13 @@ def run(
     else:
         reloader = Reloader(device, subject, settings)
         source = open_and_warn(device, subject, settings)
-        options = Options(parameter_range=source.default_range)
+        options = Options(
+            parameter_range=source.default_range, alpha=alpha or "mask", loss=loss or "l2"
+        )
         model = model_for(
             device, source, size or source.default_size, options, description, max_kib
         )
-        session = Session(device, source, checkpoint, size, model)
+        session = Session(device, source, checkpoint, size, replace(options, model=model))
     is_large = session.size[0] * session.size[1] > _COMFORTABLE_CPU_PIXELS
     if device.adapter.info["adapter_type"] == "CPU" and is_large and not playing:
         note("This adapter is a software one. For a livelier window, add --size 384x216.")

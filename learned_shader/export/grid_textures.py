@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,4 +50,5 @@ def grid_textures(checkpoint: Checkpoint) -> list[GridTexture]:
 
 
 def grid_file_name(stem: str, number: int) -> str:
-    return f"{stem}.grid{number}.f16"
+    """Plain enough for a comment to hold it exactly."""
+    return f"{re.sub(r'[^A-Za-z0-9._-]', '_', stem)[:120]}.grid{number}.f16"

@@ -83,7 +83,7 @@ def _grids(checkpoint: Checkpoint, name: str, stem: str) -> list[tuple[str, str]
     facts = [("grids", how)]
     for number, texture in enumerate(grid_textures(checkpoint)):
         size = " x ".join(map(str, texture.size[: texture.dimensions]))
-        file = comment_text(grid_file_name(stem, number))
+        file = grid_file_name(stem, number)
         kind = f"{texture.dimensions}D, {size}, {texture.format}"
         facts.append(("", f"{name}_grid{number}: {file}, {kind}"))
     return facts

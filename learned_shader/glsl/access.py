@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .body import Body
 from .errors import GlslError
-from .types import INT
+from .types import INT, Type
 from .values import Place, Value, constant
 
 _COMPONENT_SETS = ("xyzw", "rgba", "stpq")
@@ -14,7 +14,7 @@ def field(value: Value, name: str) -> Value:
     type = value.type
     if type.kind == "struct" and name in (members := dict(type.members)):
         code = f"{value.code}.m_{name}"
-        return Value(members[name], code, value.place and Place(code), value.literal)
+        return _member(value, list(members).index(name), members[name], code)
     if type.is_vector and len(name) <= 4:
         for letters in _COMPONENT_SETS:
             if set(name) <= set(letters[: type.size]):
@@ -59,7 +59,15 @@ def element(value: Value, position: int) -> Value:
     if value.type.is_vector:
         return components(value, [position])
     code = f"{value.code}[{position}]"
-    return Value(value.type.element, code, value.place and Place(code), value.literal)
+    return _member(value, position, value.type.element, code)
+
+
+def _member(whole: Value, position: int, type: Type, code: str) -> Value:
+    given = whole.members[position] if whole.members else None
+    if given and given.known is not None:
+        return given
+    members = given.members if given else ()
+    return Value(type, code, whole.place and Place(code), whole.literal, members=members)
 
 
 def elements(body: Body, value: Value) -> list[Value]:

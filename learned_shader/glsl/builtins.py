@@ -76,7 +76,12 @@ _ROWS = [
 # Enough to work out the sizes of arrays.
 _FOLDS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in ("abs", "sign", "floor", "ceil", "trunc", "round")},
-    **{name: getattr(np, name) for name in ("sqrt", "pow", "exp2", "log2")},
+    **{
+        name: getattr(np, name)
+        for name in ("sqrt", "pow", "exp", "log", "exp2", "log2", "sin", "cos")
+    },
+    "mod": lambda x, y: x - y * np.floor(x / y),
+    "fract": lambda x: x - np.floor(x),
     "min": np.fmin,
     "max": np.fmax,
     "clamp": lambda x, low, high: np.fmin(np.fmax(x, low), high),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -45,7 +46,8 @@ def _aggregate(body: Body, type: Type, arguments: Sequence[Value]) -> Value:
         raise GlslError(f"{type} takes {len(wanted)} values, not {len(arguments)}")
     for member, argument in zip(wanted, arguments, strict=True):
         check_same(member, argument.type)
-    return joined(body, type, arguments)
+    made = joined(body, type, arguments)
+    return replace(made, members=tuple(arguments)) if made.literal else made
 
 
 def _matrix(body: Body, type: Type, arguments: Sequence[Value]) -> Value:

@@ -43,7 +43,8 @@ class Declarations:
             elif initial is None:
                 raise GlslError(f"the constant `{name}` needs a value")
             elif initial.known is None:
-                variable = Value(type, self._variable(name, type, initial, is_global).code)
+                code = self._variable(name, type, initial, is_global).code
+                variable = Value(type, code, members=initial.members)
             else:
                 variable = initial
             self._names.declare(name, variable)

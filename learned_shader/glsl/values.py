@@ -33,6 +33,7 @@ class Value:
     # WGSL would work it out while compiling, and refuse an overflow or a NaN that GLSL allows.
     literal: bool = False
     known: NDArray[Any] | None = None  # the components of a constant scalar or vector
+    members: tuple[Value, ...] = ()  # of a constant array or struct
 
     @property
     def integer(self) -> int | None:

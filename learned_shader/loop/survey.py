@@ -49,7 +49,7 @@ def survey(
     if not np.ptp(volume, axis=0).any():
         return Layout(1, aspect, largest=size)
 
-    power = np.sum([_cosine_spectrum(volume[..., channel]) ** 2 for channel in range(3)], 0)
+    power = np.sum([_cosine_spectrum(channel) ** 2 for channel in np.moveaxis(volume, -1, 0)], 0)
     layouts = [Layout(d, aspect, share, size) for d, share in product(_DEPTHS, _STILL_SHARES)]
 
     def missed(layout: Layout) -> float:
@@ -67,19 +67,20 @@ def survey(
 
 
 def _trained_part(pixels: Floats, holdout: bool, alpha: str, transform: str) -> Floats:
-    """RGB, with each pixel that must not influence a weight replaced by the one before it."""
+    """What is learned, with each pixel that must not shape a weight replaced by the one before."""
     flat = pixels.reshape(-1, 4)
-    usable = np.asarray(np.isfinite(flat[:, :3]).all(1))
+    learned = flat if alpha == "learn" else flat[:, :3]
+    usable = np.asarray(np.isfinite(learned).all(1))
     if alpha == "mask":
         usable &= np.abs(flat[:, 3] - 1) <= 0.001
     numbers = np.arange(len(flat))
     if holdout:
         usable &= ~reference.held_out(numbers)
-    colors = np.where(usable[:, None], flat[:, :3], 0).clip(-1e6, 1e6)
+    colors = np.where(usable[:, None], learned, 0).clip(-1e6, 1e6)
     colors = colors[np.maximum.accumulate(np.where(usable, numbers, usable.argmax()))]
     if transform == "log":
-        colors = reference.to_log(colors)
-    return colors.reshape(*pixels.shape[:2], 3)
+        colors[:, :3] = reference.to_log(colors[:, :3])
+    return colors.reshape(*pixels.shape[:2], -1)
 
 
 def _cosine_spectrum(volume: Floats) -> Floats:

@@ -19,11 +19,10 @@ from .source import Settings, Source
 _BUILT_IN = "builtin:"
 _SHADERTOY_EXTENSIONS = (".glsl", ".frag", ".json", ".shadertoy")
 _OPENERS: dict[str, Callable[[wgpu.GPUDevice, Path], Source]] = {
-    ".wgsl": open_scene_file,
     ".py": PythonSource,
     **dict.fromkeys(MEDIA_EXTENSIONS, open_media_file),
 }
-EXTENSIONS = (*_SHADERTOY_EXTENSIONS, *_OPENERS)
+EXTENSIONS = (*_SHADERTOY_EXTENSIONS, ".wgsl", *_OPENERS)
 
 
 def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None = None) -> Source:
@@ -36,6 +35,8 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
     settings.refuse_for(argument)
     if path is None:
         return open_built_in(device, argument.removeprefix(_BUILT_IN))
+    if path.is_file() and path.suffix.lower() == ".wgsl":
+        return open_scene_file(device, path, settings)
     opener = open_frame_folder if path.is_dir() else _OPENERS[path.suffix.lower()]
     return opener(device, path)
 

@@ -11,21 +11,22 @@ import pickle
 import re
 import subprocess
 import sys
-from itertools import product
 
+import numpy as np
 import wgpu
 
+from .. import checks
 from ..errors import LearnedShaderError
 from ..gpu.adapters import describe, open_device
 from ..gpu.templates import render
 from ..gpu.textures import create_frame, error_detail, read_pixel
-from ..parameter import ParameterRange
 from .fragment import CUT_SHORT, FragmentSource, Program
-from .source import Source
+from .source import Settings, Source
 
 TIME_LIMIT = 60.0  # seconds
 _WINDOW = (8, 4)
 _PLACES = ((0.5, 0.5), (0.2, 0.75), (0.7, 0.15))  # of the windows, in shares of the picture
+_PARAMETERS = 5
 _LONG_LOOP = 2**18
 
 
@@ -47,13 +48,17 @@ class CrashError(LearnedShaderError):
 
 
 def probe(
-    adapter: wgpu.GPUAdapter, program: Program, parameter_range: ParameterRange, name: str
+    adapter: wgpu.GPUAdapter, program: Program, kind: type[Source], settings: Settings, name: str
 ) -> list[str]:
     """Returns if `program` is safe to build in this process, with any warnings."""
+    ends = [checks.number("A parameter", end) for end in settings.parameters or kind.default_range]
+    parameters = np.linspace(min(ends), max(ends), _PARAMETERS).tolist()
     try:
         child = subprocess.run(
             [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
-            input=pickle.dumps((describe(adapter), program, parameter_range)),
+            input=pickle.dumps(
+                (describe(adapter), program, settings.size or kind.default_size, parameters)
+            ),
             capture_output=True,
             timeout=TIME_LIMIT,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
@@ -77,12 +82,12 @@ def probe(
             raise CompileError(message)
         case {"error": message}:
             raise LearnedShaderError(message)
-        case {"cut_short": windows} if all(windows):
+        case {"cut_short": windows} if any(map(all, windows)):
             raise LearnedShaderError(
                 f"{name} timed out: its loops ran past this driver's limit, which `learned-shader "
                 "info` shows. Look for a loop that never ends, or take fewer samples a pixel."
             )
-        case {"cut_short": windows} if any(windows):
+        case {"cut_short": windows} if any(map(any, windows)):
             return [
                 f"Some pixels of {name} are wrong, because this driver ends their loops early. "
                 "`learned-shader info` shows its limit."
@@ -93,7 +98,7 @@ def probe(
 def loop_limit(device: wgpu.GPUDevice) -> int | None:
     """The passes after which the driver silently ends a pixel's loops, if it does."""
     counter = FragmentSource(device, Program(render("loop_limit.wgsl")))
-    high, low, _, _ = _pixel(device, counter, _LONG_LOOP, (0, 0), test_passes=0)
+    high, low, _, _ = _pixel(device, counter, _WINDOW, _LONG_LOOP, (0, 0), test_passes=0)
     passes = round(1024 * high + low)
     return passes if passes < _LONG_LOOP else None
 
@@ -101,11 +106,12 @@ def loop_limit(device: wgpu.GPUDevice) -> int | None:
 def _pixel(
     device: wgpu.GPUDevice,
     source: FragmentSource,
+    size: checks.Size,
     parameter: float,
     place: tuple[float, float],
     test_passes: int,
 ) -> tuple[float, ...]:
-    frame, size = create_frame(device, _WINDOW), Source.default_size
+    frame = create_frame(device, _WINDOW)
     offset = (round(place[0] * size[0]), round(place[1] * size[1]))
     encoder = device.create_command_encoder()
     source.render_window(encoder, frame, parameter, size, offset, test_passes)
@@ -114,17 +120,20 @@ def _pixel(
 
 
 def main() -> None:
-    adapter, program, parameter_range = pickle.load(sys.stdin.buffer)
+    adapter, program, size, parameters = pickle.load(sys.stdin.buffer)
     answer: dict[str, object]
     try:
         device = open_device(adapter)
         source = FragmentSource(device, program)
         # Software drivers compile at the first draw.
-        pixels = [
-            _pixel(device, source, parameter_range.from_t(t), place, test_passes=2)
-            for t, place in product((-1, 0, 1), _PLACES)
+        windows = [
+            [
+                set(_pixel(device, source, size, value, at, test_passes=2)) == {CUT_SHORT}
+                for at in _PLACES
+            ]
+            for value in dict.fromkeys(parameters)
         ]
-        answer = {"cut_short": [set(pixel) == {CUT_SHORT} for pixel in pixels]}
+        answer = {"cut_short": windows}
     except wgpu.GPUError as error:
         answer = {"compiler": str(error.message)}
     except LearnedShaderError as error:

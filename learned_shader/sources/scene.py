@@ -12,6 +12,7 @@ from ..resources import SCENES
 from ..text import read_text, text_digest
 from .fragment import FragmentSource, Program
 from .probe import CompileError, CrashError, probe
+from .source import Settings
 
 _CONTRACT = (
     "A scene defines `fn scene(xy: vec2f, parameter: f32) -> vec4f`. It may read `resolution`, "
@@ -39,10 +40,10 @@ def open_built_in(device: wgpu.GPUDevice, name: str) -> Scene:
     return Scene(device, name, read_text(SCENES / f"{name}.wgsl"))
 
 
-def open_scene_file(device: wgpu.GPUDevice, path: Path) -> Scene:
+def open_scene_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Scene:
     text = read_text(path)
     try:
-        warnings = probe(device.adapter, _program(text), Scene.default_range, str(path))
+        warnings = probe(device.adapter, _program(text), Scene, settings, str(path))
     except CompileError as error:
         raise LearnedShaderError(_explain(error, path, text)) from None
     except CrashError as error:

@@ -15,6 +15,7 @@ from ..errors import ArgumentError, LearnedShaderError
 from ..glsl.errors import GlslError
 from ..glsl.module import Translation, translate
 from ..glsl.preprocessor import preprocess
+from ..glsl.types import SAMPLER
 from ..glsl.values import constant
 from ..gpu.templates import render
 from ..parameter import ParameterRange
@@ -60,7 +61,7 @@ class Shadertoy(BottomUpSource):
     def __init__(self, device: wgpu.GPUDevice, path: Path, settings: Settings) -> None:
         compiled = compile_shadertoy(path, settings)
         try:
-            probed = probe(device.adapter, compiled.program, self.default_range, str(path))
+            probed = probe(device.adapter, compiled.program, Shadertoy, settings, str(path))
         except CompileError as error:
             raise LearnedShaderError(_explain(error, compiled)) from None
         super().__init__(device, compiled.program)
@@ -121,7 +122,11 @@ def _translate(file: ShadertoyFile) -> Translation:
 def _channels(
     path: Path, file: ShadertoyFile, translation: Translation, given: Mapping[int, Path]
 ) -> tuple[dict[int, Channel], list[str]]:
-    channels, warnings, reads = {}, [], translation.reads
+    channels, warnings, reads = {}, [], dict(translation.reads)
+    # As in OpenGL, a sampler that the shader declares itself reads the first channel.
+    for name, line in translation.reads.items():
+        if translation.uniforms[name] == SAMPLER and name not in _DEFAULTS:
+            reads.setdefault("iChannel0", line)
     for number in CHANNELS:
         name = f"iChannel{number}"
         stated = (file.inputs or {}).get(number)
@@ -144,6 +149,8 @@ def _channels(
             problem = f"{name} has no image. Give it one with --channel {number} FILE."
             line = reads.get(name) or reads["iChannelResolution"]
             raise ArgumentError(file.message(line, problem + (site.rstrip() + ".") * bool(stated)))
+    if "iChannelResolution" in reads and not channels and file.inputs is None:
+        warnings.append(f"{path} reads iChannelResolution, which is zero with no --channel.")
     return channels, warnings
 
 

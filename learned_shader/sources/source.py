@@ -16,10 +16,13 @@ from ..parameter import DEFAULT_RANGE, ParameterRange
 
 @dataclass(frozen=True)
 class Settings:
-    """What `--channel` and `--uniform` give a Shadertoy shader."""
+    """What `--channel` and `--uniform` give a Shadertoy shader, and how a shader will be drawn."""
 
     channels: Mapping[int, Path] = field(default_factory=dict)
     uniforms: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    # Where these are not the source's defaults, so that the probe can try the same.
+    size: Size | None = None
+    parameters: Sequence[float] | None = None  # the values, or the ends of their range
 
     def refuse_for(self, subject: str) -> None:
         if self.channels or self.uniforms:

@@ -134,7 +134,15 @@ class App:
             self._report(self.source_error)
         elif result and self.session.source:
             self.source_error = ""
-            if result.digest != self.session.source.digest:
+            old = self.session.source
+            kinds = [(s.default_range, s.default_range.still, s.color_space) for s in (old, result)]
+            if kinds[0] != kinds[1]:
+                self.source_error = (
+                    f"{result.name} now has another range or colour space, so it was not reloaded. "
+                    "Start the viewer again to learn it."
+                )
+                self._report(self.source_error)
+            elif result.digest != old.digest:
                 self.session.restart(result)
                 self.session.learning = True
                 self._say(" ".join([f"Reloaded {result.name}", *result.warnings]))

@@ -44,6 +44,7 @@ class Display:
             pipeline = self._pipeline(
                 is_error=panel.shows == "error",
                 color_space=session.model.color_space,
+                has_alpha=session.options.model.alpha,
                 square_pixels=panel.scale * pixel_ratio >= _INSPECTING_SCALE,
                 mark_held_out=view.mark_held_out,
             )

@@ -21,7 +21,6 @@ from ..inference.shader import LearnedShader
 from ..loop.evaluation import score_source
 from ..loop.render_loop import RenderLoop
 from ..loop.scored_values import HeldOutFrames, unseen_parameters
-from ..model import TINY, Model
 from ..sources.source import Source
 from ..training.options import Options
 from ..training.resume import read_resume
@@ -41,9 +40,9 @@ class Session:
         source: Source | None,
         directory: Path | None,
         size: Size | None,
-        model: Model = TINY,
+        fresh: Options | None = None,
     ) -> None:
-        """`model` is for a new fit, without a checkpoint."""
+        """`fresh` is for a new fit, without a checkpoint."""
         checkpoint = read_checkpoint(directory) if directory else None
         self.device = device
         self.source = source
@@ -56,7 +55,7 @@ class Session:
 
         self.model: Trainer | LearnedShader
         self.trainer: Trainer | None = None
-        self.options = Options(checkpoint.model if checkpoint else model)
+        self.options = Options(checkpoint.model) if checkpoint else fresh or Options()
         if source:
             self.model = self.trainer = self._start_trainer(source, directory, checkpoint)
         elif checkpoint:

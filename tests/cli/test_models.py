@@ -46,13 +46,13 @@ def test_grids_fit_detail_and_serve_every_command(cli, tmp_path):
     before = contents(out)["weights.f16"]
     cli("train", scene, "-o", out, "--resume", out, *flags, 500)
     assert contents(out)["weights.f16"] == before
-    for other in (("--model", "wide"), ("--max-kib", 512), ("--transform", "log")):
+    for other in (("--model", "wide"), ("--max-kib", 32), ("--transform", "log")):
         refused = cli("train", scene, "-o", out, "--resume", out, *other, status=1)
         assert "The model cannot change" in refused.stderr
 
 
-def layout_of(device, source, holdout=True):
-    return survey(device, source, (64, 48), DEFAULT_RANGE, holdout, "mask", "linear", 8000)
+def layout_of(device, source, holdout=True, alpha="mask"):
+    return survey(device, source, (64, 48), DEFAULT_RANGE, holdout, alpha, "linear", 8000)
 
 
 def test_the_budget_goes_where_the_source_changes(device):
@@ -63,6 +63,11 @@ def test_the_budget_goes_where_the_source_changes(device):
     assert depth("sin(40 * xy.x * xy.y)") == 1
     assert 1 < depth("sin(40 * xy.x * xy.y + 0.3 * parameter)") <= 4
     assert depth("sin(2 * xy.x + 20 * parameter)") >= 16
+
+
+def test_alpha_that_moves_gets_a_time_axis(device):
+    source = Scene(device, "a", f"{HEAD} return vec4f(1, 1, 1, sin(2 * xy.x + 20 * parameter)); }}")
+    assert layout_of(device, source, alpha="learn").depth >= 16
 
 
 def test_held_out_pixels_do_not_shape_the_grids(device, tmp_path):

@@ -66,7 +66,7 @@ def grid_files(path):
 @pytest.mark.parametrize("case", CASES)
 def test_a_function_matches_the_reference(device, tmp_path, case, format):
     description, ranges, call, fields = CASES[case]
-    checkpoint, path = random_checkpoint(description, ranges), tmp_path / f"sky.{format}"
+    checkpoint, path = random_checkpoint(description, ranges), tmp_path / f"ciel étoilé.{format}"
     export(checkpoint, path, name="f")
     code, grids = path.read_text("ascii"), grid_files(path)
     assert len(grids) == len(checkpoint.model.grids)

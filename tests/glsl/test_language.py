@@ -107,6 +107,12 @@ PIECES = {
         """O = vec4(iTime / 9. + iTimeDelta, float(iFrame) / 99., iFrameRate / iSampleRate, 1);
         O += iMouse + iDate + unset.x + p.x / iResolution.z * .1 + min(p.y / iMouse.x, .1);""",
     ),
+    "constants as sizes and labels": (
+        """struct S { int n[2]; }; const S s = S(int[](3, 1)); const int K[] = int[](2, 5);
+        const int N = int(ceil(log(100.) / log(2.)) + mod(7., 4.));""",
+        """float a[N], b[s.n[0]], c[K[1]]; O.xy = p;
+        switch (n) { case K[0]: O.z = float(a.length() + b.length() + c.length()) / 20.; }""",
+    ),
     "modf": ("", "vec3 whole; O.xy = modf(F * .7, whole.zx); O.z = whole.z / 9.;"),
     "macros": (
         """#define f .5

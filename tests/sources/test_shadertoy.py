@@ -200,3 +200,19 @@ def test_info_gives_the_limit_that_loops_really_have(cli, device, tmp_path):
     passes = render_pixels(device, source.render, (512, 1), 0.0)[0, -1, 0] * 131072
     assert passes == pytest.approx(limit or 1e5, abs=3)
     assert ("ends their loops early" in "".join(source.warnings)) == (limit is not None)
+
+
+def test_a_loop_that_is_endless_only_at_the_time_and_size_asked_for(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(probe, "TIME_LIMIT", 20)
+    loop = "while (iTime > 3. && iResolution.x < 99. && O.x > -2.) O.x = sin(O.x + F.x);"
+    path = write(tmp_path / "a.glsl", f"{MAIN} {loop} }}")
+    flags = ("-o", tmp_path / "out", "--size", "16x12", "--range", 0, 5)
+    assert "timed out" in cli("train", path, *flags, status=1).stderr
+
+
+def test_a_sampler_of_the_shaders_own_is_the_first_channel(rendered, noise, tmp_path):
+    path = write(
+        tmp_path / "a.glsl", "uniform sampler2D own;" + TEXTURED.replace("iChannel1", "own")
+    )
+    picture = rendered(path, "--channel", 0, tmp_path / "noise.png")
+    np.testing.assert_allclose(picture[..., :3], noise[..., :3] / 255, atol=1 / 255)

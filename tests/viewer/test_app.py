@@ -19,6 +19,7 @@ from learned_shader.description import build_model
 from learned_shader.gpu.textures import read_texture
 from learned_shader.pictures.images import to_bytes
 from learned_shader.sources import open_source
+from learned_shader.training.options import Options
 from learned_shader.viewer import readouts
 from learned_shader.viewer.app import App
 from learned_shader.viewer.input import press_key
@@ -280,7 +281,9 @@ def test_nothing_piles_up_from_frame_to_frame(device, monkeypatch):
 
 def test_a_model_with_grids_is_learned_saved_exported_and_taken_up_again(device, tmp_path):
     model = build_model({"hidden": [16], "domain": "direction", "grids": [{"size": [8, 4, 2]}]})
-    app = App(Session(device, open_source(device, "sky"), None, (32, 16), model), None, print)
+    app = App(
+        Session(device, open_source(device, "sky"), None, (32, 16), Options(model)), None, print
+    )
     run(app, 12)
     assert app.readouts.metrics.psnr > app.readouts.history[0][2] + 3
     app.save()
@@ -304,3 +307,15 @@ def test_a_source_that_fails_on_a_frame_pauses_the_fit(device, tmp_path):
     assert "a.py:3: AssertionError: too far" in app.source_error
     assert not app.session.learning
     assert app.session.steps == snapshot(app.session.trainer).progress.steps > 0
+
+
+def test_a_new_version_with_another_range_is_not_passed_off_as_learned(device, tmp_path):
+    text = "class Source:\n  def __init__(self, device): pass\n  def render(self, *_): pass\n"
+    (tmp_path / "a.py").write_text(text)
+    app = open_app(device, "a.py")
+    digest = app.session.source.digest
+    (tmp_path / "a.py").write_text(text + "  parameter_range = (0, 360)")
+    while not app.source_error and app.session.source.digest == digest:
+        run(app)
+    assert "another range" in app.source_error
+    assert app.session.source.digest == digest
