@@ -49,7 +49,8 @@ def stripe_score(adapter, directory):
 
 
 def defaults(adapter, root):
-    for name in built_in_scenes():
+    # The sky is meant for another model; models.py times it.
+    for name in sorted(set(built_in_scenes()) - {"sky"}):
         result, seconds, peak = command(adapter, "train", name, "-o", root / name)
         cost = f"{seconds:.0f} s, {peak:.0f} MB"
         report(f"Defaults on {name}, held out", f"{result['psnr']:.1f} dB; {cost}")

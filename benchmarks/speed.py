@@ -100,7 +100,8 @@ def drawing(device):
         return finishing(device, lambda encoder: draw(encoder, output, T))
 
     print("Drawing 1920x1080: the speed of each frozen model over its scene's")
-    for name in built_in_scenes():
+    # The sky is meant for another model; models.py times it.
+    for name in sorted(set(built_in_scenes()) - {"sky"}):
         shader = learned(device, name)
         rivals = {
             "scene": draws(open_source(device, name).render),

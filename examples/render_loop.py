@@ -78,5 +78,5 @@ with Trainer(device, parameter_range=(0, 2)) as trainer:  # 2
     trainer.save(directory, source_digest=digest, fixed_state="ripples", overwrite=True)  # 5
 
 pixels = device.queue.read_texture({"texture": screen}, {"bytes_per_row": 4 * SIZE[0]}, SIZE)
-Image.frombytes("RGBA", SIZE, bytes(pixels)).save(f"{directory}/screen.png")
+Image.frombytes("RGBA", SIZE[:2], bytes(pixels)).save(f"{directory}/screen.png")
 print(f"Saved the checkpoint and screen.png in {directory}")

@@ -42,13 +42,13 @@ def test_eval_reports_what_the_rendered_files_show(cli, tmp_path):
 
 def test_eval_says_when_the_source_or_the_size_is_another(cli):
     result = cli("eval", SCHEMA_1, "silk", "--size", "32x18")
-    assert "another shader" in result.stderr
+    assert "another source" in result.stderr
     assert "on all pixels of 32x18" in result.stdout
 
 
 def test_info_lists_adapters_and_scenes(cli):
     listed = json.loads(cli("info", "--json").stdout)
-    assert set(listed["scenes"]) == {"nebula", "sculpture", "silk", "stripe", "sunset"}
+    assert set(listed["scenes"]) == {"nebula", "sculpture", "silk", "sky", "stripe", "sunset"}
     assert listed["adapters"][0] in cli("info").stdout
 
 

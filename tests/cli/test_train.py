@@ -78,7 +78,7 @@ def test_a_run_can_be_extended_into_another_directory(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("silk",), "another shader"),
+        (("silk",), "another source"),
         (("stripe", "--seed", 1), "--seed cannot change"),
         (("stripe", "--size", "64x64"), "--size cannot change"),
         (("stripe", "--range", 0, 1), "--range cannot change"),

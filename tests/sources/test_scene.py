@@ -32,7 +32,7 @@ def test_built_in_scenes_are_valid_varied_and_animated(backend_device, name):
         assert (pixels >= 0).all()
         assert (pixels[..., 3] == 1).all()
         assert pixels[..., 0].std() > 0.05
-        assert (pixels.max() > 1) == (name == "sunset")
+        assert (pixels.max() > 1) == (name in ("sky", "sunset"))
     assert np.abs(first - last).max() > 0.1
 
 

@@ -89,7 +89,7 @@ def test_how_steps_are_split_into_calls_changes_nothing(device, trainer, frame):
 @pytest.mark.parametrize("total_steps", [None, 40])
 def test_rate_and_averaging_follow_the_schedule(device, total_steps):
     recipe = RECIPES["tuned"]
-    schedule = recipe.schedule(total_steps)
+    schedule = recipe.schedule(TINY, total_steps)
     texture = upload(device, gradient_image())
     with Trainer(device, total_steps=total_steps) as trainer:
         for step in range(60):
