@@ -154,6 +154,16 @@ class Model:
         return self.outputs - self.alpha
 
     @property
+    def targets(self) -> int:
+        """How many textures the outputs fill."""
+        return math.ceil(self.outputs / 4)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it has room to learn a few thousand samples by heart."""
+        return self.size > 2 * TINY.size
+
+    @property
     def grid_channels(self) -> int:
         return sum(grid.channels for grid in self.grids)
 

@@ -171,9 +171,24 @@ def adam(
 
     A grid's value takes this step only if its gradient is not zero, and with GRID_EPSILON.
     """
-    gradient = np.where(np.isfinite(gradient), gradient, 0).clip(-GRADIENT_LIMIT, GRADIENT_LIMIT)
+    gradient = limited(gradient)
     first_moment = betas[0] * first_moment + (1 - betas[0]) * gradient
     second_moment = betas[1] * second_moment + (1 - betas[1]) * gradient**2
+    direction = adam_direction(first_moment, second_moment, step, betas, epsilon)
+    return parameters - rate * direction, first_moment, second_moment
+
+
+def adam_direction(
+    first_moment: Floats,
+    second_moment: Floats,
+    step: int,
+    betas: tuple[float, float],
+    epsilon: float = EPSILON,
+) -> Floats:
     mean = first_moment / (1 - betas[0] ** (step + 1))
     variance = second_moment / (1 - betas[1] ** (step + 1))
-    return parameters - rate * mean / (np.sqrt(variance) + epsilon), first_moment, second_moment
+    return np.asarray(mean / (np.sqrt(variance) + epsilon))
+
+
+def limited(gradient: Floats) -> Floats:
+    return np.where(np.isfinite(gradient), gradient, 0).clip(-GRADIENT_LIMIT, GRADIENT_LIMIT)

@@ -106,7 +106,7 @@ def snapshot(trainer):
 def state_bytes(trainer):
     """Everything that later steps depend on."""
     state = snapshot(trainer)
-    tensors = [state.weights, state.first_moment, state.second_moment, state.average]
+    tensors = [state.weights, state.first_moment, state.second_moment, state.average, state.bases]
     pool = [(bucket.index, bucket.cursor, bucket.records.tobytes()) for bucket in state.replay_pool]
     return state.progress.steps, [tensor.tobytes() for tensor in tensors], pool
 

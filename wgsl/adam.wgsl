@@ -1,30 +1,123 @@
-// Adds up the workgroups' partial gradients in a fixed order and takes one Adam step.
-// A thread owns four parameters. One more thread does the step's bookkeeping.
-$$ from "table.wgsl" import table
+// Adds up the partial gradients in a fixed order and takes one Adam step.
+//
+// A workgroup serves one block of a layer: all its rows, and up to {{ side - 1 }} columns and the bias. A thread
+// owns four parameters at a time.
+$$ from "loops.wgsl" import each
+$$ from "table.wgsl" import numbers, row, table
 $$ include "state.wgsl"
 $$ include "finite.wgsl"
 
-struct Parameters {
-    weights: vec4f,
-    first_moment: vec4f,
-    second_moment: vec4f,
-    average: vec4f,
-}
-
 $$ set columns = model.network_size // 4
 @group(0) @binding(0) var<storage, read_write> state: State;
-@group(0) @binding(1) var<storage, read_write> optimizer: array<Parameters>;
+{{ numbers("optimizer", 1, true, tuning.in_textures) }}
 {{ table("partials", 2, "read", columns + 1, tuning.in_textures) }}
-{{ table("weights", 3, "write", columns, tuning.in_textures) }}
-{{ table("published", 4, "write", columns, tuning.in_textures) }}
+{{ row("weights", 3, "write", columns, tuning.in_textures) }}
+{{ row("published", 4, "write", columns, tuning.in_textures) }}
+
+// Where each part of `optimizer` starts.
+$$ for name in optimizer_parts
+const {{ name | upper }} = {{ loop.index0 * model.network_size }}u;
+$$ endfor
 
 $$ include "half.wgsl"
 $$ include "schedule.wgsl"
 
-fn finish_step(count: f32, loss_sum: vec4f) {
+var<private> rate: f32;
+var<private> corrections: vec2f; // for the two moments' start at zero
+
+struct Block {
+    first_weight: u32,
+    stride: u32,
+    width: u32,
+    rows: u32,
+    first_bias: u32, // 0 unless this is the layer's last block
+    basis: u32,
+}
+
+fn block_number(number: u32) -> Block {
+    var block: Block;
+$$ for block in blocks
+    if number == {{ loop.index0 }}u {
+        block = Block({{ block.first_weight }}u, {{ block.stride }}u, {{ block.width }}u, {{ block.rows }}u, {{ block.first_bias or 0 }}u, BASES + {{ loop.index0 * side * side }}u);
+    }
+$$ endfor
+    return block;
+}
+
+// The block's parameters come in fours: the weights row by row, and then the biases.
+fn fours_in(block: Block) -> u32 {
+    return (block.rows * block.width + select(0u, block.rows + 3u, block.first_bias > 0u)) / 4u;
+}
+
+fn start_of_four(block: Block, four: u32) -> u32 {
+    let weights = block.rows * block.width;
+    let row = u32((f32(4u * four) + 0.5) / f32(block.width));
+    let among_weights = block.first_weight + 4u * four + row * (block.stride - block.width);
+    return select(block.first_bias + 4u * four - weights, among_weights, 4u * four < weights);
+}
+
+fn load_four(at: u32) -> vec4f {
+    return vec4f(load_optimizer(at), load_optimizer(at + 1u), load_optimizer(at + 2u), load_optimizer(at + 3u));
+}
+
+fn store_four(at: u32, value: vec4f) {
+$$ for k in range(4)
+    store_optimizer(at + {{ k }}u, value[{{ k }}]);
+$$ endfor
+}
+
+fn sum_partials(column: u32) -> vec4f {
+    var sum = vec4f();
+$$ call each("row", "0u", 1, plan.partial_rows)
+        sum += load_partials(column, row);
+$$ endcall
+    return sum;
+}
+
+// Updates a second moment, and gives Adam's step in learning rates.
+fn adam_step(at: u32, gradient: f32, first_moment: f32) -> f32 {
+    let second_moment = BETA2 * load_optimizer(SECOND_MOMENT + at) + (1.0 - BETA2) * gradient * gradient;
+    store_optimizer(SECOND_MOMENT + at, second_moment);
+    return first_moment * corrections.x / (sqrt(second_moment * corrections.y) + {{ epsilon }});
+}
+
+fn descend(at: u32, change: f32) {
+    store_optimizer(WEIGHTS + at, load_optimizer(WEIGHTS + at) - rate * change);
+}
+
+fn take_gradient(at: u32) {
+    let sum = sum_partials(at / 4u);
+    let limit = vec4f({{ gradient_limit }});
+    let gradient = clamp(select(vec4f(), sum, is_finite(sum)) * (2.0 / ERRORS_PER_BATCH), -limit, limit);
+    let first_moment = BETA1 * load_four(FIRST_MOMENT + at) + (1.0 - BETA1) * gradient;
+    store_four(FIRST_MOMENT + at, first_moment);
+$$ if recipe.preconditioned
+    store_four(SCRATCH + at, gradient);
+$$ else
+$$ for k in range(4)
+    descend(at + {{ k }}u, adam_step(at + {{ k }}u, gradient[{{ k }}], first_moment[{{ k }}]));
+$$ endfor
+$$ endif
+}
+
+fn publish(at: u32, count: f32) {
+    let weights = load_four(WEIGHTS + at);
+$$ if schedule.averaging
+    // The window opens gradually, so that the average does not cling to the first weights.
+    let average = mix(weights, load_four(AVERAGE + at), min({{ schedule.averaging }}, count / (count + 9.0)));
+    store_four(AVERAGE + at, average);
+$$ else
+    let average = weights;
+$$ endif
+    store_weights(at / 4u, weights);
+    store_published(at / 4u, round_to_half(average));
+}
+
+fn finish_step(count: f32) {
     state.steps = state.current_step + 1u;
-    if is_finite(loss_sum).x {
-        let loss = loss_sum.x / ERRORS_PER_BATCH;
+    let losses = sum_partials({{ columns }}u);
+    let loss = (losses.x + losses.y + losses.z + losses.w) / ERRORS_PER_BATCH;
+    if is_finite(vec4f(loss)).x {
         state.smoothed_loss = mix(state.smoothed_loss, loss, max(1.0 / count, 0.1));
     }
 $$ if recipe.replay
@@ -38,40 +131,28 @@ $$ if recipe.replay
 $$ endif
 }
 
-@compute @workgroup_size({{ threads }})
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let column = id.x;
-    if column > {{ columns }}u {
-        return;
-    }
-    var sum = vec4f(0.0);
-    for (var row = 0u; row < {{ plan.partial_rows }}u; row++) {
-        sum += load_partials(column, row);
-    }
-    let count = f32(state.current_step + 1u);
-    if column == {{ columns }}u {
-        finish_step(count, sum);
-        return;
-    }
-
-    let finite_sum = select(vec4f(0.0), sum, is_finite(sum));
-    let limit = vec4f({{ gradient_limit }});
-    let gradient = clamp(finite_sum * (2.0 / ERRORS_PER_BATCH), -limit, limit);
-
-    var own = optimizer[column];
-    own.first_moment = BETA1 * own.first_moment + (1.0 - BETA1) * gradient;
-    own.second_moment = BETA2 * own.second_moment + (1.0 - BETA2) * gradient * gradient;
-    let mean = own.first_moment / (1.0 - pow(BETA1, count));
-    let variance = own.second_moment / (1.0 - pow(BETA2, count));
-    own.weights -= learning_rate(count) * mean / (sqrt(variance) + {{ epsilon }});
-$$ if schedule.averaging
-    // The window opens gradually, so that the average does not cling to the first weights.
-    own.average = mix(own.weights, own.average, min({{ schedule.averaging }}, count / (count + 9.0)));
-$$ else
-    own.average = own.weights;
+$$ if recipe.preconditioned
+$$ include "preconditioner.wgsl"
 $$ endif
-    optimizer[column] = own;
+@compute @workgroup_size({{ tuning.adam_threads }})
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    // Before any branch, where a software driver can load these once for a whole vector of threads.
+    let number = state.current_step + 1u;
+    let count = f32(number);
+    rate = learning_rate(count);
+    corrections = 1.0 / (1.0 - pow(vec2f(BETA1, BETA2), vec2f(count)));
 
-    store_weights(column, 0u, own.weights);
-    store_published(column, 0u, round_to_half(own.average));
+    let block = block_number(workgroup.x);
+$$ call each("item", "thread", tuning.adam_threads, "fours_in(block)")
+        take_gradient(start_of_four(block, item));
+$$ endcall
+$$ if recipe.preconditioned
+    precondition(block, thread, number % {{ preconditioner.PERIOD }}u == 0u);
+$$ endif
+$$ call each("item", "thread", tuning.adam_threads, "fours_in(block)")
+        publish(start_of_four(block, item), count);
+$$ endcall
+    if workgroup.x == {{ blocks | length - 1 }}u && thread == 0u {
+        finish_step(count);
+    }
 }

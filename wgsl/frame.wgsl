@@ -30,7 +30,7 @@ $$ endmacro
 
 {#- Declares the source's textures, and load_pixel. It needs pixels.wgsl. -#}
 $$ macro pixel(model, alpha, group, binding)
-$$ set targets = (model.outputs + 3) // 4
+$$ set targets = model.targets
 $$ for k in range(targets)
 @group({{ group }}) @binding({{ binding + k }}) var frame{{ k }}: texture_2d<f32>;
 $$ endfor
@@ -62,7 +62,7 @@ $$ endmacro
 {#- Declares predict, which runs learned_shader_network and gives its outputs four to a vector. Those
     that are missing are zero, and a missing alpha is 1. -#}
 $$ macro predict(model, encoding)
-fn predict(fields: Fields) -> array<vec4f, {{ (model.outputs + 3) // 4 }}> {
+fn predict(fields: Fields) -> array<vec4f, {{ model.targets }}> {
 $$ for name in model.fields
     let {{ name }} = fields.{{ name }};
 $$ endfor

@@ -9,7 +9,7 @@ $$ include "state.wgsl"
 $$ include "grid.wgsl"
 
 @group(0) @binding(0) var<storage, read_write> state: State;
-{{ numbers("grids", 1, true, grid_columns, tuning.in_textures) }}
+{{ numbers("grids", 1, true, tuning.in_textures) }}
 @group(0) @binding(2) var<storage, read_write> grid_sums: array<atomic<i32>>; // in fixed point
 $$ set by_corner = plan.sweeps | rejectattr("by_texel") | list
 $$ if by_corner

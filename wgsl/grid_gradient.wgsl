@@ -2,7 +2,7 @@
 $$ from "table.wgsl" import numbers
 $$ include "grid.wgsl"
 $$ include "finite.wgsl"
-{{ numbers("grids", 4 + tuning.in_textures, false, grid_columns, tuning.in_textures) }}
+{{ numbers("grids", 4 + tuning.in_textures, false, tuning.in_textures) }}
 @group(0) @binding({{ 5 + tuning.in_textures }}) var<storage, read_write> grid_sums: array<atomic<i32>>;
 
 // Both take two channels at a time, which share the work of finding the corners.

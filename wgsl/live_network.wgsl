@@ -3,10 +3,11 @@
 // Each pass of a loop computes four units and shifts them into the layer's registers from the end.
 // That needs no indexed array, which would live in slow memory, and keeps the code small enough for
 // a software driver to compile quickly. GPU compilers unroll the loop and the shifts disappear.
-$$ from "table.wgsl" import numbers, table
-{{ table("weights", 1, "uniform", model.network_size // 4, in_textures) }}
+$$ from "loops.wgsl" import each
+$$ from "table.wgsl" import numbers, row
+{{ row("weights", 1, "uniform", model.network_size // 4, in_textures) }}
 $$ if model.grids
-{{ numbers("grids", 2, false, grid_columns, in_textures) }}
+{{ numbers("grids", 2, false, in_textures) }}
 $$ include "half.wgsl"
 $$ include "grid.wgsl"
 
@@ -24,8 +25,8 @@ fn look_up(level: Level, point: vec3f) -> vec4f {
 $$ endif
 {{ result.declaration }}
 
-$$ macro row(layer, index, start)
-{% for k in range(layer.columns // 4) %}{{ " + " if k }}dot(h{{ index }}_{{ k }}, load_weights({{ start }} + {{ k }}u, 0u)){% endfor %}
+$$ macro unit_sum(layer, index, start)
+{% for k in range(layer.columns // 4) %}{{ " + " if k }}dot(h{{ index }}_{{ k }}, load_weights({{ start }} + {{ k }}u)){% endfor %}
 {%- endmacro %}
 fn learned_shader_network({{ model.axes | join(": f32, ") }}: f32) -> {{ result.type }} {
 $$ for _ in model.grids
@@ -46,21 +47,21 @@ $$ set blocks = layer.rows // 4
 $$ for k in range(blocks)
     var h{{ n + 1 }}_{{ k }} = vec4f(0.0);
 $$ endfor
-    for (var block = 0u; block < {{ blocks }}u; block++) {
+$$ call each("block", "0u", 1, blocks)
         let first = {{ layer.weight_start // 4 }}u + block * {{ 4 * stride }}u;
-        let sums = load_weights({{ layer.bias_start // 4 }}u + block, 0u) + vec4f(
+        let sums = load_weights({{ layer.bias_start // 4 }}u + block) + vec4f(
 $$ for j in range(4)
-            {{ row(layer, n, "first + %du" % (j * stride)) }},
+            {{ unit_sum(layer, n, "first + %du" % (j * stride)) }},
 $$ endfor
         );
 $$ for k in range(blocks - 1)
         h{{ n + 1 }}_{{ k }} = h{{ n + 1 }}_{{ k + 1 }};
 $$ endfor
         h{{ n + 1 }}_{{ blocks - 1 }} = {{ "sin(sums)" if layer.activation == "sine" else "max(sums, vec4f(0.0))" }};
-    }
+$$ endcall
 $$ else
 $$ for j in range(layer.outputs)
-    let out{{ j }} = load_weights({{ layer.bias_start // 4 + j // 4 }}u, 0u)[{{ j % 4 }}] + ({{ row(layer, n, "%du" % (layer.weight_start // 4 + j * stride)) }});
+    let out{{ j }} = load_weights({{ layer.bias_start // 4 + j // 4 }}u)[{{ j % 4 }}] + ({{ unit_sum(layer, n, "%du" % (layer.weight_start // 4 + j * stride)) }});
 $$ endfor
 $$ endif
 $$ endfor

@@ -14,7 +14,8 @@ fn is_held_out(pixel: u32) -> bool {
 }
 
 fn texel_of(pixel: u32, size: vec2u) -> vec2u {
-    return vec2u(pixel % size.x, pixel / size.x);
+    let row = pixel / size.x;
+    return vec2u(pixel - row * size.x, row);
 }
 
 fn xy_of(texel: vec2u, size: vec2u, jitter: vec2f) -> vec2f {

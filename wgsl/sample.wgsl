@@ -9,7 +9,8 @@ $$ if recipe.replay
 // frame, so that ring is written but not read here and the others read but not written. The result
 // is therefore the same however the steps are divided among dispatches.
 $$ endif
-$$ from "table.wgsl" import table
+$$ from "table.wgsl" import numbers, table
+$$ from "loops.wgsl" import each
 $$ from "frame.wgsl" import pixel
 $$ include "state.wgsl"
 $$ include "pixels.wgsl"
@@ -35,9 +36,29 @@ $$ endfor
 {{ table("samples", 2, "write", sample_columns, tuning.in_textures) }}
 {{ pixel(model, alpha, 0, 3 + recipe.replay) }}
 $$ if recipe.replay
-@group(0) @binding(3) var<storage, read_write> replay_pool: array<Sample>;
-
+{{ numbers("replay_pool", 3, true, tuning.in_textures) }}
 const BUCKET_SIZE = {{ bucket_size }}u;
+
+fn recall(bucket: u32, place: u32) -> Sample {
+    let at = (bucket * BUCKET_SIZE + place) * {{ 4 * parts }}u;
+    var taken = Sample();
+$$ for k in range(record | length)
+    taken.part{{ k // 4 }}[{{ k % 4 }}] = load_replay_pool(at + {{ k }}u);
+$$ endfor
+    return taken;
+}
+
+fn remember(bucket: u32, place: u32, taken: Sample) {
+    let at = (bucket * BUCKET_SIZE + place) * {{ 4 * parts }}u;
+$$ for k in range(record | length)
+    store_replay_pool(at + {{ k }}u, taken.part{{ k // 4 }}[{{ k % 4 }}]);
+$$ endfor
+}
+
+// Remainders of numbers below 2^17. Many processors divide integers slowly, or one lane at a time.
+fn remainder(number: u32, divisor: u32) -> u32 {
+    return number - divisor * u32((f32(number) + 0.5) / f32(divisor));
+}
 $$ endif
 const BATCH_SIZE = {{ batch_size }}u;
 
@@ -47,7 +68,7 @@ fn take_pixel(random: u32) -> Sample {
     var pixel = random % pixels;
 $$ if holdout
     for (var skips = 0u; skips < {{ held_out_skips }}u && is_held_out(pixel); skips++) {
-        pixel = (pixel + 1u) % pixels;
+        pixel = select(pixel + 1u, 0u, pixel + 1u == pixels);
     }
     if is_held_out(pixel) {
         return Sample();
@@ -76,14 +97,17 @@ fn is_valid(taken: Sample) -> bool {
     return taken.part{{ record.index("valid") // 4 }}[{{ record.index("valid") % 4 }}] != 0.0;
 }
 
-fn take_from_frame(first_random: u32) -> Sample {
+fn take_from_frame(first_random: u32, saw_valid_sample: bool) -> Sample {
     var random = first_random;
     var taken = Sample();
-    for (var tries = 0u; tries < {{ recipe.tries }}u && !is_valid(taken); tries++) {
+$$ call each("tries", "0u", 1, recipe.tries)
         taken = take_pixel(random);
+$$ if recipe.tries > 1
+        if is_valid(taken) { break; }
         random = hash(random + 0x9e3779b9u);
-    }
-    if is_valid(taken) {
+$$ endif
+$$ endcall
+    if is_valid(taken) && !saw_valid_sample {
         atomicStore(&state.saw_valid_sample, 1u);
     }
     return taken;
@@ -93,9 +117,11 @@ fn take_from_frame(first_random: u32) -> Sample {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     // Before any branch, where a software driver can load these once for a whole vector of threads.
     let first_step = state.steps;
+    let saw_valid_sample = atomicLoad(&state.saw_valid_sample) != 0u;
 $$ if recipe.replay
     let used_count = state.used_count;
     let own_filled = state.filled[call.bucket];
+    let own_cursor = state.cursor[call.bucket];
 $$ endif
     let slot = id.x;
     if slot >= call.count {
@@ -114,7 +140,7 @@ $$ endif
 $$ if recipe.replay
     // Adam appends the frame's bucket to the list after the first step that uses it.
     let choices = used_count + u32(own_filled == 0u);
-    let choice = (key % choices + slot % BATCH_SIZE) % choices;
+    let choice = remainder((key >> 16u) + slot % BATCH_SIZE * choices / BATCH_SIZE, choices);
     var bucket = call.bucket;
     if choice < used_count {
         bucket = state.used[choice];
@@ -123,18 +149,21 @@ $$ if recipe.replay
     // Earlier samples of this dispatch would only be overwritten, and in no fixed order.
     let keep = slot + BUCKET_SIZE >= call.count;
     var taken = Sample();
-    if keep || bucket == call.bucket {
-        taken = take_from_frame(random);
+    let is_fresh = keep || bucket == call.bucket;
+    if is_fresh {
+        // A software driver loads for threads that are switched off too. Let those hit the cache.
+        taken = take_from_frame(select(0u, random, is_fresh), saw_valid_sample);
     }
     if keep {
-        let place = (state.cursor[call.bucket] + slot) % BUCKET_SIZE;
-        replay_pool[call.bucket * BUCKET_SIZE + place] = taken;
+        remember(call.bucket, (own_cursor + slot) % BUCKET_SIZE, taken);
     }
     if bucket != call.bucket {
-        taken = replay_pool[bucket * BUCKET_SIZE + hash(random) % state.filled[bucket]];
+        // A ring is in random order already, so a run of it is a fair sample, and quick to read.
+        let start = hash(key ^ bucket) >> 16u;
+        taken = recall(bucket, remainder(start + slot % BATCH_SIZE, state.filled[bucket]));
     }
 $$ else
-    let taken = take_from_frame(random);
+    let taken = take_from_frame(random, saw_valid_sample);
 $$ endif
 
 $$ for part in range(parts)

@@ -3,10 +3,13 @@
     but a storage texture a whole SIMD vector at a time, so there it is a texture.
 
     access: "read", "write", or "uniform" for reads at which all threads use the same address. -#}
-$$ macro table(name, binding, access, columns, in_texture)
+$$ macro table(name, binding, access, columns, in_texture, has_rows=true)
+$$ set place = "column: u32, row: u32" if has_rows else "column: u32"
+$$ set texel = "vec2u(column, row)" if has_rows else "column"
+$$ set index = "row * %du + column" % columns if has_rows else "column"
 $$ if in_texture
 @group(0) @binding({{ binding }})
-var {{ name }}: texture_storage_2d<rgba32float, {{ "write" if access == "write" else "read" }}>;
+var {{ name }}: texture_storage_{{ 1 + has_rows }}d<rgba32float, {{ "write" if access == "write" else "read" }}>;
 $$ elif access == "uniform" and columns <= 4096
 @group(0) @binding({{ binding }}) var<uniform> {{ name }}: array<vec4f, {{ columns }}>;
 $$ else
@@ -15,28 +18,33 @@ var<storage, {{ "read_write" if access == "write" else "read" }}> {{ name }}: ar
 $$ endif
 
 $$ if access == "write"
-fn store_{{ name }}(column: u32, row: u32, value: vec4f) {
+fn store_{{ name }}({{ place }}, value: vec4f) {
 $$ if in_texture
-    textureStore({{ name }}, vec2u(column, row), value);
+    textureStore({{ name }}, {{ texel }}, value);
 $$ else
-    {{ name }}[row * {{ columns }}u + column] = value;
+    {{ name }}[{{ index }}] = value;
 $$ endif
 }
 $$ else
-fn load_{{ name }}(column: u32, row: u32) -> vec4f {
+fn load_{{ name }}({{ place }}) -> vec4f {
 $$ if in_texture
-    return textureLoad({{ name }}, vec2u(column, row));
+    return textureLoad({{ name }}, {{ texel }});
 $$ else
-    return {{ name }}[row * {{ columns }}u + column];
+    return {{ name }}[{{ index }}];
 $$ endif
 }
 $$ endif
 $$ endmacro
 
+{#- The same with one dimension, from which those drivers load faster still. -#}
+$$ macro row(name, binding, access, columns, in_texture)
+{{ table(name, binding, access, columns, in_texture, false) }}
+$$ endmacro
+
 {#- The same for single numbers, with load_NAME(index) and store_NAME(index, value). As a texture that
     is only read, it does not count among a stage's four storage textures. -#}
-$$ macro numbers(name, binding, writable, columns, in_texture)
-$$ set place = "vec2u(index %% %du, index / %du)" % (columns, columns)
+$$ macro numbers(name, binding, writable, in_texture)
+$$ set place = "vec2u(index %% %du, index / %du)" % (NUMBER_COLUMNS, NUMBER_COLUMNS)
 @group(0) @binding({{ binding }})
 $$ if not in_texture
 var<storage, {{ "read_write" if writable else "read" }}> {{ name }}: array<f32>;

@@ -20,7 +20,7 @@ def default_length(recipe: str, model: Model) -> tuple[int, int]:
         return 4001, 256
     if model.grids:
         return 6000, 4096
-    return 12_000 if model.size <= 2 * TINY.size else 20_000, 1024
+    return 20_000 if model.is_large else 12_000, 1024
 
 
 def advice(report: Report, options: Options) -> str | None:

@@ -89,7 +89,7 @@ def run(
         default_steps, batch_size = default_length(options.recipe, built)
         length: dict[str, Any] = {"total_steps": steps or default_steps, "batch_size": batch_size}
         options = replace(options, model=built, **length | given)
-        snapshot = Snapshot.starting_from(options.trained_model.initial_parameters(options.seed))
+        snapshot = Snapshot.starting_from(options.initial_parameters())
 
     note(f"Learning {opened.name} at {size[0]}x{size[1]} on {describe(device.adapter)}")
     with restored_trainer(device, options, snapshot) as trainer:

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from itertools import accumulate
 
 from ..model import Grid, Model
-
-# Of a table of single numbers: the grids' values as in the flat vector, and then their two moments.
-COLUMNS = 4096
 
 
 @dataclass(frozen=True)
@@ -25,5 +21,6 @@ def levels(model: Model) -> list[Level]:
     return list(map(Level, model.grids, values, channels))
 
 
-def table_rows(model: Model) -> int:
-    return math.ceil(3 * model.grid_size / COLUMNS)
+def table_size(model: Model) -> int:
+    """Its numbers are the grids' values as in the flat vector, and then their two moments."""
+    return 3 * model.grid_size

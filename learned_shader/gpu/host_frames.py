@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -57,10 +56,10 @@ def input_views(device: wgpu.GPUDevice, model: Model, inputs: Inputs) -> list[wg
 def one_per_target(name: str, model: Model, given: Any) -> Sequence[Any]:
     """A target is a texture, and so holds four of the model's outputs."""
     items = given if isinstance(given, list | tuple) else [given]
-    if len(items) != (count := math.ceil(model.outputs / 4)):
+    if len(items) != model.targets:
         raise ArgumentError(
             f"This model has {model.outputs} outputs, four to a texture, "
-            f"so {name} must list {count}, not {len(items)}."
+            f"so {name} must list {model.targets}, not {len(items)}."
         )
     return items
 

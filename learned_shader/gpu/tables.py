@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 import wgpu
 
@@ -11,22 +13,36 @@ from .textures import read_texture
 _BUFFER = wgpu.BufferUsage
 _TEXTURE = wgpu.TextureUsage
 
+NUMBER_COLUMNS = 4096
+
+
+def number_rows(count: int) -> int:
+    """How many rows a table of single numbers has."""
+    return math.ceil(count / NUMBER_COLUMNS)
+
 
 class Table:
     """A storage buffer or, where the driver reads those faster, a storage texture."""
 
     def __init__(
-        self, device: wgpu.GPUDevice, columns: int, rows: int, in_texture: bool, channels: int = 4
+        self,
+        device: wgpu.GPUDevice,
+        columns: int,
+        rows: int | None,
+        in_texture: bool,
+        channels: int = 4,
     ) -> None:
-        """Each entry is a vec4, or with one channel a single number."""
+        """Each entry is a vec4, or with one channel a single number. Without `rows`, it has one
+        dimension."""
         self._device = device
         self.columns = columns
-        self.rows = rows
-        self.nbytes = columns * rows * channels * 4
+        self.rows = rows or 1
+        self.nbytes = columns * self.rows * channels * 4
         self.resource: wgpu.GPUBuffer | wgpu.GPUTextureView
         if in_texture:
             self.resource = device.create_texture(
-                size=(columns, rows, 1),
+                size=(columns, self.rows, 1),
+                dimension="2d" if rows else "1d",
                 format="rgba"[:channels] + "32float",
                 usage=_TEXTURE.STORAGE_BINDING
                 | _TEXTURE.TEXTURE_BINDING
@@ -39,8 +55,14 @@ class Table:
                 usage=_BUFFER.STORAGE | _BUFFER.UNIFORM | _BUFFER.COPY_SRC | _BUFFER.COPY_DST,
             )
 
+    @classmethod
+    def of_numbers(cls, device: wgpu.GPUDevice, count: int, in_texture: bool) -> Table:
+        return cls(device, NUMBER_COLUMNS, number_rows(count), in_texture, channels=1)
+
     def write(self, values: Floats) -> None:
-        data = np.ascontiguousarray(values, np.float32)
+        """Fills it from the start, and with zeros after that."""
+        data = np.zeros(self.nbytes // 4, np.float32)
+        data[: values.size] = values.ravel()
         if isinstance(self.resource, wgpu.GPUBuffer):
             self._device.queue.write_buffer(self.resource, 0, data)
         else:

@@ -9,6 +9,7 @@ import jinja2
 import wgpu
 
 from ..resources import KERNELS
+from .tables import NUMBER_COLUMNS
 
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.FileSystemLoader(KERNELS),
@@ -17,6 +18,7 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
     autoescape=False,
 )
+_ENVIRONMENT.globals["NUMBER_COLUMNS"] = NUMBER_COLUMNS
 
 
 def render(template: str, /, **values: Any) -> str:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import wgpu
 
-# With this optional feature, llvmpipe can read and write rgba32float in one kernel.
+# With the first of these optional features, llvmpipe can read and write rgba32float in one kernel.
 WIDE_TEXELS = "texture-adapter-specific-format-features"
+SUBGROUPS = "subgroup"
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,12 @@ class Tuning:
     samples: int  # that a workgroup holds at once, if its memory allows
     quads_per_thread: int  # a quad is four samples
     max_workgroups: int
+    adam_threads: int = 128
     largest_block: int = 64  # weights whose gradients a thread sums in registers
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
     in_textures: bool = False  # see wgsl/table.wgsl
     wide_texels: bool = False  # the tile's texture holds a quad per texel; needs WIDE_TEXELS
+    shuffles: bool = False  # the workgroup is one subgroup of eight; needs SUBGROUPS
 
     @property
     def tile_format(self) -> str:
@@ -30,30 +33,39 @@ TUNINGS = {
     "discrete": Tuning(threads=64, samples=32, quads_per_thread=1, max_workgroups=128),
     "integrated": Tuning(threads=64, samples=32, quads_per_thread=1, max_workgroups=32),
     # On a CPU, eight threads are one SIMD vector, so a barrier has nobody to wait for.
-    "cpu": Tuning(threads=8, samples=32, quads_per_thread=1, max_workgroups=32),
+    "cpu": Tuning(threads=8, samples=32, quads_per_thread=1, max_workgroups=32, adam_threads=8),
     "llvmpipe": Tuning(
         threads=8,
         samples=64,
         quads_per_thread=2,
         max_workgroups=32,
+        adam_threads=8,
         largest_block=128,
-        most_samples=256,
+        most_samples=512,
         in_textures=True,
     ),
 }
-TUNINGS["llvmpipe-wide"] = replace(TUNINGS["llvmpipe"], wide_texels=True)
 
 
 def tuning_for(device: wgpu.GPUDevice) -> Tuning:
     if _is_llvmpipe(device.adapter):
-        return TUNINGS["llvmpipe-wide" if WIDE_TEXELS in device.features else "llvmpipe"]
+        usable = set(helpful_features(device.adapter)) & set(device.features)
+        return replace(
+            TUNINGS["llvmpipe"], wide_texels=WIDE_TEXELS in usable, shuffles=SUBGROUPS in usable
+        )
     kinds = {"CPU": "cpu", "DiscreteGPU": "discrete"}
     return TUNINGS[kinds.get(device.adapter.info["adapter_type"], "integrated")]
 
 
 def helpful_features(adapter: wgpu.GPUAdapter) -> list[str]:
     """Optional features that make training faster on this adapter."""
-    return [WIDE_TEXELS] if _is_llvmpipe(adapter) and WIDE_TEXELS in adapter.features else []
+    if not _is_llvmpipe(adapter):
+        return []
+    # Its subgroup is a SIMD vector, whose width is in its name. With NEON that holds only four.
+    has_eight_lanes = "256 bits" in adapter.info["device"]
+    return [
+        name for name in [WIDE_TEXELS] + [SUBGROUPS] * has_eight_lanes if name in adapter.features
+    ]
 
 
 def _is_llvmpipe(adapter: wgpu.GPUAdapter) -> bool:

@@ -40,7 +40,6 @@ def live_network(model: Model, in_textures: bool) -> Network:
         encoding=encoding,
         in_textures=in_textures,
         levels=grid_table.levels(model),
-        grid_columns=grid_table.COLUMNS,
         point=grid_point(model) if model.grids else None,
         features=[*grid_features(model), *encoding.features],
         result=result_of(model, WGSL, DEFAULT_NAME, [f"out{at}" for at in range(model.outputs)]),

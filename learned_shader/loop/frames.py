@@ -6,7 +6,6 @@ import math
 from dataclasses import dataclass
 
 from ..checks import Size
-from ..model import TINY
 from ..training.options import Options
 from ..training.recipes import BUCKETS
 
@@ -45,7 +44,7 @@ def steps_per_frame(options: Options, total_steps: int, size: Size) -> int:
     if options.recipe == "classic":
         return _CLASSIC_STEPS
     per_frame = _SAMPLES_PER_FRAME
-    if options.model.size > 2 * TINY.size:
+    if options.model.is_large:
         # A larger model gains a decibel from fresher frames. Small ones are cheap enough for that.
         per_frame = max(_SAMPLES_PER_FRAME // 16, size[0] * size[1] // 4)
     frames = max(BUCKETS, math.ceil(total_steps * options.batch_size / per_frame))

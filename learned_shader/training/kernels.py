@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import wgpu
 
-from .. import checks, reference
+from .. import checks, preconditioner, reference
 from ..gpu import grid_table
 from ..gpu.encoding import shader_encoding
 from ..gpu.host_frames import SourceViews
@@ -21,7 +21,7 @@ from ..model import LOG_GAIN, LOG_KNEE
 from .options import Options
 from .plan import THREADS, make_plan
 from .recipes import BUCKETS, RECIPES, bucket_size
-from .state import DeviceState, Snapshot, check_fit, record_fields, record_parts
+from .state import OPTIMIZER_PARTS, DeviceState, Snapshot, check_fit, record_fields, record_parts
 
 _SAMPLES = checks.MAX_BATCH_SIZE  # that one dispatch of the sampler can make
 _SAMPLE_COLUMNS = 512
@@ -40,6 +40,7 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
     model = options.trained_model
     # The kernels' deltas are half the loss's slope.
     grid_delta_limit = reference.GRID_SLOPE_LIMIT / 2
+    blocks = preconditioner.blocks(model)
     values = {
         "model": model,
         "encoding": shader_encoding(model),
@@ -62,10 +63,14 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "log_knee": LOG_KNEE,
         "log_gain": LOG_GAIN,
         "levels": grid_table.levels(model),
-        "grid_columns": grid_table.COLUMNS,
         "grid_epsilon": reference.GRID_EPSILON,
         "grid_delta_limit": grid_delta_limit,
         "grid_scale": 0.99 * 2**31 / (options.batch_size * grid_delta_limit),
+        "preconditioner": preconditioner,
+        "blocks": blocks,
+        "side": preconditioner.SIDE,
+        "used_columns": sorted({column for block in blocks for column in block.columns}),
+        "optimizer_parts": OPTIMIZER_PARTS,
         "held_out_skips": reference.HELD_OUT_SKIPS,
         "gradient_limit": reference.GRADIENT_LIMIT,
         "epsilon": reference.EPSILON,
@@ -80,10 +85,10 @@ class Kernels:
         self._model = model = options.trained_model
         self._tuning = tuning
         self._batch_size = options.batch_size
-        self._replay = RECIPES[options.recipe].replay
+        self._options = options
         self._plan = plan = make_plan(model, tuning, options.batch_size, options.loss)
         in_textures = tuning.in_textures
-        check_fit(device, model, self._replay, in_textures)
+        check_fit(device, options, in_textures)
 
         sources = kernel_sources(options, tuning)
         self._pipelines = {name: compute_pipeline(device, code) for name, code in sources.items()}
@@ -94,7 +99,7 @@ class Kernels:
         self._partials = Table(device, model.network_size // 4 + 1, plan.partial_rows, in_textures)
         self._tiles: list[wgpu.GPUTextureView] = []
         self._tile_bytes = 0
-        if in_textures:
+        if in_textures and not plan.resident:
             across = math.ceil(plan.workgroups / plan.tiles_down)
             width = across * (plan.quads if tuning.wide_texels else plan.samples)
             height = plan.tile_rows * plan.tiles_down
@@ -104,7 +109,7 @@ class Kernels:
             self._tiles.append(tiles.create_view())
             self._tile_bytes = 4 * across * plan.samples * height
 
-        start = Snapshot.starting_from(model.initial_parameters(options.seed))
+        start = Snapshot.starting_from(options.initial_parameters())
         self.load(start)
         self._warm_up()
         self.load(start)
@@ -118,16 +123,14 @@ class Kernels:
 
         Writing over the old would run ahead of commands that are recorded but not yet submitted.
         """
-        state = DeviceState(
-            self._device, self._model, start, self._replay, self._tuning.in_textures
-        )
+        state = DeviceState(self._device, self._options, start, self._tuning.in_textures)
         counters, samples = state.counters, self._samples.resource
         weights, partials = state.weights.resource, self._partials.resource
         gradient = [counters, samples, weights, partials, *self._tiles]
-        adam = [counters, state.optimizer, partials, weights, state.published.resource]
+        adam = [counters, state.optimizer.resource, partials, weights, state.published.resource]
         dispatches = [
             ("gradient", gradient, self._plan.workgroups),
-            ("adam", adam, math.ceil(self._partials.columns / THREADS)),
+            ("adam", adam, len(preconditioner.blocks(self._model))),
         ]
         if grids := state.grids:
             sweeps = self._plan.sweeps
@@ -170,7 +173,7 @@ class Kernels:
         floats = (*call.ts, *call.jitter, call.learning_rate)
         integers = (call.bucket, steps * self._batch_size, frame.encode_srgb)
         arguments = uniform_buffer(self._device, struct.pack("7f3I8x", *floats, *integers))
-        pool = [self.state.replay_pool] if self.state.replay_pool else []
+        pool = [self.state.replay_pool.resource] if self.state.replay_pool else []
         resources = [self.state.counters, arguments, self._samples.resource, *pool, *frame.views]
         with as_argument_error("texture"):
             return bind_group(self._device, self._sample_layout, resources)
@@ -178,7 +181,7 @@ class Kernels:
     def _warm_up(self) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""
         encoder = self._device.create_command_encoder()
-        textures = math.ceil(self._model.outputs / 4) + len(self._model.inputs)
+        textures = self._model.targets + len(self._model.inputs)
         for format in FLOAT_FORMATS:
             frame = self._device.create_texture(
                 size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"

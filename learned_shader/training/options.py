@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import checks
-from ..model import TINY, Model
+from ..model import TINY, Floats, Model
 from ..parameter import DEFAULT_RANGE, ParameterRange, checked_ranges
 from ..reference import LOSSES
 from .recipes import RECIPES, Schedule
@@ -69,9 +69,18 @@ class Options:
     def trained_model(self) -> Model:
         return self.model.without_time() if self.range.still else self.model
 
+    def initial_parameters(self) -> Floats:
+        model = self.trained_model
+        parameters = model.initial_parameters(self.seed)
+        # A network of sines starts with a quiet last layer already.
+        if model.activation == "relu":
+            model.layers[-1].weight(parameters)[:] *= RECIPES[self.recipe].output_gain
+        return parameters
+
     def describe(self) -> str:
         schedule = self.schedule
-        parts = [f"recipe {self.recipe}", f"FP32 Adam at rate {self.peak_rate:g}"]
+        adam = "preconditioned Adam" if RECIPES[self.recipe].preconditioned else "Adam"
+        parts = [f"recipe {self.recipe}", f"FP32 {adam} at rate {self.peak_rate:g}"]
         if self.loss != "l2":
             parts.append(f"{self.loss} loss")
         if schedule.decay_steps:

@@ -9,12 +9,15 @@ from itertools import accumulate
 from ..gpu.tuning import Tuning
 from ..model import Grid, Layer, Model
 
-THREADS = 64  # of every kernel but the gradient's
+THREADS = 64  # of the sampler and the grids' Adam
 # WebGPU's default limits.
 _WORKGROUP_QUADS = 16384 // 16
 _TEXTURE_SIDE = 8192
 # What a load from the tile costs, in multiply-adds.
 _LOAD_COST = 8
+_CACHED_NUMBERS = 2**16  # in a tile that stays in a CPU's second-level cache
+# Eight threads own four units each. Compiling takes seconds for each thousand weights that they hold.
+_RESIDENT_WIDTH, _RESIDENT_SIZE = 32, 3200
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Sweep:
 
 @dataclass(frozen=True)
 class Plan:
+    resident: bool  # the network stays in registers, and there is no tile
     stages: tuple[Stage, ...]
     loss_row: int | None  # where each output's loss goes, unless that is its error squared
     tile_rows: int
@@ -80,14 +84,19 @@ def make_plan(model: Model, tuning: Tuning, batch_size: int, loss: str = "l2") -
     samples = tuning.samples
     if tuning.in_textures:
         # Every tile costs a row of partial gradients, and a texture has room for larger ones.
-        while samples < tuning.most_samples and batch_size >= 16 * samples:
+        largest = min(
+            tuning.most_samples, _CACHED_NUMBERS // tile_rows, math.isqrt(64 * batch_size)
+        )
+        while 2 * samples <= largest:
             samples *= 2
     while not tuning.in_textures and tile_rows * samples // 4 > _WORKGROUP_QUADS:
         samples //= 2
     quad_threads = min(samples // 4 // tuning.quads_per_thread, tuning.threads)
     chunks = math.ceil(batch_size / samples)
-    workgroups = min(chunks, tuning.max_workgroups)
+    resident = tuning.shuffles and _fits_in_registers(model)
+    workgroups = chunks if resident else min(chunks, tuning.max_workgroups)
     return Plan(
+        resident=resident,
         stages=stages,
         loss_row=None if loss == "l2" else tops[-1],
         tile_rows=tile_rows,
@@ -99,6 +108,11 @@ def make_plan(model: Model, tuning: Tuning, batch_size: int, loss: str = "l2") -
         partial_rows=chunks if tuning.in_textures else workgroups,
         sweeps=_sweeps(model.grids, batch_size),
     )
+
+
+def _fits_in_registers(model: Model) -> bool:
+    is_small = max(model.hidden) <= _RESIDENT_WIDTH and model.network_size <= _RESIDENT_SIZE
+    return is_small and model.outputs <= 4 and not model.grids
 
 
 def _block(layer: Layer, tuning: Tuning) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..model import TINY, Model
+from ..model import Model
 from ..reference import hash32
 
 BUCKETS = 64
@@ -25,9 +25,10 @@ class Recipe:
     betas: tuple[float, float]
     replay: bool  # mix parameter values in each batch, from a pool
     tries: int  # at finding a valid pixel, per sample
-    schedule: Callable[
-        [Model, int | None], Schedule
-    ]  # for a run of that many steps, or an open one
+    preconditioned: bool  # see preconditioner.py
+    output_gain: float  # on the last layer's first weights
+    # For a run of that many steps, or an open one.
+    schedule: Callable[[Model, int | None], Schedule]
 
 
 def _classic_schedule(model: Model, total_steps: int | None) -> Schedule:
@@ -35,15 +36,29 @@ def _classic_schedule(model: Model, total_steps: int | None) -> Schedule:
 
 
 def _tuned_schedule(model: Model, total_steps: int | None) -> Schedule:
-    peak = 0.02 if model.activation == "relu" else 0.01
+    peak = 0.03 if model.activation == "relu" else 0.01
     if total_steps is None:
-        return Schedule(peak / 2, warm_up=50, averaging=0.995)
-    return Schedule(peak, warm_up=min(100, total_steps // 10), decay_steps=total_steps)
+        return Schedule(peak / 3, warm_up=50, averaging=0.995)
+    return Schedule(peak, warm_up=min(200, total_steps // 10), decay_steps=total_steps)
 
 
 RECIPES = {
-    "tuned": Recipe(betas=(0.9, 0.99), replay=True, tries=8, schedule=_tuned_schedule),
-    "classic": Recipe(betas=(0.9, 0.999), replay=False, tries=1, schedule=_classic_schedule),
+    "tuned": Recipe(
+        betas=(0.9, 0.99),
+        replay=True,
+        tries=8,
+        preconditioned=True,
+        output_gain=0.1,
+        schedule=_tuned_schedule,
+    ),
+    "classic": Recipe(
+        betas=(0.9, 0.999),
+        replay=False,
+        tries=1,
+        preconditioned=False,
+        output_gain=1.0,
+        schedule=_classic_schedule,
+    ),
 }
 
 
@@ -51,7 +66,7 @@ def bucket_size(model: Model) -> int:
     """A large model would learn a small pool by heart."""
     if model.grids:
         return 16384
-    return 8192 if model.size > 2 * TINY.size else 4096
+    return 8192 if model.is_large else 4096
 
 
 def bucket_for(model: Model, t: float, step: int) -> int:

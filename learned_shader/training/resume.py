@@ -16,11 +16,12 @@ from .. import checks
 from ..checkpoint.directory import RESUME, read_file
 from ..checkpoint.format import Checkpoint
 from ..errors import ArgumentError, LearnedShaderError
+from ..preconditioner import plain_bases
 from .options import Options
 from .recipes import BUCKETS, bucket_size
 from .state import Bucket, Progress, Snapshot, record_fields
 
-VERSION = 1
+VERSION = 2  # 1 had no bases
 _TENSORS = ("weights", "first_moment", "second_moment", "average")
 
 
@@ -34,6 +35,7 @@ def resume_file(options: Options, snapshot: Snapshot, checkpoint: Checkpoint) ->
         "buckets": [[bucket.index, bucket.cursor] for bucket in snapshot.replay_pool],
     }
     arrays: dict[str, Any] = {name: getattr(snapshot, name) for name in _TENSORS}
+    arrays["bases"] = snapshot.bases
     arrays |= {f"bucket_{bucket.index}": bucket.records for bucket in snapshot.replay_pool}
     file = io.BytesIO()
     np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
@@ -110,4 +112,7 @@ def _snapshot(header: dict[str, Any], arrays: Any, checkpoint: Checkpoint) -> Sn
         saw_valid_sample=checks.flag("saw_valid_sample", saved["saw_valid_sample"]),
     )
     tensors = {name: array(name, checkpoint.model.size) for name in _TENSORS}
-    return Snapshot(progress, replay_pool=tuple(buckets), **tensors)
+    bases = plain_bases(checkpoint.model)
+    if header["version"] > 1:
+        bases = array("bases", *bases.shape)
+    return Snapshot(progress, replay_pool=tuple(buckets), bases=bases, **tensors)

@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from ..checks import Size
 from ..gpu import grid_table
 from ..gpu.limits import require
-from ..gpu.tables import Table
+from ..gpu.tables import NUMBER_COLUMNS, Table, number_rows
 from ..model import Floats, Model, to_half
-from .recipes import BUCKETS, bucket_size
+from ..preconditioner import plain_bases
+from .options import Options
+from .recipes import BUCKETS, RECIPES, bucket_size
 
 # The struct in wgsl/state.wgsl.
 STATE = np.dtype(
@@ -35,6 +37,8 @@ STATE = np.dtype(
         ("cursor", "u4", BUCKETS),
     ]
 )
+# The table that wgsl/adam.wgsl works in. All but the last part are as long as the network.
+OPTIMIZER_PARTS = ("weights", "first_moment", "second_moment", "average", "scratch", "bases")
 _USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
 
 
@@ -73,6 +77,7 @@ class Snapshot:
     second_moment: Floats
     average: Floats  # what is published, before it is rounded to FP16
     replay_pool: tuple[Bucket, ...] = ()
+    bases: Floats | None = None  # the preconditioner's, unless they are still plain
 
     @classmethod
     def starting_from(cls, weights: Floats) -> Snapshot:
@@ -87,18 +92,23 @@ class GridState(NamedTuple):
     sums: wgpu.GPUBuffer
 
 
-def check_fit(device: wgpu.GPUDevice, model: Model, replay: bool, in_textures: bool) -> None:
-    rows = grid_table.table_rows(model)
-    buffers = {
-        "its replay pool": BUCKETS * bucket_size(model) * record_parts(model) * 16 * replay,
-        "its grids": 4 * rows * grid_table.COLUMNS,
+def _bucket_numbers(model: Model) -> int:
+    return bucket_size(model) * record_parts(model) * 4
+
+
+def check_fit(device: wgpu.GPUDevice, options: Options, in_textures: bool) -> None:
+    model = options.trained_model
+    tables = {
+        "its replay pool": BUCKETS * _bucket_numbers(model) * RECIPES[options.recipe].replay,
+        "its grids": grid_table.table_size(model),
     }
-    for purpose, size in buffers.items():
-        require(device, "max-storage-buffer-binding-size", size, purpose)
-        require(device, "max-buffer-size", size, purpose)
-    require(device, "max-texture-dimension-2d", rows * in_textures, "its grids")
+    for purpose, count in tables.items():
+        rows = number_rows(count)
+        require(device, "max-storage-buffer-binding-size", 4 * rows * NUMBER_COLUMNS, purpose)
+        require(device, "max-buffer-size", 4 * rows * NUMBER_COLUMNS, purpose)
+        require(device, "max-texture-dimension-2d", rows * in_textures, purpose)
     # Scoring binds the most: the source, the inputs and the grids.
-    textures = math.ceil(model.outputs / 4) + len(model.inputs) + len(model.grids)
+    textures = model.targets + len(model.inputs) + len(model.grids)
     require(device, "max-sampled-textures-per-shader-stage", textures, "its textures")
 
 
@@ -106,38 +116,44 @@ class DeviceState:
     """A snapshot, uploaded for the kernels to carry forward."""
 
     def __init__(
-        self, device: wgpu.GPUDevice, model: Model, start: Snapshot, replay: bool, in_textures: bool
+        self, device: wgpu.GPUDevice, options: Options, start: Snapshot, in_textures: bool
     ) -> None:
-        self._device, self._model = device, model
+        self._device = device
+        self._model = model = options.trained_model
+        self._is_averaged = bool(options.schedule.averaging)
         network = model.network_size
-        self.weights = Table(device, network // 4, 1, in_textures)
+        self.weights = Table(device, network // 4, None, in_textures)
         self.weights.write(start.weights[:network])
-        self.published = Table(device, network // 4, 1, in_textures)
+        self.published = Table(device, network // 4, None, in_textures)
         self.published.write(to_half(start.average[:network]))
-
-        tensors = np.array(
-            [start.weights, start.first_moment, start.second_moment, start.average], np.float32
-        )
-        self.optimizer = self._buffer(tensors[:, :network].reshape(4, -1, 4).swapaxes(0, 1))
         self.counters = device.create_buffer_with_data(data=_counters(start), usage=_USAGE)
+
+        def numbers(*parts: Floats) -> Table:
+            values = np.concatenate([part.ravel() for part in parts])
+            table = Table.of_numbers(device, len(values), in_textures)
+            table.write(values)
+            return table
+
+        tensors = np.array([start.weights, start.first_moment, start.second_moment, start.average])
+        bases = plain_bases(model) if start.bases is None else start.bases
+        self.optimizer = numbers(tensors[:, :network], np.zeros(network), bases)
 
         self.grids: GridState | None = None
         if model.grids:
-            rows = grid_table.table_rows(model)
-            table = Table(device, grid_table.COLUMNS, rows, in_textures, channels=1)
-            values = tensors[:3, network:].ravel()
-            table.write(np.pad(values, (0, rows * grid_table.COLUMNS - len(values))))
-            self.grids = GridState(
-                table, device.create_buffer(size=4 * model.grid_size, usage=_USAGE)
-            )
+            sums = device.create_buffer(size=4 * model.grid_size, usage=_USAGE)
+            self.grids = GridState(numbers(tensors[:3, network:]), sums)
 
-        self.replay_pool: wgpu.GPUBuffer | None = None
-        if replay:
-            bucket_bytes = bucket_size(model) * record_parts(model) * 16
-            self.replay_pool = device.create_buffer(size=BUCKETS * bucket_bytes, usage=_USAGE)
-            for bucket in start.replay_pool:
-                records = np.pad(bucket.records, ((0, 0), (0, -bucket.records.shape[1] % 4)))
-                device.queue.write_buffer(self.replay_pool, bucket.index * bucket_bytes, records)
+        self.replay_pool: Table | None = None
+        if RECIPES[options.recipe].replay:
+            self.replay_pool = Table.of_numbers(
+                device, BUCKETS * _bucket_numbers(model), in_textures
+            )
+            if start.replay_pool:
+                pool = np.zeros((BUCKETS, bucket_size(model), 4 * record_parts(model)), np.float32)
+                for bucket in start.replay_pool:
+                    count, fields = bucket.records.shape
+                    pool[bucket.index, :count, :fields] = bucket.records
+                self.replay_pool.write(pool)
 
     @property
     def nbytes(self) -> int:
@@ -158,31 +174,36 @@ class DeviceState:
         return np.concatenate([self.published.read(), self._read_grids()[0]])
 
     def snapshot(self) -> Snapshot:
-        counters = self._read_counters()
-        tensors = self._read(self.optimizer).reshape(-1, 4, 4).transpose(1, 0, 2).reshape(4, -1)
-        # The grids are not averaged: each step reaches only some of their texels.
-        tensors = np.hstack([tensors, self._read_grids()[[0, 1, 2, 0]]])
-        buckets, fields = [], len(record_fields(self._model))
+        counters, model = self._read_counters(), self._model
+        tensors, rest = np.split(
+            self.optimizer.read(), [OPTIMIZER_PARTS.index("bases") * model.network_size]
+        )
+        bases = np.resize(rest, plain_bases(model).shape)
+        # Where nothing is averaged, the latest weights stand in. Grids never are: each step reaches
+        # only some of their texels.
+        network = tensors.reshape(-1, model.network_size)[[0, 1, 2, 3 * self._is_averaged]]
+        grids = self._read_grids()[[0, 1, 2, 0]]
+        weights, first_moment, second_moment, average = np.hstack([network, grids])
+        buckets, fields = [], len(record_fields(model))
         if self.replay_pool:
-            pool = self._read(self.replay_pool).reshape(BUCKETS, bucket_size(self._model), -1)
+            pool = self.replay_pool.read().reshape(BUCKETS, bucket_size(model), -1)
             for index in counters["used"][: counters["used_count"]]:
                 records = pool[index, : counters["filled"][index], :fields]
                 buckets.append(Bucket(int(index), int(counters["cursor"][index]), records))
-        weights, first_moment, second_moment, average = tensors
         return Snapshot(
-            _progress(counters), weights, first_moment, second_moment, average, tuple(buckets)
+            _progress(counters),
+            weights,
+            first_moment,
+            second_moment,
+            average,
+            tuple(buckets),
+            bases,
         )
 
     def _read_grids(self) -> Floats:
         """Their values and both moments."""
         table = self.grids.table.read() if self.grids else np.empty(0, np.float32)
         return table[: 3 * self._model.grid_size].reshape(3, self._model.grid_size)
-
-    def _buffer(self, values: NDArray[np.number]) -> wgpu.GPUBuffer:
-        return self._device.create_buffer_with_data(data=np.ascontiguousarray(values), usage=_USAGE)
-
-    def _read(self, buffer: wgpu.GPUBuffer) -> Floats:
-        return np.frombuffer(self._device.queue.read_buffer(buffer), np.float32)
 
     def _read_counters(self) -> NDArray[np.void]:
         return np.frombuffer(self._device.queue.read_buffer(self.counters), STATE).reshape(())

@@ -181,7 +181,7 @@ class Trainer(Drawable):
     def reset(self) -> None:
         """Goes back to the seeded weights, and forgets the optimizer's state and every sample."""
         self._check_open()
-        self._restore(Snapshot.starting_from(self._model.initial_parameters(self._options.seed)))
+        self._restore(Snapshot.starting_from(self._options.initial_parameters()))
 
     def freeze(self) -> LearnedShader:
         """The published weights as they are now, baked for fast drawing."""

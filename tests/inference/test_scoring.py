@@ -5,7 +5,7 @@ import pytest
 
 from learned_shader import LearnedShaderError, Trainer
 from learned_shader.inference.metrics import Report, pixel_errors
-from learned_shader.model import TINY
+from learned_shader.training.options import Options
 
 from support import expected_image, flat_image, held_out_mask, noise_image, train, upload
 
@@ -16,7 +16,7 @@ def test_metrics_match_numpy(backend_device, size, scale):
     image.reshape(-1, 4)[5::9] = (1e4, 0, 0, 0.5)
     image.reshape(-1, 4)[6::31, 1] = np.inf
     valid = np.isfinite(image).all(-1) & (image[..., 3] == 1)
-    error = np.abs(expected_image(TINY.initial_parameters(42), 0.25, size) - image[..., :3])
+    error = np.abs(expected_image(Options().initial_parameters(), 0.25, size) - image[..., :3])
     peak = max(1, image[valid].max())
 
     with Trainer(backend_device, parameter_range=(0, 8)) as trainer:

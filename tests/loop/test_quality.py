@@ -27,7 +27,7 @@ def test_classic_reproduces_the_published_error(cli, tmp_path):
 
 def test_tuned_learns_far_more_from_the_same_samples(cli, tmp_path):
     cli("train", "stripe", "-o", tmp_path, "--steps", 4001, "--batch-size", 256, "--size", "480x27")
-    assert score(cli, tmp_path)["psnr"] > 37
+    assert score(cli, tmp_path)["psnr"] > 41
 
 
 def test_one_slow_open_ended_sweep(device, trainer):

@@ -27,8 +27,6 @@ from support import (
     use_tuning,
 )
 
-PORTABLE = [name for name, tuning in TUNINGS.items() if not tuning.wide_texels]
-
 
 def classic_gradient(model, weights, image, t, step, batch_size):
     height, width, _ = image.shape
@@ -72,7 +70,7 @@ def flawed_image(width, height):
 
 
 @pytest.mark.parametrize("batch_size", [33, 257])
-@pytest.mark.parametrize("tuning", PORTABLE)
+@pytest.mark.parametrize("tuning", TUNINGS)
 def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_size):
     use_tuning(monkeypatch, tuning)
     with Trainer(backend_device, recipe="classic", batch_size=batch_size) as trainer:
@@ -84,13 +82,13 @@ def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_si
         assert_drawn(backend_device, live, expected_image(state.average, 0.4))
 
 
-@pytest.mark.parametrize("tuning", PORTABLE)
+@pytest.mark.parametrize("tuning", TUNINGS)
 def test_workgroups_that_take_several_tiles(device, monkeypatch, tuning):
-    plan = make_plan(TINY, TUNINGS[tuning], 8201)
+    plan = make_plan(TINY, TUNINGS[tuning], 16901)
     assert plan.chunks > plan.workgroups
     use_tuning(monkeypatch, tuning)
-    with Trainer(device, recipe="classic", batch_size=8201) as trainer:
-        check_steps(device, trainer, flawed_image(64, 48), 8201)
+    with Trainer(device, recipe="classic", batch_size=16901) as trainer:
+        check_steps(device, trainer, flawed_image(64, 48), 16901)
 
 
 def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device):
@@ -101,6 +99,29 @@ def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device)
         with Trainer(device, recipe="classic", batch_size=257) as trainer:
             check_steps(device, trainer, flawed_image(37, 21), 257)
             results.append(state_bytes(trainer))
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize(
+    ("model", "loss", "batch_size"),
+    [
+        ({}, "l2", 4099),
+        ({"hidden": [18, 16, 27], "activation": "sine", "bands": [1, 1]}, "relative-l2", 33),
+        ({"hidden": [20], "outputs": 4, "transform": "log"}, "l1", 300),
+        ({"hidden": [16, 32], "outputs": 1, "domain": "direction"}, "l2", 256),
+    ],
+)
+def test_a_network_in_registers_gives_the_tiled_kernels_bytes(device, model, loss, batch_size):
+    richer = open_device(describe(device.adapter))
+    if not tuning_for(richer).shuffles:
+        pytest.skip("this adapter keeps no network in registers")
+    results = []
+    for each in (device, richer):
+        with Trainer(each, model=model, loss=loss, batch_size=batch_size) as trainer:
+            assert trainer._kernels._plan.resident == (each is richer)
+            for t in (0.5, -0.25, 0.5):
+                train(each, trainer, upload(each, flawed_image(37, 21)), t, 7)
+            results.append((state_bytes(trainer), trainer.loss))
     assert results[0] == results[1]
 
 
@@ -138,7 +159,8 @@ def test_published_weights_round_to_fp16_as_numpy_does(device, trainer, frame):
 def test_workgroup_memory_is_within_the_default_limit(tuning):
     # wgpu enforces every other limit of the tests' devices, but not this one.
     for name, code in kernel_sources(Options(), TUNINGS[tuning]).items():
-        lengths = re.findall(r"var<workgroup> \w+: array<vec4f, (\d+)>", code)
-        assert len(lengths) == code.count("var<workgroup>")
-        assert bool(lengths) == (name == "gradient" and not TUNINGS[tuning].in_textures)
-        assert 16 * sum(map(int, lengths)) <= DEFAULT_LIMITS["max-compute-workgroup-storage-size"]
+        arrays = re.findall(r"var<workgroup> \w+: array<(vec4f|f32), (\d+)>", code)
+        assert len(arrays) == code.count("var<workgroup>")
+        assert bool(arrays) == (name != "sample" and not TUNINGS[tuning].in_textures)
+        size = sum((4 if kind == "f32" else 16) * int(length) for kind, length in arrays)
+        assert size <= DEFAULT_LIMITS["max-compute-workgroup-storage-size"]

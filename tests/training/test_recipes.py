@@ -1,11 +1,12 @@
-"""What `tuned` adds: the replay pool, the schedule and the averaging."""
+"""What `tuned` adds: the replay pool, the schedule, the averaging and the preconditioner."""
 
 import math
 
 import numpy as np
 import pytest
 
-from learned_shader import Trainer, reference
+from learned_shader import Trainer, preconditioner, reference
+from learned_shader.description import build_model
 from learned_shader.model import TINY
 from learned_shader.training.recipes import BUCKETS, RECIPES, bucket_size
 
@@ -18,6 +19,7 @@ from support import (
     state_bytes,
     train,
     upload,
+    use_tuning,
 )
 
 
@@ -86,6 +88,52 @@ def test_how_steps_are_split_into_calls_changes_nothing(device, trainer, frame):
     assert run([270]) == run([1, 7, 200, 62])
 
 
+def reference_step(model, state, gradient, rate):
+    tensors = state.bases, state.weights, state.first_moment, state.second_moment
+    betas = RECIPES["tuned"].betas
+    return preconditioner.step(model, *tensors, gradient, state.progress.steps, rate, betas)
+
+
+@pytest.mark.parametrize(
+    ("tuning", "model"),
+    [("discrete", {"hidden": [18, 16]}), ("llvmpipe", {"hidden": [44, 17], "bands": 0})],
+)
+def test_preconditioned_steps_match_the_reference(backend_device, monkeypatch, tuning, model):
+    use_tuning(monkeypatch, tuning)
+    built, texture = build_model(model), upload(backend_device, noise_image(40, 24))
+    with Trainer(backend_device, model=model, learning_rate=0.004) as trainer:
+        train(backend_device, trainer, texture, 0.5, 70)
+        moved = []
+        for _ in range(3):
+            before = snapshot(trainer)
+            train(backend_device, trainer, texture, -0.3, 1)
+            after, batch = snapshot(trainer), last_batch(trainer).astype(np.float64)
+            _, gradient = reference.backward(
+                built, before.weights, batch[:, :3], batch[:, 4:], batch[:, 3] > 0
+            )
+            bases, weights, first, second = reference_step(built, before, gradient, 0.004)
+            np.testing.assert_allclose(after.first_moment, first, rtol=1e-3, atol=1e-8)
+            np.testing.assert_allclose(after.second_moment, second, rtol=1e-3, atol=1e-14)
+            np.testing.assert_allclose(after.weights, weights, atol=1e-5)
+            np.testing.assert_allclose(after.bases, bases, atol=1e-5)
+            moved.append(np.abs(after.bases - before.bases).max() > 0.01)
+    assert moved == [False, True, False]
+    assert not after.weights[built.padding].any()
+
+
+def test_the_bases_stay_bounded_whatever_the_gradients():
+    random, bases = np.random.default_rng(0), preconditioner.plain_bases(TINY)
+    zeros = np.zeros(TINY.size)
+    # Gradients that all rise and fall together, at wildly different scales, are the worst case.
+    for _ in range(400):
+        gradient = 10.0 ** random.integers(-9, 1, TINY.size) * random.normal()
+        bases, *_ = preconditioner.step(
+            TINY, bases, zeros, zeros, zeros, gradient, preconditioner.PERIOD - 1, 0.1, (0.9, 0.99)
+        )
+    assert np.abs(bases).max() < 0.5 / preconditioner.DAMPING
+    assert not np.tril(bases - preconditioner.plain_bases(TINY)).any()
+
+
 @pytest.mark.parametrize("total_steps", [None, 40])
 def test_rate_and_averaging_follow_the_schedule(device, total_steps):
     recipe = RECIPES["tuned"]
@@ -103,10 +151,7 @@ def test_rate_and_averaging_follow_the_schedule(device, total_steps):
             _, gradient = reference.backward(
                 TINY, before.weights, batch[:, :3], batch[:, 4:], batch[:, 3] > 0
             )
-            moments = before.first_moment, before.second_moment
-            weights, _, _ = reference.adam(
-                before.weights, *moments, gradient, step, rate, recipe.betas
-            )
+            _, weights, _, _ = reference_step(TINY, before, gradient, rate)
             np.testing.assert_allclose(after.weights, weights, atol=0.02 * rate + 1e-7)
             keep = min(schedule.averaging, (step + 1) / (step + 10))
             average = keep * before.average + (1 - keep) * after.weights

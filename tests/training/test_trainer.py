@@ -8,7 +8,7 @@ import learned_shader
 from learned_shader import LearnedShaderError, Trainer
 from learned_shader.gpu.adapters import find_adapter
 from learned_shader.gpu.textures import create_frame, read_texture
-from learned_shader.model import TINY
+from learned_shader.training.options import Options
 
 from support import (
     drawn,
@@ -39,7 +39,7 @@ def test_it_learns_a_picture(device, trainer, frame):
 
 
 def test_evaluate_works_before_any_training(device, trainer):
-    expected = expected_image(TINY.initial_parameters(42), -0.5)
+    expected = expected_image(Options().initial_parameters(), -0.5)
     np.testing.assert_allclose(drawn(device, trainer, -0.5)[..., :3], expected, atol=1e-4)
 
 
@@ -103,7 +103,7 @@ def test_the_learning_rate_can_be_set(device, trainer, frame):
         trainer.reset()
         trainer.learning_rate = rate
         train(device, trainer, frame, 0, 1)
-        return np.abs(snapshot(trainer).weights - TINY.initial_parameters(42)).max()
+        return np.abs(snapshot(trainer).weights - Options().initial_parameters()).max()
 
     assert distance(0.1) == pytest.approx(10 * distance(0.01), rel=0.01)
     with pytest.raises(ValueError, match=r"at most 0\.1"):

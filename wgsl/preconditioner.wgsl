@@ -1,0 +1,114 @@
+// The middle of adam.wgsl under `tuned`: the step itself, taken along the block's directions.
+// preconditioner.py says why, and has the same in NumPy.
+//
+// A thread owns a row. It holds the row's gradients and moments in registers, and streams the
+// directions past them. On entry SCRATCH has the gradients.
+const SIDE = {{ side }}u;
+const BIAS = SIDE - 1u; // its column
+
+$$ if tuning.in_textures
+fn fetch_basis(block: Block, thread: u32) {}
+
+fn load_share(block: Block, at: u32) -> f32 {
+    return load_optimizer(block.basis + at);
+}
+
+fn optimizer_barrier() {
+    textureBarrier();
+}
+$$ else
+// One thread reads all of it in turn, which from a buffer would be a chain of cache misses.
+var<workgroup> basis: array<f32, {{ side * side }}>;
+
+fn fetch_basis(block: Block, thread: u32) {
+$$ call each("item", "thread", tuning.adam_threads, "SIDE * SIDE")
+        basis[item] = load_optimizer(block.basis + item);
+$$ endcall
+    workgroupBarrier();
+}
+
+fn load_share(block: Block, at: u32) -> f32 {
+    return basis[at];
+}
+
+fn optimizer_barrier() {
+    storageBarrier();
+}
+$$ endif
+
+fn has_column(block: Block, column: u32) -> bool {
+    return (column < block.width) || (column == BIAS && block.first_bias > 0u);
+}
+
+fn place(block: Block, row: u32, column: u32) -> u32 {
+    return select(block.first_weight + row * block.stride + column, block.first_bias + row, column == BIAS);
+}
+
+// What it reads for a column that the block lacks is never used: no direction has a share of that.
+fn step_row(block: Block, row: u32, will_improve: bool) {
+$$ for i in used_columns
+    let at{{ i }} = select(place(block, row, 0u), place(block, row, {{ i }}u), has_column(block, {{ i }}u));
+    let slope{{ i }} = vec2f(load_optimizer(SCRATCH + at{{ i }}), load_optimizer(FIRST_MOMENT + at{{ i }}));
+    var change{{ i }} = 0.0;
+$$ endfor
+    var column = 0u;
+    loop {
+        var along = vec2f();
+$$ for i in used_columns
+        let share{{ i }} = load_share(block, column * SIDE + {{ i }}u);
+        along += share{{ i }} * slope{{ i }};
+$$ endfor
+        let at = place(block, row, column);
+        let step = clamp(adam_step(at, along.x, along.y), -{{ preconditioner.STEP_LIMIT }}, {{ preconditioner.STEP_LIMIT }});
+$$ for i in used_columns
+        change{{ i }} += share{{ i }} * step;
+$$ endfor
+        if will_improve {
+            store_optimizer(SCRATCH + at, along.y);
+        }
+        column = select(column + 1u, BIAS, column + 1u == block.width);
+        if !has_column(block, column) { break; }
+    }
+$$ for i in used_columns
+    if has_column(block, {{ i }}u) {
+        descend(at{{ i }}, change{{ i }});
+    }
+$$ endfor
+}
+
+// One step of least squares for the share that four directions, from `first`, have of `column`.
+// By now SCRATCH has the first moments along the directions.
+fn improve_shares(block: Block, first: u32, column: u32) {
+    var products = vec4f();
+    var energies = vec4f({{ preconditioner.ENERGY_FLOOR }});
+$$ call each("row", "0u", 1, "block.rows")
+        let along = load_four(SCRATCH + place(block, row, first));
+        let moment = load_optimizer(FIRST_MOMENT + place(block, row, column));
+        products += along * moment;
+        energies += along * along + moment * moment;
+$$ endcall
+$$ for k in range(4)
+    if first + {{ k }}u < column {
+        let at = block.basis + (first + {{ k }}u) * SIDE + column;
+        let share = load_optimizer(at);
+        let slope = products[{{ k }}] / energies[{{ k }}] + {{ preconditioner.DAMPING }} * share;
+        store_optimizer(at, share - {{ preconditioner.RATE }} * slope);
+    }
+$$ endfor
+}
+
+fn precondition(block: Block, thread: u32, will_improve: bool) {
+    fetch_basis(block, thread);
+    optimizer_barrier();
+$$ call each("item", "thread", tuning.adam_threads, "block.rows")
+        step_row(block, item, will_improve);
+$$ endcall
+    optimizer_barrier();
+$$ call each("item", "thread", tuning.adam_threads, "select(0u, block.width / 4u * (SIDE - 1u), will_improve)")
+            let first = item / (SIDE - 1u) * 4u;
+            let column = item % (SIDE - 1u) + 1u;
+            if first < column && has_column(block, column) {
+                improve_shares(block, first, column);
+            }
+$$ endcall
+}
