@@ -6,21 +6,48 @@ import statistics
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import wgpu
 
 from learned_shader.gpu.adapters import describe, open_device
+from learned_shader.gpu.textures import create_frame
+from learned_shader.loop.evaluation import fill
+from learned_shader.sources import open_source
+from learned_shader.training.recipes import BUCKETS
+
+# Where every figure for `stripe` is taken.
+FULL_HD = (1920, 1080)
+T = 0.173
 
 
-def start(description: str, features: Sequence[str] = ()) -> tuple[wgpu.GPUDevice, str | None]:
+def start(description: str) -> tuple[wgpu.GPUDevice, str | None]:
     """The device, and the --adapter that chose it."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--adapter", help="as for learned-shader")
     adapter = parser.parse_args().adapter
+    return announced_device(adapter), adapter
+
+
+def announced_device(adapter: str | None, features: Sequence[str] = ()) -> wgpu.GPUDevice:
     device = open_device(adapter, features)
     info = device.adapter.info
     print(f"{describe(device.adapter)}; {info['description']}; {os.cpu_count()} CPU cores")
-    return device, adapter
+    return device
+
+
+def stripe_frame(device: wgpu.GPUDevice, size: tuple[int, int] = FULL_HD) -> wgpu.GPUTexture:
+    frame = create_frame(device, size)
+    fill(device, open_source(device, "stripe").render, frame, T)
+    return frame
+
+
+def fill_pool(device: wgpu.GPUDevice, trainer, frame: wgpu.GPUTexture, steps: int = 8) -> None:
+    """Puts every replay bucket in use, as they are in a real run."""
+    for bucket in range(BUCKETS):
+        fill(
+            device, partial(trainer.train, iterations=steps), frame, 2 * bucket / (BUCKETS - 1) - 1
+        )
 
 
 def finishing(device: wgpu.GPUDevice, record: Callable[[wgpu.GPUCommandEncoder], None]):
@@ -59,6 +86,12 @@ def ratio(slower: list[float], faster: list[float]) -> tuple[float, str]:
     ratios = [a / b for a, b in zip(slower, faster, strict=True)]
     middle = statistics.median(ratios)
     return middle, f"{middle:.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def stamped(drawable, name: str) -> str:
+    """The GPU's own time for the latest call, which leaves out Python and the wait for it."""
+    time = drawable.timings.get(name)
+    return "no timestamp queries" if time is None else f"{time:.3f} ms"
 
 
 def report(what: str, result: str, target: str = "", met: bool = True) -> None:

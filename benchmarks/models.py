@@ -8,7 +8,7 @@ from learned_shader.gpu.textures import create_frame
 from learned_shader.loop.evaluation import fill
 from learned_shader.sources import open_source
 
-from harness import finishing, ratio, report, start, take_turns
+from harness import fill_pool, finishing, ratio, report, start, take_turns
 
 ROUNDS = 9
 SAMPLES = 2**17  # in each turn
@@ -21,8 +21,7 @@ def training(device, frame, batch_size, models):
     }
 
     def steps(trainer):
-        for bucket in range(64):
-            fill(device, lambda *call: trainer.train(*call, 1), frame, bucket / 31.5 - 1)
+        fill_pool(device, trainer, frame, 1)
         count = SAMPLES // batch_size
         return finishing(device, lambda encoder: trainer.train(encoder, frame, 0.1, count))
 

@@ -45,7 +45,8 @@ def command(adapter, *arguments):
 
 
 def stripe_score(adapter, directory):
-    return command(adapter, "eval", directory, "stripe", *FULL_HD, "--parameter", 0.173)[0]["all"]
+    at = ("--parameter", 0.173, "--no-verdict")
+    return command(adapter, "eval", directory, "stripe", *FULL_HD, *at)[0]["all"]
 
 
 def defaults(adapter, root):
@@ -67,7 +68,7 @@ def equal_samples(adapter, root):
         score = stripe_score(adapter, root / recipe)
         target, met = {
             "classic": ("MSE 0.001 to 0.003", 0.001 <= score["mse"] <= 0.003),
-            "tuned": ("38 dB", score["psnr"] >= 38),
+            "tuned": ("41 dB", score["psnr"] >= 41),
         }[recipe]
         result = f"{score['psnr']:.1f} dB, MSE {score['mse']:.5f}"
         report(f"{recipe} on stripe, 4,001 x 256 samples", result, target, met)

@@ -30,8 +30,13 @@ ALPHA_MODES = ("mask", "ignore", "learn")
 Size = tuple[int, int]
 
 
-def integer(name: str, value: object, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+def _is_integer(value: object) -> bool:
+    # The abstract classes are slow to test, so the usual type goes first.
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+
+
+def integer(name: str, value: Any, low: int, high: int) -> int:
+    if not _is_integer(value) or not low <= int(value) <= high:
         raise ArgumentError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}."
         )
@@ -39,7 +44,7 @@ def integer(name: str, value: object, low: int, high: int) -> int:
 
 
 def number(name: str, value: Any) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if type(value) is float or (isinstance(value, Real) and not isinstance(value, bool)):
         try:
             result = float(value)
         except OverflowError:

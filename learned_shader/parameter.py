@@ -41,6 +41,8 @@ class ParameterRange(NamedTuple):
         if out_of_range is not None:
             checks.choice("out_of_range", out_of_range, OUT_OF_RANGE_MODES)
         share = (value - self.low) / (self.high - self.low)
+        if 0 <= share <= 1:
+            return share * 2 - 1
         slack = _SLACK * max(abs(self.low), abs(self.high))
         if not self.low - slack <= value <= self.high + slack:
             if out_of_range is None:
@@ -92,6 +94,8 @@ def to_ts(
     ranges: Sequence[ParameterRange], parameter: Any, out_of_range: str | None = None
 ) -> tuple[float, ...]:
     """Always four, as the kernels take them."""
+    if isinstance(parameter, float) and len(ranges) == 1:
+        return ranges[0].to_t(parameter, out_of_range), 0.0, 0.0, 0.0
     values = parameter_values(parameter)
     if not values and ranges[0].still:
         values = [0.0]
@@ -103,11 +107,8 @@ def to_ts(
 
 
 def parameter_values(parameter: Any) -> list[Any]:
-    return (
-        list(parameter)
-        if np.iterable(parameter) and not isinstance(parameter, str)
-        else [parameter]
-    )
+    is_single = isinstance(parameter, str) or not np.iterable(parameter)
+    return [parameter] if is_single else list(parameter)
 
 
 DEFAULT_RANGE = ParameterRange(-1.0, 1.0)

@@ -1,9 +1,9 @@
 """What `tuned` does to Adam, in NumPy. `wgsl/preconditioner.wgsl` is the GPU's version.
 
 Adam scales each weight by itself, which is slow where a unit's inputs rise and fall together: x and
-sin(pi x) do near an edge, and ReLU outputs all do. So Adam works along other directions. Each is one
-weight of a row, less what the gradients of the later weights predict of it. That is Gram-Schmidt,
-learned a little at a time, and needs no matrix to be factored or inverted.
+sin(pi x) do near an edge, and ReLU outputs all do. So Adam works along other directions. Each is
+one weight of a row, less what the gradients of the later weights predict of it. That is
+Gram-Schmidt, learned a little at a time, and needs no matrix to be factored or inverted.
 """
 
 from __future__ import annotations

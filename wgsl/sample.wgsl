@@ -1,4 +1,4 @@
-// Makes the batches for a run of steps, one thread per sample.
+// Makes the batches for a run of steps, one thread per sample and one row of workgroups per step.
 //
 // This is the only training kernel that sees the host's texture. Drivers recompile a kernel when
 // the format of its texture changes, and this one is small.
@@ -20,7 +20,6 @@ struct Call {
     jitter: vec2f,
     learning_rate: f32,
     bucket: u32,
-    count: u32,
     encode_srgb: u32,
 }
 
@@ -114,7 +113,7 @@ $$ endcall
 }
 
 @compute @workgroup_size({{ threads }})
-fn main(@builtin(global_invocation_id) id: vec3u) {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     // Before any branch, where a software driver can load these once for a whole vector of threads.
     let first_step = state.steps;
     let saw_valid_sample = atomicLoad(&state.saw_valid_sample) != 0u;
@@ -123,10 +122,10 @@ $$ if recipe.replay
     let own_filled = state.filled[call.bucket];
     let own_cursor = state.cursor[call.bucket];
 $$ endif
-    let slot = id.x;
-    if slot >= call.count {
+    if id.x >= BATCH_SIZE {
         return;
     }
+    let slot = id.y * BATCH_SIZE + id.x;
     if slot == 0u {
         state.first_sampled_step = first_step;
         state.learning_rate = call.learning_rate;
@@ -134,20 +133,20 @@ $$ endif
         state.width = textureDimensions(frame0).x;
         state.height = textureDimensions(frame0).y;
     }
-    let key = hash({{ seed }}u + first_step + slot / BATCH_SIZE);
-    let random = hash((slot % BATCH_SIZE) ^ key);
+    let key = hash({{ seed }}u + first_step + id.y);
+    let random = hash(id.x ^ key);
 
 $$ if recipe.replay
     // Adam appends the frame's bucket to the list after the first step that uses it.
     let choices = used_count + u32(own_filled == 0u);
-    let choice = remainder((key >> 16u) + slot % BATCH_SIZE * choices / BATCH_SIZE, choices);
+    let choice = remainder((key >> 16u) + id.x * choices / BATCH_SIZE, choices);
     var bucket = call.bucket;
     if choice < used_count {
         bucket = state.used[choice];
     }
 
     // Earlier samples of this dispatch would only be overwritten, and in no fixed order.
-    let keep = slot + BUCKET_SIZE >= call.count;
+    let keep = slot + BUCKET_SIZE >= workgroups.y * BATCH_SIZE;
     var taken = Sample();
     let is_fresh = keep || bucket == call.bucket;
     if is_fresh {
@@ -160,7 +159,7 @@ $$ if recipe.replay
     if bucket != call.bucket {
         // A ring is in random order already, so a run of it is a fair sample, and quick to read.
         let start = hash(key ^ bucket) >> 16u;
-        taken = recall(bucket, remainder(start + slot % BATCH_SIZE, state.filled[bucket]));
+        taken = recall(bucket, remainder(start + id.x, state.filled[bucket]));
     }
 $$ else
     let taken = take_from_frame(random, saw_valid_sample);

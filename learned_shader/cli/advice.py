@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from .. import checks
 from ..description import DEFAULT_KIB
-from ..inference.metrics import Report
+from ..inference.metrics import POOR_PSNR, Report
 from ..model import TINY, Model
 from ..training.options import Options
 
-_POOR_PSNR = 30.0
 _BRIGHT_PEAK = 8.0
 # Held-out pixels this much worse than trained ones mean detail at the scale of a pixel, or noise.
 _OVERFIT_DB = 4.0
@@ -30,7 +29,7 @@ def advice(report: Report, options: Options) -> str | None:
             f"The source reaches {total.peak:.3g}. Against that peak the score hides errors in the "
             "shadows. To learn those too, try --transform log."
         )
-    if total.psnr >= _POOR_PSNR:
+    if total.psnr >= POOR_PSNR:
         return None
     if not model.grids:
         pasteable = ", or --model wide for one that Shadertoy can run" * (model == TINY)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..checkpoint.format import read_checkpoint
+from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..checks import Size
 from ..gpu.adapters import open_device
-from ..inference.metrics import Metrics
+from ..inference.metrics import Metrics, Report
 from ..loop.evaluation import score_checkpoint
 from ..loop.scored_values import unseen_parameters
+from ..sources import source_bytes
 from ..sources.source import Settings
+from ..verdict.judging import Candidate, Verdict
+from ..verdict.measuring import measure
 from .models import check_drawable
 from .output import note, say, say_json, say_table
 from .sources import open_and_warn
@@ -21,6 +24,7 @@ def run(
     source: str,
     size: Size | None,
     parameters: tuple[float, ...],
+    no_verdict: bool,
     as_json: bool,
     channels: dict[int, Path],
     uniforms: dict[str, list[float]],
@@ -28,7 +32,7 @@ def run(
 ) -> None:
     checkpoint = read_checkpoint(directory)
     check_drawable(checkpoint.model)
-    device = open_device(adapter)
+    device = open_device(adapter, ["timestamp-query"])
     settings = Settings(
         channels, uniforms, size or checkpoint.size, parameters or checkpoint.parameter_range
     )
@@ -38,10 +42,19 @@ def run(
     size = size or checkpoint.size or opened.default_size
     values = parameters or unseen_parameters(checkpoint.parameter_range)
     report = score_checkpoint(device, checkpoint, opened, size, values)
-    if as_json:
-        say_json(report.as_json())
-        return
 
+    def verdict() -> Verdict:
+        return measure(device, checkpoint, opened, source_bytes(source, settings), report)
+
+    if as_json:
+        say_json(report.as_json() | ({} if no_verdict else {"verdict": verdict().as_json()}))
+        return
+    _say_scores(report, checkpoint)
+    if not no_verdict:
+        _say_verdict(verdict(), size)
+
+
+def _say_scores(report: Report, checkpoint: Checkpoint) -> None:
     rows = [["parameter", "pixels", "PSNR (dB)", "MSE", "max error"]]
     for metrics in report.rows:
         rows += _rows(f"{metrics.parameter:.8g}", metrics)
@@ -51,9 +64,28 @@ def run(
     say()
     if not checkpoint.holdout:
         say("This model was trained on its held-out pixels too.")
-    elif checkpoint.size not in (None, size):
+    elif checkpoint.size not in (None, report.total.size):
         say("Training was at another size, so it held out other pixels than these.")
     say(report.describe())
+
+
+def _say_verdict(verdict: Verdict, size: Size) -> None:
+    def row(name: str, candidate: Candidate) -> list[str]:
+        time = (
+            "-" if candidate.ms is None else f"{candidate.ms:.{0 if candidate.ms >= 100 else 2}f}"
+        )
+        psnr = "exact" if candidate is verdict.source else f"{candidate.psnr:.2f}"
+        return [name, time, psnr, f"{candidate.bytes:,}"]
+
+    say(f"\nDrawing {size[0]}x{size[1]} on {verdict.adapter}, and scoring all pixels:\n")
+    rows = [
+        ["", "time (ms)", "PSNR (dB)", "bytes"],
+        row("source", verdict.source),
+        row("learned", verdict.learned),
+        row(f"texture, {'x'.join(map(str, verdict.texture_size))}", verdict.texture),
+    ]
+    say_table(rows, "<>>>")
+    say(f"\nReplace it? {verdict.sentence}")
 
 
 def _rows(label: str, metrics: Metrics) -> list[list[str]]:

@@ -200,11 +200,12 @@ def render(**arguments: Any) -> None:
     metavar="P",
     help="Score at this value; repeatable. Default: five values that `train` does not use.",
 )
+@click.option("--no-verdict", is_flag=True, help="Only score; skip the timing and the baking.")
 @_shadertoy
 @_json
 @_adapter
 def evaluate(**arguments: Any) -> None:
-    """Measure how closely a checkpoint matches SOURCE."""
+    """Score a checkpoint against SOURCE, and say whether it should replace it."""
     from .evaluate import run
 
     run(**arguments)

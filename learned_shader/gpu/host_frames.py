@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import wgpu
@@ -40,6 +40,15 @@ def source_views(
     check_same_size(views)
     encoded = (color_space == "srgb" and view.texture.format.endswith("-srgb") for view in targets)
     return SourceViews(views, sum(flag << number for number, flag in enumerate(encoded)))
+
+
+def identity(texture: Textures, inputs: Inputs) -> tuple[Sequence[Any], Hashable]:
+    """The objects that a call was given, unchecked, and the names that the last of them have."""
+    textures = texture if isinstance(texture, (list, tuple)) else (texture,)
+    if inputs is None:
+        return textures, ()
+    checks.instance("inputs", inputs, Mapping)
+    return (*textures, *inputs.values()), tuple(inputs)
 
 
 def input_views(device: wgpu.GPUDevice, model: Model, inputs: Inputs) -> list[wgpu.GPUTextureView]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import numpy as np
 import wgpu
+
+_UNTIMED = nullcontext()
 
 
 class PassTimer:
@@ -17,14 +19,14 @@ class PassTimer:
         self._enabled = enabled and "timestamp-query" in device.features
         self._queries: dict[str, tuple[wgpu.GPUQuerySet, wgpu.GPUBuffer]] = {}
 
-    @contextmanager
     def measure(
         self, encoder: wgpu.GPUCommandEncoder, name: str
-    ) -> Iterator[dict[str, object] | None]:
-        """Yields the `timestamp_writes` for one pass, which must end inside the block."""
-        if not self._enabled:
-            yield None
-            return
+    ) -> AbstractContextManager[dict[str, object] | None]:
+        """Gives the `timestamp_writes` for one pass, which must end inside the block."""
+        return self._measure(encoder, name) if self._enabled else _UNTIMED
+
+    @contextmanager
+    def _measure(self, encoder: wgpu.GPUCommandEncoder, name: str) -> Iterator[dict[str, object]]:
         if name not in self._queries:
             self._queries[name] = (
                 self._device.create_query_set(type="timestamp", count=2),

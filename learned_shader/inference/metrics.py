@@ -10,6 +10,7 @@ from typing import Any
 from ..checks import Size
 
 MAX_PSNR = 100.0
+POOR_PSNR = 30.0  # below this, errors are plain to see
 
 
 @dataclass(frozen=True)

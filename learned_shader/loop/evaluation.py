@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import wgpu
 
@@ -12,7 +13,7 @@ from ..checks import Size
 from ..gpu.host_frames import SourceViews
 from ..gpu.textures import create_frame, read_texture
 from ..inference.metrics import Metrics, Report
-from ..inference.networks import baked_network
+from ..inference.networks import Network, baked_network
 from ..inference.scoring import NoValidPixelError, Scorer
 from ..model import Floats
 from ..parameter import to_ts
@@ -62,14 +63,27 @@ def score_checkpoint(
     size: Size,
     parameters: Sequence[float],
 ) -> Report:
-    ts = {parameter: to_ts(checkpoint.ranges, parameter) for parameter in parameters}
     network, grids = baked_network(device, checkpoint)
+    return score_network(device, checkpoint, network, grids, source, size, parameters)
+
+
+def score_network(
+    device: wgpu.GPUDevice,
+    checkpoint: Checkpoint,
+    network: Network,
+    bindings: Sequence[Any],
+    source: Source,
+    size: Size,
+    parameters: Sequence[float],
+) -> Report:
+    """On the checkpoint's terms: its range, and which pixels count."""
+    ts = {parameter: to_ts(checkpoint.ranges, parameter) for parameter in parameters}
     scorer = Scorer(device, network, checkpoint.alpha)
 
     def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:
         view = SourceViews([frame.create_view()])
         return scorer.score(
-            view, parameter, ts[parameter], checkpoint.holdout, checkpoint.size, grids
+            view, parameter, ts[parameter], checkpoint.holdout, checkpoint.size, bindings
         )
 
     held_out = HeldOutFrames(source, checkpoint.parameter_range, checkpoint.holdout)

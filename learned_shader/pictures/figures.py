@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -20,6 +19,8 @@ _PANELS = ("source", "learned", f"error \N{MULTIPLICATION SIGN} {ERROR_GAIN}")
 
 def font_file() -> Path:
     """DejaVu Sans, which comes with matplotlib on every platform."""
+    import matplotlib  # slow, so not before training starts
+
     return Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 

@@ -11,6 +11,7 @@ import wgpu
 from ..checkpoint.directory import WEIGHTS, holds_checkpoint
 from ..errors import ArgumentError
 from ..files import as_path, explained
+from ..resources import SCENES
 from .media import MEDIA_EXTENSIONS, open_frame_folder, open_media_file
 from .python import PythonSource
 from .scene import built_in_scenes, open_built_in, open_scene_file
@@ -67,6 +68,14 @@ def source_path(argument: str) -> Path | None:
         f"{path} cannot be used as a source: it must be a folder of frames, "
         f"or a file that ends with one of {' '.join(EXTENSIONS)}."
     )
+
+
+def source_bytes(argument: str, settings: Settings) -> int:
+    """The size of the files that make up a source."""
+    path = source_path(argument) or SCENES / f"{argument.removeprefix(_BUILT_IN)}.wgsl"
+    with explained(f"read {path}"):
+        files = path.iterdir() if path.is_dir() else [path, *settings.channels.values()]
+        return sum(file.stat().st_size for file in files if file.is_file())
 
 
 def names_checkpoint(argument: str) -> bool:

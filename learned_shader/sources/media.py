@@ -23,6 +23,8 @@ MEDIA_EXTENSIONS = IMAGE_EXTENSIONS + VIDEO_EXTENSIONS
 class Media(Source):
     """Shows a clip by the time in seconds. A clip of one frame is a still."""
 
+    stored = True
+
     def __init__(self, device: wgpu.GPUDevice, path: Path, clip: Clip, digest: str) -> None:
         self._device, self._clip = device, clip
         self._latest: tuple[tuple[int, checks.Size], Floats] | None = None

@@ -40,6 +40,7 @@ class Source(ABC):
     default_range: ParameterRange = DEFAULT_RANGE
     continuous = False  # it has values between pixel centres, and so honours `jitter`
     timed = False  # it draws in a pass, and so honours `timestamp_writes`
+    stored = False  # its frames come from files, so it has no drawing time to save
     # Of an animation: the parameter at which each frame first shows, rising from 0. A frame stays
     # until the next, and the last until the end of `default_range`.
     frame_times: Sequence[float] = ()

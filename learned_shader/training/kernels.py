@@ -12,9 +12,10 @@ import wgpu
 from .. import checks, preconditioner, reference
 from ..gpu import grid_table
 from ..gpu.encoding import shader_encoding
-from ..gpu.host_frames import SourceViews
+from ..gpu.host_frames import Inputs, Textures, identity, source_views
+from ..gpu.recording import Arguments, Dispatch, WhileAlive, record_pass
 from ..gpu.tables import Table
-from ..gpu.templates import bind_group, compute_pipeline, render, uniform_buffer
+from ..gpu.templates import bind_group, compute_pipeline, render
 from ..gpu.textures import FLOAT_FORMATS, as_argument_error
 from ..gpu.tuning import Tuning
 from ..model import LOG_GAIN, LOG_KNEE
@@ -25,6 +26,7 @@ from .state import OPTIMIZER_PARTS, DeviceState, Snapshot, check_fit, record_fie
 
 _SAMPLES = checks.MAX_BATCH_SIZE  # that one dispatch of the sampler can make
 _SAMPLE_COLUMNS = 512
+_CALL = struct.Struct("7f2I12x")  # as in wgsl/sample.wgsl
 
 
 class Call(NamedTuple):
@@ -34,6 +36,13 @@ class Call(NamedTuple):
     jitter: tuple[float, float] = (0.0, 0.0)
     learning_rate: float = 0.0
     bucket: int = 0
+
+
+class Frame(NamedTuple):
+    """The host's textures, as the sampler binds them."""
+
+    group: wgpu.GPUBindGroup
+    encode_srgb: int
 
 
 def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
@@ -94,6 +103,7 @@ class Kernels:
         self._pipelines = {name: compute_pipeline(device, code) for name, code in sources.items()}
         self._sample_layout = self._pipelines["sample"].get_bind_group_layout(0)
 
+        self._arguments = Arguments(device, _CALL.size)
         sample_rows = record_parts(model) * _SAMPLES // _SAMPLE_COLUMNS
         self._samples = Table(device, _SAMPLE_COLUMNS, sample_rows, in_textures)
         self._partials = Table(device, model.network_size // 4 + 1, plan.partial_rows, in_textures)
@@ -116,7 +126,8 @@ class Kernels:
 
     @property
     def nbytes(self) -> int:
-        return self.state.nbytes + self._samples.nbytes + self._partials.nbytes + self._tile_bytes
+        held = (self.state, self._arguments, self._samples, self._partials)
+        return sum(item.nbytes for item in held) + self._tile_bytes
 
     def load(self, start: Snapshot) -> None:
         """Continues from `start`, in new memory.
@@ -142,50 +153,52 @@ class Kernels:
         for name, resources, workgroups in dispatches:
             pipeline = self._pipelines[name]
             group = bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
-            self._step.append((pipeline, group, workgroups))
+            self._step.append(Dispatch(pipeline, group, workgroups))
+        self._frames: WhileAlive[Frame] = WhileAlive()
         self.state = state
+
+    def frame(self, texture: Textures, inputs: Inputs = None) -> Frame:
+        """Checks and binds the host's textures, unless it has seen them before."""
+
+        def bind() -> Frame:
+            model, color_space = self._model, self._options.color_space
+            views, encode_srgb = source_views(self._device, model, color_space, texture, inputs)
+            state = self.state
+            resources = [state.counters, self._arguments.buffer, self._samples.resource]
+            resources += [state.replay_pool.resource] if state.replay_pool else []
+            with as_argument_error("texture"):
+                group = bind_group(self._device, self._sample_layout, [*resources, *views])
+            return Frame(group, encode_srgb)
+
+        return self._frames.get(*identity(texture, inputs), bind)
 
     def record(
         self,
         encoder: wgpu.GPUCommandEncoder,
-        frame: SourceViews,
+        frame: Frame,
         call: Call,
         steps: int,
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
         """One pass: the sampler once for as many steps as fit, then each step's dispatches."""
-        longest = _SAMPLES // self._batch_size
-        runs = [min(longest, steps - done) for done in range(0, steps, longest)]
-        # Made before the pass begins, so that a refused texture leaves the encoder usable.
-        sample_groups = {run: self._sample_group(frame, call, run) for run in set(runs)}
-
-        compute = encoder.begin_compute_pass(timestamp_writes=timestamp_writes)
-        for run in runs:
-            workgroups = math.ceil(run * self._batch_size / THREADS)
-            sampling = (self._pipelines["sample"], sample_groups[run], workgroups)
-            for pipeline, group, workgroups in (sampling, *self._step * run):
-                compute.set_pipeline(pipeline)
-                compute.set_bind_group(0, group)
-                compute.dispatch_workgroups(workgroups)
-        compute.end()
-
-    def _sample_group(self, frame: SourceViews, call: Call, steps: int) -> wgpu.GPUBindGroup:
         floats = (*call.ts, *call.jitter, call.learning_rate)
-        integers = (call.bucket, steps * self._batch_size, frame.encode_srgb)
-        arguments = uniform_buffer(self._device, struct.pack("7f3I8x", *floats, *integers))
-        pool = [self.state.replay_pool.resource] if self.state.replay_pool else []
-        resources = [self.state.counters, arguments, self._samples.resource, *pool, *frame.views]
-        with as_argument_error("texture"):
-            return bind_group(self._device, self._sample_layout, resources)
+        self._arguments.record(encoder, _CALL.pack(*floats, call.bucket, frame.encode_srgb))
+        longest, across = _SAMPLES // self._batch_size, math.ceil(self._batch_size / THREADS)
+        dispatches = []
+        for done in range(0, steps, longest):
+            run = min(longest, steps - done)
+            dispatches.append(Dispatch(self._pipelines["sample"], frame.group, across, run))
+            dispatches += self._step * run
+        record_pass(encoder, dispatches, timestamp_writes)
 
     def _warm_up(self) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""
         encoder = self._device.create_command_encoder()
-        textures = self._model.targets + len(self._model.inputs)
         for format in FLOAT_FORMATS:
-            frame = self._device.create_texture(
+            texture = self._device.create_texture(
                 size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"
             )
-            self.record(encoder, SourceViews([frame.create_view()] * textures), Call(), 1)
+            inputs = {name: texture for name, _ in self._model.inputs}
+            self.record(encoder, self.frame([texture] * self._model.targets, inputs), Call(), 1)
         self._device.queue.submit([encoder.finish()])
         self.state.progress()

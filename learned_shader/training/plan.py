@@ -16,7 +16,7 @@ _TEXTURE_SIDE = 8192
 # What a load from the tile costs, in multiply-adds.
 _LOAD_COST = 8
 _CACHED_NUMBERS = 2**16  # in a tile that stays in a CPU's second-level cache
-# Eight threads own four units each. Compiling takes seconds for each thousand weights that they hold.
+# Eight threads own four units each. Compile time grows faster than the weights they hold.
 _RESIDENT_WIDTH, _RESIDENT_SIZE = 32, 3200
 
 

@@ -31,6 +31,8 @@ from .recipes import bucket_for
 from .resume import read_resume, resume_file
 from .state import Snapshot
 
+_NO_JITTER = (0.0, 0.0)
+
 
 class Trainer(Drawable):
     """Fits a small network to the frames that it is shown, inside the host's command encoder.
@@ -85,6 +87,7 @@ class Trainer(Drawable):
         super().__init__(device, network, ranges, color_space)
         self._kernels = Kernels(device, self._options, tuning)
         self._steps = 0
+        self._rate = self._options.peak_rate
         self._source_digest = UNKNOWN_DIGEST
         self._fixed_state = "not stated"
         self._scorer: Scorer | None = None
@@ -117,12 +120,13 @@ class Trainer(Drawable):
     @property
     def learning_rate(self) -> float:
         """The rate that warm-up and decay scale. A new value applies to later calls of `train`."""
-        return self._options.peak_rate
+        return self._rate
 
     @learning_rate.setter
     def learning_rate(self, value: float) -> None:
         self._check_open()
         self._options = replace(self._options, learning_rate=checks.learning_rate(value))
+        self._rate = self._options.peak_rate
 
     @property
     def allocated_bytes(self) -> int:
@@ -143,7 +147,7 @@ class Trainer(Drawable):
         iterations: int = 8,
         *,
         inputs: Inputs = None,
-        jitter: tuple[float, float] = (0.0, 0.0),
+        jitter: tuple[float, float] = _NO_JITTER,
     ) -> None:
         """Records `iterations` steps on `texture`, which shows the source at `parameter`.
 
@@ -153,13 +157,11 @@ class Trainer(Drawable):
         """
         self._check_open()
         check_encoder(self._device, encoder)
-        frame = source_views(self._device, self._model, self._color_space, texture, inputs)
+        frame = self._kernels.frame(texture, inputs)
         ts = to_ts(self._ranges, parameter)
         steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
-        offset = checks.pair("jitter", jitter)
-        if max(map(abs, offset)) > 0.5:
-            raise ArgumentError(f"jitter must be within half a pixel, not {jitter!r}.")
-        call = Call(ts, offset, self.learning_rate, bucket_for(self._model, ts[0], self._steps))
+        offset = jitter if jitter is _NO_JITTER else _checked_jitter(jitter)
+        call = Call(ts, offset, self._rate, bucket_for(self._model, ts[0], self._steps))
         with self._timer.measure(encoder, "train_ms") as timestamp_writes:
             self._kernels.record(encoder, frame, call, steps, timestamp_writes)
         self._steps += steps
@@ -231,6 +233,13 @@ class Trainer(Drawable):
         return Checkpoint(
             self._options.model, to_half(weights), first, self._color_space, {}, tuple(later)
         )
+
+
+def _checked_jitter(jitter: object) -> tuple[float, float]:
+    offset = checks.pair("jitter", jitter)
+    if max(map(abs, offset)) > 0.5:
+        raise ArgumentError(f"jitter must be within half a pixel, not {jitter!r}.")
+    return offset
 
 
 def restored_trainer(device: wgpu.GPUDevice, options: Options, snapshot: Snapshot) -> Trainer:

@@ -16,7 +16,7 @@ from support import train
 
 
 def score(cli, directory):
-    arguments = ("--size", "1920x60", "--parameter", 0.173, "--json")
+    arguments = ("--size", "1920x60", "--parameter", 0.173, "--no-verdict", "--json")
     return json.loads(cli("eval", directory, "stripe", *arguments).stdout)["all"]
 
 
@@ -26,7 +26,9 @@ def test_classic_reproduces_the_published_error(cli, tmp_path):
 
 
 def test_tuned_learns_far_more_from_the_same_samples(cli, tmp_path):
-    cli("train", "stripe", "-o", tmp_path, "--steps", 4001, "--batch-size", 256, "--size", "480x27")
+    cli(
+        "train", "stripe", "-o", tmp_path, "--steps", 4001, "--batch-size", 256, "--size", "1920x27"
+    )
     assert score(cli, tmp_path)["psnr"] > 41
 
 

@@ -67,7 +67,8 @@ def test_another_runs_resume_state_is_refused(device, saved):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 2}, {}, "newer version"),
+        ({"version": 3}, {}, "newer version"),
+        ({}, {"bases": np.zeros((3, 2, 2), np.float32)}, "bases has the wrong"),
         ({"options": {"batch_size": 1}}, {}, "batch_size"),
         ({"buckets": [[64, 0]]}, {"bucket_64": np.zeros((1, 7), np.float32)}, "index"),
         ({}, {"weights": np.zeros(5, np.float32)}, "weights has the wrong"),

@@ -1,0 +1,81 @@
+"""Whole steps of the default model, in turn with the peers."""
+
+import statistics
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from learned_shader import Trainer
+from learned_shader.gpu.recording import Dispatch, record_pass
+from learned_shader.gpu.tables import Table
+from learned_shader.gpu.templates import bind_group, compute_pipeline
+from learned_shader.gpu.textures import read_texture
+from learned_shader.gpu.tuning import helpful_features
+from learned_shader.model import TINY
+
+import peers
+from harness import T, fill_pool, finishing, ratio, report, stamped, stripe_frame, take_turns
+
+STEPS = {256: 512, 4096: 128, 65536: 8}  # in a turn, for each batch size
+ROUNDS = 11
+# Forwards, for the weights' gradients, and backwards through all but the first layer.
+MULTIPLY_ADDS = sum(
+    (3 if layer.weight_start else 2) * layer.inputs * layer.outputs for layer in TINY.layers
+)
+
+
+def peak(device):
+    """The most FP32 multiply-adds a second that anything here reaches."""
+    workgroups = 128 if device.adapter.info["adapter_type"] == "CPU" else 16384
+    pipeline = compute_pipeline(device, Path(__file__).with_name("peak.wgsl").read_text())
+    results = Table(device, 64, 1, in_texture=False).resource
+    group = bind_group(device, pipeline.get_bind_group_layout(0), [results])
+    work = [Dispatch(pipeline, group, workgroups)]
+    rivals, count = peers.matrix_products()
+    counts = dict.fromkeys(rivals, count) | {"WGSL": workgroups * 64 * 4096 * 48}
+    rivals["WGSL"] = finishing(device, lambda encoder: record_pass(encoder, work))
+    rates = {name: counts[name] / min(times) for name, times in take_turns(rivals, 5).items()}
+    listed = ", ".join(f"{name} {rate / 1e9:.0f}" for name, rate in rates.items())
+    report("Peak, in billions of multiply-adds a second", listed)
+    return max(rates.values())
+
+
+def our_steps(device, batch_size):
+    frame, trainer = stripe_frame(device), Trainer(device, batch_size=batch_size)
+    fill_pool(device, trainer, frame, max(1, 4096 // batch_size))
+    return finishing(device, lambda encoder: trainer.train(encoder, frame, T, STEPS[batch_size]))
+
+
+def compare(devices, frames, batch_size, most):
+    steps = STEPS[batch_size]
+    rivals = {
+        "PyTorch": partial(peers.Torch(frames, batch_size).train, steps),
+        "JAX": partial(peers.Jax(frames, batch_size).train, steps),
+    }
+    rivals |= {name: our_steps(device, batch_size) for name, device in devices.items()}
+    seconds = take_turns(rivals, ROUNDS)
+    print(f"Batch {batch_size:,}")
+    for name, times in seconds.items():
+        rate = batch_size * steps / statistics.median(times)
+        share = rate * MULTIPLY_ADDS / most
+        report(f"  {name}", f"{rate / 1e6:.2f} million samples/s, {share:.1%} of peak")
+        for peer in ("PyTorch", "JAX") if name in devices else ():
+            speed, words = ratio(seconds[peer], times)
+            report(f"    over {peer}", words, "1.0x", speed >= 1)
+
+
+def run(device, adapter):
+    print(peers.describe())
+    most = peak(device)
+    devices = {"ours": device}
+    if helpful_features(device.adapter):
+        devices["ours, on a device with no features"] = device.adapter.request_device_sync()
+    frame = stripe_frame(device)
+    colors = np.ascontiguousarray(read_texture(device, frame)[None, ..., :3])
+    for batch_size in STEPS:
+        compare(devices, peers.Frames(colors, np.float32([[T, 0, 0]])), batch_size, most)
+
+    with Trainer(device) as trainer:
+        fill_pool(device, trainer, frame)
+        report("Eight steps of 256, by timestamps", stamped(trainer, "train_ms"))

@@ -1,0 +1,1 @@
+"""Whether a learned shader should replace its source."""
