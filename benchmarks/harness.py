@@ -21,12 +21,12 @@ FULL_HD = (1920, 1080)
 T = 0.173
 
 
-def start(description: str) -> tuple[wgpu.GPUDevice, str | None]:
+def start(description: str, features: Sequence[str] = ()) -> tuple[wgpu.GPUDevice, str | None]:
     """The device, and the --adapter that chose it."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--adapter", help="as for learned-shader")
     adapter = parser.parse_args().adapter
-    return announced_device(adapter), adapter
+    return announced_device(adapter, features), adapter
 
 
 def announced_device(adapter: str | None, features: Sequence[str] = ()) -> wgpu.GPUDevice:

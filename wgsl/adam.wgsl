@@ -135,7 +135,7 @@ $$ if recipe.preconditioned
 $$ include "preconditioner.wgsl"
 $$ endif
 @compute @workgroup_size({{ tuning.adam_threads }})
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin({{ "subgroup_invocation_id" if tuning.shuffles else "local_invocation_index" }}) thread: u32) {
     // Before any branch, where a software driver can load these once for a whole vector of threads.
     let number = state.current_step + 1u;
     let count = f32(number);

@@ -45,7 +45,10 @@ fn place(block: Block, row: u32, column: u32) -> u32 {
 }
 
 // What it reads for a column that the block lacks is never used: no direction has a share of that.
-fn step_row(block: Block, row: u32, will_improve: bool) {
+// Threads past the last row stay in step with the others, and store nothing.
+fn step_row(block: Block, thread: u32, item: u32, will_improve: bool) {
+    let owned = item < block.rows;
+    let row = select(0u, item, owned);
 $$ for i in used_columns
     let at{{ i }} = select(place(block, row, 0u), place(block, row, {{ i }}u), has_column(block, {{ i }}u));
     let slope{{ i }} = vec2f(load_optimizer(SCRATCH + at{{ i }}), load_optimizer(FIRST_MOMENT + at{{ i }}));
@@ -54,23 +57,33 @@ $$ endfor
     var column = 0u;
     loop {
         var along = vec2f();
+$$ for first in range(0, side, 8) if tuning.shuffles
+        let eighth{{ first }} = load_share(block, column * SIDE + min({{ first }}u + thread, BIAS));
+$$ endfor
 $$ for i in used_columns
+$$ if tuning.shuffles
+        let share{{ i }} = subgroupShuffle(eighth{{ i - i % 8 }}, {{ i % 8 }}u);
+$$ else
         let share{{ i }} = load_share(block, column * SIDE + {{ i }}u);
+$$ endif
         along += share{{ i }} * slope{{ i }};
 $$ endfor
         let at = place(block, row, column);
-        let step = clamp(adam_step(at, along.x, along.y), -{{ preconditioner.STEP_LIMIT }}, {{ preconditioner.STEP_LIMIT }});
+        var step = 0.0;
+        if owned {
+            step = clamp(adam_step(at, along.x, along.y), -{{ preconditioner.STEP_LIMIT }}, {{ preconditioner.STEP_LIMIT }});
+        }
 $$ for i in used_columns
         change{{ i }} += share{{ i }} * step;
 $$ endfor
-        if will_improve {
+        if owned && will_improve {
             store_optimizer(SCRATCH + at, along.y);
         }
         column = select(column + 1u, BIAS, column + 1u == block.width);
         if !has_column(block, column) { break; }
     }
 $$ for i in used_columns
-    if has_column(block, {{ i }}u) {
+    if owned && has_column(block, {{ i }}u) {
         descend(at{{ i }}, change{{ i }});
     }
 $$ endfor
@@ -100,8 +113,8 @@ $$ endfor
 fn precondition(block: Block, thread: u32, will_improve: bool) {
     fetch_basis(block, thread);
     optimizer_barrier();
-$$ call each("item", "thread", tuning.adam_threads, "block.rows")
-        step_row(block, item, will_improve);
+$$ call each("item", "thread", tuning.adam_threads, "(block.rows + 7u) / 8u * 8u")
+        step_row(block, thread, item, will_improve);
 $$ endcall
     optimizer_barrier();
 $$ call each("item", "thread", tuning.adam_threads, "select(0u, block.width / 4u * (SIDE - 1u), will_improve)")
