@@ -21,7 +21,7 @@ from harness import FULL_HD, T, finishing, report, stripe_frame
 
 GOAL_DB = 40
 BATCH_SIZES = (256, 1024)  # the defaults of Trainer and of `train`
-RATES = (0.004, 0.008, 0.002, 0.016, 0.001)
+RATES = (0.004, 0.008, 0.002, 0.001, 0.0005, 0.016)
 LAP, MOST_STEPS = 256, 100_000  # a score is taken after each lap
 
 

@@ -53,7 +53,7 @@ def test_the_manuals_scene(cli, tmp_path):
 
 @pytest.mark.parametrize("name", ["nebula", "sky"])
 def test_a_shipped_checkpoint_is_of_todays_scene(cli, name):
-    result = cli("eval", ROOT / "assets" / name, name, "--size", "96x54")
+    result = cli("eval", ROOT / "assets" / name, name, "--no-verdict", "--size", "96x54")
     assert not result.stderr
     assert float(re.search(r"([\d.]+) dB on", result.stdout)[1]) > 38
 

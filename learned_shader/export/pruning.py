@@ -23,8 +23,11 @@ def pruned(model: Model, weights: Floats) -> tuple[Model, Floats]:
     if model.activation != "relu" or model.grids or model.axes != TINY.axes:
         return model, weights
     kept = [np.arange(model.shape[0])]
-    for dead in _dead_units(model, weights.astype(np.float64)):
-        # Units are computed in fours, so a few dead ones may as well stay.
+    weights = weights.copy()
+    found = _dead_units(model, weights.astype(np.float64))
+    for dead, above in zip(found, model.layers[1:], strict=True):
+        # Units are written in fours. With no weights out of them, compilers drop the rest.
+        above.weight(weights)[:, dead] = 0
         spare = min(np.count_nonzero(dead) // 4 * 4, len(dead) - 4)
         kept.append(np.delete(np.arange(len(dead)), np.flatnonzero(dead)[:spare]))
     kept.append(np.arange(model.outputs))

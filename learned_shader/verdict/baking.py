@@ -52,7 +52,7 @@ def bake(frame_at: Callable[[float], Floats], size: Size, still: bool, nbytes: i
 
     known = ~np.isnan(volume)
     # Filling holes with the mean first, and with the fit afterwards, leads to the fit without them.
-    means = np.nansum(volume, (0, 1, 2)) / np.maximum(known.sum((0, 1, 2)), 1)
+    means = np.nansum(volume, (0, 1, 2), np.float64) / np.maximum(known.sum((0, 1, 2)), 1)
     volume = np.where(known, volume, means).astype(np.float32)
     # Sums of squares must not overflow, whatever the source's numbers.
     scale = max(float(np.abs(volume).max()), 1.0)

@@ -25,7 +25,7 @@ from .baking import bake
 from .judging import Candidate, Verdict
 from .texture import BakedTexture
 
-_FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 100, 2.0
+_FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 50, 1.0
 
 # Draws at a parameter, and says how many milliseconds that took.
 _Timed = Callable[[float], float]

@@ -30,7 +30,7 @@ def test_eval_reports_what_the_rendered_files_show(cli, tmp_path):
     for name, subject in [("source", "stripe"), ("learned", SCHEMA_1)]:
         cli("render", subject, "-o", tmp_path / f"{name}.npy", "--size", "16x9", "--parameter", 1.5)
     error = np.abs(np.load(tmp_path / "source.npy") - np.load(tmp_path / "learned.npy"))[..., :3]
-    arguments = ("eval", SCHEMA_1, "stripe", "--parameter", 1.5, "--parameter", 0)
+    arguments = ("eval", SCHEMA_1, "stripe", "--parameter", 1.5, "--parameter", 0, "--no-verdict")
     row = json.loads(cli(*arguments, "--json").stdout)["parameters"][0]
     table = cli(*arguments).stdout
     for name, mask in [("heldOut", held_out_mask(16, 9)), ("trained", ~held_out_mask(16, 9))]:

@@ -40,7 +40,7 @@ def test_a_run_leaves_a_checkpoint_and_pictures_that_eval_agrees_with(cli, tmp_p
     assert imageio.imread(out / "comparison.png").shape[1] == 3 * 48
     assert metadata(out)["parameterRange"] == [-2, -0.5]
     assert metadata(out)["metrics"]["psnr"] == printed["psnr"]
-    scored = json.loads(cli("eval", out, "silk", "--json").stdout)
+    scored = json.loads(cli("eval", out, "silk", "--no-verdict", "--json").stdout)
     assert scored["psnr"] == pytest.approx(printed["psnr"], abs=0.01)
 
 
@@ -128,7 +128,7 @@ def test_a_source_with_no_valid_pixel(cli, tmp_path):
     assert "--alpha ignore" in cli(*arguments, status=1).stderr
     assert not (tmp_path / "run").exists()
     cli(*arguments, "--alpha", "ignore", "--no-holdout")
-    scored = json.loads(cli("eval", tmp_path / "run", scene, "--json").stdout)
+    scored = json.loads(cli("eval", tmp_path / "run", scene, "--no-verdict", "--json").stdout)
     assert (scored["validShare"], scored["scoredOn"]) == (1, "all")
 
 

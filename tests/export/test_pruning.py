@@ -28,7 +28,10 @@ def test_dead_units_go_and_those_that_fire_only_in_a_sliver_stay():
     first.weight(weights)[:, 0] = 1
     first.bias(weights)[:] = np.where(np.arange(32) % 4 == 1, -0.9999, -1.2)
     second.bias(weights)[:] = np.where(np.arange(32) < 9, 1, -1)
-    assert pruned(TINY, weights)[0].hidden == (8, 12)
+    TINY.layers[2].weight(weights)[:] = 1
+    smaller, kept = pruned(TINY, weights)
+    assert smaller.hidden == (8, 12)
+    assert smaller.layers[2].weight(kept).any(0).sum() == 9
     assert pruned(TINY, np.zeros(TINY.size))[0].hidden == (4, 4)
 
 

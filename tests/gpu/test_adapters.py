@@ -9,7 +9,8 @@ from learned_shader.gpu.tuning import TUNINGS, tuning_for
 
 
 def adapter(name, kind, backend="Vulkan"):
-    return SimpleNamespace(info={"device": name, "adapter_type": kind, "backend_type": backend})
+    info = {"device": name, "adapter_type": kind, "backend_type": backend}
+    return SimpleNamespace(info=info, features={"subgroup"})
 
 
 MACHINE = [
@@ -39,3 +40,9 @@ def test_each_kind_of_adapter_has_its_tuning():
     names = ["llvmpipe", "integrated", "integrated", "discrete", "cpu"]
     chosen = [tuning_for(SimpleNamespace(adapter=item, features=set())) for item in MACHINE]
     assert chosen == [TUNINGS[name] for name in names]
+
+
+@pytest.mark.parametrize(("bits", "shuffles"), [(128, False), (256, True)])
+def test_shuffles_need_a_subgroup_of_eight(bits, shuffles):
+    own = adapter(f"llvmpipe (LLVM 15, {bits} bits)", "CPU")
+    assert tuning_for(SimpleNamespace(adapter=own, features={"subgroup"})).shuffles == shuffles

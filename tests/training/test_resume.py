@@ -51,6 +51,21 @@ def test_the_released_resume_state_opens_whole(device):
     np.testing.assert_array_equal(state.replay_pool[2].records, stored["bucket_16"])
 
 
+def test_a_resume_state_from_before_the_preconditioner_starts_with_plain_bases():
+    _, state = read_resume(SCHEMA_1, read_checkpoint(SCHEMA_1))
+    np.testing.assert_array_equal(state.bases, [np.eye(33)] * 3)
+
+
+def test_the_released_resume_state_with_bases_opens_whole(device):
+    directory = SCHEMA_1.with_name("resume2")
+    stored = np.load(directory / "resume.npz")
+    with Trainer.resume(device, directory) as trainer:
+        state = snapshot(trainer)
+    assert np.triu(state.bases, 1).any()
+    for name in ("weights", "first_moment", "second_moment", "average", "bases"):
+        np.testing.assert_array_equal(getattr(state, name), stored[name])
+
+
 def test_drawing_does_not_need_the_resume_state(device, saved):
     (saved / "resume.npz").unlink()
     assert LearnedShader.load(device, saved).parameter_range == (-1, 1)

@@ -151,6 +151,9 @@ def test_memory_is_bounded_honestly_reported_and_given_back(device, frame):
     trainer = Trainer(device)
     assert gpu_objects()["resource_mem"] - before["resource_mem"] == trainer.allocated_bytes < 2**25
     drawn(device, trainer)
+    # It keeps one bind group for each texture, for as long as the host keeps the texture.
+    for texture in (frame, large):
+        train(device, trainer, texture)
     steady = gpu_objects()
     for texture in [frame, large] * 10:
         train(device, trainer, texture)
