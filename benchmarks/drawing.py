@@ -12,6 +12,7 @@ from learned_shader.checkpoint.format import Checkpoint
 from learned_shader.gpu.textures import create_frame
 from learned_shader.loop.evaluation import fill, render_pixels
 from learned_shader.loop.headless import HeadlessRun
+from learned_shader.loop.render_loop import RenderLoop
 from learned_shader.model import TINY
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import Scene, built_in_scenes
@@ -24,9 +25,8 @@ def learned(device, name):
     """A model of the scene, trained as `train` does but on small frames."""
     options = Options(batch_size=1024, total_steps=12_000)
     with Trainer(device, **vars(options)) as trainer:
-        for _ in HeadlessRun(
-            device, open_source(device, name), (240, 135), trainer, options
-        ).train():
+        loop = RenderLoop(device, open_source(device, name), (240, 135), trainer, options)
+        for _ in HeadlessRun(loop).train():
             pass
         return trainer.freeze()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -44,6 +44,12 @@ def check_writable(path: Path) -> None:
             raise LearnedShaderError(f"Cannot write {path}: it is a directory.")
         nearest = next(parent for parent in path.absolute().parents if parent.exists())
         tempfile.TemporaryFile(dir=nearest).close()
+
+
+def check_not_read(output: Path, inputs: Iterable[Path]) -> None:
+    for read in inputs:
+        if os.path.exists(output) and os.path.exists(read) and output.samefile(read):
+            raise ArgumentError(f"{output} is being read. Write to another file.")
 
 
 @contextmanager

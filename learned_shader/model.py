@@ -88,19 +88,19 @@ class Layer:
 
     @property
     def columns(self) -> int:
-        return _rounded_up(self.inputs, 4)
+        return rounded_up(self.inputs, 4)
 
     @property
     def rows(self) -> int:
-        return _rounded_up(self.outputs, 4) if self.activation else self.outputs
+        return rounded_up(self.outputs, 4) if self.activation else self.outputs
 
     @property
     def bias_start(self) -> int:
-        return self.weight_start + _rounded_up(self.rows * self.columns)
+        return self.weight_start + rounded_up(self.rows * self.columns)
 
     @property
     def end(self) -> int:
-        return self.bias_start + _rounded_up(self.rows)
+        return self.bias_start + rounded_up(self.rows)
 
     def weight(self, parameters: Floats) -> Floats:
         """A view of the matrix, with one row per output."""
@@ -116,6 +116,11 @@ class Tensor(NamedTuple):
     name: str
     values: Floats  # a view of the flat vector
     offset: int  # in bytes, in the FP16 file, where tensors are not padded
+
+    @classmethod
+    def laid_out(cls, named: dict[str, Floats]) -> list[Tensor]:
+        offsets = accumulate((2 * rounded_up(view.size) for view in named.values()), initial=0)
+        return [cls(*entry, offset) for entry, offset in zip(named.items(), offsets, strict=False)]
 
 
 @dataclass(frozen=True)
@@ -206,16 +211,13 @@ class Model:
             named[f"layer{number}.weight"] = layer.weight(parameters)
             named[f"layer{number}.bias"] = layer.bias(parameters)
         named |= {f"grid{at}": values for at, values in enumerate(self.grid_values(parameters))}
-        offsets = accumulate((2 * _rounded_up(view.size) for view in named.values()), initial=0)
-        return [
-            Tensor(*entry, offset) for entry, offset in zip(named.items(), offsets, strict=False)
-        ]
+        return Tensor.laid_out(named)
 
     @property
     def file_size(self) -> int:
         """In bytes."""
         counts = [n for layer in self.layers for n in (layer.inputs * layer.outputs, layer.outputs)]
-        return 2 * sum(map(_rounded_up, counts + [grid.values for grid in self.grids]))
+        return 2 * sum(map(rounded_up, counts + [grid.values for grid in self.grids]))
 
     @cached_property
     def padding(self) -> NDArray[np.bool_]:
@@ -265,7 +267,7 @@ def to_half(parameters: Floats) -> Floats:
         return parameters.astype(np.float16)
 
 
-def _rounded_up(count: int, multiple: int = _ALIGNMENT) -> int:
+def rounded_up(count: int, multiple: int = _ALIGNMENT) -> int:
     return -(-count // multiple) * multiple
 
 

@@ -14,7 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import reference
+from .chain import Chain
 from .model import Floats, Model
+
+Layout = Model | Chain  # each has layers that are matrices in one flat vector
 
 _WIDTH = 32  # the most columns that share a basis, which bounds the cost for wide layers
 SIDE = _WIDTH + 1  # and the bias
@@ -48,7 +51,7 @@ class Block:
         return weights if self.first_bias is None else np.hstack([weights, self.first_bias + rows])
 
 
-def blocks(model: Model) -> list[Block]:
+def blocks(model: Layout) -> list[Block]:
     return [
         Block(
             layer.weight_start + left,
@@ -62,13 +65,13 @@ def blocks(model: Model) -> list[Block]:
     ]
 
 
-def plain_bases(model: Model) -> Floats:
+def plain_bases(model: Layout) -> Floats:
     """A matrix for each block, with a direction in each row. These make it plain Adam."""
     return np.tile(np.eye(SIDE, dtype=np.float32), (len(blocks(model)), 1, 1))
 
 
 def step(
-    model: Model,
+    model: Layout,
     bases: Floats,
     parameters: Floats,
     first_moment: Floats,

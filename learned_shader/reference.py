@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .filter_model import HELD_OUT_TILE
 from .model import LOG_GAIN, LOG_KNEE, LOG_LIMIT, Floats, Grid, Model
 
 LOSSES = ("l2", "relative-l2", "l1")
@@ -34,6 +35,12 @@ def hash32(value: ArrayLike) -> NDArray[np.uint32]:
 def held_out(pixel: ArrayLike) -> NDArray[np.bool_]:
     """Whether pixel `y * width + x` is kept from training."""
     return np.asarray(hash32(pixel) & 7 == 0)
+
+
+def in_held_out_tile(x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
+    """Whether a pixel of a filter's target is kept from training."""
+    column, row = (np.asarray(at) // HELD_OUT_TILE for at in (x, y))
+    return held_out(row * 65536 + column + 1)
 
 
 def classic_pixels(seed: int, step: int, batch_size: int, pixels: int) -> NDArray[np.uint32]:

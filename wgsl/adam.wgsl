@@ -68,7 +68,7 @@ $$ endfor
 
 fn sum_partials(column: u32) -> vec4f {
     var sum = vec4f();
-$$ call each("row", "0u", 1, plan.partial_rows)
+$$ call each("row", "0u", 1, partial_rows)
         sum += load_partials(column, row);
 $$ endcall
     return sum;

@@ -1,4 +1,4 @@
-// One panel of the viewer: the source, the learned frame, or their error.
+// One panel of the viewer: the source, the learned frame, their error, or a filter's input.
 // The target is a plain 8-bit one, so this writes sRGB-encoded values.
 // Options are compiled in, because lavapipe leaks where a shader branches on a uniform: see source.wgsl.
 $$ include "fullscreen.wgsl"
@@ -53,7 +53,7 @@ $$ endif
 $$ if mark_held_out
     let size = textureDimensions(shown);
     let pixel = min(vec2u(at), size - 1u);
-    if is_held_out(pixel.y * size.x + pixel.x) {
+    if {{ "is_in_held_out_tile(pixel)" if in_tiles else "is_held_out(pixel.y * size.x + pixel.x)" }} {
         color = mix(color, vec3f(1.0, 0.85, 0.1), 0.65);
     }
 $$ endif

@@ -13,6 +13,12 @@ fn is_held_out(pixel: u32) -> bool {
     return (hash(pixel) & 7u) == 0u;
 }
 
+// A filter sees a pixel's neighbours, so whole tiles are held out. The first never is.
+fn is_in_held_out_tile(texel: vec2u) -> bool {
+    let tile = texel / {{ HELD_OUT_TILE }}u;
+    return is_held_out(tile.y * 65536u + tile.x + 1u);
+}
+
 fn texel_of(pixel: u32, size: vec2u) -> vec2u {
     let row = pixel / size.x;
     return vec2u(pixel - row * size.x, row);

@@ -1,7 +1,7 @@
 // Adam's constants, for the network and the grids alike.
 const BETA1 = {{ recipe.betas[0] }};
 const BETA2 = {{ recipe.betas[1] }};
-const ERRORS_PER_BATCH = {{ batch_size * model.outputs }}.0;
+const ERRORS_PER_BATCH = {{ errors_per_batch }}.0;
 
 // `count` is the number of this step, from 1.
 fn learning_rate(count: f32) -> f32 {

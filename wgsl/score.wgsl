@@ -55,7 +55,8 @@ $$ set at = "[%d][%d]" % (k // 4, k % 4)
     max_error = max(max_error, error{{ k }});
     largest = max(largest, found.colors{{ at }});
 $$ endfor
-    let side = vec2(!is_held_out(pixel), is_held_out(pixel));
+    let is_unseen = {{ "is_in_held_out_tile(texel_of(pixel, size))" if in_tiles else "is_held_out(pixel)" }};
+    let side = vec2(!is_unseen, is_unseen);
     return Totals(
         select(vec2f(), vec2f(squared_error), side),
         select(vec2f(), vec2f(max_error), side),

@@ -15,68 +15,33 @@ import numpy as np
 from .. import checks
 from ..errors import ArgumentError, LearnedShaderError
 from ..files import PathLike, as_path, explained
+from ..filter_model import FilterModel
 from ..model import Floats, Model
 from ..parameter import DEFAULT_RANGE, STILL, ParameterRange, checked_ranges
 from .directory import METADATA, WEIGHTS, holds_checkpoint, read_file
+from .filters import FilterCheckpoint
 from .schemas import layout, read_model
+from .stored import Stored
 
-UNKNOWN_DIGEST = "0" * 64
 _MAX_FILE_BYTES = 1024 * checks.MAX_KIB
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class Checkpoint(Stored):
     model: Model
-    weights: Floats  # FP16, in the model's flat layout
+    weights: Floats
     parameter_range: ParameterRange = DEFAULT_RANGE
     color_space: str = "linear"
-    # The rest of weights.json. It describes the run, and drawing needs none of it.
     facts: Mapping[str, Any] = field(default_factory=dict)
     later_ranges: tuple[ParameterRange, ...] = ()  # of the parameters after the first
-
-    def __post_init__(self) -> None:
-        if not np.isfinite(self.weights).all():
-            raise LearnedShaderError(
-                "Some weights are not finite in FP16. Train again with a lower learning rate, "
-                "or scale the source's values down."
-            )
-
-    @property
-    def data(self) -> bytes:
-        data = bytearray(self.model.file_size)
-        for _, values, offset in self.model.tensors(self.weights.astype("<f2")):
-            data[offset : offset + values.nbytes] = values.tobytes()
-        return bytes(data)
 
     @property
     def ranges(self) -> tuple[ParameterRange, ...]:
         return (self.parameter_range, *self.later_ranges)
 
     @property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()
-
-    @property
-    def size(self) -> checks.Size | None:
-        """The size trained at, where the checkpoint records a usable one."""
-        match self.facts.get("size"):
-            case [int() | float() as width, int() | float() as height]:
-                if all(side > 0 and side % 1 == 0 for side in (width, height)):
-                    return int(width), int(height)
-        return None
-
-    @property
-    def holdout(self) -> bool:
-        return self.facts.get("holdout") is not False
-
-    @property
     def alpha(self) -> str:
-        if self.model.alpha:
-            return "learn"
-        return "ignore" if self.facts.get("alpha") == "ignore" else "mask"
-
-    def is_of_another_source(self, digest: str) -> bool:
-        return self.facts.get("sourceShaderDigest", UNKNOWN_DIGEST) not in (UNKNOWN_DIGEST, digest)
+        return "learn" if self.model.alpha else super().alpha
 
     def metadata(self) -> dict[str, Any]:
         return {
@@ -89,10 +54,6 @@ class Checkpoint:
             "colorSpace": self.color_space,
             **self.facts,
         }
-
-    def files(self) -> dict[str, bytes]:
-        text = json.dumps(self.metadata(), indent=2, allow_nan=False) + "\n"
-        return {WEIGHTS: self.data, METADATA: text.encode()}
 
 
 def source_facts(source_digest: object, fixed_state: object) -> dict[str, Any]:
@@ -112,6 +73,26 @@ def source_facts(source_digest: object, fixed_state: object) -> dict[str, Any]:
 
 
 def read_checkpoint(directory: PathLike) -> Checkpoint:
+    checkpoint = read_either(directory)
+    if isinstance(checkpoint, FilterCheckpoint):
+        raise LearnedShaderError(
+            f"{directory} holds a filter, which needs an input. Use `learned-shader filter`, "
+            "or in Python LearnedFilter and FilterTrainer."
+        )
+    return checkpoint
+
+
+def read_filter(directory: PathLike) -> FilterCheckpoint:
+    checkpoint = read_either(directory)
+    if isinstance(checkpoint, Checkpoint):
+        raise LearnedShaderError(
+            f"{directory} holds a learned shader, not a filter. Use `learned-shader train` and "
+            "`render`, or in Python LearnedShader and Trainer."
+        )
+    return checkpoint
+
+
+def read_either(directory: PathLike) -> Checkpoint | FilterCheckpoint:
     path = as_path("directory", directory)
     metadata = _read_metadata(path)
     while True:
@@ -124,26 +105,37 @@ def read_checkpoint(directory: PathLike) -> Checkpoint:
                 raise
 
 
-def _open(path: Path, metadata: dict[str, Any]) -> Checkpoint:
+def _open(path: Path, metadata: dict[str, Any]) -> Checkpoint | FilterCheckpoint:
     try:
         model = read_model(metadata)
         weights = _read_weights(path, metadata, model)
+        color_space = _pop_color_space(metadata, "colorSpace", "linear")
+        if isinstance(model, FilterModel):
+            given = _pop_color_space(metadata, "inputColorSpace", color_space)
+            return FilterCheckpoint(model, weights, color_space, given, _facts(metadata, model))
         limits = metadata.pop("parameterRange", DEFAULT_RANGE)
         ranges = checked_ranges(() if limits is None else limits, "parameterRange")
         if len(ranges) != model.parameters:
             raise LearnedShaderError(f'"parameterRange" must have {model.parameters} ranges.')
-        color_space = metadata.pop("colorSpace", "linear")
-        structure = (*layout(model), "sha256", "still")
         return Checkpoint(
             model,
             weights,
             STILL if metadata.get("still") is True else ranges[0],
-            checks.choice("colorSpace", color_space, checks.COLOR_SPACES),
-            {key: value for key, value in metadata.items() if key not in structure},
+            color_space,
+            _facts(metadata, model),
             ranges[1:],
         )
     except LearnedShaderError as error:
         raise LearnedShaderError(f"Cannot open the checkpoint in {path}. {error}") from None
+
+
+def _pop_color_space(metadata: dict[str, Any], key: str, default: str) -> str:
+    return checks.choice(key, metadata.pop(key, default), checks.COLOR_SPACES)
+
+
+def _facts(metadata: Mapping[str, Any], model: Model | FilterModel) -> dict[str, Any]:
+    structure = (*layout(model), "sha256", "still")
+    return {key: value for key, value in metadata.items() if key not in structure}
 
 
 def _read_metadata(path: Path) -> dict[str, Any]:
@@ -166,7 +158,7 @@ def _read_metadata(path: Path) -> dict[str, Any]:
     return metadata
 
 
-def _read_weights(path: Path, metadata: Mapping[str, Any], model: Model) -> Floats:
+def _read_weights(path: Path, metadata: Mapping[str, Any], model: Model | FilterModel) -> Floats:
     if "sha256" not in metadata:
         raise LearnedShaderError(f'{METADATA} lacks the key "sha256".')
     data = read_file(path, WEIGHTS, _MAX_FILE_BYTES)

@@ -10,8 +10,11 @@ import numpy as np
 from .. import checks
 from ..description import checked_grid, checked_model
 from ..errors import ArgumentError, LearnedShaderError
+from ..filter_model import FilterModel
 from ..model import DOMAINS, TINY, Feature, Model
+from . import filters
 from .directory import METADATA
+from .stored import tensor_table
 
 NEWEST = 2
 _KIND = "coordinate-network"
@@ -19,7 +22,9 @@ _FEATURE_KINDS = ("linear", "one", "sin", "cos")
 _CAPABILITIES = ("sine", "grids", "direction", "inputs", "parameters", "log", "alpha")
 
 
-def layout(model: Model) -> dict[str, Any]:
+def layout(model: Model | FilterModel) -> dict[str, Any]:
+    if isinstance(model, FilterModel):
+        return filters.filter_layout(model)
     tensors = model.tensors(np.empty(model.size, np.float16))
     if model == TINY:
         return {"schema": 1, "shape": list(model.shape), "offsets": [t.offset for t in tensors]}
@@ -59,14 +64,11 @@ def layout(model: Model) -> dict[str, Any]:
             "activation": model.activation,
             "transform": model.transform,
         },
-        "tensors": [
-            {"name": name, "shape": list(values.shape), "dtype": "float16", "offset": offset}
-            for name, values, offset in tensors
-        ],
+        "tensors": tensor_table(tensors),
     }
 
 
-def read_model(metadata: Mapping[str, Any]) -> Model:
+def read_model(metadata: Mapping[str, Any]) -> Model | FilterModel:
     schema = metadata.get("schema")
     if isinstance(schema, int) and schema > NEWEST:
         raise LearnedShaderError(
@@ -88,13 +90,19 @@ def read_model(metadata: Mapping[str, Any]) -> Model:
     return model
 
 
-def _described(metadata: Mapping[str, Any]) -> Model:
-    unknown = [entry for entry in metadata["requires"] if entry not in _CAPABILITIES]
-    if metadata["kind"] != _KIND or unknown:
+def _described(metadata: Mapping[str, Any]) -> Model | FilterModel:
+    is_filter = metadata["kind"] == filters.KIND
+    known = filters.CAPABILITIES if is_filter else _CAPABILITIES
+    unknown = [entry for entry in metadata["requires"] if entry not in known]
+    if unknown or not (is_filter or metadata["kind"] == _KIND):
         raise LearnedShaderError(
             f"It needs {(unknown or [metadata['kind']])[0]!r}, which this version does not know. "
             "Upgrade learned-shader."
         )
+    return filters.described_filter(metadata) if is_filter else _described_network(metadata)
+
+
+def _described_network(metadata: Mapping[str, Any]) -> Model:
     described = metadata["model"]
     *inputs, (_, parameters) = ((entry["name"], entry["channels"]) for entry in metadata["inputs"])
     outputs = {entry["name"]: entry["channels"] for entry in metadata["outputs"]}

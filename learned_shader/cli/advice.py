@@ -11,6 +11,7 @@ from ..training.options import Options
 _BRIGHT_PEAK = 8.0
 # Held-out pixels this much worse than trained ones mean detail at the scale of a pixel, or noise.
 _OVERFIT_DB = 4.0
+_WORTHWHILE_DB = 0.2
 
 
 def default_length(recipe: str, model: Model) -> tuple[int, int]:
@@ -46,3 +47,16 @@ def advice(report: Report, options: Options) -> str | None:
         shorter = "" if options.range.still else ", or a shorter --range"
         cure = f"Try finer grids, with --model grid --max-kib {larger}{shorter}."
     return f"This is a poor fit, at {total.psnr:.1f} dB: detail will be blurred. {cure}"
+
+
+def filter_advice(report: Report) -> str | None:
+    total = report.total
+    if total.bicubic_psnr is not None:
+        if total.psnr < total.bicubic_psnr + _WORTHWHILE_DB:
+            return "This upscaler gains little or nothing over bicubic, which is far cheaper."
+    elif total.psnr < POOR_PSNR:
+        return (
+            f"This is a poor fit, at {total.psnr:.1f} dB. A filter sees only a few pixels around "
+            "each one, and not where it is. --model wide sees further."
+        )
+    return None

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..checkpoint.format import Checkpoint, read_checkpoint
+from ..checkpoint.filters import FilterCheckpoint
+from ..checkpoint.format import read_either
+from ..checkpoint.stored import Stored
 from ..checks import Size
+from ..errors import ArgumentError
 from ..gpu.adapters import open_device
 from ..inference.metrics import Metrics, Report
 from ..loop.evaluation import score_checkpoint
@@ -14,6 +17,7 @@ from ..sources import source_bytes
 from ..sources.source import Settings
 from ..verdict.judging import Candidate, Verdict
 from ..verdict.measuring import measure
+from . import filters
 from .models import check_drawable
 from .output import note, say, say_json, say_table
 from .sources import open_and_warn
@@ -22,6 +26,7 @@ from .sources import open_and_warn
 def run(
     directory: Path,
     source: str,
+    input: str | None,
     size: Size | None,
     parameters: tuple[float, ...],
     no_verdict: bool,
@@ -30,7 +35,21 @@ def run(
     uniforms: dict[str, list[float]],
     adapter: str | None,
 ) -> None:
-    checkpoint = read_checkpoint(directory)
+    checkpoint = read_either(directory)
+    if isinstance(checkpoint, FilterCheckpoint):
+        settings = Settings(channels, uniforms, size, parameters or None)
+        scale = checkpoint.model.scale
+        pair = filters.open_pair(open_device(adapter), source, input, scale, settings, checkpoint)
+        report = filters.score(checkpoint, pair, parameters)
+        if as_json:
+            say_json(report.as_json())
+        else:
+            _say_scores(
+                report, None if checkpoint.is_of_another_source(pair.digest) else checkpoint
+            )
+        return
+    if input:
+        raise ArgumentError(f"--input is for filters, and {directory} does not hold one.")
     check_drawable(checkpoint.model)
     device = open_device(adapter, ["timestamp-query"])
     settings = Settings(
@@ -54,7 +73,8 @@ def run(
         _say_verdict(verdict(), size)
 
 
-def _say_scores(report: Report, checkpoint: Checkpoint) -> None:
+def _say_scores(report: Report, checkpoint: Stored | None) -> None:
+    """There is no `checkpoint` for a filter on another source than its own."""
     rows = [["parameter", "pixels", "PSNR (dB)", "MSE", "max error"]]
     for metrics in report.rows:
         rows += _rows(f"{metrics.parameter:.8g}", metrics)
@@ -62,7 +82,9 @@ def _say_scores(report: Report, checkpoint: Checkpoint) -> None:
         rows += _rows("together", report.total)
     say_table(rows, "><>>>")
     say()
-    if not checkpoint.holdout:
+    if checkpoint is None:
+        say("This filter was learned from another source, so it has seen none of these pixels.")
+    elif not checkpoint.holdout:
         say("This model was trained on its held-out pixels too.")
     elif checkpoint.size not in (None, report.total.size):
         say("Training was at another size, so it held out other pixels than these.")

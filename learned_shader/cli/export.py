@@ -6,7 +6,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..checkpoint.format import Checkpoint, read_checkpoint
+from ..checkpoint.format import read_either
+from ..checkpoint.stored import Stored
 from ..errors import ArgumentError, LearnedShaderError
 from ..export import export
 from ..export.header import SIGNATURE
@@ -17,7 +18,7 @@ from .output import note
 def run(
     directory: Path, output: Path, format: str | None, name: str, out_of_range: str | None
 ) -> None:
-    checkpoint = read_checkpoint(directory)
+    checkpoint = read_either(directory)
     # A shader and its export have the same extension, so this slip is an easy one.
     if _is_source_of(checkpoint, output):
         raise ArgumentError(
@@ -29,7 +30,7 @@ def run(
         note(f"Its first lines say how to bind the grids: {', '.join(map(str, grids))}")
 
 
-def _is_source_of(checkpoint: Checkpoint, path: Path) -> bool:
+def _is_source_of(checkpoint: Stored, path: Path) -> bool:
     if os.path.isfile(path):
         with suppress(LearnedShaderError):
             text, facts = read_text(path), checkpoint.facts

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..checkpoint.directory import RESUME, holds_file
-from ..checkpoint.format import read_checkpoint
+from ..checkpoint.filters import FilterCheckpoint
+from ..checkpoint.format import Checkpoint, read_either
 from ..export.interface import arguments
 from ..gpu.adapters import describe, list_adapters, open_device
 from ..sources.probe import loop_limit
@@ -43,7 +44,7 @@ def _show_machine(as_json: bool, wanted: str | None) -> None:
 
 
 def _show_checkpoint(directory: Path, as_json: bool) -> None:
-    checkpoint = read_checkpoint(directory)
+    checkpoint = read_either(directory)
     metadata = checkpoint.metadata()
     resumable = holds_file(directory, RESUME)
     if as_json:
@@ -51,17 +52,16 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
         psnr = metrics.get("psnr") if isinstance(metrics, dict) else None
         say_json({**metadata, "psnr": psnr, "bytes": len(checkpoint.data), "resumable": resumable})
         return
-    model = checkpoint.model
-    ranges = ", ".join(f"{low:g} to {high:g}" for low, high in checkpoint.ranges)
     facts = {
         "schema": metadata["schema"],
-        "network": model.describe(" -> "),
-        "grids": ", ".join("x".join(map(str, (*g.size, g.channels))) for g in model.grids) or None,
-        "takes": ", ".join(name for _, name in arguments(checkpoint)),
-        "transform": None if model.transform == "linear" else model.transform,
+        "network": checkpoint.model.describe(" -> "),
+        **(
+            _of_network(checkpoint)
+            if isinstance(checkpoint, Checkpoint)
+            else _of_filter(checkpoint)
+        ),
         "weights": f"{len(checkpoint.data):,} bytes of FP16",
         "sha256": checkpoint.sha256,
-        "parameter range": "none: a still" if checkpoint.parameter_range.still else ranges,
         "colour space": checkpoint.color_space,
         "trained at": "{}x{}".format(*checkpoint.size) if checkpoint.size else None,
         "steps": metadata.get("steps"),
@@ -76,3 +76,19 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
     say(f"Checkpoint {directory}")
     rows = [[name, " ".join(str(fact).split())] for name, fact in facts.items() if fact is not None]
     say_table(rows, "<<")
+
+
+def _of_network(checkpoint: Checkpoint) -> dict[str, str | None]:
+    model = checkpoint.model
+    ranges = ", ".join(f"{low:g} to {high:g}" for low, high in checkpoint.ranges)
+    return {
+        "grids": ", ".join("x".join(map(str, (*g.size, g.channels))) for g in model.grids) or None,
+        "takes": ", ".join(name for _, name in arguments(checkpoint)),
+        "transform": None if model.transform == "linear" else model.transform,
+        "parameter range": "none: a still" if checkpoint.parameter_range.still else ranges,
+    }
+
+
+def _of_filter(checkpoint: FilterCheckpoint) -> dict[str, str | None]:
+    side = 2 * checkpoint.model.reach + 1
+    return {"takes": f"{side}x{side} pixels of a {checkpoint.input_color_space} input"}

@@ -110,6 +110,23 @@ def _model(command: Callable[..., None]) -> Callable[..., None]:
             help="Skip pixels whose alpha is not 1 (mask, the default), ignore alpha, or learn it.",
         ),
     ]
+    return _with_all(options, command)
+
+
+def _run(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option("--no-holdout", is_flag=True, help="Train on the held-out pixels too."),
+        click.option(
+            "--save-every", type=_STEPS, metavar="N", help="Also save after every N steps."
+        ),
+        click.option(
+            "--resume", type=_PATH, metavar="DIR", help="Continue this run, with its settings."
+        ),
+    ]
+    return _with_all(options, command)
+
+
+def _with_all(options: list[Any], command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(options):
         command = option(command)
     return command
@@ -118,6 +135,15 @@ def _model(command: Callable[..., None]) -> Callable[..., None]:
 _PATH = click.Path(path_type=Path, readable=False)
 _STEPS = click.IntRange(1, checks.MAX_STEPS)
 _json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+_input = click.option(
+    "--input", metavar="SOURCE", help="What a filter is given, to turn into the other source."
+)
+_scale = click.option(
+    "--scale",
+    type=click.IntRange(1, 2),
+    metavar="2",
+    help="Learn an upscaler. Without --input, it restores the source from half its size.",
+)
 _adapter = click.option(
     "--adapter", metavar="NAME", help="The GPU: its number in `info`, or part of its description."
 )
@@ -153,9 +179,7 @@ def main() -> None:
 @click.option("--seed", type=int, metavar="N", help="Default: 42.")
 @click.option("--recipe", type=click.Choice(["tuned", "classic"]), help="Default: tuned.")
 @_model
-@click.option("--no-holdout", is_flag=True, help="Train on the held-out pixels too.")
-@click.option("--save-every", type=_STEPS, metavar="N", help="Also save after every N steps.")
-@click.option("--resume", type=_PATH, metavar="DIR", help="Continue this run, with its settings.")
+@_run
 @_shadertoy
 @_json
 @_adapter
@@ -200,6 +224,7 @@ def render(**arguments: Any) -> None:
     metavar="P",
     help="Score at this value; repeatable. Default: five values that `train` does not use.",
 )
+@_input
 @click.option("--no-verdict", is_flag=True, help="Only score; skip the timing and the baking.")
 @_shadertoy
 @_json
@@ -249,6 +274,8 @@ def export(**arguments: Any) -> None:
 @_size("960x540, an image's own, or the size that a checkpoint was trained at")
 @click.option("--frames", type=_STEPS, metavar="N", help="Close after drawing N frames.")
 @click.option("--screenshot", type=_PATH, metavar="FILE", help="Save the window's last picture.")
+@_input
+@_scale
 @_model
 @_shadertoy
 @_adapter
@@ -257,6 +284,54 @@ def view(**arguments: Any) -> None:
     from .view import run
 
     run(**arguments)
+
+
+@main.group("filter")
+def filters() -> None:
+    """Learn and apply image filters: blurs, outlines, anti-aliasing, upscalers.
+
+    \b
+    Try:  learned-shader filter train sculpture --scale 2 -o out/upscaler
+    """
+
+
+@filters.command("train")
+@click.argument("target")
+@_output("DIR", "A new or empty directory for the checkpoint.")
+@_input
+@_scale
+@click.option("--model", metavar="NAME", help="tiny (the default), wide or linear.")
+@_size("960x540, or an image's own. It is the target's")
+@click.option("--steps", type=_STEPS, metavar="N", help="Default: 4,000.")
+@click.option("--batch-size", type=int, metavar="N", help="Patches in a step. Default: 16.")
+@click.option("--learning-rate", type=float, metavar="X", help="Default: 0.003.")
+@click.option("--seed", type=int, metavar="N", help="Default: 42.")
+@click.option(
+    "--alpha",
+    type=click.Choice(["mask", "ignore"]),
+    help="Skip pixels whose alpha is not 1 (mask, the default), or ignore alpha.",
+)
+@_run
+@_shadertoy
+@_json
+@_adapter
+def train_filter(**arguments: Any) -> None:
+    """Learn to make TARGET, which is any SOURCE, from --input or from half its size."""
+    from .filters import train
+
+    train(**arguments)
+
+
+@filters.command("apply")
+@click.argument("directory", metavar="DIR", type=_PATH)
+@click.argument("image", type=_PATH)
+@_output("FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif, .exr, .npy.")
+@_adapter
+def apply_filter(**arguments: Any) -> None:
+    """Run a learned filter over IMAGE, which may be of any size."""
+    from .filters import apply
+
+    apply(**arguments)
 
 
 @main.command()

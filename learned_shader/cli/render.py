@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from tqdm import tqdm
 from .. import checks
 from ..checkpoint.format import read_checkpoint
 from ..errors import ArgumentError
+from ..files import check_not_read
 from ..gpu.adapters import open_device
 from ..inference.shader import LearnedShader
 from ..loop.evaluation import Draw, render_pixels
@@ -43,9 +43,7 @@ def run(
         raise ArgumentError(
             "An animation sweeps the whole range. Leave out --parameter, or write a .png."
         )
-    for read in (Path(subject), *channels.values()):
-        if os.path.exists(output) and os.path.exists(read) and output.samefile(read):
-            raise ArgumentError(f"{output} is being read. Write to another file.")
+    check_not_read(output, [Path(subject), *channels.values()])
     device = open_device(adapter)
     draw: Draw
     settings = Settings(channels, uniforms, size, None if parameter is None else [parameter])

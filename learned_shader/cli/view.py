@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from ..checkpoint.format import read_checkpoint
+import wgpu
+
+from ..checkpoint.filters import FilterCheckpoint
+from ..checkpoint.format import Checkpoint, read_either
 from ..checks import Size
 from ..errors import ArgumentError, LearnedShaderError
 from ..files import check_writable
@@ -15,13 +18,16 @@ from ..sources import names_checkpoint, source_path
 from ..sources.source import Settings
 from ..training.options import Options
 from ..viewer.app import App
+from ..viewer.filter_session import FilterSession
 from ..viewer.reloading import Reloader
-from ..viewer.session import Session
+from ..viewer.session import BaseSession, Session
+from .filters import fresh_options, open_pair
 from .models import check_drawable, described, model_for
 from .output import note
 from .sources import open_and_warn
 
 _COMFORTABLE_CPU_PIXELS = 400 * 400
+_SAMPLE_INPUT = "builtin:sculpture"
 
 
 def run(
@@ -36,6 +42,8 @@ def run(
     max_kib: int | None,
     alpha: str | None,
     loss: str | None,
+    input: str | None,
+    scale: int | None,
     **model_flags: str | None,
 ) -> None:
     playing = names_checkpoint(subject)
@@ -52,15 +60,20 @@ def run(
         settings.refuse_for(subject)
     else:
         source_path(subject)
-    if playing or checkpoint:
-        saved = read_checkpoint(checkpoint or subject)
+    directory = Path(subject) if playing else checkpoint
+    saved = read_either(directory) if directory else None
+    if saved and (max_kib or alpha or loss or scale or any(model_flags.values())):
+        raise ArgumentError("A checkpoint has its own model. Leave out the flags that pick one.")
+    is_filter = isinstance(saved, FilterCheckpoint) if saved else bool(input or scale)
+    if isinstance(saved, Checkpoint):
+        if input:
+            raise ArgumentError(f"--input is for filters, and {directory} does not hold one.")
         check_drawable(saved.model)
         settings = replace(settings, size=size or saved.size, parameters=saved.parameter_range)
-        if max_kib or alpha or loss or any(model_flags.values()):
-            raise ArgumentError(
-                "A checkpoint has its own model. Leave out the flags that pick one."
-            )
-    description = described(**model_flags)
+    if not is_filter:
+        description = described(**model_flags)
+    elif max_kib or loss or model_flags["domain"] or model_flags["transform"]:
+        raise ArgumentError("A filter takes none of --max-kib, --loss, --domain and --transform.")
     try:
         from ..viewer.window import check_display, run_window
     except ImportError as error:
@@ -71,10 +84,19 @@ def run(
     check_display()
 
     device = open_device(adapter, ["timestamp-query"])
-    if playing:
-        reloader, session = None, Session(device, None, Path(subject), size)
+    reloader = None if playing else Reloader(device, subject, settings)
+    session: BaseSession
+    if directory and isinstance(saved, FilterCheckpoint):
+        session = _saved_filter(
+            device, None if playing else subject, input, settings, directory, saved
+        )
+    elif is_filter:
+        pair = open_pair(device, subject, input, scale or 1, settings)
+        fresh = replace(fresh_options(pair, model_flags["model"]), alpha=alpha or "mask")
+        session = FilterSession(device, pair, None, fresh)
+    elif playing:
+        session = Session(device, None, directory, size)
     else:
-        reloader = Reloader(device, subject, settings)
         source = open_and_warn(device, subject, settings)
         options = Options(
             parameter_range=source.default_range, alpha=alpha or "mask", loss=loss or "l2"
@@ -89,3 +111,20 @@ def run(
     run_window(App(session, reloader, note), frames, screenshot)
     if screenshot:
         note(f"Wrote {screenshot}")
+
+
+def _saved_filter(
+    device: wgpu.GPUDevice,
+    target: str | None,
+    input: str | None,
+    settings: Settings,
+    directory: Path,
+    saved: FilterCheckpoint,
+) -> FilterSession:
+    if target:
+        pair = open_pair(device, target, input, saved.model.scale, settings, saved)
+        return FilterSession(device, pair, (directory, saved))
+    if input is None:
+        note(f"Showing the filter on {_SAMPLE_INPUT}. Name another source with --input.")
+    source = open_and_warn(device, input or _SAMPLE_INPUT, settings)
+    return FilterSession(device, source, (directory, saved), size=settings.size)

@@ -11,12 +11,14 @@ import numpy as np
 
 from .. import checks
 from ..checkpoint.directory import METADATA, RESUME, WEIGHTS
+from ..checkpoint.filters import FilterCheckpoint
 from ..checkpoint.format import Checkpoint
 from ..errors import ArgumentError
 from ..files import PathLike, as_path, replacing, write_durably
 from ..gpu.templates import render
 from ..parameter import OUT_OF_RANGE_MODES
 from .emitter import emit
+from .filters import filter_file
 from .grid_textures import grid_file_name, grid_textures
 from .interface import arguments, result_parts
 from .languages import GLSL, HLSL, WGSL, Language
@@ -57,10 +59,11 @@ FORMATS = {
     "html": Format((".html", ".htm"), GLSL, page, "mirror"),
     "safetensors": Format((".safetensors",), None, safetensors_file),
 }
+FILTER_FORMATS = ("wgsl", "glsl", "safetensors")
 
 
 def export(
-    checkpoint: Checkpoint,
+    checkpoint: Checkpoint | FilterCheckpoint,
     path: PathLike,
     format: str | None = None,
     name: str = DEFAULT_NAME,
@@ -79,6 +82,23 @@ def export(
         raise ArgumentError(
             f"{format} holds no code, so it takes no name and no out-of-range mode."
         )
+    if isinstance(checkpoint, Checkpoint):
+        files = _network_files(checkpoint, file, chosen, name, out_of_range)
+    elif out_of_range:
+        raise ArgumentError("A filter has no parameter, so it takes no out-of-range mode.")
+    else:
+        checks.choice("A filter's format", format, FILTER_FORMATS)
+        files = {file: filter_file(checkpoint, chosen.language, name)}
+    # All are written before any takes its place.
+    with ExitStack() as stack:
+        for target, data in files.items():
+            write_durably(stack.enter_context(replacing(target)), data)
+    return format, list(files)
+
+
+def _network_files(
+    checkpoint: Checkpoint, file: Path, chosen: Format, name: str, out_of_range: str | None
+) -> dict[Path, bytes]:
     for low, high in checkpoint.ranges if chosen.language else ():
         if np.float32(low) == np.float32(high) or high - low > checks.MAX_FLOAT32:
             raise ArgumentError(
@@ -88,11 +108,7 @@ def export(
     files = {file: chosen.write(checkpoint, name, out_of_range or chosen.out_of_range, file.name)}
     for number, texture in enumerate(grid_textures(checkpoint) if chosen.grid_files else ()):
         files[file.with_name(grid_file_name(file.name, number))] = texture.data
-    # All are written before any takes its place.
-    with ExitStack() as stack:
-        for target, data in files.items():
-            write_durably(stack.enter_context(replacing(target)), data)
-    return format, list(files)
+    return files
 
 
 def _format_of(path: Path) -> str:

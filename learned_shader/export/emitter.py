@@ -79,7 +79,7 @@ def literal(value: float) -> str:
     return min(plain, np.format_float_scientific(single, trim="0", exp_digits=1), key=len)
 
 
-def _weight(value: float) -> str:
+def weight_literal(value: float) -> str:
     """Seven digits are far finer than FP16, and keep the default model's export under 40 KB."""
     return literal(float(f"{value:.7g}"))
 
@@ -113,7 +113,7 @@ def _blocks(language: Language, model: Model, weights: Floats) -> list[Block]:
         biases = np.pad(layer.bias(weights), (0, spare))
         for first in range(0, layer.rows, 4):
             name = f"{own}{first // 4}"
-            columns = [list(map(_weight, column)) for column in matrix[first : first + 4].T]
+            columns = [list(map(weight_literal, column)) for column in matrix[first : first + 4].T]
             sums = [
                 statement
                 for at in range(0, layer.inputs, 4)
@@ -121,6 +121,6 @@ def _blocks(language: Language, model: Model, weights: Floats) -> list[Block]:
                     name, f"{below}{at // 4}", columns[at : at + 4]
                 )
             ]
-            bias = list(map(_weight, biases[first : first + 4]))
+            bias = list(map(weight_literal, biases[first : first + 4]))
             blocks.append(Block(name, bias, sums, layer.activation))
     return blocks

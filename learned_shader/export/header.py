@@ -7,6 +7,7 @@ import textwrap
 import unicodedata
 
 from ..checkpoint.format import Checkpoint
+from ..checkpoint.stored import Stored
 from .grid_textures import grid_file_name, grid_textures
 from .interface import arguments, components
 from .languages import Language
@@ -40,11 +41,21 @@ def header(
         facts.append(("aspect", aspect))
     if model.grids and stem is not None:
         facts += _grids(checkpoint, name, stem)
-    facts.append(("PSNR", comment_text(checkpoint.facts.get("validation") or "not measured")))
-    facts.append(("source", comment_text(checkpoint.facts.get("fixedState") or "not stated")))
 
     listed = ", ".join(argument for _, argument in taken)
-    lines = [f"{name}({listed}): a {model.describe()}, {SIGNATURE}.", ""]
+    title = f"{name}({listed}): a {model.describe()}, {SIGNATURE}."
+    return [title, "", *wrapped([*facts, *provenance(checkpoint)])]
+
+
+def provenance(checkpoint: Stored) -> list[tuple[str, str]]:
+    return [
+        ("PSNR", comment_text(checkpoint.facts.get("validation") or "not measured")),
+        ("source", comment_text(checkpoint.facts.get("fixedState") or "not stated")),
+    ]
+
+
+def wrapped(facts: list[tuple[str, str]]) -> list[str]:
+    lines = []
     for label, text in facts:
         lines += textwrap.wrap(text, 96, initial_indent=f"{label:<10} ", subsequent_indent=" " * 11)
     return lines

@@ -15,6 +15,7 @@ class Language:
     name: str  # also Pygments' name for its lexer
     types: tuple[str, str, str, str]
     atan2: str = "atan2"
+    integers: str = "ivec2"
 
     def type(self, size: int) -> str:
         return self.types[size - 1]
@@ -53,6 +54,28 @@ class Language:
 
     def sample(self, prefix: str, number: int, place: str) -> str:
         return f"textureLod({prefix}_grid{number}, {place}, 0.0)"
+
+    # The rest is for filters, which HLSL does not have.
+
+    def pixel(self, x: object, y: object) -> str:
+        return f"{self.integers}({x}, {y})"
+
+    def pixel_constant(self, name: str) -> str:
+        return f"{self.integers} {name}"
+
+    def pixel_function(self, name: str) -> str:
+        """From the pixel `at` to a colour."""
+        return f"vec4 {name}(ivec2 at)"
+
+    def texture_size(self, texture: str) -> str:
+        return f"textureSize({texture}, 0)"
+
+    def fetch(self, texture: str, pixel: str) -> str:
+        return f"texelFetch({texture}, {pixel}, 0)"
+
+    def zero_unless_finite(self, color: str) -> str:
+        exponent = f"floatBitsToUint({color}) & 0x7f800000u"
+        return f"mix({color}, vec4(0.0), equal({exponent}, uvec4(0x7f800000u)))"
 
 
 @dataclass(frozen=True)
@@ -117,10 +140,26 @@ class _Wgsl(Language):
     def sample(self, prefix: str, number: int, place: str) -> str:
         return f"textureSampleLevel({prefix}_grid{number}, {prefix}_sampler, {place}, 0.0)"
 
+    def pixel_constant(self, name: str) -> str:
+        return f"let {name}"
+
+    def pixel_function(self, name: str) -> str:
+        return f"fn {name}(at: vec2i) -> vec4f"
+
+    def texture_size(self, texture: str) -> str:
+        return f"vec2i(textureDimensions({texture}))"
+
+    def fetch(self, texture: str, pixel: str) -> str:
+        return f"textureLoad({texture}, {pixel}, 0)"
+
+    def zero_unless_finite(self, color: str) -> str:
+        exponent = f"bitcast<vec4u>({color}) & vec4u(0x7f800000u)"
+        return f"select({color}, vec4f(), ({exponent}) == vec4u(0x7f800000u))"
+
     def _listed(self, named: Sequence[tuple[int, str]]) -> str:
         return ", ".join(f"{name}: {self.type(size)}" for size, name in named)
 
 
-WGSL = _Wgsl("wgsl", ("f32", "vec2f", "vec3f", "vec4f"))
+WGSL = _Wgsl("wgsl", ("f32", "vec2f", "vec3f", "vec4f"), integers="vec2i")
 GLSL = Language("glsl", ("float", "vec2", "vec3", "vec4"), atan2="atan")
 HLSL = _Hlsl("hlsl", ("float", "float2", "float3", "float4"))

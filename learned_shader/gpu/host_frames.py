@@ -29,13 +29,18 @@ class SourceViews(NamedTuple):
 
 
 def source_views(
-    device: wgpu.GPUDevice, model: Model, color_space: str, texture: Textures, inputs: Inputs
+    device: wgpu.GPUDevice,
+    model: Model,
+    color_space: str,
+    texture: Textures,
+    inputs: Inputs,
+    name: str = "texture",
 ) -> SourceViews:
     targets = [
-        _readable(device, "texture", given, min(4, model.outputs - 4 * number))
-        for number, given in enumerate(one_per_target("texture", model, texture))
+        readable_view(device, name, given, min(4, model.outputs - 4 * number))
+        for number, given in enumerate(one_per_target(name, model, texture))
     ]
-    checks.size("texture", *targets[0].size[:2])
+    checks.size(name, *targets[0].size[:2])
     views = [*targets, *input_views(device, model, inputs)]
     check_same_size(views)
     encoded = (color_space == "srgb" and view.texture.format.endswith("-srgb") for view in targets)
@@ -59,7 +64,9 @@ def input_views(device: wgpu.GPUDevice, model: Model, inputs: Inputs) -> list[wg
             f"This model's inputs are {', '.join(wanted) or 'none'}, "
             f"but the call gives {', '.join(map(str, given)) or 'none'}."
         )
-    return [_readable(device, f"The input {name}", given[name], n) for name, n in wanted.items()]
+    return [
+        readable_view(device, f"The input {name}", given[name], n) for name, n in wanted.items()
+    ]
 
 
 def one_per_target(name: str, model: Model, given: Any) -> Sequence[Any]:
@@ -79,7 +86,7 @@ def check_same_size(views: Sequence[wgpu.GPUTextureView]) -> None:
         raise ArgumentError(f"A call's textures must be of one size, not {' and '.join(sizes)}.")
 
 
-def _readable(
+def readable_view(
     device: wgpu.GPUDevice, name: str, given: Texture, channels: int
 ) -> wgpu.GPUTextureView:
     view = host_view(device, name, given, "TEXTURE_BINDING")

@@ -22,6 +22,7 @@ class Dispatch(NamedTuple):
     group: wgpu.GPUBindGroup
     workgroups: int
     workgroups_down: int = 1
+    workgroups_deep: int = 1
 
 
 def record_pass(
@@ -45,10 +46,10 @@ def _dispatch_all(handle: Any, dispatches: Iterable[Dispatch]) -> None:
     set_pipeline = lib.wgpuComputePassEncoderSetPipeline
     set_group = lib.wgpuComputePassEncoderSetBindGroup
     dispatch = lib.wgpuComputePassEncoderDispatchWorkgroups
-    for pipeline, group, across, down in dispatches:
+    for pipeline, group, across, down, deep in dispatches:
         set_pipeline(handle, pipeline._internal)
         set_group(handle, 0, group._internal, 0, no_offsets)
-        dispatch(handle, across, down, 1)
+        dispatch(handle, across, down, deep)
 
 
 class Arguments:

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 import wgpu
 
+from ..filter_model import HELD_OUT_TILE
 from ..resources import KERNELS
 from .tables import NUMBER_COLUMNS
 
@@ -18,7 +19,7 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
     autoescape=False,
 )
-_ENVIRONMENT.globals["NUMBER_COLUMNS"] = NUMBER_COLUMNS
+_ENVIRONMENT.globals.update(NUMBER_COLUMNS=NUMBER_COLUMNS, HELD_OUT_TILE=HELD_OUT_TILE)
 
 
 def render(template: str, /, **values: Any) -> str:
@@ -35,8 +36,8 @@ def compute_pipeline(device: wgpu.GPUDevice, code: str) -> wgpu.GPUComputePipeli
 def bind_group(
     device: wgpu.GPUDevice, layout: wgpu.GPUBindGroupLayout, resources: Sequence[Any]
 ) -> wgpu.GPUBindGroup:
-    """Binds `resources` at 0, 1, 2 and so on."""
-    entries = [{"binding": index, "resource": item} for index, item in enumerate(resources)]
+    """Binds `resources` at 0, 1, 2 and so on. None leaves a gap."""
+    entries = [{"binding": at, "resource": item} for at, item in enumerate(resources) if item]
     return device.create_bind_group(layout=layout, entries=entries)
 
 

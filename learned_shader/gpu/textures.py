@@ -83,6 +83,11 @@ def frame_format(device: wgpu.GPUDevice) -> str:
 def create_frame(device: wgpu.GPUDevice, size: checks.Size) -> wgpu.GPUTexture:
     """A float texture that can be drawn into, sampled and read back."""
     check_frame_size(device, size)
+    return blank_frame(device, size)
+
+
+def blank_frame(device: wgpu.GPUDevice, size: checks.Size) -> wgpu.GPUTexture:
+    """The same, at a size that need not suit training."""
     return device.create_texture(
         size=(*size, 1),
         format=frame_format(device),

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import wgpu
 
 from .. import checks
-from ..errors import ArgumentError, LearnedShaderError
+from ..errors import ArgumentError
 from ..gpu.host_frames import Inputs, Textures, check_same_size, input_views, one_per_target
+from ..gpu.resource import Resource
 from ..gpu.templates import bind_group, uniform_buffer
 from ..gpu.textures import (
     as_argument_error,
@@ -19,14 +20,13 @@ from ..gpu.textures import (
     check_owner,
     host_view,
 )
-from ..gpu.timing import PassTimer
 from ..parameter import Parameter, ParameterRange, to_ts
 from .networks import Network
 
 _DEPTH_FORMATS = [name for name in wgpu.TextureFormat if name.startswith("depth")]
 
 
-class Drawable:
+class Drawable(Resource):
     """A network on a device, with a pipeline for each kind of target it has been drawn into."""
 
     def __init__(
@@ -36,30 +36,15 @@ class Drawable:
         ranges: Sequence[ParameterRange],
         color_space: str,
     ) -> None:
-        self._device = device
+        super().__init__(device, color_space)
         self._network = network
         self._ranges = ranges
-        self._color_space = color_space
-        self._timer = PassTimer(device)
-        self._pipelines: dict[str, wgpu.GPURenderPipeline] = {}
-        self._closed = False
 
     @property
     def parameter_range(self) -> tuple[Any, ...]:
         """The values that the model covers, in the source's units: a pair for each parameter."""
         pairs = tuple(map(tuple, self._ranges))
         return pairs if len(pairs) > 1 else pairs[0]
-
-    @property
-    def color_space(self) -> str:
-        """What the model's numbers are: "linear" or "srgb"."""
-        return self._color_space
-
-    @property
-    def timings(self) -> dict[str, float]:
-        """`train_ms` and `evaluate_ms` of the latest calls; empty without "timestamp-query"."""
-        self._check_open()
-        return self._timer.milliseconds()
 
     def evaluate(
         self,
@@ -89,7 +74,7 @@ class Drawable:
         stated = (
             [None] * len(targets) if format is None else one_per_target("format", model, format)
         )
-        formats = list(map(_view_format, targets, stated))
+        formats = list(map(view_format, targets, stated))
         pipeline = self._pipeline(formats, sample_count=targets[0].texture.sample_count)
         group = self._group(pipeline, ts, views)
         with self._timer.measure(encoder, "evaluate_ms") as timestamp_writes:
@@ -124,23 +109,6 @@ class Drawable:
         pipeline = self._pipeline(formats, depth_format, depth_compare, sample_count, blend)
         _record_draw(render_pass, pipeline, self._group(pipeline, ts, views))
 
-    def close(self) -> None:
-        """Lets go of the GPU memory. Commands that are already recorded can still be submitted."""
-        self._closed = True
-        self._pipelines.clear()
-        self._timer = PassTimer(self._device)
-
-    def __enter__(self) -> Self:
-        self._check_open()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def _check_open(self) -> None:
-        if self._closed:
-            raise LearnedShaderError(f"This {type(self).__name__} is closed; make a new one.")
-
     def _weight_bindings(self) -> Sequence[Any]:
         """What the network's code expects in group 0, from binding 1 on."""
         return ()
@@ -169,11 +137,7 @@ class Drawable:
             return self._pipelines[key]
 
         for format in formats:
-            if format not in list(wgpu.TextureFormat) or format.endswith("int"):
-                raise ArgumentError(
-                    f"Cannot draw into the format {format!r}; use a float or unorm colour format, "
-                    "such as rgba16float or bgra8unorm."
-                )
+            check_color_format(format)
         checks.choice("depth_compare", depth_compare, list(wgpu.CompareFunction))
         depth_stencil = None
         if depth_format is not None:
@@ -201,7 +165,15 @@ class Drawable:
         return self._pipelines[key]
 
 
-def _view_format(view: wgpu.GPUTextureView, stated: str | None) -> str:
+def check_color_format(format: str) -> None:
+    if format not in list(wgpu.TextureFormat) or format.endswith("int"):
+        raise ArgumentError(
+            f"Cannot draw into the format {format!r}; use a float or unorm colour format, "
+            "such as rgba16float or bgra8unorm."
+        )
+
+
+def view_format(view: wgpu.GPUTextureView, stated: str | None) -> str:
     own = str(view.texture.format)
     plain = own.removesuffix("-srgb")
     return own if stated is None else checks.choice("format", stated, (plain, plain + "-srgb"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ..checks import Size
@@ -24,6 +24,14 @@ class PixelErrors:
 
 
 @dataclass(frozen=True)
+class Baseline:
+    """What a filter has to beat: its "input" as it is, or that enlarged as "bicubic"."""
+
+    name: str
+    metrics: Metrics
+
+
+@dataclass(frozen=True)
 class Metrics:
     """How far a network is from one frame.
 
@@ -39,6 +47,7 @@ class Metrics:
     all: PixelErrors
     trained: PixelErrors | None
     held_out: PixelErrors | None
+    _baseline: Baseline | None = field(default=None, repr=False)
 
     @property
     def psnr(self) -> float:
@@ -51,6 +60,20 @@ class Metrics:
     @property
     def max_error(self) -> float:
         return self._headline.max_error
+
+    @property
+    def bicubic_psnr(self) -> float | None:
+        """For an upscaler: the `psnr` of its input, enlarged bicubically."""
+        return _baseline_psnr(self).get("bicubic_psnr")
+
+    @property
+    def input_psnr(self) -> float | None:
+        """For any other filter: the `psnr` of its input, as it is."""
+        return _baseline_psnr(self).get("input_psnr")
+
+    def _at(self, parameter: float) -> Metrics:
+        """A filter does not know what parameter its frames were made at."""
+        return replace(self, parameter=parameter)
 
     @property
     def _headline(self) -> PixelErrors:
@@ -93,14 +116,17 @@ class Report:
 
     def describe(self) -> str:
         total = self.total
-        pixels = "held-out" if total.scored_on == "held_out" else "all"
+        baseline = total._baseline
+        unseen = "held-out tiles" if baseline else "held-out pixels"
+        pixels = unseen if total.scored_on == "held_out" else "all pixels"
+        rival = f"; {baseline.name}, {baseline.metrics.psnr:.1f} dB" if baseline else ""
         values = ", ".join(parameter_text(row.parameter) for row in self.rows)
         valid = "" if total.valid_share == 1 else f", {total.valid_share:.1%} of pixels valid"
         frames = {None: "", True: ", in frames not trained on", False: ", in trained frames"}
         return (
-            f"{total.psnr:.1f} dB on {pixels} pixels of {total.size[0]}x{total.size[1]} "
+            f"{total.psnr:.1f} dB on {pixels} of {total.size[0]}x{total.size[1]} "
             f"at parameter {values}{frames[self.unseen_frames]} "
-            f"(FP16 weights, peak {total.peak:.4g}{valid})"
+            f"(FP16 weights, peak {total.peak:.4g}{valid}){rival}"
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -115,8 +141,13 @@ class Report:
 
 
 def _merged(rows: Sequence[Metrics], peak: float) -> Metrics:
+    baseline = rows[0]._baseline
+    if baseline:
+        plain = [row._baseline.metrics for row in rows if row._baseline]
+        baseline = Baseline(baseline.name, _merged(plain, peak))
     return replace(
         rows[0],
+        _baseline=baseline,
         peak=peak,
         valid_share=sum(row.valid_share for row in rows) / len(rows),
         scored_on="held_out" if any(row.scored_on == "held_out" for row in rows) else "all",
@@ -124,6 +155,11 @@ def _merged(rows: Sequence[Metrics], peak: float) -> Metrics:
         trained=pooled([row.trained for row in rows], peak),
         held_out=pooled([row.held_out for row in rows], peak),
     )
+
+
+def _baseline_psnr(metrics: Metrics) -> dict[str, float]:
+    baseline = metrics._baseline
+    return {f"{baseline.name}_psnr": baseline.metrics.psnr} if baseline else {}
 
 
 def _errors_json(metrics: Metrics) -> dict[str, Any]:
@@ -136,6 +172,7 @@ def _errors_json(metrics: Metrics) -> dict[str, Any]:
 
     return {
         "psnr": metrics.psnr,
+        **_baseline_psnr(metrics),
         "mse": metrics.mse,
         "maxError": metrics.max_error,
         "validShare": metrics.valid_share,

@@ -42,12 +42,16 @@ class NoValidPixelError(LearnedShaderError):
 
 
 class Scorer:
-    def __init__(self, device: wgpu.GPUDevice, network: Network, alpha: str) -> None:
+    def __init__(
+        self, device: wgpu.GPUDevice, network: Network, alpha: str, in_tiles: bool = False
+    ) -> None:
+        """`in_tiles` holds pixels out as filters do."""
         self._device = device
         self._channels = network.model.colors
         code = network.render(
             "score.wgsl",
             alpha=alpha,
+            in_tiles=in_tiles,
             threads=_THREADS,
             pixels_per_thread=_PIXELS_PER_THREAD,
         )

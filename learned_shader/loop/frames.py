@@ -47,7 +47,14 @@ def steps_per_frame(options: Options, total_steps: int, size: Size) -> int:
     if options.model.is_large:
         # A larger model gains a decibel from fresher frames. Small ones are cheap enough for that.
         per_frame = max(_SAMPLES_PER_FRAME // 16, size[0] * size[1] // 4)
-    frames = max(BUCKETS, math.ceil(total_steps * options.batch_size / per_frame))
+    return shared_steps(total_steps, options.batch_size, per_frame)
+
+
+def shared_steps(
+    total_steps: int, samples_per_step: int, per_frame: int = _SAMPLES_PER_FRAME
+) -> int:
+    """Each frame's share of the steps, with at least one sweep of frames."""
+    frames = max(BUCKETS, math.ceil(total_steps * samples_per_step / per_frame))
     return max(1, total_steps // frames)
 
 

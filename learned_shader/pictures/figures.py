@@ -14,7 +14,6 @@ from ..model import Floats
 from .images import to_bytes
 
 ERROR_GAIN = 8
-_PANELS = ("source", "learned", f"error \N{MULTIPLICATION SIGN} {ERROR_GAIN}")
 
 
 def font_file() -> Path:
@@ -24,24 +23,30 @@ def font_file() -> Path:
     return Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 
-def comparison_png(source: Floats, learned: Floats, color_space: str) -> bytes:
-    """Source, learned and error side by side, pixel for pixel, under a strip of captions."""
+def comparison_png(
+    source: Floats, learned: Floats, color_space: str, given: tuple[str, Floats, str] | None = None
+) -> bytes:
+    """Source, learned and error side by side, pixel for pixel, under a strip of captions.
+
+    A filter's input goes before them: `given` is its caption, its pixels and their colour space.
+    """
     source, learned = source[..., :3], learned[..., :3]
     with np.errstate(all="ignore"):
         error = np.abs(source - learned) * ERROR_GAIN
     # The error is shown as it is: an sRGB curve would lift the smallest errors far past the gain.
-    panels = [
-        to_bytes(source, color_space),
-        to_bytes(learned, color_space),
-        to_bytes(error, "srgb"),
-    ]
+    panels = {given[0]: to_bytes(given[1][..., :3], given[2])} if given else {}
+    panels |= {
+        "target" if given else "source": to_bytes(source, color_space),
+        "learned": to_bytes(learned, color_space),
+        f"error \N{MULTIPLICATION SIGN} {ERROR_GAIN}": to_bytes(error, "srgb"),
+    }
 
     height, width = source.shape[:2]
     text_size = min(max(width // 36, 9), 96)
     strip = text_size * 7 // 4
-    picture = Image.new("RGB", (3 * width, strip + height), (24, 24, 28))
+    picture = Image.new("RGB", (len(panels) * width, strip + height), (24, 24, 28))
     font = ImageFont.truetype(font_file(), text_size)
-    for place, (caption, panel) in enumerate(zip(_PANELS, panels, strict=True)):
+    for place, (caption, panel) in enumerate(panels.items()):
         picture.paste(Image.fromarray(panel), (place * width, strip))
         if font.getlength(caption) <= width:
             centre = ((place + 0.5) * width, strip / 2)

@@ -37,9 +37,20 @@ def check_extension(path: Path, extensions: tuple[str, ...] = EXTENSIONS) -> Non
 def to_bytes(values: Floats, color_space: str) -> NDArray[np.uint8]:
     """Eight-bit sRGB. What lies outside 0 to 1 is clipped, and NaN is black."""
     values = np.nan_to_num(values).clip(0, 1)
-    if color_space == "linear":
-        values = np.where(values <= 0.0031308, 12.92 * values, 1.055 * values ** (1 / 2.4) - 0.055)
-    return np.rint(values * 255).astype(np.uint8)
+    return np.rint((_encoded(values) if color_space == "linear" else values) * 255).astype(np.uint8)
+
+
+def converted(pixels: Floats, color_space: str, wanted: str) -> Floats:
+    if wanted == color_space:
+        return pixels
+    if wanted == "linear":
+        return to_linear(pixels, color_space)
+    return np.concatenate([_encoded(pixels[..., :3]), pixels[..., 3:]], -1)
+
+
+def _encoded(color: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.where(color <= 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055)
 
 
 def to_linear(pixels: Floats, color_space: str) -> Floats:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import wgpu
 
-from .. import checks, preconditioner, reference
+from .. import checks, reference
 from ..gpu import grid_table
 from ..gpu.encoding import shader_encoding
 from ..gpu.host_frames import Inputs, Textures, identity, source_views
@@ -19,10 +19,11 @@ from ..gpu.templates import bind_group, compute_pipeline, render
 from ..gpu.textures import FLOAT_FORMATS, as_argument_error
 from ..gpu.tuning import Tuning
 from ..model import LOG_GAIN, LOG_KNEE
+from .optimizer import Snapshot, adam_values
 from .options import Options
 from .plan import THREADS, make_plan
-from .recipes import BUCKETS, RECIPES, bucket_size
-from .state import OPTIMIZER_PARTS, DeviceState, Snapshot, check_fit, record_fields, record_parts
+from .recipes import RECIPES, bucket_size
+from .state import DeviceState, check_fit, record_fields, record_parts
 
 _SAMPLES = checks.MAX_BATCH_SIZE  # that one dispatch of the sampler can make
 _SAMPLE_COLUMNS = 512
@@ -49,21 +50,17 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
     model = options.trained_model
     # The kernels' deltas are half the loss's slope.
     grid_delta_limit = reference.GRID_SLOPE_LIMIT / 2
-    blocks = preconditioner.blocks(model)
-    values = {
-        "model": model,
+    plan = make_plan(model, tuning, options.batch_size, options.loss)
+    recipe, errors = RECIPES[options.recipe], options.batch_size * model.outputs
+    values = adam_values(model, tuning, recipe, options.schedule, plan.partial_rows, errors) | {
         "encoding": shader_encoding(model),
-        "tuning": tuning,
-        "plan": make_plan(model, tuning, options.batch_size, options.loss),
-        "recipe": RECIPES[options.recipe],
-        "schedule": options.schedule,
+        "plan": plan,
         "batch_size": options.batch_size,
         "seed": options.seed,
         "holdout": options.holdout,
         "alpha": options.alpha,
         "threads": THREADS,
         "sample_columns": _SAMPLE_COLUMNS,
-        "buckets": BUCKETS,
         "bucket_size": bucket_size(model),
         "record": record_fields(model),
         "parts": record_parts(model),
@@ -75,14 +72,7 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "grid_epsilon": reference.GRID_EPSILON,
         "grid_delta_limit": grid_delta_limit,
         "grid_scale": 0.99 * 2**31 / (options.batch_size * grid_delta_limit),
-        "preconditioner": preconditioner,
-        "blocks": blocks,
-        "side": preconditioner.SIDE,
-        "used_columns": sorted({column for block in blocks for column in block.columns}),
-        "optimizer_parts": OPTIMIZER_PARTS,
         "held_out_skips": reference.HELD_OUT_SKIPS,
-        "gradient_limit": reference.GRADIENT_LIMIT,
-        "epsilon": reference.EPSILON,
     }
     names = ["sample", "gradient", "adam"] + ["grid_adam"] * bool(model.grids)
     return {name: render(f"{name}.wgsl", **values) for name in names}
@@ -138,11 +128,7 @@ class Kernels:
         counters, samples = state.counters, self._samples.resource
         weights, partials = state.weights.resource, self._partials.resource
         gradient = [counters, samples, weights, partials, *self._tiles]
-        adam = [counters, state.optimizer.resource, partials, weights, state.published.resource]
-        dispatches = [
-            ("gradient", gradient, self._plan.workgroups),
-            ("adam", adam, len(preconditioner.blocks(self._model))),
-        ]
+        dispatches = [("gradient", gradient, self._plan.workgroups)]
         if grids := state.grids:
             sweeps = self._plan.sweeps
             gradient += [grids.table.resource, grids.sums]
@@ -154,6 +140,7 @@ class Kernels:
             pipeline = self._pipelines[name]
             group = bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
             self._step.append(Dispatch(pipeline, group, workgroups))
+        self._step.insert(1, state.dispatch(self._pipelines["adam"], self._partials))
         self._frames: WhileAlive[Frame] = WhileAlive()
         self.state = state
 

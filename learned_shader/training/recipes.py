@@ -19,6 +19,12 @@ class Schedule:
     final_share: float = 0.001  # of the peak, where the cosine ends and stays
     averaging: float = 0.0  # decay per step of the published weights' running mean
 
+    @classmethod
+    def tuned(cls, peak: float, total_steps: int | None) -> Schedule:
+        if total_steps is None:
+            return cls(peak / 3, warm_up=50, averaging=0.995)
+        return cls(peak, warm_up=min(200, total_steps // 10), decay_steps=total_steps)
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -36,10 +42,7 @@ def _classic_schedule(model: Model, total_steps: int | None) -> Schedule:
 
 
 def _tuned_schedule(model: Model, total_steps: int | None) -> Schedule:
-    peak = 0.03 if model.activation == "relu" else 0.01
-    if total_steps is None:
-        return Schedule(peak / 3, warm_up=50, averaging=0.995)
-    return Schedule(peak, warm_up=min(200, total_steps // 10), decay_steps=total_steps)
+    return Schedule.tuned(0.03 if model.activation == "relu" else 0.01, total_steps)
 
 
 RECIPES = {

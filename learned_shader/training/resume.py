@@ -6,26 +6,31 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .. import checks
 from ..checkpoint.directory import RESUME, read_file
 from ..checkpoint.format import Checkpoint
+from ..checkpoint.stored import Stored
 from ..errors import ArgumentError, LearnedShaderError
 from ..preconditioner import plain_bases
-from .options import Options
+from .optimizer import Bucket, Progress, Snapshot
+from .options import Options, RunOptions
 from .recipes import BUCKETS, bucket_size
-from .state import Bucket, Progress, Snapshot, record_fields
+from .state import record_fields
 
 VERSION = 2  # 1 had no bases
 _TENSORS = ("weights", "first_moment", "second_moment", "average")
 
+AnyOptions = TypeVar("AnyOptions", bound=RunOptions)
 
-def resume_file(options: Options, snapshot: Snapshot, checkpoint: Checkpoint) -> bytes:
+
+def resume_file(options: RunOptions, snapshot: Snapshot, checkpoint: Stored) -> bytes:
     header = {
         "version": VERSION,
         "sha256": checkpoint.sha256,
@@ -43,11 +48,22 @@ def resume_file(options: Options, snapshot: Snapshot, checkpoint: Checkpoint) ->
 
 
 def read_resume(directory: Path, checkpoint: Checkpoint) -> tuple[Options, Snapshot]:
+    model, is_still = checkpoint.model, checkpoint.parameter_range.still
+    settled: dict[str, Any] = {"model": model, **({"parameter_range": None} if is_still else {})}
+    bucket = bucket_size(model), len(record_fields(model))
+    return read_state(directory, checkpoint, lambda saved: Options(**saved | settled), bucket)
+
+
+def read_state(
+    directory: Path,
+    checkpoint: Stored,
+    options: Callable[[dict[str, Any]], AnyOptions],
+    bucket: tuple[int, int] = (0, 0),
+) -> tuple[AnyOptions, Snapshot]:
+    """`bucket` is the shape of a full one, if the model has a replay pool."""
     path = directory / RESUME
-    model = checkpoint.model
-    most_bytes = 2**20 + 4 * (
-        len(_TENSORS) * model.size + BUCKETS * bucket_size(model) * len(record_fields(model))
-    )
+    numbers = len(_TENSORS) * checkpoint.model.size + BUCKETS * bucket[0] * bucket[1]
+    most_bytes = 2**20 + 4 * numbers
     data = read_file(directory, RESUME, most_bytes)
     if data is None:
         raise LearnedShaderError(
@@ -62,11 +78,7 @@ def read_resume(directory: Path, checkpoint: Checkpoint) -> tuple[Options, Snaps
                 raise LearnedShaderError(f"{path} is from a newer version. Upgrade learned-shader.")
             if header["sha256"] != checkpoint.sha256:
                 raise LearnedShaderError(f"{path} belongs to other weights than those beside it.")
-            settled = {
-                "model": model,
-                **({"parameter_range": None} if checkpoint.parameter_range.still else {}),
-            }
-            return Options(**header["options"] | settled), _snapshot(header, arrays, checkpoint)
+            return options(header["options"]), _snapshot(header, arrays, checkpoint, *bucket)
     except _DAMAGE as error:
         raise LearnedShaderError(
             f"{path} is truncated or damaged ({error}). The weights can still be drawn."
@@ -86,14 +98,16 @@ _DAMAGE = (
 )
 
 
-def _snapshot(header: dict[str, Any], arrays: Any, checkpoint: Checkpoint) -> Snapshot:
+def _snapshot(
+    header: dict[str, Any], arrays: Any, checkpoint: Stored, size: int, fields: int
+) -> Snapshot:
     def array(name: str, *shape: int) -> Any:
         values = arrays[name]
         if values.dtype != np.float32 or values.shape != shape or not np.isfinite(values).all():
             raise ArgumentError(f"{name} has the wrong type, shape or values")
         return values
 
-    buckets, size, fields = [], bucket_size(checkpoint.model), len(record_fields(checkpoint.model))
+    buckets = []
     for index, cursor in dict(header["buckets"]).items():
         count = checks.integer("A bucket's size", len(arrays[f"bucket_{index}"]), 1, size)
         buckets.append(

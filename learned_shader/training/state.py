@@ -1,45 +1,20 @@
-"""Everything that training changes: in GPU memory, and as plain arrays for saving."""
+"""What training a coordinate network changes beside its layers: the grids and the replay pool."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import wgpu
-from numpy.typing import NDArray
 
-from ..checks import Size
 from ..gpu import grid_table
 from ..gpu.limits import require
 from ..gpu.tables import NUMBER_COLUMNS, Table, number_rows
-from ..model import Floats, Model, to_half
-from ..preconditioner import plain_bases
+from ..model import Floats, Model
+from .optimizer import USAGE, Bucket, Optimizer, Snapshot
 from .options import Options
 from .recipes import BUCKETS, RECIPES, bucket_size
-
-# The struct in wgsl/state.wgsl.
-STATE = np.dtype(
-    [
-        ("steps", "u4"),
-        ("smoothed_loss", "f4"),
-        ("current_step", "u4"),
-        ("first_sampled_step", "u4"),
-        ("learning_rate", "f4"),
-        ("bucket", "u4"),
-        ("width", "u4"),
-        ("height", "u4"),
-        ("saw_valid_sample", "u4"),
-        ("used_count", "u4"),
-        ("used", "u4", BUCKETS),
-        ("filled", "u4", BUCKETS),
-        ("cursor", "u4", BUCKETS),
-    ]
-)
-# The table that wgsl/adam.wgsl works in. All but the last part are as long as the network.
-OPTIMIZER_PARTS = ("weights", "first_moment", "second_moment", "average", "scratch", "bases")
-_USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
 
 
 def record_fields(model: Model) -> list[str]:
@@ -50,39 +25,6 @@ def record_fields(model: Model) -> list[str]:
 def record_parts(model: Model) -> int:
     """How many vec4s they fill."""
     return math.ceil(len(record_fields(model)) / 4)
-
-
-@dataclass(frozen=True)
-class Progress:
-    steps: int = 0
-    loss: float = 0.0
-    size: Size = (0, 0)  # of the last frame
-    saw_valid_sample: bool = False
-
-
-@dataclass(frozen=True)
-class Bucket:
-    index: int
-    cursor: int
-    records: Floats
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """A run's state in a form that does not depend on the adapter or the kernels."""
-
-    progress: Progress
-    weights: Floats
-    first_moment: Floats
-    second_moment: Floats
-    average: Floats  # what is published, before it is rounded to FP16
-    replay_pool: tuple[Bucket, ...] = ()
-    bases: Floats | None = None  # the preconditioner's, unless they are still plain
-
-    @classmethod
-    def starting_from(cls, weights: Floats) -> Snapshot:
-        zeros = np.zeros_like(weights)
-        return cls(Progress(), weights, zeros, zeros, weights)
 
 
 class GridState(NamedTuple):
@@ -112,36 +54,16 @@ def check_fit(device: wgpu.GPUDevice, options: Options, in_textures: bool) -> No
     require(device, "max-sampled-textures-per-shader-stage", textures, "its textures")
 
 
-class DeviceState:
-    """A snapshot, uploaded for the kernels to carry forward."""
-
+class DeviceState(Optimizer):
     def __init__(
         self, device: wgpu.GPUDevice, options: Options, start: Snapshot, in_textures: bool
     ) -> None:
-        self._device = device
         self._model = model = options.trained_model
-        self._is_averaged = bool(options.schedule.averaging)
-        network = model.network_size
-        self.weights = Table(device, network // 4, None, in_textures)
-        self.weights.write(start.weights[:network])
-        self.published = Table(device, network // 4, None, in_textures)
-        self.published.write(to_half(start.average[:network]))
-        self.counters = device.create_buffer_with_data(data=_counters(start), usage=_USAGE)
-
-        def numbers(*parts: Floats) -> Table:
-            values = np.concatenate([part.ravel() for part in parts])
-            table = Table.of_numbers(device, len(values), in_textures)
-            table.write(values)
-            return table
-
-        tensors = np.array([start.weights, start.first_moment, start.second_moment, start.average])
-        bases = plain_bases(model) if start.bases is None else start.bases
-        self.optimizer = numbers(tensors[:, :network], np.zeros(network), bases)
-
+        super().__init__(device, model, start, in_textures, bool(options.schedule.averaging))
         self.grids: GridState | None = None
         if model.grids:
-            sums = device.create_buffer(size=4 * model.grid_size, usage=_USAGE)
-            self.grids = GridState(numbers(tensors[:3, network:]), sums)
+            sums = device.create_buffer(size=4 * model.grid_size, usage=USAGE)
+            self.grids = GridState(self._table_of(start.tensors[:3, model.network_size :]), sums)
 
         self.replay_pool: Table | None = None
         if RECIPES[options.recipe].replay:
@@ -157,76 +79,30 @@ class DeviceState:
 
     @property
     def nbytes(self) -> int:
-        held = (
-            self.weights,
-            self.published,
-            self.optimizer,
-            self.counters,
-            self.replay_pool,
-            *(self.grids or ()),
-        )
-        return sum(item.nbytes if isinstance(item, Table) else item.size for item in held if item)
-
-    def progress(self) -> Progress:
-        return _progress(self._read_counters())
+        grids = self.grids.table.nbytes + int(self.grids.sums.size) if self.grids else 0
+        return super().nbytes + grids + (self.replay_pool.nbytes if self.replay_pool else 0)
 
     def published_weights(self) -> Floats:
-        return np.concatenate([self.published.read(), self._read_grids()[0]])
+        return np.concatenate([super().published_weights(), self._read_grids()[0]])
 
     def snapshot(self) -> Snapshot:
-        counters, model = self._read_counters(), self._model
-        tensors, rest = np.split(
-            self.optimizer.read(), [OPTIMIZER_PARTS.index("bases") * model.network_size]
+        layers, model = super().snapshot(), self._model
+        # Grids are never averaged: each step reaches only some of their texels.
+        weights, first, second, average = np.hstack(
+            [layers.tensors, self._read_grids()[[0, 1, 2, 0]]]
         )
-        bases = np.resize(rest, plain_bases(model).shape)
-        # Where nothing is averaged, the latest weights stand in. Grids never are: each step reaches
-        # only some of their texels.
-        network = tensors.reshape(-1, model.network_size)[[0, 1, 2, 3 * self._is_averaged]]
-        grids = self._read_grids()[[0, 1, 2, 0]]
-        weights, first_moment, second_moment, average = np.hstack([network, grids])
         buckets, fields = [], len(record_fields(model))
         if self.replay_pool:
+            counters = self._read_counters()
             pool = self.replay_pool.read().reshape(BUCKETS, bucket_size(model), -1)
             for index in counters["used"][: counters["used_count"]]:
                 records = pool[index, : counters["filled"][index], :fields]
                 buckets.append(Bucket(int(index), int(counters["cursor"][index]), records))
         return Snapshot(
-            _progress(counters),
-            weights,
-            first_moment,
-            second_moment,
-            average,
-            tuple(buckets),
-            bases,
+            layers.progress, weights, first, second, average, tuple(buckets), layers.bases
         )
 
     def _read_grids(self) -> Floats:
         """Their values and both moments."""
         table = self.grids.table.read() if self.grids else np.empty(0, np.float32)
         return table[: 3 * self._model.grid_size].reshape(3, self._model.grid_size)
-
-    def _read_counters(self) -> NDArray[np.void]:
-        return np.frombuffer(self._device.queue.read_buffer(self.counters), STATE).reshape(())
-
-
-def _counters(start: Snapshot) -> bytes:
-    counters = np.zeros((), STATE)
-    counters["steps"] = start.progress.steps
-    counters["smoothed_loss"] = start.progress.loss
-    counters["width"], counters["height"] = start.progress.size
-    counters["saw_valid_sample"] = start.progress.saw_valid_sample
-    counters["used_count"] = len(start.replay_pool)
-    for place, bucket in enumerate(start.replay_pool):
-        counters["used"][place] = bucket.index
-        counters["filled"][bucket.index] = len(bucket.records)
-        counters["cursor"][bucket.index] = bucket.cursor
-    return counters.tobytes()
-
-
-def _progress(counters: NDArray[np.void]) -> Progress:
-    return Progress(
-        steps=int(counters["steps"]),
-        loss=float(counters["smoothed_loss"]),
-        size=(int(counters["width"]), int(counters["height"])),
-        saw_valid_sample=bool(counters["saw_valid_sample"]),
-    )

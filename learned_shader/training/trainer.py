@@ -10,36 +10,39 @@ from typing import Any
 import wgpu
 
 from .. import checks
-from ..checkpoint.directory import RESUME, write_files
-from ..checkpoint.format import UNKNOWN_DIGEST, Checkpoint, read_checkpoint, source_facts
+from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..description import build_model, read_description
-from ..errors import ArgumentError, LearnedShaderError
+from ..errors import ArgumentError
 from ..files import PathLike, as_path
 from ..gpu.host_frames import Inputs, Textures, source_views
 from ..gpu.textures import check_encoder
 from ..gpu.tuning import tuning_for
 from ..inference.drawing import Drawable
-from ..inference.metrics import Metrics, Report
+from ..inference.metrics import Metrics
 from ..inference.networks import live_network
-from ..inference.scoring import NoValidPixelError, Scorer
+from ..inference.scoring import Scorer
 from ..inference.shader import LearnedShader
 from ..model import Floats, Model, to_half
 from ..parameter import Parameter, to_ts
 from .kernels import Call, Kernels
+from .learner import Learner
+from .optimizer import Snapshot
 from .options import Options
 from .recipes import bucket_for
-from .resume import read_resume, resume_file
-from .state import Snapshot
+from .resume import read_resume
 
 _NO_JITTER = (0.0, 0.0)
 
 
-class Trainer(Drawable):
+class Trainer(Learner, Drawable):
     """Fits a small network to the frames that it is shown, inside the host's command encoder.
 
     `train`, `evaluate` and `draw` only record commands. `save`, `freeze`, `metrics`, `loss` and
     `timings` wait for the GPU, and see what has been submitted.
     """
+
+    _options: Options
+    _kernels: Kernels
 
     def __init__(
         self,
@@ -80,18 +83,13 @@ class Trainer(Drawable):
                 read_description(model), len(ranges), ranges[0].still, alpha == "learn", max_kib
             )
         )
-        self._options = replace(options, model=built)
-        self._model = self._options.trained_model
+        options = replace(options, model=built)
+        self._model = options.trained_model
         tuning = tuning_for(device)
         network = live_network(self._model, tuning.in_textures)
         super().__init__(device, network, ranges, color_space)
-        self._kernels = Kernels(device, self._options, tuning)
-        self._steps = 0
-        self._rate = self._options.peak_rate
-        self._source_digest = UNKNOWN_DIGEST
-        self._fixed_state = "not stated"
+        self._begin(options, Kernels(device, options, tuning))
         self._scorer: Scorer | None = None
-        self._measured: tuple[int, Metrics] | None = None
 
     @classmethod
     def resume(
@@ -108,36 +106,8 @@ class Trainer(Drawable):
         if total_steps is not ...:
             options = replace(options, total_steps=total_steps)
         trainer = restored_trainer(device, options, snapshot)
-        trainer._source_digest = checkpoint.facts.get("sourceShaderDigest") or UNKNOWN_DIGEST
-        trainer._fixed_state = checkpoint.facts.get("fixedState") or trainer._fixed_state
+        trainer._remember_source(checkpoint)
         return trainer
-
-    @property
-    def steps(self) -> int:
-        """The steps recorded so far, whether or not the GPU has run them."""
-        return self._steps
-
-    @property
-    def learning_rate(self) -> float:
-        """The rate that warm-up and decay scale. A new value applies to later calls of `train`."""
-        return self._rate
-
-    @learning_rate.setter
-    def learning_rate(self, value: float) -> None:
-        self._check_open()
-        self._options = replace(self._options, learning_rate=checks.learning_rate(value))
-        self._rate = self._options.peak_rate
-
-    @property
-    def allocated_bytes(self) -> int:
-        """The GPU memory that the trainer holds."""
-        return 0 if self._closed else self._kernels.nbytes
-
-    @property
-    def loss(self) -> float:
-        """The mean loss of about the last ten batches; 0 before any."""
-        self._check_open()
-        return self._kernels.state.progress().loss
 
     def train(
         self,
@@ -180,11 +150,6 @@ class Trainer(Drawable):
         self._measured = (progress.steps, metrics)
         return metrics
 
-    def reset(self) -> None:
-        """Goes back to the seeded weights, and forgets the optimizer's state and every sample."""
-        self._check_open()
-        self._restore(Snapshot.starting_from(self._options.initial_parameters()))
-
     def freeze(self) -> LearnedShader:
         """The published weights as they are now, baked for fast drawing."""
         self._check_open()
@@ -192,41 +157,13 @@ class Trainer(Drawable):
             self._device, self._checkpoint(self._kernels.state.published_weights())
         )
 
-    def save(
-        self,
-        directory: PathLike,
-        *,
-        source_digest: str | None = None,
-        fixed_state: str | None = None,
-        overwrite: bool = False,
-    ) -> None:
-        """Writes a checkpoint that can be drawn and resumed: all of it, or nothing.
-
-        `source_digest` is the SHA-256 of the source shader in hex, and `fixed_state` says what was
-        held constant; a resumed trainer remembers both. The directory must be new or empty, or with
-        `overwrite` hold a checkpoint.
-        """
-        self._check_open()
-        path = as_path("directory", directory)
-        checks.flag("overwrite", overwrite)
-        digest = self._source_digest if source_digest is None else source_digest
-        state = self._fixed_state if fixed_state is None else fixed_state
-        write_files(path, checkpoint_files(self, digest, state), overwrite)
-
     def close(self) -> None:
-        if not self._closed:
-            del self._kernels
-            self._scorer = None
+        self._scorer = None
         super().close()
 
     def _weight_bindings(self) -> Sequence[Any]:
         state = self._kernels.state
         return [state.published.resource, *([state.grids.table.resource] if state.grids else [])]
-
-    def _restore(self, snapshot: Snapshot) -> None:
-        self._kernels.load(snapshot)
-        self._steps = snapshot.progress.steps
-        self._measured = None
 
     def _checkpoint(self, weights: Floats) -> Checkpoint:
         first, *later = self._ranges
@@ -246,45 +183,3 @@ def restored_trainer(device: wgpu.GPUDevice, options: Options, snapshot: Snapsho
     trainer = Trainer(device, **vars(options))
     trainer._restore(snapshot)
     return trainer
-
-
-def checkpoint_files(
-    trainer: Trainer, source_digest: str, fixed_state: str, report: Report | None = None
-) -> dict[str, bytes]:
-    """What `Trainer.save` writes, for commands that save more files along with it."""
-    checkpoint, snapshot = described_checkpoint(trainer, source_digest, fixed_state, report)
-    return {**checkpoint.files(), RESUME: resume_file(trainer._options, snapshot, checkpoint)}
-
-
-def described_checkpoint(
-    trainer: Trainer, source_digest: str, fixed_state: str, report: Report | None = None
-) -> tuple[Checkpoint, Snapshot]:
-    """The published weights with all that is known of them, and the state that they come from."""
-    facts = source_facts(source_digest, fixed_state)
-    options, snapshot = trainer._options, trainer._kernels.state.snapshot()
-    progress = snapshot.progress
-    if progress.steps == 0:
-        raise LearnedShaderError(
-            "There is nothing to save: no training step has run. "
-            "Call train() and submit its encoder first."
-        )
-    if not progress.saw_valid_sample:
-        raise NoValidPixelError("There is nothing to save: what was sampled of the source")
-    if report is None and trainer._measured and trainer._measured[0] == progress.steps:
-        report = Report.of([trainer._measured[1]])
-
-    facts |= {
-        "steps": progress.steps,
-        "seed": options.seed,
-        "batchSize": options.batch_size,
-        "training": options.describe(),
-        "validation": report.describe() if report else "not measured",
-        "size": list(progress.size),
-    }
-    if not options.holdout:
-        facts["holdout"] = False
-    if options.alpha == "ignore":
-        facts["alpha"] = options.alpha
-    if report:
-        facts["metrics"] = report.as_json()
-    return replace(trainer._checkpoint(snapshot.average), facts=facts), snapshot

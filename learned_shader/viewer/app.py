@@ -10,9 +10,10 @@ from pathlib import Path
 from .. import checks
 from ..errors import LearnedShaderError
 from ..export import FORMATS, export
+from ..loop.pairs import Pair
 from .readouts import Readouts
 from .reloading import Reloader
-from .session import Session
+from .session import BaseSession
 from .view import Point, View
 
 RATES = (1e-5, checks.MAX_LEARNING_RATE)
@@ -24,11 +25,12 @@ _MESSAGE_SECONDS = 8.0
 
 class App:
     def __init__(
-        self, session: Session, reloader: Reloader | None, report: Callable[[str], None]
+        self, session: BaseSession, reloader: Reloader | None, report: Callable[[str], None]
     ) -> None:
         """`report` gets a copy of each message that the window shows."""
         self.session = session
-        self.view = View(session.size, mode="all three" if session.source else "learned")
+        self.view = View(session.size, panes=session.panes)
+        self.view.mode = self.view.modes[0]
         self.readouts = Readouts(session)
         self.reloader = reloader
         self.playing = session.source is None
@@ -71,7 +73,7 @@ class App:
         self.readouts.update(now, view.pixel_at(self.cursor) if self.cursor else None)
 
     def show(self, mode: str) -> None:
-        if self.session.source:
+        if mode in self.view.modes:
             self.view.mode = mode
 
     def toggle_learning(self) -> None:
@@ -135,6 +137,7 @@ class App:
         elif result and self.session.source:
             self.source_error = ""
             old = self.session.source
+            old = old.target if isinstance(old, Pair) else old
             kinds = [(s.default_range, s.default_range.still, s.color_space) for s in (old, result)]
             if kinds[0] != kinds[1]:
                 self.source_error = (

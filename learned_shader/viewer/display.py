@@ -7,7 +7,7 @@ import struct
 import wgpu
 
 from ..gpu.templates import bind_group, render, uniform_buffer
-from .session import Session
+from .session import BaseSession
 from .view import Rect, View
 
 _BACKGROUND = (0.07, 0.07, 0.085, 1.0)
@@ -21,15 +21,15 @@ class Display:
         self._pipelines: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
 
     def draw(
-        self, target: wgpu.GPUTexture, pixel_ratio: float, view: View, session: Session
+        self, target: wgpu.GPUTexture, pixel_ratio: float, view: View, session: BaseSession
     ) -> None:
         encoder = self._device.create_command_encoder()
         attachment = {"load_op": "clear", "clear_value": _BACKGROUND, "store_op": "store"}
         render_pass = encoder.begin_render_pass(
             color_attachments=[{"view": target.create_view(), **attachment}]
         )
-        source, learned = session.source_frame.create_view(), session.learned_frame.create_view()
-        frames = {"source": [source], "learned": [learned], "error": [source, learned]}
+        frames = {pane: [frame.create_view()] for pane, frame in session.frames.items()}
+        frames["error"] = frames["source"] + frames["learned"]
         for panel in view.panels():
             box = Rect(*(round(edge * pixel_ratio) for edge in panel.visible))
             box &= Rect(0, 0, target.width, target.height)
@@ -43,8 +43,9 @@ class Display:
             )
             pipeline = self._pipeline(
                 is_error=panel.shows == "error",
-                color_space=session.model.color_space,
-                has_alpha=session.options.model.alpha,
+                color_space=session.color_space_of(panel.shows),
+                has_alpha=session.outputs.alpha,
+                in_tiles=session.in_tiles,
                 square_pixels=panel.scale * pixel_ratio >= _INSPECTING_SCALE,
                 mark_held_out=view.mark_held_out,
             )

@@ -15,7 +15,7 @@ def press_key(app: App, key: str) -> None:
     """`panel.py` shows each of these beside its control."""
     view = app.view
     match key.lower():
-        case "1" | "2" | "3" | "4" | "5":
+        case "1" | "2" | "3" | "4" | "5" | "6":
             app.show(MODES[int(key) - 1])
         case " ":
             app.toggle_learning()

@@ -9,7 +9,6 @@ import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from .. import checks
-from ..export import FORMATS
 from ..parameter import ParameterRange
 from .app import EXPOSURES, GAINS, RATES, App
 from .view import MODES
@@ -116,8 +115,8 @@ def _learning(app: App) -> None:
 def _looking(app: App) -> None:
     view, session = app.view, app.session
     imgui.separator_text("View")
-    if session.source:
-        for mode in MODES:
+    if len(view.modes) > 1:
+        for mode in view.modes:
             chosen = mode == view.mode
             if chosen:
                 imgui.push_style_color(imgui.Col_.button.value, ImVec4(0.17, 0.42, 0.48, 1))
@@ -125,7 +124,7 @@ def _looking(app: App) -> None:
                 app.show(mode)
             imgui.pop_style_color(int(chosen))
             imgui.same_line(0, 4)
-        _keys("1-5")
+        _keys(f"1-{MODES.index(view.modes[-1]) + 1}")
     # Over t, because the slider's own float32 is too coarse or too small for some ranges.
     label = f"{session.parameter:.{_digits(session.range)}g}"
     flags = imgui.SliderFlags_.no_round_to_format.value | imgui.SliderFlags_.no_input.value
@@ -165,7 +164,7 @@ def _output(app: App) -> None:
         _button("Save checkpoint", "S", app.save, 190)
     imgui.set_next_item_width(116)
     if imgui.begin_combo("##format", app.export_format):
-        for name in FORMATS:
+        for name in app.session.formats:
             if imgui.selectable(name, name == app.export_format)[0]:
                 app.export_format = name
         if imgui.is_key_pressed(imgui.Key.escape):

@@ -9,7 +9,7 @@ from ..gpu.textures import read_pixel
 from ..inference.metrics import Metrics
 from ..inference.networks import drawn_network
 from ..inference.scoring import NoValidPixelError, Scorer
-from .session import Session
+from .session import BaseSession
 
 INTERVAL = 0.25  # seconds
 MAX_POINTS = 600
@@ -18,10 +18,10 @@ Color = tuple[float, ...]
 
 
 class Readouts:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: BaseSession) -> None:
         self._session = session
         self._scorer = Scorer(
-            session.device, drawn_network(session.options.model), session.options.alpha
+            session.device, drawn_network(session.outputs), session.options.alpha, session.in_tiles
         )
         self._time: float | None = None
         self._steps = session.steps
@@ -51,7 +51,7 @@ class Readouts:
         if not self.is_due(now):
             return
         if self._time is not None:
-            samples = (session.steps - self._steps) * session.options.batch_size
+            samples = (session.steps - self._steps) * session.options.samples_per_step
             self.samples_per_second = samples / (now - self._time)
             self.frames_per_second = self._frames / (now - self._time)
         self._time, self._steps, self._frames = now, session.steps, 0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,69 +12,70 @@ import numpy as np
 import wgpu
 
 from ..checkpoint.directory import RESUME, holds_file, write_files
+from ..checkpoint.filters import FilterCheckpoint
 from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..checks import Size
 from ..errors import LearnedShaderError
+from ..export import FORMATS
+from ..gpu.resource import Resource
 from ..gpu.textures import create_frame
 from ..gpu.timing import PassTimer
 from ..inference.metrics import Report
 from ..inference.scoring import NoValidPixelError
 from ..inference.shader import LearnedShader
-from ..loop.evaluation import score_source
-from ..loop.render_loop import RenderLoop
-from ..loop.scored_values import HeldOutFrames, unseen_parameters
+from ..loop.render_loop import Loop, RenderLoop
+from ..loop.scored_values import unseen_parameters
+from ..model import TINY, Model
+from ..parameter import ParameterRange
 from ..sources.source import Source
-from ..training.options import Options
-from ..training.resume import read_resume
-from ..training.state import Snapshot
-from ..training.trainer import Trainer, checkpoint_files, described_checkpoint, restored_trainer
-
-# The full rate would shake a finished fit loose before it improved on it.
-_CONTINUING_RATE = 0.001
+from ..training.learner import Learner, checkpoint_files, described_checkpoint
+from ..training.optimizer import Snapshot
+from ..training.options import Options, RunOptions
+from ..training.resume import AnyOptions, read_resume
+from ..training.trainer import Trainer, restored_trainer
 
 
-class Session:
+class BaseSession(ABC):
     """Has a source and a trainer, or else only plays a checkpoint."""
+
+    formats: Sequence[str] = tuple(FORMATS)
+    in_tiles = False  # how pixels are held out
+    # The full rate would shake a finished fit loose before it improved on it.
+    continuing_rate = 0.001
+    steps_per_frame = 16
+    outputs: Model = TINY  # a model with the same outputs
+
+    model: Resource
+    options: RunOptions
 
     def __init__(
         self,
         device: wgpu.GPUDevice,
         source: Source | None,
-        directory: Path | None,
-        size: Size | None,
-        fresh: Options | None = None,
+        saved: tuple[Path, Checkpoint | FilterCheckpoint] | None,
+        size: Size,
+        span: ParameterRange,
     ) -> None:
-        """`fresh` is for a new fit, without a checkpoint."""
-        checkpoint = read_checkpoint(directory) if directory else None
-        self.device = device
-        self.source = source
-        self.name = Path(source.name).stem if source else Path(directory or "").resolve().name
+        """A subclass then makes its model, and calls `_begin`."""
+        self._directory = saved[0] if saved else Path()
+        self._loaded = saved[1] if saved else None  # until a reset
+        self.device, self.source, self.size, self.range = device, source, size, span
+        self.name = Path(source.name).stem if source else self._directory.resolve().name
         self.warning = ""
-        self.size = size or (checkpoint and checkpoint.size) or (source or Source).default_size
-        self.source_frame = create_frame(device, self.size)
-        self.learned_frame = create_frame(device, self.size)
+        self.source_frame = create_frame(device, size)
+        self.learned_frame = create_frame(device, size)
+        self.frames = {"source": self.source_frame, "learned": self.learned_frame}
+        self.panes: tuple[str, ...] = ("source", "learned", "error") if source else ("learned",)
         self.timer = PassTimer(device, enabled=bool(source and source.timed))
-
-        self.model: Trainer | LearnedShader
-        self.trainer: Trainer | None = None
-        self.options = Options(checkpoint.model) if checkpoint else fresh or Options()
-        if source:
-            self.model = self.trainer = self._start_trainer(source, directory, checkpoint)
-        elif checkpoint:
-            self.model = LearnedShader(device, checkpoint)
-        self.range = checkpoint.parameter_range if checkpoint else self.options.range
-        self.parameter = self.range.from_t(0)
-        self.learning = checkpoint is None
-        self.steps_per_frame = 16
+        self.trainer: Learner | None = None
+        self.parameter = span.from_t(0)
+        self.learning = saved is None
         # Which pixels are held out depends on the size.
-        self.trained_size = checkpoint.size if checkpoint else None
+        self.trained_size = self._loaded.size if self._loaded else None
         self.fit = 0  # counts restarts
-        self._loop: RenderLoop | None = None
+        self._loop: Loop | None = None
         self._source_shown: float | None = None  # the parameter
         self._learned_shown: tuple[float, int] | None = None  # the parameter and the step
-        self._loaded = checkpoint  # until a reset
-        self._loaded_steps = self.steps
-        self._start_loop()
 
     @property
     def steps(self) -> int:
@@ -85,6 +88,9 @@ class Session:
     @property
     def has_learned_frame(self) -> bool:
         return self._learned_shown == (self.parameter, self.steps)
+
+    def color_space_of(self, pane: str) -> str:
+        return self.model.color_space
 
     def advance(self, needs_source: bool, needs_learned: bool) -> None:
         """Trains, unless paused, and brings up to date those frames that are needed."""
@@ -103,12 +109,10 @@ class Session:
             self._loop.train(encoder, self._frame_index, self.steps_per_frame)
             self._frame_index += 1
             self.trained_size = self.size
-        if self.source and needs_source and not self.has_source_frame:
-            with self.timer.measure(encoder, "source_ms") as timestamps:
-                self.source.render(encoder, self.source_frame, self.parameter, (0, 0), timestamps)
-            self._source_shown = self.parameter
+        if needs_source:
+            self._draw_source(encoder)
         if needs_learned and not self.has_learned_frame:
-            self.model.evaluate(encoder, self.learned_frame, self.parameter)
+            self._draw_learned(encoder)
             self._learned_shown = (self.parameter, self.steps)
 
     def restart(self, source: Source | None = None) -> None:
@@ -117,13 +121,13 @@ class Session:
             return
         self.source = source or self.source
         self.trainer.reset()
-        if self.trainer.learning_rate == _CONTINUING_RATE:
+        if self.trainer.learning_rate == self.continuing_rate:
             self.trainer.learning_rate = self.options.schedule.learning_rate
         self.warning, self.trained_size, self._loaded = "", None, None
         self.fit += 1
         self._start_loop()
 
-    def checkpoint(self) -> Checkpoint:
+    def checkpoint(self) -> Checkpoint | FilterCheckpoint:
         """The model as it is now, measured and described, for an export."""
         if self._loaded and self.steps == self._loaded_steps:
             return self._loaded
@@ -132,48 +136,45 @@ class Session:
     def save(self, directory: Path) -> None:
         write_files(directory, checkpoint_files(*self._description()), overwrite=False)
 
-    def _description(self) -> tuple[Trainer, str, str, Report | None]:
+    def _description(self) -> tuple[Learner, str, str, Report | None]:
         trainer, source = self.trainer, self.source
-        if not (trainer and source and trainer.steps):
+        if not (trainer and source and self._loop and trainer.steps):
             raise LearnedShaderError("Nothing has been learned here yet. Press Space to learn.")
         report = None
         with suppress(NoValidPixelError):
-            values = unseen_parameters(self.range)
-            held_out = HeldOutFrames(source, self.range, self.options.holdout)
-            report = score_source(self.device, source, self.size, values, trainer.metrics, held_out)
+            report = self._loop.score(unseen_parameters(self.range))
         state = source.fixed_state
         if self._loaded and not self._loaded_steps:
             state += f"; steps count from the weights {self._loaded.sha256[:12]}"
         return trainer, source.digest, state, report
 
+    def _begin(self) -> None:
+        self._loaded_steps = self.steps
+        self._start_loop()
+
     def _start_loop(self) -> None:
         self._frame_index = 0
         self._source_shown = self._learned_shown = None
-        if self.source and self.trainer:
-            self._loop = RenderLoop(
-                self.device, self.source, self.size, self.trainer, self.options, self.timer
-            )
+        self._loop = self._new_loop()
 
-    def _start_trainer(
-        self, source: Source, directory: Path | None, checkpoint: Checkpoint | None
-    ) -> Trainer:
-        if directory is None or checkpoint is None:
-            self.options = replace(
-                self.options, parameter_range=source.default_range, color_space=source.color_space
-            )
-            return Trainer(self.device, **vars(self.options))
-        options = Options(
-            model=checkpoint.model,
-            parameter_range=checkpoint.parameter_range,
-            color_space=checkpoint.color_space,
-            holdout=checkpoint.holdout,
-            alpha=checkpoint.alpha,
-        )
+    def _draw_source(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        if self.source and not self.has_source_frame:
+            with self.timer.measure(encoder, "source_ms") as timestamps:
+                self.source.render(encoder, self.source_frame, self.parameter, (0, 0), timestamps)
+            self._source_shown = self.parameter
+
+    def _continued(
+        self, options: AnyOptions, read_resume: Callable[[], tuple[AnyOptions, Snapshot]]
+    ) -> tuple[AnyOptions, Snapshot]:
+        """From the checkpoint's resume state, or else from its weights with `options`."""
+        directory, checkpoint, source = self._directory, self._loaded, self.source
+        assert checkpoint
+        assert source
         start = Snapshot.starting_from(checkpoint.weights.astype(np.float32))
         warnings = []
         if holds_file(directory, RESUME):
             try:
-                options, start = read_resume(directory, checkpoint)
+                options, start = read_resume()
             except LearnedShaderError as error:
                 warnings.append(f"{error} Learning goes on from them alone.")
         if checkpoint.is_of_another_source(source.digest):
@@ -183,5 +184,63 @@ class Session:
             )
             start = replace(start, replay_pool=())
         self.warning = " ".join(warnings)
-        self.options = replace(options, total_steps=None, learning_rate=_CONTINUING_RATE)
-        return restored_trainer(self.device, self.options, start)
+        return replace(options, total_steps=None, learning_rate=self.continuing_rate), start
+
+    @abstractmethod
+    def _new_loop(self) -> Loop | None: ...
+
+    @abstractmethod
+    def _draw_learned(self, encoder: wgpu.GPUCommandEncoder) -> None: ...
+
+
+class Session(BaseSession):
+    """Of a coordinate network."""
+
+    model: Trainer | LearnedShader
+    options: Options
+
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        source: Source | None,
+        directory: Path | None,
+        size: Size | None,
+        fresh: Options | None = None,
+    ) -> None:
+        """`fresh` is for a new fit, without a checkpoint."""
+        checkpoint = read_checkpoint(directory) if directory else None
+        saved = (directory, checkpoint) if directory and checkpoint else None
+        options = fresh or Options()
+        if checkpoint:
+            options = Options(
+                model=checkpoint.model,
+                parameter_range=checkpoint.parameter_range,
+                color_space=checkpoint.color_space,
+                holdout=checkpoint.holdout,
+                alpha=checkpoint.alpha,
+            )
+        elif source:
+            options = replace(
+                options, parameter_range=source.default_range, color_space=source.color_space
+            )
+        size = size or (checkpoint and checkpoint.size) or (source or Source).default_size
+        super().__init__(device, source, saved, size, options.range)
+        self.options, self.outputs = options, options.model
+        if source and saved:
+            self.options, start = self._continued(options, lambda: read_resume(*saved))
+            self.model = self.trainer = restored_trainer(device, self.options, start)
+        elif checkpoint:
+            self.model = LearnedShader(device, checkpoint)
+        else:
+            self.model = self.trainer = Trainer(device, **vars(options))
+        self._begin()
+
+    def _new_loop(self) -> Loop | None:
+        if self.source and isinstance(self.model, Trainer):
+            return RenderLoop(
+                self.device, self.source, self.size, self.model, self.options, self.timer
+            )
+        return None
+
+    def _draw_learned(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        self.model.evaluate(encoder, self.learned_frame, self.parameter)

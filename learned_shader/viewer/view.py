@@ -9,7 +9,7 @@ from ..checks import Size
 
 Point = tuple[float, float]
 
-MODES = ("all three", "source", "learned", "error", "wipe")
+MODES = ("all", "source", "learned", "error", "wipe", "input")
 CAPTION_HEIGHT = 26
 MAX_ZOOM = 256.0
 _GAP = 8
@@ -34,7 +34,7 @@ class Rect(NamedTuple):
 
 @dataclass(frozen=True)
 class Panel:
-    shows: str  # "source", "learned" or "error"
+    shows: str  # one of the panes
     visible: Rect  # the part of the window that it covers
     origin: Point  # where the frame's top left corner falls
     scale: float  # window pixels per frame pixel
@@ -54,6 +54,12 @@ class View:
     error_gain: float = 8.0
     exposure: float = 0.0  # stops
     mark_held_out: bool = False
+    panes: tuple[str, ...] = ("source", "learned", "error")  # and before them, a filter's input
+
+    @property
+    def modes(self) -> list[str]:
+        together = ("all", "wipe") if len(self.panes) > 1 else ()
+        return [mode for mode in MODES if mode in (*self.panes, *together)]
 
     @property
     def needs_source(self) -> bool:
@@ -65,16 +71,19 @@ class View:
 
     def panels(self) -> list[Panel]:
         """Empty when the window is too small to show anything."""
-        if self.mode == "all three":
-            cells = max(self._cells(3, 1), self._cells(1, 3), key=lambda cells: self._fit(cells[0]))
-            panels = list(map(self._panel, ("source", "learned", "error"), cells))
+        if self.mode == "all":
+            count = len(self.panes)
+            grids = [self._cells(count // rows, rows) for rows in range(1, 5) if count % rows == 0]
+            cells = max(grids, key=lambda cells: self._fit(cells[0]))
+            panels = list(map(self._panel, self.panes, cells))
         elif self.mode == "wipe":
-            whole = self._panel("source", self._cells(1, 1)[0])
+            left = "source" if "source" in self.panes else "input"
+            whole = self._panel(left, self._cells(1, 1)[0])
             split = whole.visible.left + self.wipe * (whole.visible.right - whole.visible.left)
             halves = whole.visible._replace(right=split), whole.visible._replace(left=split)
             panels = [
                 Panel(shows, half, whole.origin, whole.scale)
-                for shows, half in zip(("source", "learned"), halves, strict=True)
+                for shows, half in zip((left, "learned"), halves, strict=True)
             ]
         else:
             panels = [self._panel(self.mode, self._cells(1, 1)[0])]

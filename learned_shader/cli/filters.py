@@ -1,0 +1,162 @@
+"""`learned-shader filter`, and what the other commands do with a filter."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import wgpu
+
+from ..checkpoint.filters import FilterCheckpoint
+from ..checkpoint.format import read_filter
+from ..checks import Size
+from ..errors import ArgumentError
+from ..files import check_not_read, check_writable
+from ..filters.drawing import LearnedFilter
+from ..filters.options import FilterOptions
+from ..filters.pictures import filtered
+from ..filters.trainer import (
+    check_room,
+    preset_model,
+    read_filter_resume,
+    restored_filter_trainer,
+)
+from ..gpu.adapters import describe, open_device
+from ..inference.metrics import Metrics, Report
+from ..loop.evaluation import score_source
+from ..loop.filter_loop import FilterLoop
+from ..loop.headless import HeadlessRun
+from ..loop.history import read_history
+from ..loop.pairs import InputFrame, Pair
+from ..loop.scored_values import HeldOutFrames, unseen_parameters
+from ..pictures.images import check_extension, converted, write_image
+from ..pictures.reading import read_image
+from ..sources.source import Settings
+from ..training.optimizer import Snapshot
+from .advice import filter_advice
+from .output import note
+from .resuming import resume_command, resumed, source_word
+from .running import Destination, run_to_end
+from .sources import open_and_warn
+
+_STEPS = 4000
+
+
+def train(
+    target: str,
+    output: Path,
+    input: str | None,
+    scale: int | None,
+    model: str | None,
+    size: Size | None,
+    steps: int | None,
+    no_holdout: bool,
+    save_every: int | None,
+    resume: Path | None,
+    as_json: bool,
+    channels: dict[int, Path],
+    uniforms: dict[str, list[float]],
+    adapter: str | None,
+    **settings: Any,
+) -> None:
+    started = time.perf_counter()
+    settings["holdout"] = False if no_holdout else None
+    given = {name: value for name, value in settings.items() if value is not None}
+    saved = read_filter(resume) if resume else None
+    built = preset_model(model or "tiny", scale or (saved.model.scale if saved else 1))
+    if saved and ((model and built != saved.model) or built.scale != saved.model.scale):
+        raise ArgumentError(
+            f"The model cannot change when resuming, and {resume} has a {saved.model.describe()}. "
+            "Leave out --model and --scale."
+        )
+    destination = Destination(output, resume, save_every)
+    device, inputs = open_device(adapter), Settings(channels, uniforms, size)
+    pair = open_pair(device, target, input, built.scale, inputs, saved)
+    if resume and saved:
+        state = read_filter_resume(resume, saved)
+        options, snapshot = resumed(resume, saved, state, pair, given, pair.default_size, steps)
+    else:
+        options = replace(fresh_options(pair, model), total_steps=steps or _STEPS, **given)
+        snapshot = Snapshot.starting_from(options.initial_parameters())
+
+    width, height = pair.default_size
+    origin = pair.input.name if pair.input else "its half"
+    note(f"Learning {pair.name} from {origin} at {width}x{height} on {describe(device.adapter)}")
+
+    def command() -> str:
+        words = ["filter", "train", source_word(target)]
+        words += ["--input", source_word(input)] if input else []
+        words += ["--size", "{}x{}".format(*size)] if size else []
+        return resume_command(words, inputs, destination, adapter)
+
+    with restored_filter_trainer(device, options, snapshot) as trainer:
+        history = read_history(resume) if resume else []
+        run_to_end(
+            HeadlessRun(FilterLoop(pair, trainer, options), history),
+            destination,
+            command,
+            filter_advice,
+            started,
+            as_json,
+        )
+
+
+def apply(directory: Path, image: Path, output: Path, adapter: str | None) -> None:
+    check_extension(output)
+    check_not_read(output, [image])
+    check_writable(output)
+    checkpoint, picture = read_filter(directory), read_image(image)
+    for warning in picture.warnings:
+        note(f"Warning: {warning}")
+    device = open_device(adapter)
+    pixels = picture.pixels
+    # Like every .npy file, this one holds the model's own numbers.
+    if image.suffix.lower() != ".npy":
+        pixels = converted(pixels, picture.color_space, checkpoint.input_color_space)
+    result = filtered(device, LearnedFilter(device, checkpoint), pixels)
+    write_image(output, result, checkpoint.color_space)
+    note(f"Wrote {output}: {result.shape[1]}x{result.shape[0]}")
+
+
+def open_pair(
+    device: wgpu.GPUDevice,
+    target: str,
+    input: str | None,
+    scale: int,
+    settings: Settings,
+    saved: FilterCheckpoint | None = None,
+) -> Pair:
+    """Channels and uniforms are the target's. Shaders are drawn at `saved`'s size by default."""
+    opened = open_and_warn(device, target, settings)
+    other = open_and_warn(device, input, Settings(size=settings.size)) if input else None
+    has_own_size = opened.stored or (other and other.stored)
+    size = settings.size or (saved.size if saved and not has_own_size else None)
+    spaces = (saved.input_color_space, saved.color_space) if saved else None
+    return Pair(device, opened, other, scale, size, spaces)
+
+
+def fresh_options(pair: Pair, model: str | None) -> FilterOptions:
+    built, (width, height) = preset_model(model or "tiny", pair.scale), pair.default_size
+    check_room(built, (width // pair.scale, height // pair.scale))
+    return FilterOptions(
+        model=built, color_space=pair.color_space, input_color_space=pair.input_color_space
+    )
+
+
+def score(checkpoint: FilterCheckpoint, pair: Pair, parameters: tuple[float, ...]) -> Report:
+    """No tile of another source has been trained on, so then all of them count."""
+    device, given = pair.device, InputFrame.of(pair)
+    drawer = LearnedFilter(device, checkpoint)
+    is_own = not checkpoint.is_of_another_source(pair.digest)
+    holdout = checkpoint.holdout and is_own
+
+    def metrics(target: wgpu.GPUTexture, parameter: float) -> Metrics:
+        frames = given.now(device, parameter, target), target
+        return drawer._score(*frames, checkpoint.alpha, holdout, checkpoint.size)._at(parameter)
+
+    values = parameters or unseen_parameters(pair.default_range)
+    held_out = HeldOutFrames(pair, pair.default_range, checkpoint.holdout)
+    report = score_source(device, pair, pair.default_size, values, metrics, held_out)
+    return report if is_own else replace(report, unseen_frames=None)
