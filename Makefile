@@ -20,6 +20,7 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev .venv/installed-peers test-system
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/quality.py
+	$(BIN)/python benchmarks/filter_quality.py
 	$(BIN)/python benchmarks/models.py
 	$(BIN)/python benchmarks/viewer.py
 

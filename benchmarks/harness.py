@@ -1,8 +1,12 @@
 """What the benchmarks share: taking turns, and printing results."""
 
 import argparse
+import json
 import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -34,6 +38,29 @@ def announced_device(adapter: str | None, features: Sequence[str] = ()) -> wgpu.
     info = device.adapter.info
     print(f"{describe(device.adapter)}; {info['description']}; {os.cpu_count()} CPU cores")
     return device
+
+
+def command(adapter, *arguments):
+    """Runs learned-shader with cold caches. Returns its JSON, its seconds and its peak MB."""
+    words = [sys.executable, "-m", "learned_shader", *map(str, arguments), "--json"]
+    words += ["--adapter", adapter] if adapter else []
+    with tempfile.TemporaryDirectory() as cache:
+        # Mesa, NVIDIA and matplotlib all keep their caches under this.
+        environment = os.environ | {"XDG_CACHE_HOME": cache}
+        began = time.perf_counter()
+        child = subprocess.Popen(
+            words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        printed = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - began
+    if status:
+        sys.exit(f"Failed: {' '.join(words)}")
+    return (
+        json.loads(printed),
+        seconds,
+        usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
+    )
 
 
 def stripe_frame(device: wgpu.GPUDevice, size: tuple[int, int] = FULL_HD) -> wgpu.GPUTexture:

@@ -94,7 +94,7 @@ class Torch:
             predicted = _forward(self._pairs, features, functional.linear, torch.relu)
             functional.mse_loss(predicted, wanted).backward()
             self._adam.step()
-        _wait_for_torch()
+        wait_for_torch()
 
     def weights(self):
         return _flat([part.detach().cpu().numpy() for part in pair] for pair in self._pairs)
@@ -157,11 +157,11 @@ def matrix_products():
 
     def in_torch():
         torch.matmul(ours, ours)
-        _wait_for_torch()
+        wait_for_torch()
 
     return {"PyTorch": in_torch, "JAX": lambda: (theirs @ theirs).block_until_ready()}, side**3
 
 
-def _wait_for_torch():
+def wait_for_torch():
     if TORCH_DEVICE == "cuda":
         torch.cuda.synchronize()

@@ -1,11 +1,6 @@
 """How well each recipe learns, and what a default run costs from a cold start."""
 
-import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -16,32 +11,9 @@ from learned_shader.loop.evaluation import fill
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import built_in_scenes
 
-from harness import report, start
+from harness import command, report, start
 
 FULL_HD = ("--size", "1920x1080")
-
-
-def command(adapter, *arguments):
-    """Runs learned-shader with cold caches. Returns its JSON, its seconds and its peak MB."""
-    words = [sys.executable, "-m", "learned_shader", *map(str, arguments), "--json"]
-    words += ["--adapter", adapter] if adapter else []
-    with tempfile.TemporaryDirectory() as cache:
-        # Mesa, NVIDIA and matplotlib all keep their caches under this.
-        environment = os.environ | {"XDG_CACHE_HOME": cache}
-        began = time.perf_counter()
-        child = subprocess.Popen(
-            words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
-        printed = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - began
-    if status:
-        sys.exit(f"Failed: {' '.join(words)}")
-    return (
-        json.loads(printed),
-        seconds,
-        usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
-    )
 
 
 def stripe_score(adapter, directory):

@@ -6,7 +6,7 @@ import os
 
 from harness import announced_device
 
-PARTS = ("training", "race", "drawing", "overheads")
+PARTS = ("training", "race", "drawing", "overheads", "filter_speed")
 
 
 def main():
@@ -16,7 +16,7 @@ def main():
     parser.add_argument("--only", choices=PARTS, action="append", help="repeatable")
     parser.add_argument("--adapter", help="as for learned-shader")
     arguments = parser.parse_args()
-    # Only the first two need the peers, and those must be loaded before any driver is.
+    # Only some need the peers, and those must be loaded before any driver is.
     parts = [importlib.import_module(name) for name in arguments.only or PARTS]
     device = announced_device(arguments.adapter, ["timestamp-query"])
     for part in parts:

@@ -67,11 +67,23 @@ class FilterModel(Chain):
         return [layer.operation for layer in self.layers]
 
     def initial_parameters(self, seed: int) -> Floats:
-        """The last layer starts at zero, so an untrained filter shows its input."""
+        """It starts as its base, with hidden layers that are linear in the input's detail.
+
+        The first layer's kernels sum to zero, because a picture's brightness would drown its
+        edges. Rectified units come in opposite pairs, whose difference is linear.
+        """
         random = np.random.Generator(np.random.PCG64(seed))
         parameters = np.zeros(self.size, np.float32)
-        for layer in self.layers[:-1]:
-            layer.weight(parameters)[:] = layer.operation.initial_weights(random)
+        for number, layer in enumerate(self.layers[:-1]):
+            weights = layer.operation.initial_weights(random)
+            if number == 0:
+                weights -= weights.mean((2, 3), keepdims=True)
+            if layer.operation.activation != IDENTITY:
+                if number > 0:
+                    weights[:, 1::2] = -weights[:, ::2]
+                weights[1::2] = -weights[::2]
+                weights *= 0.5**0.5
+            layer.weight(parameters)[:] = weights
         return parameters
 
     def describe(self, arrow: str = "-") -> str:

@@ -40,7 +40,7 @@ def held_out(pixel: ArrayLike) -> NDArray[np.bool_]:
 def in_held_out_tile(x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
     """Whether a pixel of a filter's target is kept from training."""
     column, row = (np.asarray(at) // HELD_OUT_TILE for at in (x, y))
-    return held_out(row * 65536 + column + 1)
+    return np.atleast_1d((column + 3 * row) % 8 == 5)
 
 
 def classic_pixels(seed: int, step: int, batch_size: int, pixels: int) -> NDArray[np.uint32]:

@@ -9,8 +9,11 @@ import numpy as np
 import pytest
 
 from learned_shader import reference
+from learned_shader.checkpoint.filters import FilterCheckpoint
 from learned_shader.checkpoint.format import Checkpoint
 from learned_shader.description import build_model
+from learned_shader.filter_model import FilterModel
+from learned_shader.gpu.textures import blank_frame, read_texture
 from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.loop.evaluation import render_pixels
 from learned_shader.model import TINY
@@ -19,6 +22,7 @@ from learned_shader.parameter import checked_ranges
 ROOT = Path(__file__).parent.parent
 SCHEMA_1 = ROOT / "tests" / "data" / "schema1"
 SCHEMA_2 = ROOT / "tests" / "data" / "schema2"
+FILTER = ROOT / "tests" / "data" / "filter"
 NEBULA = ROOT / "assets" / "nebula"
 HEAD = "fn scene(xy: vec2f, parameter: f32) -> vec4f {\n"
 ABORTS_THE_COMPILER = (
@@ -152,3 +156,34 @@ def random_checkpoint(description, parameter_range=(-1, 1), **options):
     for layer in model.layers:
         layer.bias(weights)[:] = np.random.default_rng(2).uniform(0.1, 0.5, layer.outputs)
     return Checkpoint(model, weights.astype(np.float16), ranges[0], later_ranges=ranges[1:])
+
+
+def random_filter(name, scale):
+    """Every weight and bias shows in its output."""
+    model, random = FilterModel.preset(name, scale), np.random.default_rng(3)
+    weights = np.zeros(model.size, np.float16)
+    for layer in model.layers:
+        layer.weight(weights)[:] = 0.7 * layer.operation.initial_weights(random)
+        layer.bias(weights)[:] = random.uniform(-0.2, 0.2, layer.rows)
+    return FilterCheckpoint(model, weights)
+
+
+def apply_filter(device, drawer, image):
+    output = blank_frame(device, (drawer.scale * image.shape[1], drawer.scale * image.shape[0]))
+    encoder = device.create_command_encoder()
+    drawer.evaluate(encoder, upload(device, image, output.format), output)
+    device.queue.submit([encoder.finish()])
+    return read_texture(device, output)
+
+
+def halved(image):
+    height, width, _ = image.shape
+    return image.reshape(height // 2, 2, width // 2, 2, -1).mean((1, 3))
+
+
+def blurred(image):
+    """By the 5x5 Gaussian of binomial weights, with the edges repeated."""
+    taps = np.outer(*[np.array([1, 4, 6, 4, 1]) / 16] * 2)
+    edged = np.pad(image, ((2, 2), (2, 2), (0, 0)), "edge")
+    windows = np.lib.stride_tricks.sliding_window_view(edged, (5, 5), (0, 1))
+    return (windows * taps).sum((-2, -1)).astype(np.float32)

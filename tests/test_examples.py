@@ -8,8 +8,18 @@ from learned_shader.checkpoint.format import read_checkpoint
 
 from support import ROOT
 
+CLASSIFIER = ROOT / "examples" / "frame_classifier.py"
+TRAINERS = sorted(set((ROOT / "examples").glob("*.py")) - {CLASSIFIER})
 
-@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda p: p.name)
+
+def test_the_frame_classifier(tmp_path):
+    printed = subprocess.check_output([sys.executable, CLASSIFIER, tmp_path / "a.png"], text=True)
+    assert printed.startswith("23 parameters")
+    assert float(re.search(r"([\d.]+)% of 4,096 unseen", printed)[1]) >= 95
+    assert (tmp_path / "a.png").exists()
+
+
+@pytest.mark.parametrize("example", TRAINERS, ids=lambda path: path.name)
 def test_an_example_learns_and_saves(example, tmp_path):
     command = [sys.executable, example, tmp_path / "run"]
     printed = subprocess.run(

@@ -66,7 +66,8 @@ def test_the_manuals_model_file(tmp_path):
 
 def test_every_flag_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
-    flags = {option.opts[0] for command in main.commands.values() for option in command.params}
+    commands = [*main.commands.values(), *main.commands["filter"].commands.values()]
+    flags = {option.opts[0] for command in commands for option in command.params}
     assert not [flag for flag in flags if flag.startswith("-") and flag not in manual]
 
 

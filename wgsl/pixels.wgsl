@@ -13,10 +13,11 @@ fn is_held_out(pixel: u32) -> bool {
     return (hash(pixel) & 7u) == 0u;
 }
 
-// A filter sees a pixel's neighbours, so whole tiles are held out. The first never is.
+// A filter sees a pixel's neighbours, so whole tiles are held out. There are few of them, so they
+// are spread evenly instead of by a hash, and a picture of up to four keeps them all.
 fn is_in_held_out_tile(texel: vec2u) -> bool {
     let tile = texel / {{ HELD_OUT_TILE }}u;
-    return is_held_out(tile.y * 65536u + tile.x + 1u);
+    return (tile.x + 3u * tile.y) % 8u == 5u;
 }
 
 fn texel_of(pixel: u32, size: vec2u) -> vec2u {

@@ -77,9 +77,9 @@ def _say_scores(report: Report, checkpoint: Stored | None) -> None:
     """There is no `checkpoint` for a filter on another source than its own."""
     rows = [["parameter", "pixels", "PSNR (dB)", "MSE", "max error"]]
     for metrics in report.rows:
-        rows += _rows(f"{metrics.parameter:.8g}", metrics)
+        rows += _rows(f"{metrics.parameter:.8g}", metrics, bool(checkpoint))
     if len(report.rows) > 1:
-        rows += _rows("together", report.total)
+        rows += _rows("together", report.total, bool(checkpoint))
     say_table(rows, "><>>>")
     say()
     if checkpoint is None:
@@ -110,12 +110,12 @@ def _say_verdict(verdict: Verdict, size: Size) -> None:
     say(f"\nReplace it? {verdict.sentence}")
 
 
-def _rows(label: str, metrics: Metrics) -> list[list[str]]:
+def _rows(label: str, metrics: Metrics, is_split: bool) -> list[list[str]]:
     sets = {"trained": metrics.trained, "held out": metrics.held_out, "all": metrics.all}
     rows = [
         ["", name, f"{errors.psnr:.2f}", f"{errors.mse:.3e}", f"{errors.max_error:.4g}"]
         for name, errors in sets.items()
-        if errors
+        if errors and (is_split or name == "all")
     ]
     rows[0][0] = label
     return rows

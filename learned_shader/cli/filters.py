@@ -41,7 +41,7 @@ from .resuming import resume_command, resumed, source_word
 from .running import Destination, run_to_end
 from .sources import open_and_warn
 
-_STEPS = 4000
+_STEPS = 8000
 
 
 def train(

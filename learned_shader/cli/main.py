@@ -302,9 +302,9 @@ def filters() -> None:
 @_scale
 @click.option("--model", metavar="NAME", help="tiny (the default), wide or linear.")
 @_size("960x540, or an image's own. It is the target's")
-@click.option("--steps", type=_STEPS, metavar="N", help="Default: 4,000.")
+@click.option("--steps", type=_STEPS, metavar="N", help="Default: 8,000.")
 @click.option("--batch-size", type=int, metavar="N", help="Patches in a step. Default: 16.")
-@click.option("--learning-rate", type=float, metavar="X", help="Default: 0.003.")
+@click.option("--learning-rate", type=float, metavar="X", help="Default: 0.02.")
 @click.option("--seed", type=int, metavar="N", help="Default: 42.")
 @click.option(
     "--alpha",

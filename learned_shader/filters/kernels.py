@@ -33,7 +33,7 @@ class FilterKernels:
         self._backward = Backward(stack, "l2")
         self._adam = adam_pipeline(stack, self._backward, RECIPE, options.schedule)
         self._arguments = Arguments(device, _CALL.size)
-        threads, across = stack.workgroups(max(side, stack.shapes[-1].width) ** 2)
+        threads, across = stack.workgroups(side**2)
         self._sampler_counts = (across, quads(shape))
         self._sampler = stack.pipeline(
             "patches",

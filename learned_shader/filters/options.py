@@ -14,7 +14,7 @@ from ..training.recipes import RECIPES, Schedule
 PATCH = 16  # the side of the input whose outputs make up one sample
 # A patch says the same wherever it comes from, so there is no need to mix frames in a batch.
 RECIPE = replace(RECIPES["tuned"], replay=False)
-_PEAK_RATE = 0.003
+_PEAK_RATE = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)

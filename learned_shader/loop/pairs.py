@@ -55,7 +55,7 @@ class Pair(Source):
         origin = input.digest if input else "halved"
         self.digest = hashlib.sha256(f"{origin} {scale} {target.digest}".encode()).hexdigest()
         given = input.fixed_state if input else "the target, with each 2x2 pixels averaged"
-        self.fixed_state = f"Target: {target.fixed_state}; input: {given};"
+        self.fixed_state = f"Target: {target.fixed_state}; input: {given}"
 
     def render(
         self,

@@ -23,7 +23,6 @@ from .session import BaseSession
 class FilterSession(BaseSession):
     formats = FILTER_FORMATS
     in_tiles = True
-    continuing_rate = 0.0001
     steps_per_frame = 4
 
     model: FilterTrainer | LearnedFilter

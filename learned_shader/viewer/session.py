@@ -34,14 +34,15 @@ from ..training.options import Options, RunOptions
 from ..training.resume import AnyOptions, read_resume
 from ..training.trainer import Trainer, restored_trainer
 
+# The full rate would shake a finished fit loose before it improved on it.
+_CONTINUING_RATE = 0.001
+
 
 class BaseSession(ABC):
     """Has a source and a trainer, or else only plays a checkpoint."""
 
     formats: Sequence[str] = tuple(FORMATS)
     in_tiles = False  # how pixels are held out
-    # The full rate would shake a finished fit loose before it improved on it.
-    continuing_rate = 0.001
     steps_per_frame = 16
     outputs: Model = TINY  # a model with the same outputs
 
@@ -121,7 +122,7 @@ class BaseSession(ABC):
             return
         self.source = source or self.source
         self.trainer.reset()
-        if self.trainer.learning_rate == self.continuing_rate:
+        if self.trainer.learning_rate == _CONTINUING_RATE:
             self.trainer.learning_rate = self.options.schedule.learning_rate
         self.warning, self.trained_size, self._loaded = "", None, None
         self.fit += 1
@@ -184,7 +185,7 @@ class BaseSession(ABC):
             )
             start = replace(start, replay_pool=())
         self.warning = " ".join(warnings)
-        return replace(options, total_steps=None, learning_rate=self.continuing_rate), start
+        return replace(options, total_steps=None, learning_rate=_CONTINUING_RATE), start
 
     @abstractmethod
     def _new_loop(self) -> Loop | None: ...

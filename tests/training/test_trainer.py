@@ -25,7 +25,18 @@ from support import (
 
 
 def test_the_public_names():
-    assert learned_shader.__all__ == ["LearnedShader", "LearnedShaderError", "Trainer"]
+    assert learned_shader.__all__ == [
+        "Conv2d",
+        "DepthwiseConvTranspose2d",
+        "FilterTrainer",
+        "GlobalMeanPool",
+        "LearnedFilter",
+        "LearnedShader",
+        "LearnedShaderError",
+        "LogisticHead",
+        "Sequential",
+        "Trainer",
+    ]
     with pytest.raises(AttributeError):
         learned_shader.Nothing  # noqa: B018
 

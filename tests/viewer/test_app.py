@@ -14,25 +14,32 @@ import pytest
 import wgpu
 from rendercanvas.offscreen import RenderCanvas
 
-from learned_shader.checkpoint.format import read_checkpoint
+from learned_shader import reference
+from learned_shader.checkpoint.format import read_checkpoint, read_filter
+from learned_shader.cli.filters import fresh_options
 from learned_shader.description import build_model
 from learned_shader.gpu.textures import read_texture
+from learned_shader.loop.pairs import Pair
 from learned_shader.pictures.images import to_bytes
 from learned_shader.sources import open_source
 from learned_shader.training.options import Options
 from learned_shader.viewer import readouts
 from learned_shader.viewer.app import App
+from learned_shader.viewer.filter_session import FilterSession
 from learned_shader.viewer.input import press_key
 from learned_shader.viewer.reloading import Reloader
 from learned_shader.viewer.session import Session
 from learned_shader.viewer.window import Window
 
+from layer_reference import filtered
 from support import (
     ABORTS_THE_COMPILER,
+    FILTER,
     HEAD,
     NEBULA,
     SCHEMA_1,
     expected_image,
+    halved,
     held_out_mask,
     saved_weights,
     snapshot,
@@ -319,3 +326,48 @@ def test_a_new_version_with_another_range_is_not_passed_off_as_learned(device, t
         run(app)
     assert "another range" in app.source_error
     assert app.session.source.digest == digest
+
+
+def test_a_filter_is_learned_shown_saved_and_taken_up_again(device, tmp_path):
+    size = (160, 96)
+    pair = Pair(device, open_source(device, "sculpture"), None, 2, size)
+    app = App(FilterSession(device, pair, None, fresh_options(pair, None)), None, print)
+    run(app, 8, ["ArrowUp", "ArrowUp"])
+    run(app, 1, [" ", "s", "e"])
+    assert app.readouts.history[-1][1] > app.readouts.history[0][1] + 0.5
+    saved = read_filter("sculpture-checkpoint-1")
+    assert "bicubic_psnr" in saved.facts["metrics"]
+    assert "learned_shader_pass2" in (tmp_path / "sculpture-learned-1.wgsl").read_text()
+
+    frames = {name: read_texture(device, frame) for name, frame in app.session.frames.items()}
+    expected = filtered(saved.model, saved.weights, halved(frames["source"])[..., :3])
+    np.testing.assert_allclose(frames["learned"][..., :3], expected, atol=0.003)
+    _, draw = on_canvas(app)
+    draw()
+    assert [panel.shows for panel in app.view.panels()] == ["input", "source", "learned", "error"]
+    run(app, 0, ["6", "h"])
+    app.message = ""
+    picture, (panel,) = draw(), app.view.panels()
+    plain = to_bytes(frames["input"][..., :3], "linear")
+    marked = np.abs(shown(picture, panel, size) - plain).max(-1) > 25
+    tiles = reference.in_held_out_tile(*np.meshgrid(*map(np.arange, size)))
+    assert np.mean(marked != tiles) < 0.02 < tiles.mean()
+
+    again = FilterSession(device, pair, (tmp_path / "sculpture-checkpoint-1", saved))
+    again.advance(False, True)
+    assert (again.steps, again.learning, again.warning) == (128, False, "")
+    np.testing.assert_array_equal(read_texture(device, again.learned_frame), frames["learned"])
+    again.restart(open_source(device, "silk"))
+    assert (again.steps, again.source.target.name) == (0, "silk")
+
+
+def test_a_saved_filter_plays_on_any_source(device):
+    saved, source = read_filter(FILTER), open_source(device, "sunset")
+    app = App(FilterSession(device, source, (FILTER, saved), size=(16, 9)), None, print)
+    run(app, 2, ["5", "4"])
+    on_canvas(app)[1]()
+    assert [panel.shows for panel in app.view.panels()] == ["input", "learned"]
+    given = read_texture(device, app.session._input._texture)[..., :3]
+    expected = filtered(saved.model, saved.weights, given)
+    learned = read_texture(device, app.session.learned_frame)[..., :3]
+    np.testing.assert_allclose(learned, expected, atol=0.002 * given.max())

@@ -13,7 +13,7 @@ uniform highp sampler2D {{ name }}_input;
 $$ for number in range(features)
 uniform highp sampler2D {{ name }}_features{{ number }};
 $$ endfor
-
+{{ "" }}
 {{ filter_input(language, name, model.scale) }}
 $$ for pass in passes
 #if {{ name }}_PASS == {{ pass.number }}

@@ -1,11 +1,12 @@
 // Makes a step's batch: random patches of the input, and what the layers should add to their base.
 //
-// A thread owns one place in four patches. This is the only kernel of a step that sees the host's
+// A thread owns one place of the input in four patches. No other kernel of a step sees the host's
 // textures. A pixel is masked where it is invalid, or where the filter would see past the picture's
 // edge or into a held-out tile: the input may have been made from the target.
 $$ from "export/filter_input.jinja" import filter_input
 $$ from "filter/tensor.wgsl" import tensor
 $$ from "frame.wgsl" import pixel
+$$ from "loops.wgsl" import each
 $$ include "state.wgsl"
 $$ include "pixels.wgsl"
 
@@ -32,10 +33,10 @@ fn corner(sample: u32, step: u32) -> vec2i {
     return REACH + vec2i((vec2u(random >> 16u, random & 0xffffu) * vec2u(choices)) >> vec2u(16u));
 }
 
-fn is_usable(at: vec2i) -> bool {
-    let first = at / SCALE - REACH;
-    let last = at / SCALE + REACH;
-    var usable = all(last < vec2i(textureDimensions(host_input)));
+fn is_usable(sample: u32, at: vec2i) -> bool {
+    let first = at - REACH;
+    let last = at + REACH;
+    var usable = all(last < vec2i(textureDimensions(host_input))) & (sample < {{ options.batch_size }}u);
 $$ for x in ("first", "last") if options.holdout
 $$ for y in ("first", "last")
     usable &= !is_in_held_out_tile(vec2u(SCALE * vec2i({{ x }}.x, {{ y }}.y)));
@@ -44,12 +45,11 @@ $$ endfor
     return usable;
 }
 
-// The last component is 1 unless the pixel is masked.
-fn residual(sample: u32, at: vec2i) -> vec4f {
+// The last component is 1 if the pixel is valid.
+fn residual(at: vec2i) -> vec4f {
     let texel = min(vec2u(at), textureDimensions(frame0) - 1u);
     let found = load_pixel(texel, vec2f(), vec4f(), call.encode_srgb);
-    let counts = found.is_valid & is_usable(at) & (sample < {{ options.batch_size }}u);
-    return vec4f(found.colors[0].rgb - host_base(at).rgb, f32(counts));
+    return vec4f(found.colors[0].rgb - host_base(at).rgb, f32(found.is_valid));
 }
 
 @compute @workgroup_size({{ threads }})
@@ -66,18 +66,23 @@ $$ for channel in range(3)
         set_patches(id.y, {{ channel }}u, at.y, at.x, channels[{{ channel }}]);
 $$ endfor
     }
-    if id.x < {{ output.width ** 2 }}u {
-        let at = vec2u(id.x % {{ output.width }}u, id.x / {{ output.width }}u);
-        let channels = transpose(mat4x4f({% for k in range(4) %}residual(4u * id.y + {{ k }}u, SCALE * corner{{ k }} + vec2i(at)), {% endfor %}));
-        let counts = channels[3] > vec4f();
+$$ set side = output.width // model.scale
+    if id.x < {{ side ** 2 }}u {
+        let at = vec2u(id.x % {{ side }}u, id.x / {{ side }}u);
+        let usable = vec4({% for k in range(4) %}is_usable(4u * id.y + {{ k }}u, corner{{ k }} + vec2i(at)), {% endfor %});
         // An infinity, which marks a masked pixel. WGSL does not allow one as a constant.
         let masked = bitcast<vec4f>(vec4u(0x7f800000u | (call.encode_srgb & 0x80000000u)));
+$$ call each("phase", "0u", 1, model.scale ** 2)
+            let pixel = at * SCALE + vec2u(phase % 2u, phase / 2u);
+            let channels = transpose(mat4x4f({% for k in range(4) %}residual(SCALE * corner{{ k }} + vec2i(pixel)), {% endfor %}));
+            let counts = usable & (channels[3] > vec4f());
 $$ for channel in range(3)
-        set_wanted(id.y, {{ channel }}u, at.y, at.x, select(masked, channels[{{ channel }}], counts));
+            set_wanted(id.y, {{ channel }}u, pixel.y, pixel.x, select(masked, channels[{{ channel }}], counts));
 $$ endfor
-        if any(counts) && atomicLoad(&state.saw_valid_sample) == 0u {
-            atomicStore(&state.saw_valid_sample, 1u);
-        }
+            if any(counts) && atomicLoad(&state.saw_valid_sample) == 0u {
+                atomicStore(&state.saw_valid_sample, 1u);
+            }
+$$ endcall
     }
     if id.x + id.y == 0u {
         state.learning_rate = call.learning_rate;

@@ -1,0 +1,123 @@
+import json
+import shlex
+import signal
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from learned_shader.checkpoint.format import read_filter
+from learned_shader.loop.headless import HeadlessRun
+from learned_shader.pictures.images import to_bytes, to_linear, write_image
+
+from layer_reference import filtered
+from support import FILTER, SCHEMA_1, blurred, contents, noise_image
+
+
+@pytest.fixture(autouse=True)
+def _pictures(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sharp = noise_image(41, 25)
+    pictures = {
+        "sharp": sharp,
+        "soft": blurred(sharp),
+        "small": sharp[:12, :20],
+        "dot": sharp[:1, :1],
+    }
+    for name, pixels in (pictures | {"large": sharp[:24, :40], "thin": sharp[:5]}).items():
+        write_image(tmp_path / f"{name}.png", pixels, "srgb")
+
+
+def result(cli, *arguments):
+    return json.loads(cli(*arguments, "--json").stdout)
+
+
+def test_an_upscaler_beats_bicubic_on_unseen_frames(cli, tmp_path):
+    run = ("-o", "run", "--scale", 2, "--size", "321x180", "--steps", 1000)
+    trained = result(cli, "filter", "train", "sculpture", *run)
+    assert trained["psnr"] >= trained["bicubic_psnr"] + 0.5
+    assert (trained["scoredOn"], trained["size"], trained["steps"]) == ("heldOut", [320, 180], 1000)
+    assert trained["bytes"] == (tmp_path / "run" / "weights.f16").stat().st_size
+    assert [row["parameter"] for row in trained["parameters"]] == [-0.79, -0.41, 0.173, 0.57, 0.89]
+    assert Image.open("run/comparison.png").width == 4 * 320
+
+    again = result(cli, "eval", "run", "sculpture", "--size", "321x180")
+    for key in ("psnr", "bicubic_psnr"):
+        assert again[key] == pytest.approx(trained[key], abs=0.01)
+    assert result(cli, "eval", "run", "silk", "--size", "160x96")["scoredOn"] == "all"
+    assert "2x upscaler" in cli("info", "run").stdout
+    cli("export", "run", "-o", "up.glsl")
+    assert f"bicubic, {trained['bicubic_psnr']:.1f} dB" in (tmp_path / "up.glsl").read_text()
+
+
+def test_a_stopped_run_ends_on_the_same_bytes(cli, tmp_path, monkeypatch):
+    words = ("filter", "train", "soft.png", "--input", "sharp.png", "--model", "linear")
+    words += ("--steps", 300)
+    whole = result(cli, *words, "-o", "whole")
+    assert whole["psnr"] > whole["input_psnr"] + 10
+
+    def interrupted(self, pause_every, train=HeadlessRun.train):
+        for loss in train(self, pause_every):
+            if self.loop.trainer.steps == 100:
+                signal.raise_signal(signal.SIGINT)
+            yield loss
+
+    with monkeypatch.context() as patch:
+        patch.setattr(HeadlessRun, "train", interrupted)
+        command = cli(*words, "-o", "parts", status=130).stderr.splitlines()[-1]
+    assert read_filter("parts").facts["steps"] == 100
+    cli(*shlex.split(command[command.index("filter train") :]))
+    assert contents(tmp_path / "parts") == contents(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("name", ["sharp", "dot"])
+def test_apply_converts_to_the_filters_colour_space_and_back(cli, name):
+    cli("filter", "apply", FILTER, f"{name}.png", "-o", "out.png")
+    saved, given = read_filter(FILTER), np.asarray(Image.open(f"{name}.png")) / 255
+    expected = to_bytes(filtered(saved.model, saved.weights, to_linear(given, "srgb")), "linear")
+    errors = np.abs(np.asarray(Image.open("out.png"), int) - expected)
+    assert errors.mean() < 0.3
+
+
+def test_eval_converts_too(cli, tmp_path):
+    np.save("large.npy", to_linear(np.asarray(Image.open("large.png"), np.float32) / 255, "srgb"))
+    scores = [result(cli, "eval", FILTER, f"large.{kind}")["psnr"] for kind in ("png", "npy")]
+    assert scores[0] == pytest.approx(scores[1], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("filter", "train", "soft.png"), "--input, or"),
+        (("filter", "train", "soft.png", "--input", "small.png"), "must be 20x12, but soft.png is"),
+        (("filter", "train", "large.png", "--input", "small.png"), "add --scale 2"),
+        (("filter", "train", "soft.png", "--input", "silk", "--scale", 2), "even --size"),
+        (("filter", "train", "thin.png", "--scale", 2), "sees 7x7"),
+        (("filter", "train", "silk", "--scale", 2, "--model", "grid"), "tiny, wide, linear"),
+        (("filter", "train", "silk", "--scale", 2, "--batch-size", 0), "1 to 1,024"),
+        (("filter", "train", "silk", "--resume", FILTER), "another source"),
+        (("filter", "train", "sculpture", "--resume", FILTER, "--scale", 1), "cannot change"),
+        (("filter", "train", "silk", "--resume", SCHEMA_1), "not a filter"),
+        (("filter", "apply", SCHEMA_1, "soft.png"), "not a filter"),
+        (("filter", "apply", FILTER, "none.png"), "none.png"),
+        (("train", "silk", "--resume", FILTER), "holds a filter"),
+        (("render", FILTER), "holds a filter"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_mistakes_leave_nothing_behind(cli, tmp_path, words, message):
+    before = contents(tmp_path)
+    assert message in cli(*words, "-o", "new.png", status=1).stderr
+    assert contents(tmp_path) == before
+
+
+def test_animations_must_pair_up(cli):
+    for name, count in [("a.gif", 3), ("b.gif", 4)]:
+        cli("render", "silk", "-o", name, "--size", "16x16", "--frames", count)
+    message = cli("filter", "train", "a.gif", "--input", "b.gif", "-o", "new", status=1).stderr
+    assert "b.gif has 4 in 0.16 s and a.gif has 3" in message
+
+
+def test_the_image_is_not_written_over(cli):
+    message = cli("filter", "apply", FILTER, "soft.png", "-o", "soft.png", status=1).stderr
+    assert "being read" in message
