@@ -10,6 +10,7 @@ from ..chain import Convolution, Placed, Shape
 from ..gpu.tuning import Tuning
 
 _LOAD_COST = 4  # of a vec4, in multiply-adds of one
+_CARRY_COST = 2  # of a sum, from one pass of a loop to the next
 _LONGEST_RUN = 8
 _MOST_CHANNELS = 16
 _MOST_STATEMENTS = 256  # in a loop's body; compile time grows faster than its length
@@ -29,6 +30,7 @@ class GatherTile:
     result: Shape
     run: int
     channels: int
+    rows_at_once: int
 
     @property
     def operation(self) -> Convolution:
@@ -99,8 +101,13 @@ class GatherTile:
 
     @property
     def cost(self) -> float:
-        loads = len(self.offsets) + self.channels * self.layer.fours
-        return self.runs * self.blocks * (_LOAD_COST * loads + self.channels * len(self.taps))
+        loads = self.rows_at_once * (len(self.offsets) + self.channels * self.layer.fours)
+        one_pass = _LOAD_COST * loads + self.statements + _CARRY_COST * self.run * self.channels
+        return self.runs * self.blocks * one_pass / self.rows_at_once
+
+    @property
+    def statements(self) -> int:
+        return self.channels * self.rows_at_once * len(self.taps)
 
 
 @dataclass(frozen=True)
@@ -168,17 +175,19 @@ def gather_tile(
     """The cheapest that fits, or else the smallest."""
     operation = layer.operation
     # Where the result is the finer one, runs must all start at the same phase of the stride.
-    step = operation.stride[1] if operation.transposed != backward else 1
+    spreads = operation.transposed != backward
+    step = operation.stride[1] if spreads else 1
     tiles = [
-        GatherTile(layer, backward, source, result, run, channels)
+        GatherTile(layer, backward, source, result, run, channels, rows)
         for run in range(step, max(step, _LONGEST_RUN) + 1, step)
         for channels in range(1, _MOST_CHANNELS + 1)
+        for rows in (1, math.ceil(operation.kernel[0] / (operation.stride[0] if spreads else 1)))
     ]
     fitting = (
         tile
         for tile in tiles
         if 4 * tile.run * tile.channels <= tuning.largest_block
-        and tile.channels * len(tile.taps) <= _MOST_STATEMENTS
+        and tile.statements <= _MOST_STATEMENTS
     )
     return min(fitting, key=lambda tile: tile.cost, default=tiles[0])
 

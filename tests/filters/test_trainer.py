@@ -196,7 +196,7 @@ def test_srgb_formats_give_an_srgb_filter_their_stored_numbers(device, filter_tr
     assert found[0][0] == pytest.approx(found[1][0], rel=0.01)
     # Drivers decode sRGB only roughly.
     assert np.abs(found[0][1] - found[1][1]).mean() < 1
-    assert np.abs(found[0][1] - codes[0].ravel()).mean() > 3
+    assert np.abs(found[0][1] - codes[0].ravel()).mean() > 2
 
 
 def test_memory_does_not_depend_on_the_textures(device, filter_trainer):

@@ -1,7 +1,7 @@
 // A convolution or a transposed one, forwards, or backwards to its input's gradient.
 //
 // A thread owns a run of {{ tile.run }} pixels in {{ tile.channels }} channels of four samples, and sums them in registers. It
-// takes one row of one source channel at a time, so each pixel that it loads serves all its channels,
+// takes {{ tile.rows_at_once }} rows of one source channel at a time, so each pixel that it loads serves all its channels,
 // and each weight all its pixels. The sums go by channel, row and column, whatever the tile.
 $$ from "loops.wgsl" import each
 $$ from "table.wgsl" import row
@@ -59,28 +59,35 @@ $$ for x in range(tile.run)
     var sum{{ c }}_{{ x }} = start{{ c }};
 $$ endfor
 $$ endfor
-$$ call each("term", "0u", 1, tile.sources * tile.rows)
+$$ set rows = tile.rows_at_once
+$$ call each("term", "0u", rows, tile.sources * tile.rows)
         let channel = term / {{ tile.rows }}u;
+        let kernel = group * {{ tile.sources * tile.results }}u + first * {{ tile.kernel_steps[0] }}u + channel * {{ tile.kernel_steps[1] }}u;
+$$ set row_step = operation.stride[0] if tile.spreads else 1
 $$ if tile.spreads
         let reach = y + {{ operation.padding[0] }}u;
-        let kernel_row = reach % {{ operation.stride[0] }}u + term % {{ tile.rows }}u * {{ operation.stride[0] }}u;
-        let source_y = reach / {{ operation.stride[0] }}u - term % {{ tile.rows }}u;
+        let kernel_row = reach % {{ row_step }}u + term % {{ tile.rows }}u * {{ row_step }}u;
+        let source_y = reach / {{ row_step }}u - term % {{ tile.rows }}u;
 $$ else
         let kernel_row = term % {{ tile.rows }}u;
         let source_y = y * {{ operation.stride[0] }}u + kernel_row - {{ operation.padding[0] }}u;
 $$ endif
-        let has_row = (kernel_row < {{ operation.kernel[0] }}u) & (source_y < {{ tile.source.height }}u);
+$$ for r in range(rows)
+        let y{{ r }} = source_y {{ "-" if tile.spreads else "+" }} {{ r }}u;
+        let has_row{{ r }} = (kernel_row + {{ r * row_step }}u < {{ operation.kernel[0] }}u) & (y{{ r }} < {{ tile.source.height }}u);
 $$ for offset in tile.offsets
-        let value{{ loop.index0 }} = fetch(quad, group * {{ tile.sources }}u + channel, source_y, run * {{ tile.advance }}u {{ "-" if offset < 0 else "+" }} {{ offset | abs }}u, has_row);
+        let value{{ r }}_{{ loop.index0 }} = fetch(quad, group * {{ tile.sources }}u + channel, y{{ r }}, run * {{ tile.advance }}u {{ "-" if offset < 0 else "+" }} {{ offset | abs }}u, has_row{{ r }});
 $$ endfor
-        let kernel = group * {{ tile.sources * tile.results }}u + first * {{ tile.kernel_steps[0] }}u + channel * {{ tile.kernel_steps[1] }}u;
+$$ endfor
         let at = {{ layer.weight_start // 4 }}u + (kernel * {{ operation.kernel[0] }}u + kernel_row) * {{ layer.fours }}u;
 $$ for c in range(tile.channels)
+$$ for r in range(rows)
 $$ for four in range(layer.fours)
-        let weights{{ c }}_{{ four }} = load_weights(at + {{ c * tile.kernel_steps[0] * operation.kernel[0] * layer.fours + four }}u);
+        let weights{{ c }}_{{ r }}_{{ four }} = load_weights(at + {{ (c * tile.kernel_steps[0] * operation.kernel[0] + r * row_step) * layer.fours + four }}u);
 $$ endfor
 $$ for x, k, offset in tile.taps
-        sum{{ c }}_{{ x }} = fma(value{{ tile.offsets.index(offset) }}, vec4f(weights{{ c }}_{{ k // 4 }}[{{ k % 4 }}]), sum{{ c }}_{{ x }});
+        sum{{ c }}_{{ x }} = fma(value{{ r }}_{{ tile.offsets.index(offset) }}, vec4f(weights{{ c }}_{{ r }}_{{ k // 4 }}[{{ k % 4 }}]), sum{{ c }}_{{ x }});
+$$ endfor
 $$ endfor
 $$ endfor
 $$ endcall
