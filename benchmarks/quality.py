@@ -46,6 +46,15 @@ def equal_samples(adapter, root):
         report(f"{recipe} on stripe, 4,001 x 256 samples", result, target, met)
 
 
+def other_seeds(adapter, root):
+    scores = []
+    for seed in range(1, 5):
+        length = ("--steps", 4001, "--batch-size", 256, "--seed", seed)
+        command(adapter, "train", "stripe", "-o", root / str(seed), *FULL_HD, *length)
+        scores.append(f"{stripe_score(adapter, root / str(seed))['psnr']:.1f}")
+    report("  with seeds 1 to 4", f"{', '.join(scores)} dB")
+
+
 def slow_sweep(device):
     source, frame = open_source(device, "stripe"), create_frame(device, (1920, 1080))
     with Trainer(device) as trainer:
@@ -64,6 +73,7 @@ def main():
     with tempfile.TemporaryDirectory() as root:
         defaults(adapter, Path(root))
         equal_samples(adapter, Path(root))
+        other_seeds(adapter, Path(root))
     slow_sweep(device)
 
 

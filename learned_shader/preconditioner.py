@@ -22,8 +22,8 @@ Layout = Model | Chain  # each has layers that are matrices in one flat vector
 _WIDTH = 32  # the most columns that share a basis, which bounds the cost for wide layers
 SIDE = _WIDTH + 1  # and the bias
 PERIOD = 8  # steps between improvements of the bases
-RATE = 0.1
-DAMPING = 0.01  # pulls a basis back to plain Adam's, and so keeps it bounded
+RATE = 0.05
+DAMPING = 0.003  # pulls a basis back to plain Adam's, and so keeps it bounded
 ENERGY_FLOOR = 1e-30
 STEP_LIMIT = 1.0  # in learning rates; the second moment lags behind a basis that has just changed
 

@@ -31,6 +31,8 @@ def test_the_readmes_commands(cli, tmp_path, monkeypatch):
     for words in commands:
         if words[0] == "train":
             words += ["--steps", 20, "--batch-size", 256, "--size", "32x18"]
+        if words[0] == "filter":
+            words += ["--steps", 20, "--size", "32x18"]
         cli(*words)
         assert "-o" not in words or (tmp_path / words[words.index("-o") + 1]).exists()
     assert len(commands) >= 3
@@ -42,6 +44,16 @@ def test_the_readmes_five_lines(device, frame, tmp_path, monkeypatch):
     names = {"device": device, "encoder": encoder, "texture": frame, "screen": screen, "time": 1.5}
     exec(blocks(README, "python")[0], names)
     assert read_checkpoint("out/sky").parameter_range == (0, 2)
+
+
+def test_the_manuals_filter_and_layer(device, frame, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"device": device, "encoder": device.create_command_encoder(), "full": frame}
+    names |= {"half": create_frame(device, (20, 12)), "screen": create_frame(device, (40, 24))}
+    for page in ("filters.md", "layers.md"):
+        exec(*blocks((ROOT / "docs" / page).read_text("utf-8"), "python"), names)
+    assert (tmp_path / "upscaler.wgsl").exists()
+    assert names["output"].shape == (5, 8, 8, 8)
 
 
 def test_the_manuals_scene(cli, tmp_path):

@@ -11,7 +11,7 @@ $$ if schedule.warm_up
 $$ endif
 $$ if schedule.decay_steps
     let progress = min((count - 1.0) / {{ schedule.decay_steps }}.0, 1.0);
-    rate *= mix({{ schedule.final_share }}, 1.0, 0.5 + 0.5 * cos(3.14159265 * progress));
+    rate *= mix(1.0, {{ schedule.final_share }}, progress);
 $$ endif
     return rate;
 }

@@ -67,7 +67,7 @@ class RunOptions(ABC):
         adam = "preconditioned Adam" if recipe.preconditioned else "Adam"
         parts, schedule = [f"FP32 {adam} at rate {self.peak_rate:g}"], self.schedule
         if schedule.decay_steps:
-            parts.append(f"cosine decay over {schedule.decay_steps} steps")
+            parts.append(f"linear decay over {schedule.decay_steps} steps")
         return parts + ["averaged weights"] * bool(schedule.averaging)
 
 

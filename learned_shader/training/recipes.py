@@ -15,8 +15,8 @@ BUCKETS = 64
 class Schedule:
     learning_rate: float  # the default peak
     warm_up: int = 0  # steps
-    decay_steps: int = 0  # of a cosine; 0 keeps the rate constant
-    final_share: float = 0.001  # of the peak, where the cosine ends and stays
+    decay_steps: int = 0  # in a straight line; 0 keeps the rate constant
+    final_share: float = 0.001  # of the peak, where the decay ends and stays
     averaging: float = 0.0  # decay per step of the published weights' running mean
 
     @classmethod

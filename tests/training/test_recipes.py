@@ -146,8 +146,8 @@ def test_rate_and_averaging_follow_the_schedule(device, total_steps):
             after, batch = snapshot(trainer), last_batch(trainer).astype(np.float64)
             rate = schedule.learning_rate * min((step + 1) / schedule.warm_up, 1)
             if total_steps:
-                cosine = 0.5 + 0.5 * math.cos(math.pi * min(step / total_steps, 1))
-                rate *= schedule.final_share + (1 - schedule.final_share) * cosine
+                left = max(1 - step / total_steps, 0)
+                rate *= schedule.final_share + (1 - schedule.final_share) * left
             _, gradient = reference.backward(
                 TINY, before.weights, batch[:, :3], batch[:, 4:], batch[:, 3] > 0
             )
