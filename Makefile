@@ -10,7 +10,7 @@ demo: .venv/installed
 	$(BIN)/learned-shader train nebula -o "$$out"
 
 test: .venv/installed-dev examples/threejs/node_modules
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -36,8 +36,9 @@ fn optimizer_barrier() {
 }
 $$ endif
 
+// With && and ||, its many calls are so many branches that SwiftShader never ends compiling them.
 fn has_column(block: Block, column: u32) -> bool {
-    return (column < block.width) || (column == BIAS && block.first_bias > 0u);
+    return (column < block.width) | ((column == BIAS) & (block.first_bias > 0u));
 }
 
 fn place(block: Block, row: u32, column: u32) -> u32 {
@@ -83,7 +84,7 @@ $$ endfor
         if !has_column(block, column) { break; }
     }
 $$ for i in used_columns
-    if owned && has_column(block, {{ i }}u) {
+    if owned & has_column(block, {{ i }}u) {
         descend(at{{ i }}, change{{ i }});
     }
 $$ endfor

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .. import checks
+from ..checkpoint.directory import COMPARISON
 from ..description import DEFAULT_KIB
 from ..inference.metrics import POOR_PSNR, Report
 from ..model import TINY, Model
@@ -51,12 +52,12 @@ def advice(report: Report, options: Options) -> str | None:
 
 def filter_advice(report: Report) -> str | None:
     total = report.total
-    if total.bicubic_psnr is not None:
-        if total.psnr < total.bicubic_psnr + _WORTHWHILE_DB:
-            return "This upscaler gains little or nothing over bicubic, which is far cheaper."
-    elif total.psnr < POOR_PSNR:
+    if total.bicubic_psnr is not None and total.psnr < total.bicubic_psnr + _WORTHWHILE_DB:
+        return "This upscaler gains little or nothing over bicubic, which is far cheaper."
+    if total.psnr < POOR_PSNR:
         return (
-            f"This is a poor fit, at {total.psnr:.1f} dB. A filter sees only a few pixels around "
-            "each one, and not where it is. --model wide sees further."
+            f"This is a poor fit, at {total.psnr:.1f} dB. See in {COMPARISON} that the input and "
+            "the target line up. A filter sees only a few pixels around each one, and --model wide "
+            "sees further."
         )
     return None

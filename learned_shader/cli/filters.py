@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ from ..loop.pairs import InputFrame, Pair
 from ..loop.scored_values import HeldOutFrames, unseen_parameters
 from ..pictures.images import check_extension, converted, write_image
 from ..pictures.reading import read_image
+from ..sources import is_shadertoy
 from ..sources.source import Settings
 from ..training.optimizer import Snapshot
 from .advice import filter_advice
@@ -128,13 +130,20 @@ def open_pair(
     settings: Settings,
     saved: FilterCheckpoint | None = None,
 ) -> Pair:
-    """Channels and uniforms are the target's. Shaders are drawn at `saved`'s size by default."""
-    opened = open_and_warn(device, target, settings)
-    other = open_and_warn(device, input, Settings(size=settings.size)) if input else None
-    has_own_size = opened.stored or (other and other.stored)
-    size = settings.size or (saved.size if saved and not has_own_size else None)
+    """The size is `saved`'s by default, except for pictures that it was not learned from."""
+    names = [target, *([input] if input else [])]
+    # With no Shadertoy shader among them, the target refuses the channels and uniforms.
+    takers = [name for name in names if is_shadertoy(name)] or [target]
+    plain = replace(settings, channels={}, uniforms={})
+    opened, *other = (open_and_warn(device, n, settings if n in takers else plain) for n in names)
     spaces = (saved.input_color_space, saved.color_space) if saved else None
-    return Pair(device, opened, other, scale, size, spaces)
+    at_size = partial(Pair, device, opened, other[0] if other else None, scale, color_spaces=spaces)
+    pair = at_size(settings.size)
+    if saved and not settings.size and saved.size not in (None, pair.default_size):
+        are_shaders = not any(each.stored for each in (opened, *other))
+        if are_shaders or not saved.is_of_another_source(pair.digest):
+            return at_size(saved.size)
+    return pair
 
 
 def fresh_options(pair: Pair, model: str | None) -> FilterOptions:
@@ -147,7 +156,7 @@ def fresh_options(pair: Pair, model: str | None) -> FilterOptions:
 
 def score(checkpoint: FilterCheckpoint, pair: Pair, parameters: tuple[float, ...]) -> Report:
     """No tile of another source has been trained on, so then all of them count."""
-    device, given = pair.device, InputFrame.of(pair)
+    device, given = pair.device, InputFrame.of(pair, checkpoint.alpha)
     drawer = LearnedFilter(device, checkpoint)
     is_own = not checkpoint.is_of_another_source(pair.digest)
     holdout = checkpoint.holdout and is_own

@@ -36,7 +36,8 @@ def resumed(
     if saved.is_of_another_source(source.digest):
         raise ArgumentError(
             f"{directory} was learned from another source than {source.name}, or it was edited "
-            "since, or has other channels or uniforms. Resume with the original, or start anew."
+            "since, or has another input, channels or uniforms. "
+            "Resume with the original, or start anew."
         )
     if saved.facts.get("sourceShaderDigest") == UNKNOWN_DIGEST:
         note(f"Warning: {directory} does not say what it was learned from; assuming {source.name}.")

@@ -75,7 +75,7 @@ class FilterDrawer(Resource):
         given, encodes = input_view(self._device, input, self._input_color_space)
         result = host_view(self._device, "output", output, "RENDER_ATTACHMENT")
         check_scale(given, "output", result, self.scale)
-        if isinstance(input, wgpu.GPUTexture) and result.texture is input:
+        if result.texture is given.texture and given.texture.depth_or_array_layers == 1:
             raise ArgumentError("A filter cannot draw into the texture that it reads.")
         kind = view_format(result, format), result.texture.sample_count
         pipelines = [self._pipeline(each, encodes, *kind) for each in self._passes]
@@ -103,6 +103,7 @@ class FilterDrawer(Resource):
         self, input: Texture, target: Texture
     ) -> tuple[wgpu.GPUTextureView, bool, SourceViews]:
         given, encodes = input_view(self._device, input, self._input_color_space)
+        checks.instance("target", target, wgpu.GPUTexture, wgpu.GPUTextureView)
         wanted = source_views(self._device, TINY, self._color_space, target, None, "target")
         check_scale(given, "target", wanted.views[0], self.scale)
         return given, encodes, wanted

@@ -65,9 +65,19 @@ class Resampler:
         frame: wgpu.GPUTexture,
         color_space: str = "linear",
     ) -> None:
-        """Averages 2x2 pixels, copies, or doubles bicubically, as the two sizes ask."""
+        """Copies, or doubles bicubically, as the two sizes ask."""
         view, encodes = input_view(self._device, source, color_space)
-        self._draw(encoder, view, frame, scale=frame.width / view.size[0], encodes=encodes)
+        self._draw(encoder, view, frame, scale=frame.width // view.size[0], encodes=encodes)
+
+    def halve(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        source: wgpu.GPUTexture,
+        frame: wgpu.GPUTexture,
+        alpha: str,
+    ) -> None:
+        """Averages the valid ones of each 2x2 pixels, so that the others reach no weight."""
+        self._draw(encoder, source.create_view(), frame, scale=0.5, masks=alpha == "mask")
 
     def convert(
         self,

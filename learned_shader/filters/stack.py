@@ -142,7 +142,8 @@ class Backward:
         """`loss` is "l2", "cross-entropy", or "given" if `wanted` is the output's gradient."""
         self._stack, self._loss = stack, loss
         self.slices = slices = stack.slices(per_sample)
-        _check_fit("The table of partial gradients", stack.partial_columns * slices.count)
+        what = "A gradient for each sample" if per_sample else "Summing the weights' gradients"
+        _check_fit(what, stack.partial_columns * slices.count)
         self.partials = Table(stack.device, stack.partial_columns, slices.count, stack.in_textures)
         self.wanted = stack.table(stack.shapes[-1])
         # Nothing before the first parameters needs a gradient, unless the caller does.

@@ -29,7 +29,7 @@ class FilterLoop(Loop):
     ) -> None:
         size, span = pair.default_size, pair.default_range
         super().__init__(pair.device, pair, size, trainer, options, span, "tuned", timer)
-        self._input = InputFrame.of(pair)
+        self._input = InputFrame.of(pair, options.alpha)
 
     def train(self, encoder: wgpu.GPUCommandEncoder, index: int, steps: int) -> None:
         target, parameter, _ = self.render(encoder, index)

@@ -33,24 +33,26 @@ class Pair(Source):
                 "or learn to restore it from half its size with --scale 2."
             )
         self.device, self.target, self.input, self.scale = device, target, input, scale
-        whole = size or _own_size(target, input, scale)
-        if input and (whole[0] % scale or whole[1] % scale):
+        own = _own_size(target, input, scale)
+        whole = size or own
+        # Only a picture at its own size is known to line up with the target once that is cut.
+        if input and (size or not input.stored) and (whole[0] % scale or whole[1] % scale):
             raise ArgumentError(
                 f"{target.name} is {whole[0]}x{whole[1]}, which is not twice any input's size. "
                 "Give an even --size."
             )
         # An odd last row or column is left out. Resizing instead would blur the picture.
         self.default_size = checks.size(target.name, *(side - side % scale for side in whole))
-        self._whole_size = whole
+        self._whole = whole
         own_spaces = (input or target).color_space, target.color_space
         self.input_color_space, self.color_space = color_spaces or own_spaces
         self._drawn = _Conformed(device, target, whole, self.color_space)
 
-        moving = input if input and target.default_range.still else target
+        is_led_by_input = input and (target.default_range.still or input.frame_times)
+        moving = input if input and is_led_by_input and not target.frame_times else target
         self.default_range, self.frame_times = moving.default_range, moving.frame_times
         if input:
             _check_same_frames(target, input)
-            self.frame_times = self.frame_times or input.frame_times
         self.name, self.timed = target.name, target.timed
         origin = input.digest if input else "halved"
         self.digest = hashlib.sha256(f"{origin} {scale} {target.digest}".encode()).hexdigest()
@@ -69,26 +71,33 @@ class Pair(Source):
 
     def with_target(self, target: Source) -> Pair:
         spaces = self.input_color_space, self.color_space
-        return Pair(self.device, target, self.input, self.scale, self._whole_size, spaces)
+        size = self._whole if self.input is None else self.default_size
+        return Pair(self.device, target, self.input, self.scale, size, spaces)
 
 
 class InputFrame:
     """A filter's input, which is made again only when the parameter changes."""
 
     def __init__(
-        self, device: wgpu.GPUDevice, source: Source | None, size: Size, color_space: str
+        self,
+        device: wgpu.GPUDevice,
+        source: Source | None,
+        size: Size,
+        color_space: str,
+        alpha: str = "mask",
     ) -> None:
-        """Without a source, it is the target halved."""
+        """Without a source, it is the target halved, and `alpha` says which pixels are valid."""
+        self._alpha = alpha
         self._source = _Conformed(device, source, size, color_space) if source else None
         self._resampler = Resampler(device)
         self._texture = blank_frame(device, size)
         self._parameter: float | None = None
 
     @classmethod
-    def of(cls, pair: Pair) -> InputFrame:
+    def of(cls, pair: Pair, alpha: str) -> InputFrame:
         width, height = pair.default_size
         size = width // pair.scale, height // pair.scale
-        return cls(pair.device, pair.input, size, pair.input_color_space)
+        return cls(pair.device, pair.input, size, pair.input_color_space, alpha)
 
     def at(
         self, encoder: wgpu.GPUCommandEncoder, parameter: float, target: wgpu.GPUTexture
@@ -98,7 +107,7 @@ class InputFrame:
             if self._source:
                 self._source.render(encoder, self._texture, parameter)
             else:
-                self._resampler.record(encoder, target, self._texture)
+                self._resampler.halve(encoder, target, self._texture, self._alpha)
             self._parameter = parameter
         return self._texture
 
@@ -144,7 +153,7 @@ def _own_size(target: Source, input: Source | None, scale: int) -> Size:
         return target.default_size
     width, height = input.default_size
     needed = scale * width, scale * height
-    if target.stored and target.default_size != needed:
+    if target.stored and tuple(side // scale for side in target.default_size) != (width, height):
         other = " For an upscaler, add --scale 2." * (
             target.default_size == (2 * width, 2 * height)
         )
@@ -153,7 +162,7 @@ def _own_size(target: Source, input: Source | None, scale: int) -> Size:
             f"{needed[0]}x{needed[1]}, but {target.name} is "
             f"{target.default_size[0]}x{target.default_size[1]}.{other}"
         )
-    return needed
+    return target.default_size if target.stored else needed
 
 
 def _check_same_frames(target: Source, input: Source) -> None:

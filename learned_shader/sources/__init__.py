@@ -28,7 +28,7 @@ EXTENSIONS = (*_SHADERTOY_EXTENSIONS, ".wgsl", *_OPENERS)
 
 def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None = None) -> Source:
     path, settings = source_path(argument), settings or Settings()
-    if path and path.is_file() and path.suffix.lower() in _SHADERTOY_EXTENSIONS:
+    if path and is_shadertoy(argument):
         # Late, so that other sources do not wait for the GLSL parser.
         from .shadertoy import Shadertoy
 
@@ -40,6 +40,11 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
         return open_scene_file(device, path, settings)
     opener = open_frame_folder if path.is_dir() else _OPENERS[path.suffix.lower()]
     return opener(device, path)
+
+
+def is_shadertoy(argument: str) -> bool:
+    path = source_path(argument)
+    return path is not None and path.is_file() and path.suffix.lower() in _SHADERTOY_EXTENSIONS
 
 
 def source_path(argument: str) -> Path | None:

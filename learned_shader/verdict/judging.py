@@ -62,9 +62,11 @@ class Verdict:
                 "difference is plain to see"
             )
         elif is_shader:
+            lead = 1 / self._gain(learned)
             reason = (
-                f"{here}the shader is cheap already, taking {self._gain(learned):.2g} times as "
-                "long as the network"
+                f"{here}the shader is cheap already, {lead:.1f} times as fast as the network"
+                if lead >= _WORTHWHILE
+                else f"{here}the network draws about as fast as the shader"
             )
         else:
             reason = f"the network saves {'little' if self._gain(learned) > 1 else 'no'} space"

@@ -74,7 +74,7 @@ class FilterSession(BaseSession):
 
     def _new_loop(self) -> FilterLoop | None:
         if isinstance(self.source, Pair) and isinstance(self.model, FilterTrainer):
-            self._input = InputFrame.of(self.source)
+            self._input = InputFrame.of(self.source, self.options.alpha)
             return FilterLoop(self.source, self.model, self.options, self.timer)
         size = self.size[0] // self.model.scale, self.size[1] // self.model.scale
         self._input = InputFrame(self.device, self._played, size, self.model.input_color_space)

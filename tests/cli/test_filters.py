@@ -90,6 +90,10 @@ def test_eval_converts_too(cli, tmp_path):
     [
         (("filter", "train", "soft.png"), "--input, or"),
         (("filter", "train", "soft.png", "--input", "small.png"), "must be 20x12, but soft.png is"),
+        (
+            ("filter", "train", "soft.png", "--input", "small.png", "--size", "40x24"),
+            "must be 20x12",
+        ),
         (("filter", "train", "large.png", "--input", "small.png"), "add --scale 2"),
         (("filter", "train", "soft.png", "--input", "silk", "--scale", 2), "even --size"),
         (("filter", "train", "thin.png", "--scale", 2), "sees 7x7"),
@@ -109,6 +113,49 @@ def test_mistakes_leave_nothing_behind(cli, tmp_path, words, message):
     before = contents(tmp_path)
     assert message in cli(*words, "-o", "new.png", status=1).stderr
     assert contents(tmp_path) == before
+
+
+QUICK = ("--scale", 2, "--model", "linear", "--steps", 10)
+
+
+def test_a_shaders_uniforms_reach_it_as_the_input_too_and_its_size_is_remembered(cli, tmp_path):
+    (tmp_path / "a.glsl").write_text(
+        "uniform float gain;\n"
+        "void mainImage(out vec4 O, vec2 F) { O = gain * F.xyxy / iResolution.x; }"
+    )
+    sources = ("a.glsl", "--input", "a.glsl", "--uniform", "gain", 1)
+    assert (
+        result(cli, "filter", "train", *sources, *QUICK, "--size", "40x24", "-o", "a")[
+            "bicubic_psnr"
+        ]
+        > 35
+    )
+    assert result(cli, "eval", "a", *sources)["size"] == [40, 24]
+
+
+@pytest.mark.parametrize(("size", "expected"), [((), [40, 24]), (("--size", "32x20"), [32, 20])])
+def test_pictures_resume_at_the_size_that_they_were_trained_at(cli, size, expected):
+    words = ("filter", "train", "sharp.png", "--input", "small.png", "-o", "run", *QUICK)
+    assert (
+        result(cli, *words, *size)["size"]
+        == result(cli, *words, "--resume", "run")["size"]
+        == expected
+    )
+
+
+def test_an_animated_input_gives_its_range_to_a_shader(cli):
+    cli("render", "silk", "-o", "a.gif", "--size", "20x12", "--frames", 10)
+    trained = result(cli, "filter", "train", "silk", "--input", "a.gif", *QUICK, "-o", "run")
+    assert all(0 < row["parameter"] < 0.4 for row in trained["parameters"])
+
+
+def test_transparent_pixels_reach_no_weight_by_way_of_the_half(cli, tmp_path):
+    for hidden in (0, 1):
+        pixels = noise_image(40, 24)
+        pixels[9:14, 11:20] = hidden, hidden, hidden, 0.5 * hidden
+        write_image(tmp_path / "holed.png", pixels, "srgb")
+        cli("filter", "train", "holed.png", *QUICK, "-o", hidden)
+    assert read_filter("0").data == read_filter("1").data
 
 
 def test_animations_must_pair_up(cli):

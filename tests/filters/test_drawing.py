@@ -48,7 +48,7 @@ def test_mistakes(device):
     frame, longest = blank_frame(device, (8, 8)), [blank_frame(device, (8192, 1)) for _ in "ab"]
     for arguments, message in [
         ((frame, blank_frame(device, (8, 9))), "output must be 8x8, not 8x9"),
-        ((frame, frame), "texture that it reads"),
+        ((frame.create_view(), frame), "texture that it reads"),
         ((None, frame), "input must be a GPUTexture"),
         (longest, "at most 8,188 a side"),
     ]:

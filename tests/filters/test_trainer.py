@@ -235,6 +235,8 @@ def test_mismatched_textures_record_nothing(device, filter_trainer, scale, sizes
     trainer = filter_trainer(scale)
     with pytest.raises(ValueError, match=message):
         train(device, trainer, *(noise_image(*size) for size in sizes), 1)
+    with pytest.raises(ValueError, match="target must be a GPUTexture"):
+        train(device, trainer, noise_image(16, 16), [upload(device, noise_image(16, 16))], 1)
     assert trainer.steps == 0
 
 

@@ -91,7 +91,7 @@ PIECES = {
         """uint h = uint(n) * 0x9E3779B9u; h ^= h >> 15; h = -h + ~h * 077u << 3u; h %= 1000u;
         ivec2 k = (ivec2(F) << 2 | 1) & ivec2(0xFFFFFFF7); int big = 2147483647; big += n;
         O = vec4(float(h) / 1e3, vec2(k) / 40., 1) * (big < 0 ? 1. : .5);
-        O.z += float(uint(-F.x * 3.) & 15u) / 99. + float(-7 / 2 + (1 << 4)) / 99.;""",
+        O.z += float(uint(int(-F.x * 3.)) & 15u) / 99. + float(-7 / 2 + (1 << 4)) / 99.;""",
     ),
     "constants that WGSL refuses": (
         "const float INF = 1e39, HUGE = 3e38 * 10.; const int WRAPS = 2147483647 + 1;",
@@ -235,3 +235,10 @@ def test_long_sums_and_chains(ours):
     picture = ours(shader(f"O.x = {terms}; {chain}"))
     assert (picture[..., 0] == 0.25).all()
     np.testing.assert_array_equal(picture[::-1, :, 1].ravel(), np.arange(63) / 256)
+
+
+def test_a_negative_float_wraps_when_made_unsigned(ours):
+    """GLSL leaves this undefined, and what Mesa does depends on the processor."""
+    picture = ours(shader("O = vec4(float(uint(-F.x * 3.) & 15u), F.x, 0, 16) / 32.;", ""))
+    column = np.rint(64 * picture[..., 1]) / 2
+    np.testing.assert_allclose(32 * picture[..., 0], np.trunc(-3 * column) % 16, atol=0.01)

@@ -24,7 +24,7 @@ def verdict(source_ms, learned_db, texture_db, texture_ms=0.1, source_bytes=900)
             "Yes, if 41.0 dB looks right to you: on this GPU the network draws 6.0",
         ),
         ((0.11, 50, 45), "source", "No, keep the shader: on this GPU the shader is cheap already"),
-        ((1.2, 50, 20), "source", "cheap already, taking 1.2 times as long as the network."),
+        ((1.2, 50, 20), "source", "the network draws about as fast as the shader."),
         ((0.5, 50, 45), "texture", "as the network; a plain texture, at 45.0 dB, draws 5.0 times"),
         ((6.0, 24, 20), "source", "but at 24.0 dB the difference is plain to see."),
         ((6.0, 24, 33), "texture", "plain to see; a plain texture, at 33.0 dB"),

@@ -16,9 +16,12 @@ $$ if converts
     let stored = textureLoad(host_input, at, 0);
     sum = vec4f(select(stored.rgb, {{ converts }}(stored.rgb), is_finite(stored).rgb), stored.a);
 $$ elif scale == 0.5
-$$ for corner in [(0, 0), (1, 0), (0, 1), (1, 1)]
-    sum += 0.25 * host_read(2 * at + vec2i{{ corner }});
-$$ endfor
+    for (var corner = 0; corner < 4; corner++) {
+        let color = textureLoad(host_input, 2 * at + vec2i(corner % 2, corner / 2), 0);
+        let is_valid = all(is_finite(color).{{ "rgba) && abs(color.a - 1.0) <= 0.001" if masks else "rgb)" }};
+        sum += select(vec4f(), vec4f(color.rgb, 1.0), is_valid);
+    }
+    sum /= max(sum.a, 1.0);
 $$ elif scale == 2
     // Catmull-Rom's weights a quarter of a pixel from a centre, counted from the nearer side.
 $$ set weights = [-0.0703125, 0.8671875, 0.2265625, -0.0234375]
