@@ -25,13 +25,18 @@ def save_blurred(source, path):
 
 def blur(adapter, root):
     seen, unseen = save_blurred(PHOTOGRAPH, root / "a.png"), save_blurred(UNSEEN, root / "b.png")
-    for model in ("tiny", "linear"):
-        words = ("filter", "train", seen, "--input", PHOTOGRAPH, "--model", model)
+    for model, flags in {"default": (), "tiny": ("--model", "tiny")}.items():
+        words = ("filter", "train", seen, "--input", PHOTOGRAPH, *flags)
         _, seconds, _ = command(adapter, *words, "-o", root / model)
         score = command(adapter, "eval", root / model, unseen, "--input", UNSEEN)[0]
         result = f"{score['psnr']:.1f} dB, from {score['input_psnr']:.1f}; {seconds:.0f} s"
         met = score["psnr"] >= 45 and seconds < 180
-        report(f"5x5 Gaussian by {model}, on an unseen image", result, "45 dB, 180 s", met)
+        report(
+            f"5x5 Gaussian by {model}, on an unseen image",
+            result,
+            "45 dB, 180 s" * (not flags),
+            met,
+        )
 
 
 def upscalers(adapter, root):

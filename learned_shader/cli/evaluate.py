@@ -83,7 +83,7 @@ def _say_scores(report: Report, checkpoint: Stored | None) -> None:
     say_table(rows, "><>>>")
     say()
     if checkpoint is None:
-        say("This filter was learned from another source, so it has seen none of these pixels.")
+        say("This filter was learned from another source, so all pixels count.")
     elif not checkpoint.holdout:
         say("This model was trained on its held-out pixels too.")
     elif checkpoint.size not in (None, report.total.size):

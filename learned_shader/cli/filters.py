@@ -30,6 +30,7 @@ from ..loop.evaluation import score_source
 from ..loop.filter_loop import FilterLoop
 from ..loop.headless import HeadlessRun
 from ..loop.history import read_history
+from ..loop.linearity import LINEAR, POLISHING_RATE, fit_linear
 from ..loop.pairs import InputFrame, Pair
 from ..loop.scored_values import HeldOutFrames, unseen_parameters
 from ..pictures.images import check_extension, converted, write_image
@@ -81,7 +82,7 @@ def train(
         options, snapshot = resumed(resume, saved, state, pair, given, pair.default_size, steps)
     else:
         options = replace(fresh_options(pair, model), total_steps=steps or _STEPS, **given)
-        snapshot = Snapshot.starting_from(options.initial_parameters())
+        options, snapshot = _start(pair, options, may_choose=model is None)
 
     width, height = pair.default_size
     origin = pair.input.name if pair.input else "its half"
@@ -152,6 +153,20 @@ def fresh_options(pair: Pair, model: str | None) -> FilterOptions:
     return FilterOptions(
         model=built, color_space=pair.color_space, input_color_space=pair.input_color_space
     )
+
+
+def _start(pair: Pair, options: FilterOptions, may_choose: bool) -> tuple[FilterOptions, Snapshot]:
+    fit = (
+        fit_linear(pair, options)
+        if pair.scale == 1 and (may_choose or options.model == LINEAR)
+        else None
+    )
+    if fit is None or (may_choose and not fit.is_good):
+        return options, Snapshot.starting_from(options.initial_parameters())
+    if may_choose:
+        note("A linear filter fits this, and holds for any picture. Using --model linear.")
+    options = replace(options, model=LINEAR, learning_rate=options.learning_rate or POLISHING_RATE)
+    return options, Snapshot.starting_from(fit.parameters)
 
 
 def score(checkpoint: FilterCheckpoint, pair: Pair, parameters: tuple[float, ...]) -> Report:

@@ -14,13 +14,14 @@ from ..errors import ArgumentError, LearnedShaderError
 from ..files import check_writable
 from ..gpu.adapters import open_device
 from ..pictures.images import check_extension
-from ..sources import names_checkpoint, source_path
+from ..sources import is_shadertoy, names_checkpoint, source_path
 from ..sources.source import Settings
 from ..training.options import Options
 from ..viewer.app import App
+from ..viewer.base_session import BaseSession
 from ..viewer.filter_session import FilterSession
 from ..viewer.reloading import Reloader
-from ..viewer.session import BaseSession, Session
+from ..viewer.session import Session
 from .filters import fresh_options, open_pair
 from .models import check_drawable, described, model_for
 from .output import note
@@ -56,10 +57,10 @@ def run(
         check_writable(screenshot)
     # A wrong name is reported as such, even where no window could open.
     settings = Settings(channels, uniforms, size)
-    if playing:
-        settings.refuse_for(subject)
-    else:
+    if not playing:
         source_path(subject)
+    elif not input:
+        settings.refuse_for(subject)
     directory = Path(subject) if playing else checkpoint
     saved = read_either(directory) if directory else None
     if saved and (max_kib or alpha or loss or scale or any(model_flags.values())):
@@ -84,7 +85,9 @@ def run(
     check_display()
 
     device = open_device(adapter, ["timestamp-query"])
-    reloader = None if playing else Reloader(device, subject, settings)
+    # Channels and uniforms may be meant for a filter's input alone.
+    own = Settings(size=size) if input and not playing and not is_shadertoy(subject) else settings
+    reloader = None if playing else Reloader(device, subject, own)
     session: BaseSession
     if directory and isinstance(saved, FilterCheckpoint):
         session = _saved_filter(

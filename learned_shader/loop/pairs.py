@@ -72,7 +72,10 @@ class Pair(Source):
     def with_target(self, target: Source) -> Pair:
         spaces = self.input_color_space, self.color_space
         size = self._whole if self.input is None else self.default_size
-        return Pair(self.device, target, self.input, self.scale, size, spaces)
+        is_both = self.input and self.input.digest == self.target.digest
+        return Pair(
+            self.device, target, target if is_both else self.input, self.scale, size, spaces
+        )
 
 
 class InputFrame:

@@ -11,9 +11,9 @@ from .. import checks
 from ..errors import LearnedShaderError
 from ..export import FORMATS, export
 from ..loop.pairs import Pair
+from .base_session import BaseSession
 from .readouts import Readouts
 from .reloading import Reloader
-from .session import BaseSession
 from .view import Point, View
 
 RATES = (1e-5, checks.MAX_LEARNING_RATE)

@@ -7,7 +7,7 @@ import struct
 import wgpu
 
 from ..gpu.templates import bind_group, render, uniform_buffer
-from .session import BaseSession
+from .base_session import BaseSession
 from .view import Rect, View
 
 _BACKGROUND = (0.07, 0.07, 0.085, 1.0)

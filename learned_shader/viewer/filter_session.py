@@ -17,7 +17,7 @@ from ..gpu.textures import create_frame
 from ..loop.filter_loop import FilterLoop
 from ..loop.pairs import InputFrame, Pair
 from ..sources.source import Source
-from .session import BaseSession
+from .base_session import BaseSession
 
 
 class FilterSession(BaseSession):

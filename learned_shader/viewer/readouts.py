@@ -9,7 +9,7 @@ from ..gpu.textures import read_pixel
 from ..inference.metrics import Metrics
 from ..inference.networks import drawn_network
 from ..inference.scoring import NoValidPixelError, Scorer
-from .session import BaseSession
+from .base_session import BaseSession
 
 INTERVAL = 0.25  # seconds
 MAX_POINTS = 600

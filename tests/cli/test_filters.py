@@ -1,17 +1,19 @@
 import json
 import shlex
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
+from learned_shader import reference
 from learned_shader.checkpoint.format import read_filter
 from learned_shader.loop.headless import HeadlessRun
 from learned_shader.pictures.images import to_bytes, to_linear, write_image
 
 from layer_reference import filtered
-from support import FILTER, SCHEMA_1, blurred, contents, noise_image
+from support import FILTER, ROOT, SCHEMA_1, blurred, contents, noise_image
 
 
 @pytest.fixture(autouse=True)
@@ -48,6 +50,28 @@ def test_an_upscaler_beats_bicubic_on_unseen_frames(cli, tmp_path):
     assert "2x upscaler" in cli("info", "run").stdout
     cli("export", "run", "-o", "up.glsl")
     assert f"bicubic, {trained['bicubic_psnr']:.1f} dB" in (tmp_path / "up.glsl").read_text()
+
+
+def test_a_blur_gets_the_linear_model_and_holds_on_other_pictures_but_a_median_does_not(cli):
+    Image.open(ROOT / "assets" / "viewer.png").convert("RGB").reduce(6).save("seen.png")
+    seen = Image.open("seen.png")
+    write_image(Path("blurred.png"), blurred(np.asarray(seen.convert("RGBA")) / 255), "srgb")
+    seen.filter(ImageFilter.MedianFilter()).save("median.png")
+    for name, steps, layers in [("blurred", 100, 1), ("median", 1, 3)]:
+        cli("filter", "train", f"{name}.png", "--input", "seen.png", "--steps", steps, "-o", name)
+        assert len(read_filter(name).model.layers) == layers
+    # Held-out tiles have no say in the first fit either.
+    spoiled = np.array(Image.open("blurred.png"))
+    spoiled[reference.in_held_out_tile(*np.meshgrid(*map(np.arange, seen.size)))] = 255
+    Image.fromarray(spoiled).save("spoiled.png")
+    cli("filter", "train", "spoiled.png", "--input", "seen.png", "--steps", 100, "-o", "spoiled")
+    assert read_filter("spoiled").data == read_filter("blurred").data
+
+    unseen = Image.open(ROOT / "assets" / "scenes.jpg").convert("RGBA").reduce(4)
+    unseen.save("a.png")
+    write_image(Path("b.png"), blurred(np.asarray(unseen) / 255), "srgb")
+    score = result(cli, "eval", "blurred", "b.png", "--input", "a.png")
+    assert score["psnr"] >= 45 > score["input_psnr"] + 5
 
 
 def test_a_stopped_run_ends_on_the_same_bytes(cli, tmp_path, monkeypatch):
