@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 from click.testing import CliRunner
@@ -26,12 +27,18 @@ def device():
     return plain_device(find_adapter())
 
 
+@cache
+def device_of(backend):
+    """One for the whole process, in whatever order the tests come."""
+    for adapter in list_adapters():
+        if adapter.info["backend_type"] == backend:
+            return plain_device(adapter)
+    return lacking(f"a {backend} adapter")
+
+
 @pytest.fixture(scope="session", params=["Vulkan", "OpenGL"])
 def backend_device(request):
-    for adapter in list_adapters():
-        if adapter.info["backend_type"] == request.param:
-            return plain_device(adapter)
-    return lacking(f"a {request.param} adapter")
+    return device_of(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -36,7 +36,7 @@ def resumed(
     if saved.is_of_another_source(source.digest):
         raise ArgumentError(
             f"{directory} was learned from another source than {source.name}, or it was edited "
-            "since, or has another input, channels or uniforms. "
+            "since, or has other channels, uniforms or input. "
             "Resume with the original, or start anew."
         )
     if saved.facts.get("sourceShaderDigest") == UNKNOWN_DIGEST:

@@ -14,7 +14,7 @@ from PIL import ImageGrab
 
 from learned_shader.checkpoint.format import read_checkpoint
 
-from support import COMMAND, NEBULA, program
+from support import COMMAND, FILTER, NEBULA, program
 
 # Red on the left and green on the right. Untrained, the network is neither.
 SCENE = """fn scene(xy: vec2f, parameter: f32) -> vec4f {
@@ -178,6 +178,8 @@ def test_resizing_minimising_and_closing(screen, tmp_path):
         desk.do("windowminimize", "--sync", desk.window)
         time.sleep(0.5)
         desk.do("windowactivate", "--sync", desk.window)
+        # Keys are lost until the window has its focus back, which comes some time after that.
+        until(lambda: desk.do("key", "c") or list(tmp_path.glob("*-screenshot-1.png")))
         assert desk.look()[:250].std() > 20
         subprocess.run([program("wmctrl"), "-i", "-c", desk.window], env=screen, check=True)
         desk.assert_closed_cleanly()
@@ -190,6 +192,15 @@ def test_a_signal_closes_the_player(screen, tmp_path, stop):
         desk.process.send_signal(stop)
         desk.assert_closed_cleanly()
     assert (tmp_path / "last.png").exists()
+
+
+@pytest.mark.parametrize(
+    "words", [(FILTER, "--input", "silk"), ("silk", "--scale", "2", "--model", "linear")], ids=len
+)
+def test_a_filter_is_played_or_learned(screen, tmp_path, words):
+    ending = ("--size", "32x18", "--frames", "3", "--screenshot", tmp_path / "a.png")
+    subprocess.run([*COMMAND, "view", *words, *ending], env=screen, check=True)
+    assert imageio.imread(tmp_path / "a.png")[:400].std() > 20
 
 
 def test_frames_and_screenshot_on_a_high_dpi_screen(screen, tmp_path):
