@@ -19,10 +19,10 @@ from ..filters.drawing import LearnedFilter
 from ..filters.options import FilterOptions
 from ..filters.pictures import filtered
 from ..filters.trainer import (
+    FilterTrainer,
     check_room,
     preset_model,
     read_filter_resume,
-    restored_filter_trainer,
 )
 from ..gpu.adapters import describe, open_device
 from ..inference.metrics import Metrics, Report
@@ -37,6 +37,7 @@ from ..pictures.images import check_extension, converted, write_image
 from ..pictures.reading import read_image
 from ..sources import is_shadertoy
 from ..sources.source import Settings
+from ..training.learner import restored_trainer
 from ..training.optimizer import Snapshot
 from .advice import filter_advice
 from .output import note
@@ -94,7 +95,7 @@ def train(
         words += ["--size", "{}x{}".format(*size)] if size else []
         return resume_command(words, inputs, destination, adapter)
 
-    with restored_filter_trainer(device, options, snapshot) as trainer:
+    with restored_trainer(FilterTrainer, device, options, snapshot) as trainer:
         history = read_history(resume) if resume else []
         run_to_end(
             HeadlessRun(FilterLoop(pair, trainer, options), history),
@@ -148,8 +149,8 @@ def open_pair(
 
 
 def fresh_options(pair: Pair, model: str | None) -> FilterOptions:
-    built, (width, height) = preset_model(model or "tiny", pair.scale), pair.default_size
-    check_room(built, (width // pair.scale, height // pair.scale))
+    built = preset_model(model or "tiny", pair.scale)
+    check_room(built, pair.input_size)
     return FilterOptions(
         model=built, color_space=pair.color_space, input_color_space=pair.input_color_space
     )

@@ -16,10 +16,11 @@ from ..loop.headless import HeadlessRun
 from ..loop.history import read_history
 from ..loop.render_loop import RenderLoop
 from ..sources.source import Settings
+from ..training.learner import restored_trainer
 from ..training.optimizer import Snapshot
 from ..training.options import Options
 from ..training.resume import read_resume
-from ..training.trainer import restored_trainer
+from ..training.trainer import Trainer
 from .advice import advice, default_length
 from .models import check_drawable, described, model_for
 from .output import note
@@ -78,7 +79,7 @@ def run(
         snapshot = Snapshot.starting_from(options.initial_parameters())
 
     note(f"Learning {opened.name} at {size[0]}x{size[1]} on {describe(device.adapter)}")
-    with restored_trainer(device, options, snapshot) as trainer:
+    with restored_trainer(Trainer, device, options, snapshot) as trainer:
         loop = RenderLoop(device, opened, size, trainer, options)
         run_to_end(
             HeadlessRun(loop, history),

@@ -13,6 +13,7 @@ from ..filter_model import COLORS
 from ..gpu.host_frames import readable_view
 from ..gpu.templates import bind_group, render
 from ..gpu.textures import Texture, as_argument_error, begin_drawing
+from ..inference.drawing import record_draw
 
 
 def input_view(
@@ -45,9 +46,7 @@ def record_full_pass(
     with as_argument_error("input"):
         group = bind_group(device, pipeline.get_bind_group_layout(0), resources)
     render_pass = begin_drawing(encoder, targets, timestamp_writes)
-    render_pass.set_pipeline(pipeline)
-    render_pass.set_bind_group(0, group)
-    render_pass.draw(3)
+    record_draw(render_pass, pipeline, group)
     render_pass.end()
 
 

@@ -73,7 +73,7 @@ class Descent:
     """Steps of plain Adam. Its moments carry over when the shape or the parameters are changed."""
 
     def __init__(self, device: wgpu.GPUDevice, chain: Chain, loss: str) -> None:
-        if not 0 < chain.size * bool(chain.layers) <= _MOST_TRAINED:
+        if not chain.layers or chain.size > _MOST_TRAINED:
             raise ArgumentError(
                 f"Layers can be trained if they have parameters, and at most {_MOST_TRAINED:,} "
                 "of them with each row of a kernel rounded up to a multiple of four."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from types import EllipsisType
 
@@ -20,7 +19,7 @@ from ..gpu.textures import Texture, check_encoder
 from ..gpu.tuning import tuning_for
 from ..inference.metrics import Metrics
 from ..model import Floats, to_half
-from ..training.learner import Learner
+from ..training.learner import Learner, resumed_trainer
 from ..training.optimizer import Snapshot
 from ..training.resume import read_state
 from .drawing import FilterDrawer, LearnedFilter
@@ -82,12 +81,8 @@ class FilterTrainer(Learner, FilterDrawer):
         """Continues a saved run exactly. Pass `total_steps` to change its length."""
         path = as_path("directory", directory)
         checkpoint = read_filter(path)
-        options, snapshot = read_filter_resume(path, checkpoint)
-        if total_steps is not ...:
-            options = replace(options, total_steps=total_steps)
-        trainer = restored_filter_trainer(device, options, snapshot)
-        trainer._remember_source(checkpoint)
-        return trainer
+        state = read_filter_resume(path, checkpoint)
+        return resumed_trainer(FilterTrainer, device, checkpoint, state, total_steps)
 
     def train(
         self, encoder: wgpu.GPUCommandEncoder, input: Texture, target: Texture, iterations: int = 8
@@ -146,14 +141,6 @@ def check_room(model: FilterModel, size: checks.Size) -> None:
             f"The input is {size[0]}x{size[1]}. This filter sees {side}x{side} pixels at once, "
             "so it needs at least that to learn from."
         )
-
-
-def restored_filter_trainer(
-    device: wgpu.GPUDevice, options: FilterOptions, snapshot: Snapshot
-) -> FilterTrainer:
-    trainer = FilterTrainer(device, **vars(options))
-    trainer._restore(snapshot)
-    return trainer
 
 
 def read_filter_resume(

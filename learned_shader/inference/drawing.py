@@ -79,7 +79,7 @@ class Drawable(Resource):
         group = self._group(pipeline, ts, views)
         with self._timer.measure(encoder, "evaluate_ms") as timestamp_writes:
             render_pass = begin_drawing(encoder, targets, timestamp_writes)
-            _record_draw(render_pass, pipeline, group)
+            record_draw(render_pass, pipeline, group)
             render_pass.end()
 
     def draw(
@@ -107,7 +107,7 @@ class Drawable(Resource):
         formats = one_per_target("format", self._network.model, format)
         views = input_views(self._device, self._network.model, inputs)
         pipeline = self._pipeline(formats, depth_format, depth_compare, sample_count, blend)
-        _record_draw(render_pass, pipeline, self._group(pipeline, ts, views))
+        record_draw(render_pass, pipeline, self._group(pipeline, ts, views))
 
     def _weight_bindings(self) -> Sequence[Any]:
         """What the network's code expects in group 0, from binding 1 on."""
@@ -179,7 +179,7 @@ def view_format(view: wgpu.GPUTextureView, stated: str | None) -> str:
     return own if stated is None else checks.choice("format", stated, (plain, plain + "-srgb"))
 
 
-def _record_draw(
+def record_draw(
     render_pass: wgpu.GPURenderPassEncoder,
     pipeline: wgpu.GPURenderPipeline,
     group: wgpu.GPUBindGroup,

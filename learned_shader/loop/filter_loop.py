@@ -55,7 +55,7 @@ class FilterLoop(Loop):
         Resampler(device).record(encoder, given, plain)
         trainer.evaluate(encoder, given, learned)
         device.queue.submit([encoder.finish()])
-        first, *others = (read_texture(device, frame) for frame in frames)
+        given_pixels, wanted, result = (read_texture(device, frame) for frame in frames)
         caption = "input" if trainer.scale == 1 else "input, bicubic"
-        extra = caption, first, trainer.input_color_space
-        return comparison_png(others[0], others[1], trainer.color_space, extra)
+        extra = caption, given_pixels, trainer.input_color_space
+        return comparison_png(wanted, result, trainer.color_space, extra)

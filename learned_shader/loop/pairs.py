@@ -69,6 +69,11 @@ class Pair(Source):
     ) -> None:
         self._drawn.render(encoder, frame, parameter, timestamp_writes)
 
+    @property
+    def input_size(self) -> Size:
+        width, height = self.default_size
+        return width // self.scale, height // self.scale
+
     def with_target(self, target: Source) -> Pair:
         spaces = self.input_color_space, self.color_space
         size = self._whole if self.input is None else self.default_size
@@ -98,9 +103,7 @@ class InputFrame:
 
     @classmethod
     def of(cls, pair: Pair, alpha: str) -> InputFrame:
-        width, height = pair.default_size
-        size = width // pair.scale, height // pair.scale
-        return cls(pair.device, pair.input, size, pair.input_color_space, alpha)
+        return cls(pair.device, pair.input, pair.input_size, pair.input_color_space, alpha)
 
     def at(
         self, encoder: wgpu.GPUCommandEncoder, parameter: float, target: wgpu.GPUTexture

@@ -28,7 +28,7 @@ EXTENSIONS = (*_SHADERTOY_EXTENSIONS, ".wgsl", *_OPENERS)
 
 def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None = None) -> Source:
     path, settings = source_path(argument), settings or Settings()
-    if path and is_shadertoy(argument):
+    if path and _is_shadertoy_file(path):
         # Late, so that other sources do not wait for the GLSL parser.
         from .shadertoy import Shadertoy
 
@@ -44,7 +44,11 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
 
 def is_shadertoy(argument: str) -> bool:
     path = source_path(argument)
-    return path is not None and path.is_file() and path.suffix.lower() in _SHADERTOY_EXTENSIONS
+    return path is not None and _is_shadertoy_file(path)
+
+
+def _is_shadertoy_file(path: Path) -> bool:
+    return path.is_file() and path.suffix.lower() in _SHADERTOY_EXTENSIONS
 
 
 def source_path(argument: str) -> Path | None:

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol
+from types import EllipsisType
+from typing import Protocol, TypeVar
+
+import wgpu
 
 from .. import checks
 from ..checkpoint.directory import RESUME, write_files
@@ -104,12 +108,36 @@ class Learner(Resource, ABC):
         self._steps = snapshot.progress.steps
         self._measured = None
 
-    def _remember_source(self, checkpoint: Stored) -> None:
-        self._source_digest = checkpoint.facts.get("sourceShaderDigest") or UNKNOWN_DIGEST
-        self._fixed_state = checkpoint.facts.get("fixedState") or self._fixed_state
-
     @abstractmethod
     def _checkpoint(self, weights: Floats) -> Checkpoint | FilterCheckpoint: ...
+
+
+AnyLearner = TypeVar("AnyLearner", bound=Learner)
+
+
+def restored_trainer(
+    kind: Callable[..., AnyLearner], device: wgpu.GPUDevice, options: RunOptions, snapshot: Snapshot
+) -> AnyLearner:
+    trainer = kind(device, **vars(options))
+    trainer._restore(snapshot)
+    return trainer
+
+
+def resumed_trainer(
+    kind: Callable[..., AnyLearner],
+    device: wgpu.GPUDevice,
+    checkpoint: Stored,
+    state: tuple[RunOptions, Snapshot],
+    total_steps: int | EllipsisType | None,
+) -> AnyLearner:
+    """It also remembers what the checkpoint says of its source."""
+    options, snapshot = state
+    if total_steps is not ...:
+        options = replace(options, total_steps=total_steps)
+    trainer = restored_trainer(kind, device, options, snapshot)
+    trainer._source_digest = checkpoint.facts.get("sourceShaderDigest") or UNKNOWN_DIGEST
+    trainer._fixed_state = checkpoint.facts.get("fixedState") or trainer._fixed_state
+    return trainer
 
 
 def checkpoint_files(

@@ -25,8 +25,7 @@ from ..inference.shader import LearnedShader
 from ..model import Floats, Model, to_half
 from ..parameter import Parameter, to_ts
 from .kernels import Call, Kernels
-from .learner import Learner
-from .optimizer import Snapshot
+from .learner import Learner, resumed_trainer
 from .options import Options
 from .recipes import bucket_for
 from .resume import read_resume
@@ -102,12 +101,8 @@ class Trainer(Learner, Drawable):
         """Continues a saved run exactly. Pass `total_steps` to change its length."""
         path = as_path("directory", directory)
         checkpoint = read_checkpoint(path)
-        options, snapshot = read_resume(path, checkpoint)
-        if total_steps is not ...:
-            options = replace(options, total_steps=total_steps)
-        trainer = restored_trainer(device, options, snapshot)
-        trainer._remember_source(checkpoint)
-        return trainer
+        state = read_resume(path, checkpoint)
+        return resumed_trainer(Trainer, device, checkpoint, state, total_steps)
 
     def train(
         self,
@@ -177,9 +172,3 @@ def _checked_jitter(jitter: object) -> tuple[float, float]:
     if max(map(abs, offset)) > 0.5:
         raise ArgumentError(f"jitter must be within half a pixel, not {jitter!r}.")
     return offset
-
-
-def restored_trainer(device: wgpu.GPUDevice, options: Options, snapshot: Snapshot) -> Trainer:
-    trainer = Trainer(device, **vars(options))
-    trainer._restore(snapshot)
-    return trainer

@@ -12,11 +12,12 @@ from ..export import FILTER_FORMATS
 from ..filters.drawing import LearnedFilter
 from ..filters.frames import Resampler
 from ..filters.options import FilterOptions
-from ..filters.trainer import FilterTrainer, read_filter_resume, restored_filter_trainer
+from ..filters.trainer import FilterTrainer, read_filter_resume
 from ..gpu.textures import create_frame
 from ..loop.filter_loop import FilterLoop
 from ..loop.pairs import InputFrame, Pair
 from ..sources.source import Source
+from ..training.learner import restored_trainer
 from .base_session import BaseSession
 
 
@@ -57,7 +58,7 @@ class FilterSession(BaseSession):
 
         if pair and saved:
             self.options, start = self._continued(fresh, lambda: read_filter_resume(*saved))
-            self.model = self.trainer = restored_filter_trainer(device, self.options, start)
+            self.model = self.trainer = restored_trainer(FilterTrainer, device, self.options, start)
         elif saved:
             self.model = LearnedFilter(device, checkpoint)
         else:

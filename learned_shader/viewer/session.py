@@ -12,9 +12,10 @@ from ..checks import Size
 from ..inference.shader import LearnedShader
 from ..loop.render_loop import Loop, RenderLoop
 from ..sources.source import Source
+from ..training.learner import restored_trainer
 from ..training.options import Options
 from ..training.resume import read_resume
-from ..training.trainer import Trainer, restored_trainer
+from ..training.trainer import Trainer
 from .base_session import BaseSession
 
 
@@ -51,7 +52,7 @@ class Session(BaseSession):
         self.options, self.outputs = options, options.model
         if source and saved:
             self.options, start = self._continued(options, lambda: read_resume(*saved))
-            self.model = self.trainer = restored_trainer(device, self.options, start)
+            self.model = self.trainer = restored_trainer(Trainer, device, self.options, start)
         elif checkpoint:
             self.model = LearnedShader(device, checkpoint)
         else:
