@@ -7,23 +7,20 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .. import checks
 from ..errors import ArgumentError, LearnedShaderError
-from ..files import PathLike, as_path, explained
+from ..files import PathLike, explained
 from ..filter_model import FilterModel
 from ..model import Floats, Model
 from ..parameter import DEFAULT_RANGE, STILL, ParameterRange, checked_ranges
-from .directory import METADATA, WEIGHTS, holds_checkpoint, read_file
+from .directory import METADATA, WEIGHTS, SavedFiles
 from .filters import FilterCheckpoint
 from .schemas import layout, read_model
 from .stored import Stored
-
-_MAX_FILE_BYTES = 1024 * checks.MAX_KIB
 
 
 @dataclass(frozen=True)
@@ -72,43 +69,32 @@ def source_facts(source_digest: object, fixed_state: object) -> dict[str, Any]:
     }
 
 
-def read_checkpoint(directory: PathLike) -> Checkpoint:
-    checkpoint = read_either(directory)
+def read_checkpoint(saved: PathLike | SavedFiles) -> Checkpoint:
+    checkpoint = read_either(files := _files_of(saved))
     if isinstance(checkpoint, FilterCheckpoint):
         raise LearnedShaderError(
-            f"{directory} holds a filter, which needs an input. Use `learned-shader filter`, "
-            "or in Python LearnedFilter and FilterTrainer."
+            f"{files.directory} holds a filter, which needs an input. Use `learned-shader "
+            "filter`, or in Python LearnedFilter and FilterTrainer."
         )
     return checkpoint
 
 
-def read_filter(directory: PathLike) -> FilterCheckpoint:
-    checkpoint = read_either(directory)
+def read_filter(saved: PathLike | SavedFiles) -> FilterCheckpoint:
+    checkpoint = read_either(files := _files_of(saved))
     if isinstance(checkpoint, Checkpoint):
         raise LearnedShaderError(
-            f"{directory} holds a learned shader, not a filter. Use `learned-shader train` and "
-            "`render`, or in Python LearnedShader and Trainer."
+            f"{files.directory} holds a learned shader, not a filter. Use `learned-shader train` "
+            "and `render`, or in Python LearnedShader and Trainer."
         )
     return checkpoint
 
 
-def read_either(directory: PathLike) -> Checkpoint | FilterCheckpoint:
-    path = as_path("directory", directory)
-    metadata = _read_metadata(path)
-    while True:
-        try:
-            return _open(path, dict(metadata))
-        except LearnedShaderError:
-            # A run may have saved between our reading one file and the other.
-            before, metadata = metadata, _read_metadata(path)
-            if str(metadata.get("sha256")) == str(before.get("sha256")):
-                raise
-
-
-def _open(path: Path, metadata: dict[str, Any]) -> Checkpoint | FilterCheckpoint:
+def read_either(saved: PathLike | SavedFiles) -> Checkpoint | FilterCheckpoint:
+    files = _files_of(saved)
+    path, metadata = files.directory, _read_metadata(files)
     try:
         model = read_model(metadata)
-        weights = _read_weights(path, metadata, model)
+        weights = _read_weights(files, metadata, model)
         color_space = _pop_color_space(metadata, "colorSpace", "linear")
         if isinstance(model, FilterModel):
             given = _pop_color_space(metadata, "inputColorSpace", color_space)
@@ -129,6 +115,10 @@ def _open(path: Path, metadata: dict[str, Any]) -> Checkpoint | FilterCheckpoint
         raise LearnedShaderError(f"Cannot open the checkpoint in {path}. {error}") from None
 
 
+def _files_of(saved: PathLike | SavedFiles) -> SavedFiles:
+    return saved if isinstance(saved, SavedFiles) else SavedFiles(saved)
+
+
 def _pop_color_space(metadata: dict[str, Any], key: str, default: str) -> str:
     return checks.choice(key, metadata.pop(key, default), checks.COLOR_SPACES)
 
@@ -138,17 +128,18 @@ def _facts(metadata: Mapping[str, Any], model: Model | FilterModel) -> dict[str,
     return {key: value for key, value in metadata.items() if key not in structure}
 
 
-def _read_metadata(path: Path) -> dict[str, Any]:
+def _read_metadata(files: SavedFiles) -> dict[str, Any]:
+    path = files.directory
     with explained(f"read {path}"):
         if path.is_file():
             raise LearnedShaderError(
                 f"{path} is a file. A checkpoint is the directory that holds {METADATA}."
             )
-        if not holds_checkpoint(path):
+        if METADATA not in files:
             problem = f"it has no {METADATA}" if path.exists() else "there is no such directory"
             raise LearnedShaderError(f"{path} is not a checkpoint: {problem}.")
     try:
-        metadata = json.loads(read_file(path, METADATA, _MAX_FILE_BYTES) or b"")
+        metadata = json.loads(files.get(METADATA) or b"")
     except (ValueError, RecursionError) as error:
         raise LearnedShaderError(
             f"{path / METADATA} is cut short or damaged; it is not valid JSON: {error}."
@@ -158,10 +149,12 @@ def _read_metadata(path: Path) -> dict[str, Any]:
     return metadata
 
 
-def _read_weights(path: Path, metadata: Mapping[str, Any], model: Model | FilterModel) -> Floats:
+def _read_weights(
+    files: SavedFiles, metadata: Mapping[str, Any], model: Model | FilterModel
+) -> Floats:
     if "sha256" not in metadata:
         raise LearnedShaderError(f'{METADATA} lacks the key "sha256".')
-    data = read_file(path, WEIGHTS, _MAX_FILE_BYTES)
+    data = files.get(WEIGHTS)
     if data is None:
         raise LearnedShaderError(f"{WEIGHTS} is missing.")
     if len(data) != model.file_size:

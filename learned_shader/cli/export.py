@@ -10,7 +10,7 @@ from ..checkpoint.format import read_either
 from ..checkpoint.stored import Stored
 from ..errors import ArgumentError, LearnedShaderError
 from ..export import export
-from ..export.header import SIGNATURE
+from ..export.side_files import SIGNATURE
 from ..text import read_text, text_digest
 from .output import note
 

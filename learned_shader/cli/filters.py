@@ -10,6 +10,7 @@ from typing import Any
 
 import wgpu
 
+from ..checkpoint.directory import SavedFiles
 from ..checkpoint.filters import FilterCheckpoint
 from ..checkpoint.format import read_filter
 from ..checks import Size
@@ -68,7 +69,8 @@ def train(
     started = time.perf_counter()
     settings["holdout"] = False if no_holdout else None
     given = {name: value for name, value in settings.items() if value is not None}
-    saved = read_filter(resume) if resume else None
+    files = SavedFiles(resume, to_resume=True) if resume else None
+    saved = read_filter(files) if files else None
     built = preset_model(model or "tiny", scale or (saved.model.scale if saved else 1))
     if saved and ((model and built != saved.model) or built.scale != saved.model.scale):
         raise ArgumentError(
@@ -78,8 +80,8 @@ def train(
     destination = Destination(output, resume, save_every)
     device, inputs = open_device(adapter), Settings(channels, uniforms, size)
     pair = open_pair(device, target, input, built.scale, inputs, saved)
-    if resume and saved:
-        state = read_filter_resume(resume, saved)
+    if resume and files and saved:
+        state = read_filter_resume(files, saved)
         options, snapshot = resumed(resume, saved, state, pair, given, pair.default_size, steps)
     else:
         options = replace(fresh_options(pair, model), total_steps=steps or _STEPS, **given)
@@ -96,7 +98,7 @@ def train(
         return resume_command(words, inputs, destination, adapter)
 
     with restored_trainer(FilterTrainer, device, options, snapshot) as trainer:
-        history = read_history(resume) if resume else []
+        history = read_history(files) if files else []
         run_to_end(
             HeadlessRun(FilterLoop(pair, trainer, options), history),
             destination,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..checkpoint.directory import SavedFiles
 from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..checks import Size
 from ..description import build_model
@@ -51,7 +52,8 @@ def run(
     settings["holdout"] = False if no_holdout else None
     given = {name: value for name, value in settings.items() if value is not None}
     description = described(model, domain=domain, transform=transform)
-    saved = read_checkpoint(resume) if resume else None
+    files = SavedFiles(resume, to_resume=True) if resume else None
+    saved = read_checkpoint(files) if files else None
     destination = Destination(output, resume, save_every)
 
     device = open_device(adapter)
@@ -60,14 +62,14 @@ def run(
     opened = open_and_warn(device, source, inputs)
     if opened.default_range.still and "parameter_range" in given:
         raise ArgumentError(f"{opened.name} is a still, so it has no parameter. Leave out --range.")
-    if resume and saved:
+    if resume and files and saved:
         check_drawable(saved.model)
         if model or max_kib or domain or transform:
             _check_same_model(resume, saved, description, bool(model), max_kib)
         options, snapshot = resumed(
-            resume, saved, read_resume(resume, saved), opened, given, size, steps
+            resume, saved, read_resume(files, saved), opened, given, size, steps
         )
-        size, history = snapshot.progress.size, read_history(resume)
+        size, history = snapshot.progress.size, read_history(files)
     else:
         size, history = size or opened.default_size, []
         options = Options(parameter_range=opened.default_range, color_space=opened.color_space)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import wgpu
 
+from ..checkpoint.directory import SavedFiles
 from ..checkpoint.filters import FilterCheckpoint
 from ..checkpoint.format import Checkpoint, read_either
 from ..checks import Size
@@ -62,7 +63,8 @@ def run(
     elif not input:
         settings.refuse_for(subject)
     directory = Path(subject) if playing else checkpoint
-    saved = read_either(directory) if directory else None
+    files = SavedFiles(directory, to_resume=not playing) if directory else None
+    saved = read_either(files) if files else None
     if saved and (max_kib or alpha or loss or scale or any(model_flags.values())):
         raise ArgumentError("A checkpoint has its own model. Leave out the flags that pick one.")
     is_filter = isinstance(saved, FilterCheckpoint) if saved else bool(input or scale)
@@ -89,10 +91,8 @@ def run(
     own = Settings(size=size) if input and not playing and not is_shadertoy(subject) else settings
     reloader = None if playing else Reloader(device, subject, own)
     session: BaseSession
-    if directory and isinstance(saved, FilterCheckpoint):
-        session = _saved_filter(
-            device, None if playing else subject, input, settings, directory, saved
-        )
+    if files and isinstance(saved, FilterCheckpoint):
+        session = _saved_filter(device, None if playing else subject, input, settings, files, saved)
     elif is_filter:
         pair = open_pair(device, subject, input, scale or 1, settings)
         fresh = replace(fresh_options(pair, model_flags["model"]), alpha=alpha or "mask")
@@ -121,13 +121,13 @@ def _saved_filter(
     target: str | None,
     input: str | None,
     settings: Settings,
-    directory: Path,
+    files: SavedFiles,
     saved: FilterCheckpoint,
 ) -> FilterSession:
     if target:
         pair = open_pair(device, target, input, saved.model.scale, settings, saved)
-        return FilterSession(device, pair, (directory, saved))
+        return FilterSession(device, pair, (files, saved))
     if input is None:
         note(f"Showing the filter on {_SAMPLE_INPUT}. Name another source with --input.")
     source = open_and_warn(device, input or _SAMPLE_INPUT, settings)
-    return FilterSession(device, source, (directory, saved), size=settings.size)
+    return FilterSession(device, source, (files, saved), size=settings.size)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +15,17 @@ from ..checkpoint.directory import METADATA, RESUME, WEIGHTS
 from ..checkpoint.filters import FilterCheckpoint
 from ..checkpoint.format import Checkpoint
 from ..errors import ArgumentError
-from ..files import PathLike, as_path, replacing, write_durably
+from ..files import PathLike, as_path, check_writable, explained, locked, replacing, write_durably
 from ..gpu.templates import render
 from ..parameter import OUT_OF_RANGE_MODES
 from .emitter import emit
 from .filters import filter_file
-from .grid_textures import grid_file_name, grid_textures
+from .grid_textures import grid_textures
 from .interface import arguments, result_parts
 from .languages import GLSL, HLSL, WGSL, Language
 from .names import DEFAULT_NAME, check_name
 from .players import page, shadertoy
+from .side_files import free_stem, grid_file_name, own_side_files
 from .tensors import safetensors_file
 
 
@@ -83,32 +85,39 @@ def export(
             f"{format} holds no code, so it takes no name and no out-of-range mode."
         )
     if isinstance(checkpoint, Checkpoint):
-        files = _network_files(checkpoint, file, chosen, name, out_of_range)
-    elif out_of_range:
+        _check_ranges(checkpoint, chosen)
+        mode = out_of_range or chosen.out_of_range
+        grids = [each.data for each in grid_textures(checkpoint)] if chosen.grid_files else []
+        return format, _write(file, partial(chosen.write, checkpoint, name, mode), grids)
+    if out_of_range:
         raise ArgumentError("A filter has no parameter, so it takes no out-of-range mode.")
-    else:
-        checks.choice("A filter's format", format, FILTER_FORMATS)
-        files = {file: filter_file(checkpoint, chosen.language, name)}
-    # All are written before any takes its place.
-    with ExitStack() as stack:
-        for target, data in files.items():
-            write_durably(stack.enter_context(replacing(target)), data)
-    return format, list(files)
+    checks.choice("A filter's format", format, FILTER_FORMATS)
+    return format, _write(file, lambda _: filter_file(checkpoint, chosen.language, name), [])
 
 
-def _network_files(
-    checkpoint: Checkpoint, file: Path, chosen: Format, name: str, out_of_range: str | None
-) -> dict[Path, bytes]:
+def _write(file: Path, contents: Callable[[str], bytes], grids: list[bytes]) -> list[Path]:
+    """`contents` takes the stem of the grids' files."""
+    check_writable(file)
+    with explained(f"write {file}"), locked(file.parent):
+        stem, earlier = free_stem(file), own_side_files(file)
+        files = {file: contents(stem)}
+        files |= {file.with_name(grid_file_name(stem, at)): data for at, data in enumerate(grids)}
+        # All are written before any takes its place.
+        with ExitStack() as stack:
+            for target, data in files.items():
+                write_durably(stack.enter_context(replacing(target)), data)
+        for outdated in set(earlier) - set(files):
+            outdated.unlink(missing_ok=True)
+    return list(files)
+
+
+def _check_ranges(checkpoint: Checkpoint, chosen: Format) -> None:
     for low, high in checkpoint.ranges if chosen.language else ():
         if np.float32(low) == np.float32(high) or high - low > checks.MAX_FLOAT32:
             raise ArgumentError(
                 f"A shader's float32 cannot work with the parameter range {low!r} to {high!r}. "
                 "Train with a range nearer to zero."
             )
-    files = {file: chosen.write(checkpoint, name, out_of_range or chosen.out_of_range, file.name)}
-    for number, texture in enumerate(grid_textures(checkpoint) if chosen.grid_files else ()):
-        files[file.with_name(grid_file_name(file.name, number))] = texture.data
-    return files
 
 
 def _format_of(path: Path) -> str:

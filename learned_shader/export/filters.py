@@ -15,8 +15,9 @@ from ..filter_model import COLORS, MAX_CHANNELS, FilterModel
 from ..gpu.templates import render
 from ..model import Floats
 from .emitter import literal, weight_literal
-from .header import SIGNATURE, provenance, wrapped
+from .header import provenance, wrapped
 from .languages import GLSL, Language
+from .side_files import SIGNATURE
 
 FEATURES = MAX_CHANNELS // 4
 _SPACES = {"linear": "linear RGB", "srgb": "sRGB-encoded RGB"}

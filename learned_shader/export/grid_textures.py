@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,8 +46,3 @@ def grid_textures(checkpoint: Checkpoint) -> list[GridTexture]:
         # With the first column again after the last, a sky needs no sampler that repeats.
         grids = [np.concatenate([grid, grid[:, :, :1]], 2) for grid in grids]
     return list(map(GridTexture, grids))
-
-
-def grid_file_name(stem: str, number: int) -> str:
-    """Plain enough for a comment to hold it exactly."""
-    return f"{re.sub(r'[^A-Za-z0-9._-]', '_', stem)[:120]}.grid{number}.f16"

@@ -8,11 +8,11 @@ import unicodedata
 
 from ..checkpoint.format import Checkpoint
 from ..checkpoint.stored import Stored
-from .grid_textures import grid_file_name, grid_textures
+from .grid_textures import grid_textures
 from .interface import arguments, components
 from .languages import Language
+from .side_files import SIGNATURE, grid_file_name
 
-SIGNATURE = "exported by learned-shader"
 _OUTSIDE = {"clamp": "is clamped", "wrap": "wraps around", "mirror": "runs back and forth"}
 _COLORS = {
     "linear": "linear RGB, not clamped. Encode it to sRGB for display.",
@@ -57,7 +57,11 @@ def provenance(checkpoint: Stored) -> list[tuple[str, str]]:
 def wrapped(facts: list[tuple[str, str]]) -> list[str]:
     lines = []
     for label, text in facts:
-        lines += textwrap.wrap(text, 96, initial_indent=f"{label:<10} ", subsequent_indent=" " * 11)
+        indents = f"{label:<10} ", " " * 11
+        # A file's name stays whole.
+        lines += textwrap.TextWrapper(
+            96, *indents, break_long_words=False, break_on_hyphens=False
+        ).wrap(text)
     return lines
 
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from types import EllipsisType
 
 import wgpu
 
 from .. import checks
+from ..checkpoint.directory import SavedFiles
 from ..checkpoint.filters import FilterCheckpoint
 from ..checkpoint.format import read_filter
 from ..errors import ArgumentError
-from ..files import PathLike, as_path
+from ..files import PathLike
 from ..filter_model import PRESETS, FilterModel
 from ..gpu.recording import Dispatch, WhileAlive
 from ..gpu.tables import Table
@@ -79,9 +79,9 @@ class FilterTrainer(Learner, FilterDrawer):
         total_steps: int | EllipsisType | None = ...,
     ) -> FilterTrainer:
         """Continues a saved run exactly. Pass `total_steps` to change its length."""
-        path = as_path("directory", directory)
-        checkpoint = read_filter(path)
-        state = read_filter_resume(path, checkpoint)
+        files = SavedFiles(directory, to_resume=True)
+        checkpoint = read_filter(files)
+        state = read_filter_resume(files, checkpoint)
         return resumed_trainer(FilterTrainer, device, checkpoint, state, total_steps)
 
     def train(
@@ -144,6 +144,6 @@ def check_room(model: FilterModel, size: checks.Size) -> None:
 
 
 def read_filter_resume(
-    directory: Path, checkpoint: FilterCheckpoint
+    files: SavedFiles, checkpoint: FilterCheckpoint
 ) -> tuple[FilterOptions, Snapshot]:
-    return read_state(directory, checkpoint, lambda o: FilterOptions(**o, model=checkpoint.model))
+    return read_state(files, checkpoint, lambda o: FilterOptions(**o, model=checkpoint.model))

@@ -8,7 +8,7 @@ import numpy as np
 import wgpu
 
 from ..model import Floats
-from .textures import read_texture
+from .readback import read_together
 
 _BUFFER = wgpu.BufferUsage
 _TEXTURE = wgpu.TextureUsage
@@ -76,6 +76,4 @@ class Table:
 
     def read(self) -> Floats:
         """Every number, flat. Waits for the work submitted so far."""
-        if isinstance(self.resource, wgpu.GPUBuffer):
-            return np.frombuffer(self._device.queue.read_buffer(self.resource), np.float32).copy()
-        return read_texture(self._device, self.resource.texture).reshape(-1)
+        return read_together(self._device, [self.resource])[0]

@@ -32,11 +32,18 @@ def host_view(device: wgpu.GPUDevice, name: str, given: Texture, usage: str) -> 
     if texture.dimension != "2d":
         raise ArgumentError(f"{name} must be a 2d texture, not {texture.dimension}.")
     if isinstance(given, wgpu.GPUTextureView):
+        check_not_destroyed(name, given)
         return given
     if texture.depth_or_array_layers != 1:
         raise ArgumentError(f"{name} has several layers; pass a 2d view of one of them.")
     with as_argument_error(name):
         return texture.create_view(mip_level_count=1)
+
+
+def check_not_destroyed(name: str, given: Texture) -> None:
+    """wgpu would abort the process at the next submission. Only asking for a view tells sooner."""
+    with as_argument_error(name):
+        (given.texture if isinstance(given, wgpu.GPUTextureView) else given).create_view()
 
 
 def check_encoder(device: wgpu.GPUDevice, encoder: wgpu.GPUCommandEncoder) -> None:
@@ -56,6 +63,8 @@ def as_argument_error(name: str) -> Iterator[None]:
     try:
         yield
     except wgpu.GPUValidationError as error:
+        if "must not have ended" in error.message:
+            raise ArgumentError(f"{name} is finished, so nothing more can be recorded.") from error
         raise ArgumentError(f"wgpu refused {name}: {error_detail(error.message)}") from error
 
 
@@ -119,7 +128,7 @@ def record_upload(
 def read_texture(device: wgpu.GPUDevice, texture: wgpu.GPUTexture) -> Floats:
     """A float texture as height x width x channels of float32. Waits for submitted work."""
     width, height = texture.width, texture.height
-    pixels = np.empty((height, width, _channels(texture)), np.float32)
+    pixels = np.empty((height, width, 4), np.float32)
     strip = max(1, _STRIP_BYTES // (width * 16))
     for top in range(0, height, strip):
         rows = min(strip, height - top)
@@ -139,14 +148,10 @@ def _read_region(
     dtype = _dtype(texture)
     data = device.queue.read_texture(
         {"texture": texture, "origin": (*origin, 0)},
-        {"bytes_per_row": size[0] * _channels(texture) * dtype.itemsize},
+        {"bytes_per_row": size[0] * 4 * dtype.itemsize},
         (*size, 1),
     )
     return np.frombuffer(data, dtype).reshape(size[1], size[0], -1)
-
-
-def _channels(texture: wgpu.GPUTexture) -> int:
-    return 1 if texture.format == "r32float" else 4
 
 
 def _dtype(texture: wgpu.GPUTexture) -> np.dtype[np.floating]:
@@ -162,7 +167,8 @@ def begin_drawing(
     """A pass that replaces all of `view`, or of several."""
     views = view if isinstance(view, list) else [view]
     clearing = {"clear_value": background, "load_op": "clear", "store_op": "store"}
-    return encoder.begin_render_pass(
-        color_attachments=[{"view": each, **clearing} for each in views],
-        timestamp_writes=timestamp_writes,
-    )
+    with as_argument_error("encoder"):
+        return encoder.begin_render_pass(
+            color_attachments=[{"view": each, **clearing} for each in views],
+            timestamp_writes=timestamp_writes,
+        )

@@ -107,7 +107,9 @@ class Drawable(Resource):
         formats = one_per_target("format", self._network.model, format)
         views = input_views(self._device, self._network.model, inputs)
         pipeline = self._pipeline(formats, depth_format, depth_compare, sample_count, blend)
-        record_draw(render_pass, pipeline, self._group(pipeline, ts, views))
+        group = self._group(pipeline, ts, views)
+        with as_argument_error("render_pass"):
+            record_draw(render_pass, pipeline, group)
 
     def _weight_bindings(self) -> Sequence[Any]:
         """What the network's code expects in group 0, from binding 1 on."""

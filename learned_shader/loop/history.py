@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from pathlib import Path
 
-from ..checkpoint.directory import LOSS_HISTORY, read_file
+from ..checkpoint.directory import LOSS_HISTORY, SavedFiles
 
 History = list[tuple[int, float]]
 
@@ -14,10 +13,10 @@ def history_file(history: History) -> bytes:
     return ("step,loss\n" + "".join(f"{step},{loss!r}\n" for step, loss in history)).encode()
 
 
-def read_history(directory: Path) -> History:
+def read_history(files: SavedFiles) -> History:
     """The rows that can still be read. They only feed a plot, so damage never stops a run."""
     history = []
-    for line in (read_file(directory, LOSS_HISTORY, 2**24) or b"").splitlines():
+    for line in (files.get(LOSS_HISTORY) or b"").splitlines():
         with suppress(ValueError):
             step, loss = line.split(b",")
             history.append((int(step), float(loss)))

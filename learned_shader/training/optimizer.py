@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .. import preconditioner, reference
 from ..checks import Size
+from ..gpu.readback import read_together
 from ..gpu.recording import Dispatch
 from ..gpu.tables import Table
 from ..gpu.templates import bind_group
@@ -146,25 +147,24 @@ class Optimizer:
         self._device.queue.write_buffer(self.counters, offset, np.array([rate], np.float32))
 
     def progress(self) -> Progress:
-        counters = self._read_counters()
-        return Progress(
-            steps=int(counters["steps"]),
-            loss=float(counters["smoothed_loss"]),
-            size=(int(counters["width"]), int(counters["height"])),
-            saw_valid_sample=bool(counters["saw_valid_sample"]),
-        )
+        return _progress(self._device.queue.read_buffer(self.counters))
 
     def published_weights(self) -> Floats:
         return self.published.read()
 
     def snapshot(self) -> Snapshot:
+        """Of one moment, even while another thread trains."""
+        return self._layers(*read_together(self._device, [self.counters, self._numbers.resource]))
+
+    def _layers(self, counters: Floats, numbers: Floats) -> Snapshot:
         size = self._layout.network_size
-        tensors, rest = np.split(self._numbers.read(), [_PARTS.index("bases") * size])
+        tensors, rest = np.split(numbers, [_PARTS.index("bases") * size])
         weights, first_moment, second_moment, average, _ = tensors.reshape(-1, size)
         bases = np.resize(rest, plain_bases(self._layout).shape)
         # Where nothing is averaged, the latest weights stand in.
         published = average if self._is_averaged else weights
-        return Snapshot(self.progress(), weights, first_moment, second_moment, published, (), bases)
+        progress = _progress(counters)
+        return Snapshot(progress, weights, first_moment, second_moment, published, (), bases)
 
     def _table_of(self, *parts: Floats) -> Table:
         values = np.concatenate([part.ravel() for part in parts])
@@ -172,8 +172,19 @@ class Optimizer:
         table.write(values)
         return table
 
-    def _read_counters(self) -> NDArray[np.void]:
-        return np.frombuffer(self._device.queue.read_buffer(self.counters), STATE).reshape(())
+
+def named_counters(data: Any) -> NDArray[np.void]:
+    return np.frombuffer(data, STATE).reshape(())
+
+
+def _progress(data: Any) -> Progress:
+    counters = named_counters(data)
+    return Progress(
+        steps=int(counters["steps"]),
+        loss=float(counters["smoothed_loss"]),
+        size=(int(counters["width"]), int(counters["height"])),
+        saw_valid_sample=bool(counters["saw_valid_sample"]),
+    )
 
 
 def _counters(start: Snapshot) -> bytes:

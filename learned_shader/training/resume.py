@@ -8,13 +8,12 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from .. import checks
-from ..checkpoint.directory import RESUME, read_file
+from ..checkpoint.directory import RESUME, SavedFiles
 from ..checkpoint.format import Checkpoint
 from ..checkpoint.stored import Stored
 from ..errors import ArgumentError, LearnedShaderError
@@ -47,24 +46,24 @@ def resume_file(options: RunOptions, snapshot: Snapshot, checkpoint: Stored) -> 
     return file.getvalue()
 
 
-def read_resume(directory: Path, checkpoint: Checkpoint) -> tuple[Options, Snapshot]:
+def read_resume(files: SavedFiles, checkpoint: Checkpoint) -> tuple[Options, Snapshot]:
     model, is_still = checkpoint.model, checkpoint.parameter_range.still
     settled: dict[str, Any] = {"model": model, **({"parameter_range": None} if is_still else {})}
     bucket = bucket_size(model), len(record_fields(model))
-    return read_state(directory, checkpoint, lambda saved: Options(**saved | settled), bucket)
+    return read_state(files, checkpoint, lambda saved: Options(**saved | settled), bucket)
 
 
 def read_state(
-    directory: Path,
+    files: SavedFiles,
     checkpoint: Stored,
     options: Callable[[dict[str, Any]], AnyOptions],
     bucket: tuple[int, int] = (0, 0),
 ) -> tuple[AnyOptions, Snapshot]:
     """`bucket` is the shape of a full one, if the model has a replay pool."""
-    path = directory / RESUME
+    directory, path = files.directory, files.directory / RESUME
     numbers = len(_TENSORS) * checkpoint.model.size + BUCKETS * bucket[0] * bucket[1]
     most_bytes = 2**20 + 4 * numbers
-    data = read_file(directory, RESUME, most_bytes)
+    data = files.get(RESUME)
     if data is None:
         raise LearnedShaderError(
             f"{directory} has no {RESUME}, so it can be drawn but its training cannot be resumed."

@@ -10,9 +10,10 @@ import wgpu
 
 from ..gpu import grid_table
 from ..gpu.limits import require
+from ..gpu.readback import read_together
 from ..gpu.tables import NUMBER_COLUMNS, Table, number_rows
 from ..model import Floats, Model
-from .optimizer import USAGE, Bucket, Optimizer, Snapshot
+from .optimizer import USAGE, Bucket, Optimizer, Snapshot, named_counters
 from .options import Options
 from .recipes import BUCKETS, RECIPES, bucket_size
 
@@ -83,26 +84,29 @@ class DeviceState(Optimizer):
         return super().nbytes + grids + (self.replay_pool.nbytes if self.replay_pool else 0)
 
     def published_weights(self) -> Floats:
-        return np.concatenate([super().published_weights(), self._read_grids()[0]])
+        layers, grids = self._read(self.published.resource)
+        return np.concatenate([layers, grids[0]])
 
     def snapshot(self) -> Snapshot:
-        layers, model = super().snapshot(), self._model
+        pools = [self.replay_pool.resource] if self.replay_pool else []
+        counters, numbers, *pool, grids = self._read(self.counters, self._numbers.resource, *pools)
+        layers = self._layers(counters, numbers)
         # Grids are never averaged: each step reaches only some of their texels.
-        weights, first, second, average = np.hstack(
-            [layers.tensors, self._read_grids()[[0, 1, 2, 0]]]
-        )
-        buckets, fields = [], len(record_fields(model))
-        if self.replay_pool:
-            counters = self._read_counters()
-            pool = self.replay_pool.read().reshape(BUCKETS, bucket_size(model), -1)
-            for index in counters["used"][: counters["used_count"]]:
-                records = pool[index, : counters["filled"][index], :fields]
-                buckets.append(Bucket(int(index), int(counters["cursor"][index]), records))
-        return Snapshot(
-            layers.progress, weights, first, second, average, tuple(buckets), layers.bases
+        weights, first, second, average = np.hstack([layers.tensors, grids[[0, 1, 2, 0]]])
+        buckets = self._buckets(counters, *pool) if pool else ()
+        return Snapshot(layers.progress, weights, first, second, average, buckets, layers.bases)
+
+    def _buckets(self, counters: Floats, pool: Floats) -> tuple[Bucket, ...]:
+        named, fields = named_counters(counters), len(record_fields(self._model))
+        rings = pool.reshape(BUCKETS, bucket_size(self._model), -1)
+        return tuple(
+            Bucket(int(at), int(named["cursor"][at]), rings[at, : named["filled"][at], :fields])
+            for at in named["used"][: named["used_count"]]
         )
 
-    def _read_grids(self) -> Floats:
-        """Their values and both moments."""
-        table = self.grids.table.read() if self.grids else np.empty(0, np.float32)
-        return table[: 3 * self._model.grid_size].reshape(3, self._model.grid_size)
+    def _read(self, *resources: wgpu.GPUBuffer | wgpu.GPUTextureView) -> list[Floats]:
+        """Those, and then the grids' values and both moments, all of one moment."""
+        tables = [self.grids.table.resource] if self.grids else []
+        found, size = read_together(self._device, [*resources, *tables]), self._model.grid_size
+        table = found.pop() if self.grids else np.empty(0, np.float32)
+        return [*found, table[: 3 * size].reshape(3, size)]

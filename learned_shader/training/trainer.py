@@ -10,10 +10,11 @@ from typing import Any
 import wgpu
 
 from .. import checks
+from ..checkpoint.directory import SavedFiles
 from ..checkpoint.format import Checkpoint, read_checkpoint
 from ..description import build_model, read_description
 from ..errors import ArgumentError
-from ..files import PathLike, as_path
+from ..files import PathLike
 from ..gpu.host_frames import Inputs, Textures, source_views
 from ..gpu.textures import check_encoder
 from ..gpu.tuning import tuning_for
@@ -99,9 +100,9 @@ class Trainer(Learner, Drawable):
         total_steps: int | EllipsisType | None = ...,
     ) -> Trainer:
         """Continues a saved run exactly. Pass `total_steps` to change its length."""
-        path = as_path("directory", directory)
-        checkpoint = read_checkpoint(path)
-        state = read_resume(path, checkpoint)
+        files = SavedFiles(directory, to_resume=True)
+        checkpoint = read_checkpoint(files)
+        state = read_resume(files, checkpoint)
         return resumed_trainer(Trainer, device, checkpoint, state, total_steps)
 
     def train(

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import wgpu
 
-from ..checkpoint.directory import RESUME, holds_file, write_files
+from ..checkpoint.directory import RESUME, SavedFiles, write_files
 from ..checkpoint.filters import FilterCheckpoint
 from ..checkpoint.format import Checkpoint
 from ..checks import Size
@@ -51,12 +51,12 @@ class BaseSession(ABC):
         self,
         device: wgpu.GPUDevice,
         source: Source | None,
-        saved: tuple[Path, Checkpoint | FilterCheckpoint] | None,
+        saved: tuple[SavedFiles, Checkpoint | FilterCheckpoint] | None,
         size: Size,
         span: ParameterRange,
     ) -> None:
         """A subclass then makes its model, and calls `_begin`."""
-        self._directory = saved[0] if saved else Path()
+        self._directory = saved[0].directory if saved else Path()
         self._loaded = saved[1] if saved else None  # until a reset
         self.device, self.source, self.size, self.range = device, source, size, span
         self.name = Path(source.name).stem if source else self._directory.resolve().name
@@ -163,7 +163,10 @@ class BaseSession(ABC):
             self._source_shown = self.parameter
 
     def _continued(
-        self, options: AnyOptions, read_resume: Callable[[], tuple[AnyOptions, Snapshot]]
+        self,
+        files: SavedFiles,
+        options: AnyOptions,
+        read_resume: Callable[[], tuple[AnyOptions, Snapshot]],
     ) -> tuple[AnyOptions, Snapshot]:
         """From the checkpoint's resume state, or else from its weights with `options`."""
         directory, checkpoint, source = self._directory, self._loaded, self.source
@@ -171,7 +174,7 @@ class BaseSession(ABC):
         assert source
         start = Snapshot.starting_from(checkpoint.weights.astype(np.float32))
         warnings = []
-        if holds_file(directory, RESUME):
+        if RESUME in files:
             try:
                 options, start = read_resume()
             except LearnedShaderError as error:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import wgpu
 
+from ..checkpoint.directory import SavedFiles
 from ..checkpoint.filters import FilterCheckpoint
 from ..checks import Size
 from ..export import FILTER_FORMATS
@@ -33,7 +32,7 @@ class FilterSession(BaseSession):
         self,
         device: wgpu.GPUDevice,
         source: Source,
-        saved: tuple[Path, FilterCheckpoint] | None,
+        saved: tuple[SavedFiles, FilterCheckpoint] | None,
         fresh: FilterOptions | None = None,
         size: Size | None = None,
     ) -> None:
@@ -57,7 +56,9 @@ class FilterSession(BaseSession):
         self.panes = ("input", *self.panes)
 
         if pair and saved:
-            self.options, start = self._continued(fresh, lambda: read_filter_resume(*saved))
+            self.options, start = self._continued(
+                saved[0], fresh, lambda: read_filter_resume(*saved)
+            )
             self.model = self.trainer = restored_trainer(FilterTrainer, device, self.options, start)
         elif saved:
             self.model = LearnedFilter(device, checkpoint)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import wgpu
 
+from ..checkpoint.directory import SavedFiles
 from ..checkpoint.format import read_checkpoint
 from ..checks import Size
 from ..inference.shader import LearnedShader
@@ -32,8 +33,9 @@ class Session(BaseSession):
         fresh: Options | None = None,
     ) -> None:
         """`fresh` is for a new fit, without a checkpoint."""
-        checkpoint = read_checkpoint(directory) if directory else None
-        saved = (directory, checkpoint) if directory and checkpoint else None
+        files = SavedFiles(directory, to_resume=bool(source)) if directory else None
+        checkpoint = read_checkpoint(files) if files else None
+        saved = (files, checkpoint) if files and checkpoint else None
         options = fresh or Options()
         if checkpoint:
             options = Options(
@@ -51,7 +53,7 @@ class Session(BaseSession):
         super().__init__(device, source, saved, size, options.range)
         self.options, self.outputs = options, options.model
         if source and saved:
-            self.options, start = self._continued(options, lambda: read_resume(*saved))
+            self.options, start = self._continued(saved[0], options, lambda: read_resume(*saved))
             self.model = self.trainer = restored_trainer(Trainer, device, self.options, start)
         elif checkpoint:
             self.model = LearnedShader(device, checkpoint)

@@ -3,16 +3,20 @@ import itertools
 import os
 import subprocess
 import sys
+import time
+from pathlib import Path
 
+import portalocker
 import pytest
 
 from learned_shader import LearnedShaderError
 from learned_shader.checkpoint.directory import (
+    SavedFiles,
     check_destination,
     holds_checkpoint,
-    read_file,
     write_files,
 )
+from learned_shader.files import LOCK, locked
 
 from support import contents
 
@@ -37,7 +41,8 @@ os._exit(0)
 def as_read(directory):
     if not holds_checkpoint(directory):
         return None
-    return {name: read_file(directory, name, 100) for name in NAMES}
+    files = SavedFiles(directory, to_resume=True)
+    return {name: files.get(name) for name in NAMES}
 
 
 @pytest.mark.parametrize("before", [None, OLD], ids=["first save", "overwrite"])
@@ -111,3 +116,104 @@ def test_checking_a_destination_leaves_no_trace(tmp_path):
     check_destination(tmp_path / "a" / "b", False)
     check_destination(tmp_path, False)
     assert contents(tmp_path) == {}
+
+
+SAVER = f"""
+import pathlib, sys
+from learned_shader.checkpoint.directory import write_files
+files = dict.fromkeys({NAMES}, sys.argv[2].encode() * 9999)
+for turn in range(60):
+    write_files(pathlib.Path(sys.argv[1]), files, True)
+"""
+
+
+def test_readers_get_one_whole_save_while_several_processes_save(tmp_path):
+    write_files(tmp_path, OLD, False)
+    savers = [subprocess.Popen([sys.executable, "-c", SAVER, tmp_path, name]) for name in "abc"]
+    seen = set()
+    while any(saver.poll() is None for saver in savers):
+        (data,) = set(as_read(tmp_path).values())
+        seen.add(data[:1])
+    assert [saver.returncode for saver in savers] == [0, 0, 0]
+    assert seen >= {b"a", b"b", b"c"}
+    assert sorted(contents(tmp_path)) == sorted(NAMES)
+
+
+@pytest.mark.parametrize("opening", range(8))
+def test_saves_between_the_opening_of_two_files_are_noticed(tmp_path, monkeypatch, opening):
+    write_files(tmp_path, OLD, False)
+    openings, real_open = itertools.count(), Path.open
+
+    def open_between_saves(path, mode):
+        if mode != "rb" or next(openings) != opening:
+            return real_open(path, mode)
+        # The second brings back the first's bytes, so comparing those would not tell.
+        write_files(tmp_path, NEW, True)
+        try:
+            return real_open(path, mode)
+        finally:
+            write_files(tmp_path, OLD, True)
+
+    monkeypatch.setattr(Path, "open", open_between_saves)
+    assert as_read(tmp_path) == OLD
+    assert next(openings) > opening
+
+
+HOLDER = """
+import pathlib, sys
+from learned_shader.files import locked
+with locked(pathlib.Path(sys.argv[1])):
+    print(flush=True)
+    input()
+"""
+
+
+def test_a_save_waits_for_the_lock_and_a_kill_frees_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("learned_shader.files.LOCK_SECONDS", 0.2)
+    command = [sys.executable, "-c", HOLDER, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        with pytest.raises(LearnedShaderError, match="another program has been writing"):
+            write_files(tmp_path, NEW, False)
+        holder.kill()
+    assert list(contents(tmp_path)) == [LOCK]
+    write_files(tmp_path, NEW, False)
+    assert contents(tmp_path) == NEW
+
+
+def test_reading_takes_no_lock(tmp_path):
+    write_files(tmp_path, OLD, False)
+    with locked(tmp_path):
+        assert as_read(tmp_path) == OLD
+
+
+def test_a_file_system_without_locks_can_still_be_saved_to(tmp_path, monkeypatch):
+    def no_locks(*arguments):
+        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+    monkeypatch.setattr(portalocker.portalocker, "LOCKER", no_locks)
+    write_files(tmp_path, NEW, False)
+    assert contents(tmp_path) == NEW
+
+
+def test_a_save_waits_for_a_file_that_windows_calls_busy(tmp_path, monkeypatch):
+    calls, replace = itertools.count(), os.replace
+
+    def busy_at_first(*paths):
+        if next(calls) % 3 < 2:
+            raise PermissionError(errno.EACCES, "The file is in use")
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", busy_at_first)
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    write_files(tmp_path, NEW, False)
+    assert contents(tmp_path) == NEW
+
+
+def test_overwriting_keeps_each_files_mode(tmp_path):
+    write_files(tmp_path, OLD, False)
+    modes = dict(zip(NAMES, (0o600, 0o444, 0o664), strict=True))
+    for name, mode in modes.items():
+        (tmp_path / name).chmod(mode)
+    write_files(tmp_path, NEW, True)
+    assert {name: (tmp_path / name).stat().st_mode & 0o777 for name in NAMES} == modes

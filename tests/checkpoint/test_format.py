@@ -9,11 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learned_shader import LearnedShader, LearnedShaderError
-from learned_shader.checkpoint.directory import read_file
 from learned_shader.checkpoint.format import read_checkpoint
 from learned_shader.model import TINY
 
-from support import NEBULA, SCHEMA_1, drawn, saved_weights, snapshot, train, upload
+from support import SCHEMA_1, drawn, saved_weights, snapshot, train, upload
 
 REQUIRED = ("schema", "shape", "offsets", "sha256")
 
@@ -175,13 +174,3 @@ def test_any_value_under_any_key_is_shown_or_refused(cli, tmp_path_factory, data
     except LearnedShaderError:
         return
     assert "3,456 bytes" in cli("info", copy).stdout
-
-
-def test_a_save_between_reading_the_two_files_is_not_taken_for_damage(copy, monkeypatch):
-    def read_then_save(directory, name, limit):
-        data = read_file(directory, name, limit)
-        shutil.copytree(NEBULA, copy, dirs_exist_ok=True)
-        return data
-
-    monkeypatch.setattr("learned_shader.checkpoint.format.read_file", read_then_save)
-    np.testing.assert_array_equal(read_checkpoint(copy).weights, saved_weights(NEBULA))

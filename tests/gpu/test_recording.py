@@ -9,7 +9,7 @@ from learned_shader.training import kernels
 from support import gradient_image, noise_image, state_bytes, train, upload
 
 
-def test_each_value_arrives_in_its_turn_across_pages(device):
+def test_each_value_arrives_in_its_turn(device):
     arguments, count = Arguments(device, 4096), 40
     arguments.buffer = device.create_buffer(size=4096, usage="COPY_SRC|COPY_DST")
     seen = device.create_buffer(size=4 * count, usage="COPY_SRC|COPY_DST")

@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learned_shader import LearnedShader, LearnedShaderError, Trainer
+from learned_shader.checkpoint.directory import SavedFiles
 from learned_shader.checkpoint.format import read_checkpoint
 from learned_shader.training.resume import read_resume
 
@@ -52,7 +54,7 @@ def test_the_released_resume_state_opens_whole(device):
 
 
 def test_a_resume_state_from_before_the_preconditioner_starts_with_plain_bases():
-    _, state = read_resume(SCHEMA_1, read_checkpoint(SCHEMA_1))
+    _, state = read_resume(SavedFiles(SCHEMA_1, True), read_checkpoint(SCHEMA_1))
     np.testing.assert_array_equal(state.bases, [np.eye(33)] * 3)
 
 
@@ -110,7 +112,7 @@ def test_damage_to_any_byte_is_noticed_or_harmless(tmp_path_factory, data):
     directory = tmp_path_factory.mktemp("damaged")
     (directory / "resume.npz").write_bytes(damaged)
     try:
-        _, state = read_resume(directory, read_checkpoint(SCHEMA_1))
+        _, state = read_resume(SavedFiles(directory, True), read_checkpoint(SCHEMA_1))
     except LearnedShaderError:
         return
     np.testing.assert_array_equal(state.weights, np.load(io.BytesIO(original))["weights"])
@@ -120,3 +122,27 @@ def test_a_resumed_trainer_remembers_what_it_learned_from(device, tmp_path):
     Trainer.resume(device, SCHEMA_1).save(tmp_path)
     for key in ("sourceShaderDigest", "fixedState"):
         assert read_checkpoint(tmp_path).facts[key] == read_checkpoint(SCHEMA_1).facts[key]
+
+
+def test_a_save_from_another_thread_is_of_one_moment(device, frame, tmp_path):
+    model = {"preset": "grid", "grids": [{"size": [8, 8, 2], "channels": 2}]}
+    with Trainer(device, model=model) as trainer, ThreadPoolExecutor(1) as other:
+
+        def step():
+            train(device, trainer, frame, trainer.steps % 3 - 1, 1)
+
+        step()
+        saving = other.submit(lambda: [trainer.save(tmp_path / str(n)) for n in range(4)])
+        while not saving.done():
+            step()
+        saving.result()
+        saves = sorted(tmp_path.glob("?"))
+        steps = [read_checkpoint(save).facts["steps"] for save in saves]
+        assert len(set(steps)) > 1
+        trainer.reset()
+        for count, save in zip(steps, saves, strict=True):
+            while trainer.steps < count:
+                step()
+            trainer.save(tmp_path / "alone", overwrite=True)
+            alone, shared = (np.load(each / "resume.npz") for each in (tmp_path / "alone", save))
+            assert [name for name in alone if not np.array_equal(alone[name], shared[name])] == []

@@ -15,6 +15,7 @@ import wgpu
 from rendercanvas.offscreen import RenderCanvas
 
 from learned_shader import reference
+from learned_shader.checkpoint.directory import SavedFiles
 from learned_shader.checkpoint.format import read_checkpoint, read_filter
 from learned_shader.cli.filters import fresh_options
 from learned_shader.description import build_model
@@ -363,7 +364,7 @@ def test_a_filter_is_learned_shown_saved_and_taken_up_again(device, tmp_path):
 
 def test_a_saved_filter_plays_on_any_source(device):
     saved, source = read_filter(FILTER), open_source(device, "sunset")
-    app = App(FilterSession(device, source, (FILTER, saved), size=(16, 9)), None, print)
+    app = App(FilterSession(device, source, (SavedFiles(FILTER), saved), size=(16, 9)), None, print)
     run(app, 2, ["5", "4"])
     on_canvas(app)[1]()
     assert [panel.shows for panel in app.view.panels()] == ["input", "learned"]
