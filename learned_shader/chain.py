@@ -14,6 +14,9 @@ from .errors import ArgumentError
 from .model import Floats, Tensor, rounded_up
 
 ACTIVATIONS = ("identity", "relu", "leaky-relu", "sigmoid")
+# In place of a wanted output that does not count. It is finite, because Metal's compiler may take
+# it that no number is infinite or NaN.
+MASKED = -(2.0**127)
 
 Axes = tuple[int, int]  # down, and then across
 

@@ -12,6 +12,7 @@ from .errors import ArgumentError
 MIN_PIXELS, MAX_PIXELS = 32, 16_777_216
 MIN_BATCH_SIZE, MAX_BATCH_SIZE = 32, 65_536
 MAX_ITERATIONS = 1024
+STEPS_AHEAD = 2 * MAX_ITERATIONS  # a power of two, above what one call's sampler can run ahead
 MAX_LEARNING_RATE = 0.1
 MAX_STEPS = 2**31 - 1
 MAX_FRAMES = 10_000  # of an animation

@@ -134,7 +134,9 @@ def backward(
     valid: NDArray[np.bool_],
     loss: str = "l2",
 ) -> tuple[float, Floats]:
-    """The mean loss of the network's own outputs, to which invalid samples add 0; its gradient."""
+    """The valid samples' mean loss, on the network's own outputs; and the gradient of the whole
+    batch's mean, to which invalid samples add 0.
+    """
     inputs, targets = (np.where(valid[:, None], given, 0) for given in (inputs, targets))
     if model.transform == "log":
         targets[:, : model.colors] = to_log(targets[:, : model.colors])
@@ -161,7 +163,7 @@ def backward(
         own, delta = np.hsplit(delta, [grid.channels])
         for at, weight in corners(model, grid, inputs):
             np.add.at(texels, at, own * weight)
-    return float(losses.mean()), gradient / error.size
+    return float(losses[valid].mean()), gradient / error.size
 
 
 def adam(

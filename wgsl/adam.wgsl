@@ -1,7 +1,7 @@
 // Adds up the partial gradients in a fixed order and takes one Adam step.
 //
 // A workgroup serves one block of a layer: all its rows, and up to {{ side - 1 }} columns and the bias. A thread
-// owns four parameters at a time.
+// owns four parameters at a time. A batch with no valid sample changes nothing.
 $$ from "loops.wgsl" import each
 $$ from "table.wgsl" import numbers, row, table
 $$ include "state.wgsl"
@@ -22,6 +22,9 @@ $$ endfor
 $$ include "half.wgsl"
 $$ include "schedule.wgsl"
 
+const NO_LOSS = {{ no_loss }}f;
+
+var<private> is_idle: bool;
 var<private> rate: f32;
 var<private> corrections: vec2f; // for the two moments' start at zero
 
@@ -49,10 +52,13 @@ fn fours_in(block: Block) -> u32 {
     return (block.rows * block.width + select(0u, block.rows + 3u, block.first_bias > 0u)) / 4u;
 }
 
+fn row_of_four(block: Block, four: u32) -> u32 {
+    return u32((f32(4u * four) + 0.5) / f32(block.width));
+}
+
 fn start_of_four(block: Block, four: u32) -> u32 {
     let weights = block.rows * block.width;
-    let row = u32((f32(4u * four) + 0.5) / f32(block.width));
-    let among_weights = block.first_weight + 4u * four + row * (block.stride - block.width);
+    let among_weights = block.first_weight + 4u * four + row_of_four(block, four) * (block.stride - block.width);
     return select(block.first_bias + 4u * four - weights, among_weights, 4u * four < weights);
 }
 
@@ -81,30 +87,39 @@ fn adam_step(at: u32, gradient: f32, first_moment: f32) -> f32 {
     return first_moment * corrections.x / (sqrt(second_moment * corrections.y) + {{ epsilon }});
 }
 
-fn descend(at: u32, change: f32) {
-    store_optimizer(WEIGHTS + at, load_optimizer(WEIGHTS + at) - rate * change);
-}
+$$ if recipe.preconditioned
+$$ include "preconditioner.wgsl"
+$$ endif
 
-fn take_gradient(at: u32) {
+fn gradient_at(at: u32) -> vec4f {
     let sum = sum_partials(at / 4u);
     let limit = vec4f({{ gradient_limit }});
-    let gradient = clamp(select(vec4f(), sum, is_finite(sum)) * (2.0 / ERRORS_PER_BATCH), -limit, limit);
+    return clamp(select(vec4f(), sum, is_finite(sum)) * (2.0 / ERRORS_PER_BATCH), -limit, limit);
+}
+
+// The step of four parameters, in learning rates.
+fn change_of(block: Block, four: u32, at: u32) -> vec4f {
+$$ if recipe.preconditioned
+    return receive_four(block, four);
+$$ else
+    let gradient = gradient_at(at);
     let first_moment = BETA1 * load_four(FIRST_MOMENT + at) + (1.0 - BETA1) * gradient;
     store_four(FIRST_MOMENT + at, first_moment);
-$$ if recipe.preconditioned
-    store_four(SCRATCH + at, gradient);
-$$ else
-$$ for k in range(4)
-    descend(at + {{ k }}u, adam_step(at + {{ k }}u, gradient[{{ k }}], first_moment[{{ k }}]));
-$$ endfor
+    return vec4f({% for k in range(4) %}adam_step(at + {{ k }}u, gradient[{{ k }}], first_moment[{{ k }}]), {% endfor %});
 $$ endif
 }
 
-fn publish(at: u32, count: f32) {
-    let weights = load_four(WEIGHTS + at);
+fn descend_and_publish(block: Block, four: u32, count: f32) {
+    let at = start_of_four(block, four);
+    var weights = load_four(WEIGHTS + at);
+    if !is_idle {
+        weights -= rate * change_of(block, four, at);
+    }
+    store_four(WEIGHTS + at, weights);
 $$ if schedule.averaging
     // The window opens gradually, so that the average does not cling to the first weights.
-    let average = mix(weights, load_four(AVERAGE + at), min({{ schedule.averaging }}, count / (count + 9.0)));
+    let before = load_four(AVERAGE + at);
+    let average = select(mix(weights, before, min({{ schedule.averaging }}, count / (count + 9.0))), before, is_idle);
     store_four(AVERAGE + at, average);
 $$ else
     let average = weights;
@@ -113,46 +128,61 @@ $$ endif
     store_published(at / 4u, round_to_half(average));
 }
 
-fn finish_step(count: f32) {
-    state.steps = state.current_step + 1u;
+// Only batches that say something of the frame count: the pool by itself would flatter the fit.
+fn smooth_loss(count: f32, errors: f32) {
+    let before = select(state.smoothed_loss, NO_LOSS, count == 1.0);
     let losses = sum_partials({{ columns }}u);
-    let loss = (losses.x + losses.y + losses.z + losses.w) / ERRORS_PER_BATCH;
-    if is_finite(vec4f(loss)).x {
-        state.smoothed_loss = mix(state.smoothed_loss, loss, max(1.0 / count, 0.1));
-    }
+    let loss = (losses.x + losses.y + losses.z + losses.w) / max(errors, 1.0);
+    let smoothed = select(mix(before, loss, max(1.0 / count, 0.1)), loss, before == NO_LOSS);
+    let known = select(NO_LOSS, smoothed, is_finite(vec4f(loss)).x & (loss < NO_LOSS));
+    state.smoothed_loss = select(known, before, is_idle | (state.bucket == NO_BUCKET));
+}
+
+fn finish_step() {
+    state.steps = state.current_step + 1u;
+    atomicStore(&state.masked[(state.current_step - 1u) % STEPS_AHEAD], 0u);
 $$ if recipe.replay
     let bucket = state.bucket;
-    if state.filled[bucket] == 0u {
-        state.used[state.used_count] = bucket;
-        state.used_count++;
+    if bucket != NO_BUCKET {
+        let filled = state.filled[bucket];
+        if filled == 0u {
+            state.used[state.used_count] = bucket;
+            state.used_count++;
+        }
+        let added = min({{ batch_size }}u, {{ bucket_size }}u - filled);
+        state.filled[bucket] += added;
+        state.pool_size += added;
+        state.cursor[bucket] = (state.cursor[bucket] + {{ batch_size }}u) % {{ bucket_size }}u;
     }
-    state.filled[bucket] = min(state.filled[bucket] + {{ batch_size }}u, {{ bucket_size }}u);
-    state.cursor[bucket] = (state.cursor[bucket] + {{ batch_size }}u) % {{ bucket_size }}u;
 $$ endif
 }
 
-$$ if recipe.preconditioned
-$$ include "preconditioner.wgsl"
-$$ endif
 @compute @workgroup_size({{ tuning.adam_threads }})
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin({{ "subgroup_invocation_id" if tuning.shuffles else "local_invocation_index" }}) thread: u32) {
     // Before any branch, where a software driver can load these once for a whole vector of threads.
     let number = state.current_step + 1u;
     let count = f32(number);
+    let errors = {{ errors_per_batch }}u - atomicLoad(&state.masked[state.current_step % STEPS_AHEAD]);
+    is_idle = errors == 0u;
     rate = learning_rate(count);
     corrections = 1.0 / (1.0 - pow(vec2f(BETA1, BETA2), vec2f(count)));
 
     let block = block_number(workgroup.x);
-$$ call each("item", "thread", tuning.adam_threads, "fours_in(block)")
-        take_gradient(start_of_four(block, item));
-$$ endcall
 $$ if recipe.preconditioned
-    precondition(block, thread, number % {{ preconditioner.PERIOD }}u == 0u);
+    let will_improve = (number % {{ preconditioner.PERIOD }}u == 0u) & !is_idle;
+$$ call each("item", "thread", tuning.adam_threads, "fours_in(block)")
+        send_four(block, item, gradient_at(start_of_four(block, item)));
+$$ endcall
+    precondition(block, thread, will_improve);
 $$ endif
 $$ call each("item", "thread", tuning.adam_threads, "fours_in(block)")
-        publish(start_of_four(block, item), count);
+        descend_and_publish(block, item, count);
 $$ endcall
+$$ if recipe.preconditioned
+    improve_basis(block, thread, will_improve);
+$$ endif
     if workgroup.x == {{ blocks | length - 1 }}u && thread == 0u {
-        finish_step(count);
+        smooth_loss(count, f32(errors));
+        finish_step();
     }
 }

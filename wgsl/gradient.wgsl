@@ -52,7 +52,7 @@ $$ if model.activation == "sine"
 // The last bit of the sine holds the sign of the cosine, which is all that its slope still needs.
 fn activate(sum: vec4f) -> vec4f {
     let is_falling = abs(fract(sum * 0.15915494) - 0.5) < vec4f(0.25);
-    return bitcast<vec4f>((bitcast<vec4u>(sin(sum)) & vec4u(~1u)) | vec4u(is_falling));
+    return bitcast<vec4f>((bitcast<vec4u>({{ sine("sum") }}) & vec4u(~1u)) | vec4u(is_falling));
 }
 
 fn through_activation(delta: vec4f, value: vec4f) -> vec4f {

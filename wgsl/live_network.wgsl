@@ -57,7 +57,7 @@ $$ endfor
 $$ for k in range(blocks - 1)
         h{{ n + 1 }}_{{ k }} = h{{ n + 1 }}_{{ k + 1 }};
 $$ endfor
-        h{{ n + 1 }}_{{ blocks - 1 }} = {{ "sin(sums)" if layer.activation == "sine" else "max(sums, vec4f(0.0))" }};
+        h{{ n + 1 }}_{{ blocks - 1 }} = {{ sine("sums") if layer.activation == "sine" else "max(sums, vec4f(0.0))" }};
 $$ endcall
 $$ else
 $$ for j in range(layer.outputs)

@@ -2,39 +2,12 @@
 // preconditioner.py says why, and has the same in NumPy.
 //
 // A thread owns a row. It holds the row's gradients and moments in registers, and streams the
-// directions past them. On entry SCRATCH has the gradients.
+// directions past them. It finds the gradients in the exchange, and leaves the changes there.
+// No other thread touches its row's moments in `optimizer`.
 const SIDE = {{ side }}u;
 const BIAS = SIDE - 1u; // its column
 
-$$ if tuning.in_textures
-fn fetch_basis(block: Block, thread: u32) {}
-
-fn load_share(block: Block, at: u32) -> f32 {
-    return load_optimizer(block.basis + at);
-}
-
-fn optimizer_barrier() {
-    textureBarrier();
-}
-$$ else
-// One thread reads all of it in turn, which from a buffer would be a chain of cache misses.
-var<workgroup> basis: array<f32, {{ side * side }}>;
-
-fn fetch_basis(block: Block, thread: u32) {
-$$ call each("item", "thread", tuning.adam_threads, "SIDE * SIDE")
-        basis[item] = load_optimizer(block.basis + item);
-$$ endcall
-    workgroupBarrier();
-}
-
-fn load_share(block: Block, at: u32) -> f32 {
-    return basis[at];
-}
-
-fn optimizer_barrier() {
-    storageBarrier();
-}
-$$ endif
+$$ include "exchange.wgsl"
 
 // With && and ||, its many calls are so many branches that SwiftShader never ends compiling them.
 fn has_column(block: Block, column: u32) -> bool {
@@ -45,14 +18,20 @@ fn place(block: Block, row: u32, column: u32) -> u32 {
     return select(block.first_weight + row * block.stride + column, block.first_bias + row, column == BIAS);
 }
 
+fn gradient_and_moment(block: Block, row: u32, column: u32) -> vec2f {
+    let gradient = receive(block, row, column);
+    let before = load_optimizer(FIRST_MOMENT + place(block, row, column));
+    return vec2f(gradient, BETA1 * before + (1.0 - BETA1) * gradient);
+}
+
 // What it reads for a column that the block lacks is never used: no direction has a share of that.
-// Threads past the last row stay in step with the others, and store nothing.
+// For shuffles, threads past the last row stay in step with the others, and store nothing.
 fn step_row(block: Block, thread: u32, item: u32, will_improve: bool) {
     let owned = item < block.rows;
     let row = select(0u, item, owned);
 $$ for i in used_columns
-    let at{{ i }} = select(place(block, row, 0u), place(block, row, {{ i }}u), has_column(block, {{ i }}u));
-    let slope{{ i }} = vec2f(load_optimizer(SCRATCH + at{{ i }}), load_optimizer(FIRST_MOMENT + at{{ i }}));
+    let column{{ i }} = select(0u, {{ i }}u, has_column(block, {{ i }}u));
+    let slope{{ i }} = gradient_and_moment(block, row, column{{ i }});
     var change{{ i }} = 0.0;
 $$ endfor
     var column = 0u;
@@ -78,26 +57,26 @@ $$ for i in used_columns
         change{{ i }} += share{{ i }} * step;
 $$ endfor
         if owned && will_improve {
-            store_optimizer(SCRATCH + at, along.y);
+            store_optimizer(ALONG + at, along.y);
         }
         column = select(column + 1u, BIAS, column + 1u == block.width);
         if !has_column(block, column) { break; }
     }
 $$ for i in used_columns
     if owned & has_column(block, {{ i }}u) {
-        descend(at{{ i }}, change{{ i }});
+        store_optimizer(FIRST_MOMENT + place(block, row, {{ i }}u), slope{{ i }}.y);
+        send(block, row, {{ i }}u, change{{ i }});
     }
 $$ endfor
 }
 
 // One step of least squares for the share that four directions, from `first`, have of `column`.
-// By now SCRATCH has the first moments along the directions.
 fn improve_shares(block: Block, first: u32, column: u32) {
     var products = vec4f();
     var energies = vec4f({{ preconditioner.ENERGY_FLOOR }});
 $$ call each("row", "0u", 1, "block.rows")
-        let along = load_four(SCRATCH + place(block, row, first));
-        let moment = load_optimizer(FIRST_MOMENT + place(block, row, column));
+        let along = receive_along(block, row, first);
+        let moment = receive_moment(block, row, column);
         products += along * moment;
         energies += along * along + moment * moment;
 $$ endcall
@@ -113,11 +92,16 @@ $$ endfor
 
 fn precondition(block: Block, thread: u32, will_improve: bool) {
     fetch_basis(block, thread);
-    optimizer_barrier();
-$$ call each("item", "thread", tuning.adam_threads, "(block.rows + 7u) / 8u * 8u")
+    exchange_barrier();
+    let rows = {{ "(block.rows + 7u) / 8u * 8u" if tuning.shuffles else "block.rows" }};
+$$ call each("item", "thread", tuning.adam_threads, "select(rows, 0u, is_idle)")
         step_row(block, thread, item, will_improve);
 $$ endcall
-    optimizer_barrier();
+    exchange_barrier();
+}
+
+fn improve_basis(block: Block, thread: u32, will_improve: bool) {
+    send_moments(block, thread, will_improve);
 $$ call each("item", "thread", tuning.adam_threads, "select(0u, block.width / 4u * (SIDE - 1u), will_improve)")
             let first = item / (SIDE - 1u) * 4u;
             let column = item % (SIDE - 1u) + 1u;

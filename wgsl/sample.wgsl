@@ -8,20 +8,16 @@ $$ if recipe.replay
 // equal share from every bucket in use. The share of the frame's own bucket comes straight from the
 // frame, so that ring is written but not read here and the others read but not written. The result
 // is therefore the same however the steps are divided among dispatches.
+//
+// An invalid sample never replaces a record. A frame with no valid pixel has no bucket, so its
+// batches come from the pool alone, or are empty if the model could learn that by heart.
 $$ endif
 $$ from "table.wgsl" import numbers, table
 $$ from "loops.wgsl" import each
 $$ from "frame.wgsl" import pixel
 $$ include "state.wgsl"
+$$ include "call.wgsl"
 $$ include "pixels.wgsl"
-
-struct Call {
-    t: vec4f,
-    jitter: vec2f,
-    learning_rate: f32,
-    bucket: u32,
-    encode_srgb: u32,
-}
 
 // {{ record | join(", ") }}. An invalid sample is all zeros.
 struct Sample {
@@ -30,8 +26,6 @@ $$ for part in range(parts)
 $$ endfor
 }
 
-@group(0) @binding(0) var<storage, read_write> state: State;
-@group(0) @binding(1) var<uniform> call: Call;
 {{ table("samples", 2, "write", sample_columns, tuning.in_textures) }}
 {{ pixel(model, alpha, 0, 3 + recipe.replay) }}
 $$ if recipe.replay
@@ -112,6 +106,32 @@ $$ endcall
     return taken;
 }
 
+fn key_of(step: u32) -> u32 {
+    return hash({{ seed }}u + step);
+}
+
+$$ if recipe.replay
+// The frame's sample for `slot`. If `keeps`, its place in the ring gets the last valid one of the
+// dispatch's samples that fall there.
+fn take_fresh(slot: u32, first_step: u32, keeps: bool, cursor: u32, saw_valid_sample: bool) -> Sample {
+    var own = Sample();
+    var earlier = slot;
+    loop {
+        let random = hash((earlier % BATCH_SIZE) ^ key_of(first_step + earlier / BATCH_SIZE));
+        let taken = take_from_frame(random, saw_valid_sample);
+        if earlier == slot {
+            own = taken;
+        }
+        if keeps & is_valid(taken) {
+            remember(call.bucket, (cursor + slot) % BUCKET_SIZE, taken);
+        }
+        if !keeps | is_valid(taken) | (earlier < BUCKET_SIZE) { break; }
+        earlier -= BUCKET_SIZE;
+    }
+    return own;
+}
+
+$$ endif
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     // Before any branch, where a software driver can load these once for a whole vector of threads.
@@ -121,6 +141,9 @@ $$ if recipe.replay
     let used_count = state.used_count;
     let own_filled = state.filled[call.bucket];
     let own_cursor = state.cursor[call.bucket];
+    let is_blank = atomicLoad(&state.valid_call) != call.number;
+    let own_bucket = select(call.bucket, NO_BUCKET, is_blank);
+    let may_recall = !is_blank | (state.pool_size >= {{ least_pool }}u);
 $$ endif
     if id.x >= BATCH_SIZE {
         return;
@@ -129,41 +152,40 @@ $$ endif
     if slot == 0u {
         state.first_sampled_step = first_step;
         state.learning_rate = call.learning_rate;
-        state.bucket = call.bucket;
+        state.bucket = {{ "own_bucket" if recipe.replay else "call.bucket" }};
         state.width = textureDimensions(frame0).x;
         state.height = textureDimensions(frame0).y;
     }
-    let key = hash({{ seed }}u + first_step + id.y);
-    let random = hash(id.x ^ key);
+    let key = key_of(first_step + id.y);
 
 $$ if recipe.replay
     // Adam appends the frame's bucket to the list after the first step that uses it.
-    let choices = used_count + u32(own_filled == 0u);
+    let choices = max(used_count + u32((own_filled == 0u) & !is_blank), 1u);
     let choice = remainder((key >> 16u) + id.x * choices / BATCH_SIZE, choices);
-    var bucket = call.bucket;
+    var bucket = own_bucket;
     if choice < used_count {
         bucket = state.used[choice];
     }
 
-    // Earlier samples of this dispatch would only be overwritten, and in no fixed order.
-    let keep = slot + BUCKET_SIZE >= workgroups.y * BATCH_SIZE;
+    // Earlier samples of this dispatch would mostly be overwritten, and in no fixed order.
+    let keeps = slot + BUCKET_SIZE >= workgroups.y * BATCH_SIZE;
     var taken = Sample();
-    let is_fresh = keep || bucket == call.bucket;
+    let is_fresh = !is_blank & (keeps | (bucket == own_bucket));
     if is_fresh {
         // A software driver loads for threads that are switched off too. Let those hit the cache.
-        taken = take_from_frame(select(0u, random, is_fresh), saw_valid_sample);
+        taken = take_fresh(select(0u, slot, is_fresh), first_step, keeps, own_cursor, saw_valid_sample);
     }
-    if keep {
-        remember(call.bucket, (own_cursor + slot) % BUCKET_SIZE, taken);
-    }
-    if bucket != call.bucket {
+    if (bucket != own_bucket) & may_recall {
         // A ring is in random order already, so a run of it is a fair sample, and quick to read.
         let start = hash(key ^ bucket) >> 16u;
         taken = recall(bucket, remainder(start + id.x, state.filled[bucket]));
     }
 $$ else
-    let taken = take_from_frame(random, saw_valid_sample);
+    let taken = take_from_frame(hash(id.x ^ key), saw_valid_sample);
 $$ endif
+    if !is_valid(taken) {
+        atomicAdd(&state.masked[(first_step + id.y) % STEPS_AHEAD], {{ model.outputs }}u);
+    }
 
 $$ for part in range(parts)
     let at{{ part }} = {{ parts }}u * slot + {{ part }}u;

@@ -21,6 +21,7 @@ from ..gpu.host_frames import SourceViews, source_views
 from ..gpu.resource import Resource
 from ..gpu.tables import Table
 from ..gpu.textures import Texture, as_argument_error, check_encoder, create_frame, host_view
+from ..gpu.timing import share_of
 from ..inference.drawing import check_color_format, view_format
 from ..inference.metrics import Baseline, Metrics
 from ..inference.networks import drawn_network
@@ -87,7 +88,7 @@ class FilterDrawer(Resource):
                 features: list[Any] = [] if is_first else targets[each.number - 1]
                 resources = [given if is_first or each.is_last else None, *features]
                 resources += [None] * (FEATURES - len(features)) + [live and live.resource]
-                own = _share(stamps, is_first, each.is_last)
+                own = share_of(stamps, is_first, each.is_last)
                 record_full_pass(
                     self._device, encoder, pipeline, resources, targets[each.number], own
                 )
@@ -203,11 +204,3 @@ class LearnedFilter(FilterDrawer):
         """
         self._check_open()
         export(self._checkpoint, path, format, name)
-
-
-def _share(stamps: dict[str, object] | None, begins: bool, ends: bool) -> dict[str, object] | None:
-    """One pass's part in timing several."""
-    if stamps is None or not (begins or ends):
-        return None
-    left_out = {"beginning_of_pass_write_index": not begins, "end_of_pass_write_index": not ends}
-    return {key: value for key, value in stamps.items() if not left_out.get(key)}

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 import numpy as np
 import wgpu
 
-from ..chain import IDENTITY, Chain, Shape
+from ..chain import IDENTITY, MASKED, Chain, Shape
 from ..errors import ArgumentError
 from ..gpu.recording import Dispatch, record_pass
 from ..gpu.tables import Table
@@ -59,7 +59,7 @@ class Passes:
             backward = Backward(self.stack, *key)
             self._backwards[key] = backward, backward.dispatches(self._weights)
         backward, dispatches = self._backwards[key]
-        backward.wanted.write(packed(wanted, np.nan))
+        backward.wanted.write(packed(wanted, MASKED))
         _run(self.stack.device, dispatches)
         deltas = unpacked(backward.deltas[0], self.stack.shapes[0]) if input_gradient else None
         return deltas, backward.sums()
@@ -101,7 +101,7 @@ class Descent:
             self._optimizer, self._shape = optimizer, shape
         optimizer.set_learning_rate(learning_rate)
         stack.values[0].write(packed(values))
-        backward.wanted.write(packed(wanted, np.nan))
+        backward.wanted.write(packed(wanted, MASKED))
         _run(self._device, self._dispatches)
         self._parameters = optimizer.weights.read()
         return self._parameters.copy(), float(backward.sums()[0, -4:].sum() / wanted.size)

@@ -41,7 +41,11 @@ def shader_encoding(model: Model) -> Encoding:
         # Identities would multiply a GPU's error in the first sine by the frequency.
         if sum(map(abs, multiples)) != 2:
             terms = _combination(axes, multiples)
-            return f"{kind}({_PI} * {terms if terms in axes else f'({terms})'})"
+            if terms in axes and not terms.startswith("input"):
+                return f"{kind}({_PI} * {terms})"
+            angle = f"angle_{_angle_name(axes, multiples)}"
+            definitions.setdefault(angle, f"{_PI} * {_nearest_zero(f'({terms})', 2)}")
+            return f"{kind}({angle})"
         last = max(axis for axis, multiple in enumerate(multiples) if multiple)
         sign = 1 if multiples[last] > 0 else -1
         unit = tuple(int(axis == last) for axis in range(len(multiples)))
@@ -67,6 +71,16 @@ def shader_encoding(model: Model) -> Encoding:
     )
     derived = direction if model.domain == "direction" else ()
     return Encoding(tuple(definitions.items()), tuple(features), derived)
+
+
+def sine(radians: str) -> str:
+    """The sine of a named value of any size."""
+    return f"sin({_nearest_zero(radians, 2 * math.pi)})"
+
+
+def _nearest_zero(value: str, period: float) -> str:
+    """WGSL promises an accurate sine only from -pi to pi, and some GPUs give no more."""
+    return f"({value} - {period:.8f} * floor({value} * {1 / period:.9f} + 0.5))"
 
 
 def grid_point(model: Model, atan2: str = "atan2") -> tuple[str, str, str]:

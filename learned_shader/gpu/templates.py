@@ -8,8 +8,11 @@ from typing import Any
 import jinja2
 import wgpu
 
+from ..chain import MASKED
+from ..checks import STEPS_AHEAD
 from ..filter_model import HELD_OUT_TILE
 from ..resources import KERNELS
+from .encoding import sine
 from .tables import NUMBER_COLUMNS
 
 _ENVIRONMENT = jinja2.Environment(
@@ -19,7 +22,13 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
     autoescape=False,
 )
-_ENVIRONMENT.globals.update(NUMBER_COLUMNS=NUMBER_COLUMNS, HELD_OUT_TILE=HELD_OUT_TILE)
+_ENVIRONMENT.globals.update(
+    NUMBER_COLUMNS=NUMBER_COLUMNS,
+    HELD_OUT_TILE=HELD_OUT_TILE,
+    STEPS_AHEAD=STEPS_AHEAD,
+    MASKED=MASKED,
+    sine=sine,
+)
 
 
 def render(template: str, /, **values: Any) -> str:

@@ -162,13 +162,15 @@ def begin_drawing(
     encoder: wgpu.GPUCommandEncoder,
     view: wgpu.GPUTextureView | list[wgpu.GPUTextureView],
     timestamp_writes: dict[str, object] | None = None,
-    background: tuple[float, ...] = (0, 0, 0, 0),
+    background: tuple[float, ...] | None = (0, 0, 0, 0),
 ) -> wgpu.GPURenderPassEncoder:
-    """A pass that replaces all of `view`, or of several."""
+    """A pass that replaces all of `view`, or of several. With no `background`, it draws over it."""
     views = view if isinstance(view, list) else [view]
-    clearing = {"clear_value": background, "load_op": "clear", "store_op": "store"}
+    clearing = (
+        {"clear_value": background, "load_op": "clear"} if background else {"load_op": "load"}
+    )
     with as_argument_error("encoder"):
         return encoder.begin_render_pass(
-            color_attachments=[{"view": each, **clearing} for each in views],
+            color_attachments=[{"view": each, "store_op": "store", **clearing} for each in views],
             timestamp_writes=timestamp_writes,
         )

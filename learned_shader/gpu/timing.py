@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import NamedTuple
 
 import numpy as np
 import wgpu
 
 _UNTIMED = nullcontext()
+
+
+class _Query(NamedTuple):
+    stamps: wgpu.GPUQuerySet
+    ticks: wgpu.GPUBuffer
+    first_recorded: float  # by the wall clock
 
 
 class PassTimer:
@@ -17,7 +25,7 @@ class PassTimer:
     def __init__(self, device: wgpu.GPUDevice, enabled: bool = True) -> None:
         self._device = device
         self._enabled = enabled and "timestamp-query" in device.features
-        self._queries: dict[str, tuple[wgpu.GPUQuerySet, wgpu.GPUBuffer]] = {}
+        self._queries: dict[str, _Query] = {}
 
     def measure(
         self, encoder: wgpu.GPUCommandEncoder, name: str
@@ -28,26 +36,56 @@ class PassTimer:
     @contextmanager
     def _measure(self, encoder: wgpu.GPUCommandEncoder, name: str) -> Iterator[dict[str, object]]:
         if name not in self._queries:
-            self._queries[name] = (
+            self._queries[name] = _Query(
                 self._device.create_query_set(type="timestamp", count=2),
                 self._device.create_buffer(size=16, usage="QUERY_RESOLVE|COPY_SRC"),
+                time.perf_counter(),
             )
-        queries, ticks = self._queries[name]
+        query = self._queries[name]
         yield {
-            "query_set": queries,
+            "query_set": query.stamps,
             "beginning_of_pass_write_index": 0,
             "end_of_pass_write_index": 1,
         }
-        encoder.resolve_query_set(queries, 0, 2, ticks, 0)
+        encoder.resolve_query_set(query.stamps, 0, 2, query.ticks, 0)
 
     def milliseconds(self) -> dict[str, float]:
-        """Waits for the work submitted so far. A pass that has not run yet is left out."""
+        """Waits for the work submitted so far. A pass that has not run yet is left out.
+
+        So is one whose stamps make no sense. Metal can give zero for either, its error value of all
+        ones, or an earlier pass's end.
+        """
         times = {}
-        for name, (_, ticks) in self._queries.items():
-            begin, end = np.frombuffer(self._device.queue.read_buffer(ticks), np.uint64).tolist()
-            if end:
-                times[name] = max(end - begin, 0) * _nanoseconds_per_tick(self._device) / 1e6
+        for name, query in list(self._queries.items()):
+            data = self._device.queue.read_buffer(query.ticks)
+            begin, end = np.frombuffer(data, np.uint64).tolist()
+            seconds = (end - begin) * _nanoseconds_per_tick(self._device) / 1e9
+            if begin and 0 < seconds < time.perf_counter() - query.first_recorded:
+                times[name] = 1000 * seconds
         return times
+
+
+def wall_milliseconds(
+    device: wgpu.GPUDevice, record: Callable[[wgpu.GPUCommandEncoder], object]
+) -> float:
+    """Records, submits, and waits until the GPU is done."""
+    fence = device.create_buffer(size=4, usage="COPY_SRC")
+    began = time.perf_counter()
+    encoder = device.create_command_encoder()
+    record(encoder)
+    device.queue.submit([encoder.finish()])
+    device.queue.read_buffer(fence)
+    return 1000 * (time.perf_counter() - began)
+
+
+def share_of(
+    stamps: dict[str, object] | None, begins: bool, ends: bool
+) -> dict[str, object] | None:
+    """One pass's part in timing several."""
+    if stamps is None or not (begins or ends):
+        return None
+    left_out = {"beginning_of_pass_write_index": not begins, "end_of_pass_write_index": not ends}
+    return {key: value for key, value in stamps.items() if not left_out.get(key)}
 
 
 def _nanoseconds_per_tick(device: wgpu.GPUDevice) -> float:

@@ -10,9 +10,10 @@ import wgpu
 
 from ..checks import Size
 from ..gpu.templates import bind_group, render, uniform_buffer
-from ..gpu.textures import begin_drawing, frame_format
+from ..gpu.textures import frame_format
 from .channels import Channel
 from .source import Source
+from .strips import Strips
 
 # Every component of a pixel whose loops the driver ended early, when `test_passes` asks.
 CUT_SHORT = -54336.0  # exact in FP16
@@ -32,7 +33,7 @@ class FragmentSource(Source):
 
     def __init__(self, device: wgpu.GPUDevice, program: Program) -> None:
         self._device = device
-        self._background = program.background
+        self._strips = Strips(device, program.background)
         code = program.code + render("source.wgsl", cut_short=CUT_SHORT)
         module = device.create_shader_module(code=code)
         self._images = [item for channel in program.channels for item in channel.bindings(device)]
@@ -81,9 +82,10 @@ class FragmentSource(Source):
         """Fills `frame` with the part at `offset` of a picture of `size`."""
         values = struct.pack("6f8x", *size, *offset, parameter, test_passes)
         resources = [uniform_buffer(self._device, values), *self._images]
-        view = frame.create_view()
-        render_pass = begin_drawing(encoder, view, timestamp_writes, self._background)
-        render_pass.set_pipeline(self._pipeline)
-        render_pass.set_bind_group(0, bind_group(self._device, self._layout, resources))
-        render_pass.draw(3)
-        render_pass.end()
+        group = bind_group(self._device, self._layout, resources)
+
+        def prepare(render_pass: wgpu.GPURenderPassEncoder) -> None:
+            render_pass.set_pipeline(self._pipeline)
+            render_pass.set_bind_group(0, group)
+
+        self._strips.draw(encoder, frame, prepare, timestamp_writes)

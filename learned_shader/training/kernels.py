@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import wgpu
 
@@ -22,12 +22,12 @@ from ..model import LOG_GAIN, LOG_KNEE
 from .optimizer import Snapshot, adam_values
 from .options import Options
 from .plan import THREADS, make_plan
-from .recipes import RECIPES, bucket_size
+from .recipes import RECIPES, bucket_size, least_pool
 from .state import DeviceState, check_fit, record_fields, record_parts
 
 _SAMPLES = checks.MAX_BATCH_SIZE  # that one dispatch of the sampler can make
 _SAMPLE_COLUMNS = 512
-_CALL = struct.Struct("7f2I12x")  # as in wgsl/sample.wgsl
+_CALL = struct.Struct("7f3I8x")  # as in wgsl/call.wgsl
 
 
 class Call(NamedTuple):
@@ -40,9 +40,10 @@ class Call(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """The host's textures, as the sampler binds them."""
+    """The host's textures, as the kernels that read them bind them."""
 
-    group: wgpu.GPUBindGroup
+    search: list[Dispatch]  # for a valid pixel, where there is a replay pool to protect
+    group: wgpu.GPUBindGroup  # the sampler's
     encode_srgb: int
 
 
@@ -62,6 +63,7 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "threads": THREADS,
         "sample_columns": _SAMPLE_COLUMNS,
         "bucket_size": bucket_size(model),
+        "least_pool": least_pool(model),
         "record": record_fields(model),
         "parts": record_parts(model),
         "loss": options.loss,
@@ -75,6 +77,7 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "held_out_skips": reference.HELD_OUT_SKIPS,
     }
     names = ["sample", "gradient", "adam"] + ["grid_adam"] * bool(model.grids)
+    names += ["find_valid"] * recipe.replay
     return {name: render(f"{name}.wgsl", **values) for name in names}
 
 
@@ -91,7 +94,7 @@ class Kernels:
 
         sources = kernel_sources(options, tuning)
         self._pipelines = {name: compute_pipeline(device, code) for name, code in sources.items()}
-        self._sample_layout = self._pipelines["sample"].get_bind_group_layout(0)
+        self._calls = 0
 
         self._arguments = Arguments(device, _CALL.size)
         sample_rows = record_parts(model) * _SAMPLES // _SAMPLE_COLUMNS
@@ -137,9 +140,7 @@ class Kernels:
             dispatches.append(("grid_adam", resources, sum(sweep.workgroups for sweep in sweeps)))
         self._step = []
         for name, resources, workgroups in dispatches:
-            pipeline = self._pipelines[name]
-            group = bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
-            self._step.append(Dispatch(pipeline, group, workgroups))
+            self._step.append(self._dispatch(name, resources, workgroups))
         self._step.insert(1, state.dispatch(self._pipelines["adam"], self._partials))
         self._frames: WhileAlive[Frame] = WhileAlive()
         self.state = state
@@ -150,12 +151,13 @@ class Kernels:
         def bind() -> Frame:
             model, color_space = self._model, self._options.color_space
             views, encode_srgb = source_views(self._device, model, color_space, texture, inputs)
-            state = self.state
-            resources = [state.counters, self._arguments.buffer, self._samples.resource]
-            resources += [state.replay_pool.resource] if state.replay_pool else []
+            call, pool = [self.state.counters, self._arguments.buffer], self.state.replay_pool
+            tables = [table.resource for table in (self._samples, pool) if table]
+            searchers = self._tuning.max_workgroups
             with as_argument_error("texture"):
-                group = bind_group(self._device, self._sample_layout, [*resources, *views])
-            return Frame(group, encode_srgb)
+                search = [self._dispatch("find_valid", [*call, *views], searchers)] if pool else []
+                sampler = self._dispatch("sample", [*call, *tables, *views], 0)
+            return Frame(search, sampler.group, encode_srgb)
 
         return self._frames.get(*identity(texture, inputs), bind)
 
@@ -169,14 +171,21 @@ class Kernels:
     ) -> None:
         """One pass: the sampler once for as many steps as fit, then each step's dispatches."""
         floats = (*call.ts, *call.jitter, call.learning_rate)
-        self._arguments.record(encoder, _CALL.pack(*floats, call.bucket, frame.encode_srgb))
+        self._calls = self._calls % (2**32 - 1) + 1
+        integers = (call.bucket, frame.encode_srgb, self._calls)
+        self._arguments.record(encoder, _CALL.pack(*floats, *integers))
         longest, across = _SAMPLES // self._batch_size, math.ceil(self._batch_size / THREADS)
-        dispatches = []
+        dispatches = [*frame.search]
         for done in range(0, steps, longest):
             run = min(longest, steps - done)
             dispatches.append(Dispatch(self._pipelines["sample"], frame.group, across, run))
             dispatches += self._step * run
         record_pass(encoder, dispatches, timestamp_writes)
+
+    def _dispatch(self, name: str, resources: Sequence[Any], workgroups: int) -> Dispatch:
+        pipeline = self._pipelines[name]
+        group = bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
+        return Dispatch(pipeline, group, workgroups)
 
     def _warm_up(self) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""

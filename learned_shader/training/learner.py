@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +22,7 @@ from ..gpu.resource import Resource
 from ..inference.metrics import Metrics, Report
 from ..inference.scoring import NoValidPixelError
 from ..model import Floats
-from .optimizer import Optimizer, Snapshot
+from .optimizer import NO_LOSS, Optimizer, Snapshot
 from .options import RunOptions
 from .resume import resume_file
 
@@ -68,9 +69,14 @@ class Learner(Resource, ABC):
 
     @property
     def loss(self) -> float:
-        """The mean loss of about the last ten batches; 0 before any."""
+        """The mean loss of the valid samples in about the last ten batches; 0 before any step.
+
+        A frame with no valid pixel leaves it as it was. It is infinite if there have been only such
+        frames, or if it is too large for float32.
+        """
         self._check_open()
-        return self._kernels.state.progress().loss
+        loss = self._kernels.state.progress().loss
+        return loss if loss < NO_LOSS else math.inf
 
     def reset(self) -> None:
         """Goes back to the seeded weights, and forgets the optimizer's state and every sample."""

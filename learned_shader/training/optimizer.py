@@ -10,7 +10,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from .. import preconditioner, reference
-from ..checks import Size
+from ..checks import STEPS_AHEAD, Size
 from ..gpu.readback import read_together
 from ..gpu.recording import Dispatch
 from ..gpu.tables import Table
@@ -32,15 +32,20 @@ STATE = np.dtype(
         ("width", "u4"),
         ("height", "u4"),
         ("saw_valid_sample", "u4"),
+        ("valid_call", "u4"),
         ("used_count", "u4"),
+        ("pool_size", "u4"),
         ("used", "u4", BUCKETS),
         ("filled", "u4", BUCKETS),
         ("cursor", "u4", BUCKETS),
+        ("masked", "u4", STEPS_AHEAD),
     ]
 )
 USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
 # The table that wgsl/adam.wgsl works in. All but the last part are as long as the network.
-_PARTS = ("weights", "first_moment", "second_moment", "average", "scratch", "bases")
+_PARTS = ("weights", "first_moment", "second_moment", "average", "exchange", "along", "bases")
+# The loss until a valid sample has been seen, and where it is too large for float32.
+NO_LOSS = 2.0**127
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,7 @@ def adam_values(
         "side": preconditioner.SIDE,
         "used_columns": sorted({column for block in blocks for column in block.columns}),
         "optimizer_parts": _PARTS,
+        "no_loss": NO_LOSS,
         "gradient_limit": reference.GRADIENT_LIMIT,
         "epsilon": reference.EPSILON,
     }
@@ -128,7 +134,7 @@ class Optimizer:
         self.published.write(to_half(start.average[:network]))
         self.counters = device.create_buffer_with_data(data=_counters(start), usage=USAGE)
         bases = plain_bases(model) if start.bases is None else start.bases
-        self._numbers = self._table_of(start.tensors[:, :network], np.zeros(network), bases)
+        self._numbers = self._table_of(start.tensors[:, :network], np.zeros(2 * network), bases)
 
     @property
     def nbytes(self) -> int:
@@ -159,7 +165,7 @@ class Optimizer:
     def _layers(self, counters: Floats, numbers: Floats) -> Snapshot:
         size = self._layout.network_size
         tensors, rest = np.split(numbers, [_PARTS.index("bases") * size])
-        weights, first_moment, second_moment, average, _ = tensors.reshape(-1, size)
+        weights, first_moment, second_moment, average, *_ = tensors.reshape(-1, size)
         bases = np.resize(rest, plain_bases(self._layout).shape)
         # Where nothing is averaged, the latest weights stand in.
         published = average if self._is_averaged else weights
@@ -194,6 +200,7 @@ def _counters(start: Snapshot) -> bytes:
     counters["width"], counters["height"] = start.progress.size
     counters["saw_valid_sample"] = start.progress.saw_valid_sample
     counters["used_count"] = len(start.replay_pool)
+    counters["pool_size"] = sum(len(bucket.records) for bucket in start.replay_pool)
     for place, bucket in enumerate(start.replay_pool):
         counters["used"][place] = bucket.index
         counters["filled"][bucket.index] = len(bucket.records)

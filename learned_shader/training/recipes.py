@@ -72,6 +72,14 @@ def bucket_size(model: Model) -> int:
     return 8192 if model.is_large else 4096
 
 
+def least_pool(model: Model) -> int:
+    """The samples that the pool must hold for training to go on through blank frames.
+
+    With no fresh ones, a model learns a smaller pool by heart and gets worse everywhere else.
+    """
+    return 32 * model.size
+
+
 def bucket_for(model: Model, t: float, step: int) -> int:
     """Where the samples go of a call that starts at `step`."""
     if model.inputs or model.parameters > 1:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 import wgpu
@@ -14,11 +15,11 @@ import wgpu
 from ..checkpoint.format import Checkpoint
 from ..gpu.adapters import describe
 from ..gpu.textures import create_frame
-from ..gpu.timing import PassTimer
+from ..gpu.timing import PassTimer, wall_milliseconds
 from ..inference.drawing import Drawable
 from ..inference.metrics import MAX_PSNR, Report
 from ..inference.shader import LearnedShader
-from ..loop.evaluation import Draw, fill, render_pixels, score_network
+from ..loop.evaluation import render_pixels, score_network
 from ..model import Floats
 from ..sources.source import Source
 from .baking import bake
@@ -26,9 +27,19 @@ from .judging import Candidate, Verdict
 from .texture import BakedTexture
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 50, 1.0
+# More than Python and the driver add to a draw, which the wall clock counts and the GPU's does not.
+_OVERHEAD_MS = 20.0
 
-# Draws at a parameter, and says how many milliseconds that took.
-_Timed = Callable[[float], float]
+
+class _Time(NamedTuple):
+    """Of one draw, in milliseconds."""
+
+    wall: float
+    gpu: float | None
+
+
+# Draws at a parameter.
+_Timed = Callable[[float], _Time]
 
 
 def measure(
@@ -51,19 +62,12 @@ def measure(
         device, checkpoint, texture.network, texture.bindings, source, size, parameters
     )
 
-    # A picture is uploaded, not drawn, so it has no time. A Python source has no pass to stamp.
-    stamped = "timestamp-query" in device.features and (source.timed or source.stored)
     frame = create_frame(device, size)
-    rivals = [partial(_stamped, device, each, frame) for each in (shader, texture)]
-    if not stamped:
-        rivals = [partial(_clocked, device, each.evaluate, frame) for each in (shader, texture)]
+    rivals = [partial(_time_drawable, device, each, frame) for each in (shader, texture)]
+    # A picture is uploaded, not drawn, so it has no time.
     if not source.stored:
-        rivals.append(
-            partial(_stamped_source, device, source, frame)
-            if stamped
-            else partial(_clocked, device, source.render, frame)
-        )
-    learned_ms, texture_ms, *source_ms = _median_times(rivals, parameters)
+        rivals.append(partial(_time_source, device, source, frame))
+    clock, (learned_ms, texture_ms, *source_ms) = _median_times(rivals, parameters)
     return Verdict(
         source=Candidate(source_ms[0] if source_ms else None, MAX_PSNR, source_bytes),
         learned=Candidate(learned_ms, report.total.all.psnr, len(checkpoint.data)),
@@ -71,7 +75,7 @@ def measure(
         texture_size=baked.size,
         adapter=describe(device.adapter),
         is_software=device.adapter.info["adapter_type"] == "CPU",
-        clock="gpu" if stamped else "wall",
+        clock=clock,
     )
 
 
@@ -84,8 +88,9 @@ def _counted(pixels: Floats, checkpoint: Checkpoint) -> Floats:
     return np.where(valid, values, np.nan)
 
 
-def _median_times(rivals: Sequence[_Timed], parameters: Sequence[float]) -> list[float]:
-    """They take turns, so that the machine's changes of pace fall on all alike."""
+def _median_times(rivals: Sequence[_Timed], parameters: Sequence[float]) -> tuple[str, list[float]]:
+    """The clock, and each rival's time. They take turns, so that the machine's changes of pace
+    fall on all alike. The GPU's clock is used only if it makes sense for them all."""
     for draw in rivals:
         draw(parameters[0])  # which compiles it
     rounds, deadline = [], time.perf_counter() + _SECONDS
@@ -93,29 +98,30 @@ def _median_times(rivals: Sequence[_Timed], parameters: Sequence[float]) -> list
         rounds.append([draw(parameter) for draw in rivals])
         if len(rounds) >= _FEWEST_ROUNDS and time.perf_counter() > deadline:
             break
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+    by_rival = list(zip(*rounds, strict=True))
+    wall = [statistics.median(each.wall for each in times) for times in by_rival]
+    gpu = [statistics.median(each.gpu or 0.0 for each in times) for times in by_rival]
+    is_complete = all(each.gpu for times in by_rival for each in times)
+    pairs = zip(gpu, wall, strict=True)
+    agree = all((outer - _OVERHEAD_MS) / 2 < inner <= outer for inner, outer in pairs)
+    return ("gpu", gpu) if is_complete and agree else ("wall", wall)
 
 
-def _stamped(
+def _time_drawable(
     device: wgpu.GPUDevice, drawable: Drawable, frame: wgpu.GPUTexture, at: float
-) -> float:
-    fill(device, drawable.evaluate, frame, at)
-    return drawable.timings.get("evaluate_ms", 0.0)
+) -> _Time:
+    wall = wall_milliseconds(device, lambda encoder: drawable.evaluate(encoder, frame, at))
+    return _Time(wall, drawable.timings.get("evaluate_ms"))
 
 
-def _stamped_source(
+def _time_source(
     device: wgpu.GPUDevice, source: Source, frame: wgpu.GPUTexture, at: float
-) -> float:
-    timer, encoder = PassTimer(device), device.create_command_encoder()
-    with timer.measure(encoder, "source") as timestamp_writes:
-        source.render(encoder, frame, at, timestamp_writes=timestamp_writes)
-    device.queue.submit([encoder.finish()])
-    return timer.milliseconds().get("source", 0.0)
+) -> _Time:
+    # A Python source has no pass to stamp.
+    timer = PassTimer(device, enabled=source.timed)
 
+    def record(encoder: wgpu.GPUCommandEncoder) -> None:
+        with timer.measure(encoder, "source") as timestamp_writes:
+            source.render(encoder, frame, at, timestamp_writes=timestamp_writes)
 
-def _clocked(device: wgpu.GPUDevice, draw: Draw, frame: wgpu.GPUTexture, at: float) -> float:
-    fence = device.create_buffer(size=4, usage="COPY_SRC")
-    began = time.perf_counter()
-    fill(device, draw, frame, at)
-    device.queue.read_buffer(fence)
-    return 1000 * (time.perf_counter() - began)
+    return _Time(wall_milliseconds(device, record), timer.milliseconds().get("source"))

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 from learned_shader import FilterTrainer, LearnedFilter, LearnedShaderError, reference
+from learned_shader.chain import MASKED
 from learned_shader.filters.options import PATCH
 from learned_shader.filters.stack import unpacked
 from learned_shader.gpu.tuning import TUNINGS
@@ -59,15 +60,15 @@ def assert_one_step_is_the_references(device, trainer):
         ((top, left),) = np.argwhere((given[..., :3] == patch[0, 0]).all(-1))
         np.testing.assert_array_equal(patch, given[top:, left:][: len(patch), : len(patch), :3])
         place = residual[scale * (top + model.reach) :, scale * (left + model.reach) :]
-        expected, counts = place[: scale * PATCH, : scale * PATCH], np.isfinite(own)
+        expected, counts = place[: scale * PATCH, : scale * PATCH], own != MASKED
         np.testing.assert_allclose(own[counts], expected[counts], atol=1e-6)
         corners.add((top, left))
     assert len(corners) == len(patches)
-    assert 0.3 < np.isfinite(wanted).mean() < 1
+    assert 0.3 < (wanted != MASKED).mean() < 1
 
     output, gradient = run_chain(model, weights, patches)
-    errors = np.where(np.isfinite(wanted), output - wanted, 0)
-    assert trainer.loss == pytest.approx(np.mean(errors**2), rel=1e-5)
+    errors = np.where(wanted != MASKED, output - wanted, 0)
+    assert trainer.loss == pytest.approx(np.mean(errors[wanted != MASKED] ** 2), rel=1e-5)
     expected = gradient(2 * errors / errors.size)
     np.testing.assert_allclose(10 * snapshot(trainer).first_moment, expected, atol=1e-5)
 

@@ -31,7 +31,7 @@ def test_a_call_is_one_pass_with_two_dispatches_a_step(device, trainer, frame, m
     monkeypatch.setattr(kernels, "record_pass", counting)
     for iterations in (8, 256):
         train(device, trainer, frame, 0, iterations)
-    assert passes == [1 + 2 * 8, 1 + 2 * 256]
+    assert passes == [2 + 2 * 8, 2 + 2 * 256]
 
 
 def test_the_trainer_does_not_keep_the_hosts_textures_alive(device, trainer):

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from learned_shader import Trainer, reference
+from learned_shader.description import build_model
 from learned_shader.gpu.adapters import describe, open_device
 from learned_shader.gpu.tuning import TUNINGS, tuning_for
 from learned_shader.model import TINY
+from learned_shader.resources import KERNELS
 from learned_shader.training.kernels import kernel_sources
 from learned_shader.training.options import Options
 from learned_shader.training.plan import make_plan
@@ -154,20 +156,35 @@ def test_published_weights_round_to_fp16_as_numpy_does(device, trainer, frame):
     random = np.random.default_rng(0)
     values = random.normal(size=TINY.size) * 10.0 ** random.integers(-9, 4, TINY.size)
     values[:12] = [*ties, *-ties]
+    values[TINY.padding] = 0
     values = values.astype(np.float32)
     trainer._restore(replace(snapshot(trainer), weights=values, average=values))
+    trainer._kernels.state.published.write(np.zeros(TINY.size))
     # No valid pixel, so no gradient: the step only publishes.
     train(device, trainer, upload(device, np.zeros((8, 8, 4))), iterations=1)
     expected = snapshot(trainer).average.astype(np.float16)
     np.testing.assert_array_equal(trainer._kernels.state.published.read(), expected)
 
 
+@pytest.mark.parametrize("hidden", [[32, 32], [64, 64]], ids=str)
 @pytest.mark.parametrize("tuning", TUNINGS)
-def test_workgroup_memory_is_within_the_default_limit(tuning):
+def test_workgroup_memory_is_within_the_default_limit(tuning, hidden):
     # wgpu enforces every other limit of the tests' devices, but not this one.
-    for name, code in kernel_sources(Options(), TUNINGS[tuning]).items():
+    options = Options(model=build_model({"hidden": hidden}))
+    for name, code in kernel_sources(options, TUNINGS[tuning]).items():
         arrays = re.findall(r"var<workgroup> \w+: array<(vec4f|f32), (\d+)>", code)
         assert len(arrays) == code.count("var<workgroup>")
-        assert bool(arrays) == (name != "sample" and not TUNINGS[tuning].in_textures)
+        assert bool(arrays) == (name in ("gradient", "adam") and not TUNINGS[tuning].in_textures)
         size = sum((4 if kind == "f32" else 16) * int(length) for kind, length in arrays)
         assert size <= DEFAULT_LIMITS["max-compute-workgroup-storage-size"]
+
+
+def test_on_a_gpu_threads_share_only_workgroup_memory():
+    assert not [path for path in KERNELS.rglob("*.wgsl") if "storageBarrier" in path.read_text()]
+    for name, tuning in TUNINGS.items():
+        code = "".join(
+            kernel_sources(Options(model=build_model({"preset": "grid"})), tuning).values()
+        )
+        assert set(re.findall(r"(\w+)Barrier", code)) == {
+            "texture" if name == "llvmpipe" else "workgroup"
+        }

@@ -96,7 +96,11 @@ def reference_step(model, state, gradient, rate):
 
 @pytest.mark.parametrize(
     ("tuning", "model"),
-    [("discrete", {"hidden": [18, 16]}), ("llvmpipe", {"hidden": [44, 17], "bands": 0})],
+    [
+        ("discrete", {"hidden": [64, 18]}),
+        ("cpu", {"hidden": [18, 16], "bands": 1}),
+        ("llvmpipe", {"hidden": [44, 17], "bands": 0}),
+    ],
 )
 def test_preconditioned_steps_match_the_reference(backend_device, monkeypatch, tuning, model):
     use_tuning(monkeypatch, tuning)

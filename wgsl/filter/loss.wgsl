@@ -1,12 +1,13 @@
 // Starts the backward pass: the gradient at the last pre-activation, and the loss.
 //
 // A thread owns a slice of the numbers, and leaves their loss in the last column of that slice's row
-// of partial gradients. As Adam expects, a loss's deltas are half its slope. Where `wanted` is not
-// finite there is no loss: that marks masked pixels, and the lanes past the last sample.
+// of partial gradients. As Adam expects, a loss's deltas are half its slope. Where `wanted` is
+// MASKED there is no loss: that marks masked pixels, and the lanes past the last sample.
 $$ from "loops.wgsl" import each
 $$ from "table.wgsl" import table
 $$ from "filter/tensor.wgsl" import activation, tensor
-$$ include "finite.wgsl"
+
+const MASKED = vec4f({{ MASKED }}f);
 
 {{ tensor("output", 0, "read", shape, in_textures) }}
 {{ tensor("wanted", 1, "read", shape, in_textures) }}
@@ -60,9 +61,10 @@ $$ call each("item", "id.x", slices.count, rows * columns)
         let column = item % {{ columns }}u;
         let row = item / {{ columns }}u;
         let wanted_here = load_wanted(column, row);
-        let found = term(load_output(column, row), wanted_here);
-        losses += select(vec4f(), found.loss, is_finite(wanted_here));
-        store_delta(column, row, select(vec4f(), found.delta, is_finite(wanted_here)));
+        let counts = wanted_here != MASKED;
+        let found = term(load_output(column, row), select(vec4f(), wanted_here, counts));
+        losses += select(vec4f(), found.loss, counts);
+        store_delta(column, row, select(vec4f(), found.delta, counts));
 $$ endcall
     store_partials({{ partial_columns - 1 }}u, id.x, losses);
 $$ if is_step

@@ -70,19 +70,23 @@ $$ set side = output.width // model.scale
     if id.x < {{ side ** 2 }}u {
         let at = vec2u(id.x % {{ side }}u, id.x / {{ side }}u);
         let usable = vec4({% for k in range(4) %}is_usable(4u * id.y + {{ k }}u, corner{{ k }} + vec2i(at)), {% endfor %});
-        // An infinity, which marks a masked pixel. WGSL does not allow one as a constant.
-        let masked = bitcast<vec4f>(vec4u(0x7f800000u | (call.encode_srgb & 0x80000000u)));
+        let in_batch = 4u * id.y + vec4u(0u, 1u, 2u, 3u) < vec4u({{ options.batch_size }}u);
+        var masked = 0u;
 $$ call each("phase", "0u", 1, model.scale ** 2)
             let pixel = at * SCALE + vec2u(phase % 2u, phase / 2u);
             let channels = transpose(mat4x4f({% for k in range(4) %}residual(SCALE * corner{{ k }} + vec2i(pixel)), {% endfor %}));
             let counts = usable & (channels[3] > vec4f());
 $$ for channel in range(3)
-            set_wanted(id.y, {{ channel }}u, pixel.y, pixel.x, select(masked, channels[{{ channel }}], counts));
+            set_wanted(id.y, {{ channel }}u, pixel.y, pixel.x, select(vec4f({{ MASKED }}f), channels[{{ channel }}], counts));
 $$ endfor
+            masked += dot(vec4u(in_batch & !counts), vec4u(3u));
             if any(counts) && atomicLoad(&state.saw_valid_sample) == 0u {
                 atomicStore(&state.saw_valid_sample, 1u);
             }
 $$ endcall
+        if masked > 0u {
+            atomicAdd(&state.masked[step % STEPS_AHEAD], masked);
+        }
     }
     if id.x + id.y == 0u {
         state.learning_rate = call.learning_rate;
