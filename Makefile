@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench system test-system
+.PHONY: demo test test-newest lint bench system test-system
 
 # Each run gets a new directory, because a checkpoint is never overwritten.
 demo: .venv/installed
@@ -11,6 +11,9 @@ demo: .venv/installed
 
 test: .venv/installed-dev examples/threejs/node_modules
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-newest: .venv/installed-dev test-system
+	@sh tools/newest.sh
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

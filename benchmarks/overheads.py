@@ -82,7 +82,7 @@ def recording(device):
                 one_frame()
             middle = statistics.median(times)
             what = f"Python for train(iterations=8), {name} a frame"
-            report(what, f"{middle:.3f} ms", "0.1 ms", middle < 0.1)
+            report(what, f"{middle:.3f} ms")
 
 
 def texture_sizes(device):

@@ -7,3 +7,11 @@ class LearnedShaderError(Exception):
 
 class ArgumentError(LearnedShaderError, ValueError):
     """An argument has the wrong type or lies outside its limits."""
+
+
+def own_failure(action: str, detail: object) -> LearnedShaderError:
+    """For a fault of this package or of its installation, which the user's input did not cause."""
+    return LearnedShaderError(
+        f"learned-shader failed to {action} ({detail}). The fault is in the program or in a "
+        "package that it uses, not in your file. Please report it, with what `pip list` prints."
+    )

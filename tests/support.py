@@ -100,7 +100,8 @@ def train(device, trainer, texture, parameter=0.0, iterations=8, **options):
 
 
 def use_tuning(monkeypatch, name):
-    monkeypatch.setattr("learned_shader.training.trainer.tuning_for", lambda _: TUNINGS[name])
+    for package in ("training", "filters"):
+        monkeypatch.setattr(f"learned_shader.{package}.trainer.tuning_for", lambda _: TUNINGS[name])
 
 
 def snapshot(trainer):

@@ -5,8 +5,8 @@
 // improved, other threads read every row's first moments, both plain and along the directions.
 $$ if tuning.in_textures
 //
-// Only llvmpipe gets here. It runs a workgroup on one CPU thread, which sees its own stores, and it
-// reads a texture much faster than workgroup memory.
+// Only llvmpipe and Direct3D get here. The first runs a workgroup on one CPU thread, which sees its
+// own stores. On the second, a barrier makes stores visible within the workgroup.
 fn exchange_barrier() {
     textureBarrier();
 }

@@ -1,4 +1,7 @@
 // The built-in functions of GLSL that WGSL lacks or defines otherwise, for translated shaders.
+//
+// `uneven` is a constant: whether the call is in a loop whose length may differ between pixels.
+// GLSL leaves derivatives undefined there. FXC is given none, as it is in browsers on Windows.
 
 // Zero, from an input of the draw, so that no compiler knows it.
 var<private> glsl_zero: f32;
@@ -40,6 +43,17 @@ fn glsl_isinf{{ n }}(x: {{ floats }}) -> {{ bools }} {
     return (bitcast<{{ uints }}>(x) & {{ uints }}(0x7fffffffu)) == {{ uints }}(0x7f800000u);
 }
 
+$$ for name, builtin in (("dFdx", "dpdx"), ("dFdy", "dpdy"), ("fwidth", "fwidth"))
+fn glsl_{{ name }}{{ n }}(x: {{ floats }}, uneven: bool) -> {{ floats }} {
+$$ if for_fxc
+    if uneven {
+        return {{ floats }}();
+    }
+$$ endif
+    return {{ builtin }}(x);
+}
+
+$$ endfor
 // Negative numbers wrap round, as hashes of coordinates expect. WGSL would make them all 0.
 fn glsl_to_uint{{ n }}(x: {{ floats }}) -> {{ uints }} {
     return select({{ uints }}(x), {{ uints }}({{ ints }}(x)), x < {{ floats }}());
@@ -88,7 +102,13 @@ $$ for way, builtin, parameters, arguments in (
     ("Lod", "textureSampleLevel", ", level: f32", ", level"),
     ("Grad", "textureSampleGrad", ", dx: vec2f, dy: vec2f", ", dx, dy"),
 )
-fn glsl_sample{{ way }}(channel: u32, uv: vec2f{{ parameters }}) -> vec4f {
+$$ set derives = way in ("", "Bias")
+fn glsl_sample{{ way }}(channel: u32, uv: vec2f{{ parameters }}{{ ", uneven: bool" if derives }}) -> vec4f {
+$$ if for_fxc and derives
+    if uneven {
+        return glsl_sampleLod(channel, uv, 0.0);
+    }
+$$ endif
 $$ for number in channels
     if channel == {{ number }}u {
         return {{ builtin }}(glsl_image{{ number }}, glsl_sampler{{ number }}, uv{{ arguments }});
@@ -118,3 +138,12 @@ $$ for number in channels
 $$ endfor
     return vec4f(0.0, 0.0, 0.0, 1.0);
 }
+$$ if translation.tables is not none
+
+// The long constant arrays, as one run of texels.
+@group(0) @binding({{ 2 * channels | length + 1 }}) var glsl_tables: texture_2d<u32>;
+
+fn glsl_table(at: i32) -> vec4u {
+    return textureLoad(glsl_tables, vec2i(at & 1023, at >> 10u), 0);
+}
+$$ endif

@@ -5,7 +5,9 @@ diagnostic(off, derivative_uniformity);
 $$ include "glsl.wgsl"
 
 fn learned_shader_source(position: vec2f, size: vec2f, parameter: f32) -> vec4f {
+$$ if not for_fxc
     glsl_zero = min(size.x, 0.0);
+$$ endif
     uniform_gl_FragCoord = vec4f(position, 0.5, 1.0);
     uniform_iResolution = vec3f(size, 1.0);
     uniform_iTime = parameter;
@@ -21,9 +23,9 @@ $$ endfor
 $$ for name, type in translation.uniforms.items() if name in translation.reads and name not in varying and type.kind == "float" and not type.is_matrix
     uniform_{{ name }} += glsl_zero;
 $$ endfor
-    glsl_globals();
+    glsl_globals(false);
     var color = vec4f();
-    {{ translation.entry }}(&color, uniform_gl_FragCoord.xy);
+    {{ translation.entry }}(&color, uniform_gl_FragCoord.xy, false);
     // The site's canvas is opaque, clamps, and shows NaN as black.
     return vec4f(select(saturate(color), vec4f(), glsl_isnan4(color)).rgb, 1.0);
 }

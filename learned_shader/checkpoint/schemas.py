@@ -85,7 +85,7 @@ def read_model(metadata: Mapping[str, Any]) -> Model | FilterModel:
         raise LearnedShaderError(f'{METADATA} lacks the key "{error.args[0]}".') from None
     except ArgumentError:
         raise
-    except (TypeError, ValueError) as error:
+    except (OverflowError, TypeError, ValueError) as error:
         raise LearnedShaderError(f"{METADATA} describes its model wrongly: {error}.") from None
     return model
 

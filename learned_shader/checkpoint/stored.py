@@ -49,7 +49,7 @@ class Stored(ABC):
         """The size trained at, where the checkpoint records a usable one."""
         match self.facts.get("size"):
             case [int() | float() as width, int() | float() as height]:
-                if all(side > 0 and side % 1 == 0 for side in (width, height)):
+                if all(0 < side <= checks.MAX_PIXELS and side % 1 == 0 for side in (width, height)):
                     return int(width), int(height)
         return None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..checkpoint.directory import RESUME, holds_file
 from ..checkpoint.filters import FilterCheckpoint
 from ..checkpoint.format import Checkpoint, read_either
+from ..errors import ArgumentError
 from ..export.interface import arguments
 from ..gpu.adapters import describe, list_adapters, open_device
 from ..sources.probe import loop_limit
@@ -14,8 +15,14 @@ from ..sources.scene import built_in_scenes
 from .output import say, say_json, say_table
 
 
-def run(directory: Path | None, as_json: bool, adapter: str | None) -> None:
-    if directory is None:
+def run(directory: Path | None, check: bool, as_json: bool, adapter: str | None) -> None:
+    if check and directory:
+        raise ArgumentError("--check tests the adapter, not a checkpoint. Leave out the directory.")
+    if check:
+        from .check import run as run_checks
+
+        run_checks(as_json, adapter)
+    elif directory is None:
         _show_machine(as_json, adapter)
     else:
         _show_checkpoint(directory, as_json)

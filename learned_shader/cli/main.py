@@ -213,6 +213,9 @@ def apply_filter(**arguments: Any) -> None:
 
 @main.command()
 @click.argument("directory", metavar="[DIR]", type=flags.PATH, required=False)
+@click.option(
+    "--check", is_flag=True, help="Test whether the adapter gives right answers, in about a minute."
+)
 @flags.as_json
 @flags.adapter
 def info(**arguments: Any) -> None:

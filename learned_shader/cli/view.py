@@ -82,7 +82,8 @@ def run(
     except ImportError as error:
         raise LearnedShaderError(
             f"The viewer's packages are missing ({error}). In the project's directory, run: "
-            'pip install ".[viewer]". `train` and `render` work without them.'
+            'pip install ".[viewer]". On a Mac they need macOS 14. `train` and `render` work '
+            "without them."
         ) from None
     check_display()
 

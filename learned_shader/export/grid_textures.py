@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import wgpu
 
 from ..checkpoint.format import Checkpoint
+from ..gpu.limits import require
 from ..model import Floats
 
 
@@ -38,6 +40,18 @@ class GridTexture:
     def scales(self) -> list[float]:
         """Times a coordinate from -1 to 1, plus 0.5, these reach the outermost texels' centres."""
         return [(side - 1) / (2 * side) for side in self.size[: self.dimensions]]
+
+    def uploaded(self, device: wgpu.GPUDevice, data: bytes) -> wgpu.GPUTextureView:
+        require(device, f"max-texture-dimension-{self.dimensions}d", max(self.size), "a grid")
+        texture = device.create_texture(
+            size=self.size,
+            dimension=f"{self.dimensions}d",
+            format=self.format,
+            usage="TEXTURE_BINDING|COPY_DST",
+        )
+        layout = {"bytes_per_row": self.texels[0, 0].nbytes, "rows_per_image": self.size[1]}
+        device.queue.write_texture({"texture": texture}, data, layout, self.size)
+        return texture.create_view()
 
 
 def grid_textures(checkpoint: Checkpoint) -> list[GridTexture]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .body import Body
 from .errors import GlslError
-from .types import INT, Type
+from .types import Type
 from .values import Place, Value, constant
 
 _COMPONENT_SETS = ("xyzw", "rgba", "stpq")
@@ -28,7 +28,8 @@ def components(vector: Value, chosen: list[int]) -> Value:
         return constant(type, vector.known[chosen])
     if vector.place is None:
         letters = "".join("xyzw"[at] for at in chosen)
-        return Value(type, f"{vector.code}.{letters}", literal=vector.literal)
+        choices = tuple((test, components(choice, chosen)) for test, choice in vector.choices)
+        return Value(type, f"{vector.code}.{letters}", literal=vector.literal, choices=choices)
     letters = "".join((vector.place.components or "xyzw")[at] for at in chosen)
     code = f"{vector.place.reference}.{letters}"
     place = Place(code) if type.is_scalar else Place(vector.place.reference, letters)
@@ -47,12 +48,17 @@ def index(body: Body, value: Value, position: Value) -> Value:
         return element(value, position.integer)
     # WebGL clamps an index. Other back ends may give any element, or zero.
     at = f"clamp(i32({body.at_run_time(position).code}), 0, {type.length - 1})"
-    if value.place and value.place.components:
-        order = constant(INT.resized(type.size), list(map("xyzw".index, value.place.components)))
-        code = f"{value.place.reference}[{order.code}[{at}]]"
-    else:
-        code = f"{value.code}[{at}]"
-    return Value(type.element, code, value.place and Place(code))
+    if value.table:
+        return Value(type.element, f"{value.table}_at({at})")
+    code = f"{value.code}[{at}]"
+    if type.kind == "array" or not (value.place or value.choices):
+        return Value(type.element, code, value.place and Place(code))
+    choices = (
+        (f"{test} && {at} == {chosen}".removeprefix(" && "), element(whole, chosen))
+        for test, whole in value.choices or [("", value)]
+        for chosen in range(type.length)
+    )
+    return Value(type.element, code, choices=tuple(choices))
 
 
 def element(value: Value, position: int) -> Value:
@@ -64,10 +70,11 @@ def element(value: Value, position: int) -> Value:
 
 def _member(whole: Value, position: int, type: Type, code: str) -> Value:
     given = whole.members[position] if whole.members else None
-    if given and given.known is not None:
+    if given and (given.known is not None or given.table):
         return given
-    members = given.members if given else ()
-    return Value(type, code, whole.place and Place(code), whole.literal, members=members)
+    members, bits = (given.members, given.bits) if given else ((), b"")
+    place = whole.place and Place(code)
+    return Value(type, code, place, whole.literal, members=members, bits=bits)
 
 
 def elements(body: Body, value: Value) -> list[Value]:

@@ -2,32 +2,59 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from .errors import GlslError
+from .limits import MAX_COMPARED_SCALARS, MAX_TYPE_SCALARS, MAX_WGSL_CHARACTERS, Allowance
+from .tables import Tables
 from .types import Type
 from .values import Place, Value
 
 # Longer expressions get a name, because wgpu's parser limits how deeply they nest.
 _LONGEST_EXPRESSION = 200
-_LARGEST_TYPE = 2**16  # scalars
 
 # Each with the GLSL line that it comes from.
 Statements = list[tuple[str, int]]
 
 
-class Body:
+class Shared:
+    """What all the functions of one shader have in common."""
+
     def __init__(self) -> None:
+        self.tables = Tables()
+        self.characters = Allowance(
+            MAX_WGSL_CHARACTERS, "the shader becomes over {} characters of WGSL"
+        )
+        self.compared = Allowance(
+            MAX_COMPARED_SCALARS, "`==` and `!=` compare over {} numbers of arrays and structs"
+        )
+
+
+class Body:
+    def __init__(self, shared: Shared) -> None:
+        self.shared = shared
+        self.assigned: set[str] = set()  # the variables that get a value after their first
         self.line = 0
         # All variables are declared first, so that no rearranging can take one out of scope.
         self.variables: Statements = []
         self.statements: Statements = []
         self.inside: list[str] = []  # the loops and switches round what is being written
+        # Whether neighbouring pixels may pass through one of those loops a different number of
+        # times. Direct3D's FXC must unroll such a loop if it takes a derivative, and often cannot.
+        self.is_uneven = False
+        self.derivatives: set[bool] = set()  # for those that it takes, `is_uneven` at the time
         self._names = 0
 
+    @property
+    def uneven(self) -> str:
+        """WGSL for the same, which counts the callers' loops too."""
+        return "true" if self.is_uneven else "uneven"
+
     def write(self, statement: str) -> None:
+        self.shared.characters.spend(len(statement))
         self.statements.append((statement, self.line))
 
     @contextmanager
@@ -59,11 +86,11 @@ class Body:
 
     def snapshot(self, value: Value) -> Value:
         """The value as it is now, cheap to mention several times."""
-        if value.known is not None:
+        if value.known is not None or value.table:
             return value
         name = self.fresh_name()
         self.write(f"let {name} = {value.code};")
-        return replace(value, code=name, place=None)
+        return replace(value, code=name, place=None, choices=())
 
     def reusable(self, value: Value) -> Value:
         return value if value.code.isidentifier() else self.snapshot(value)
@@ -80,16 +107,23 @@ class Body:
 
     def assign(self, target: Value, value: Value) -> Value:
         """Returns what was assigned."""
-        place = target.place
-        if place is None:
+        if not (target.place or target.choices):
             raise GlslError("this cannot be assigned to: it is constant, or not a variable")
         check_same(target.type, value.type)
         value = self.snapshot(value)
+        if target.place:
+            self._store(target.place, value)
+        for at, (condition, choice) in enumerate(target.choices):
+            with self.block(f"{'else ' * (at > 0)}if {condition}"):
+                self.assign(choice, value)
+        return value
+
+    def _store(self, place: Place, value: Value) -> None:
+        self.assigned.add(re.split(r"[.\[]", place.reference)[0])
         if not place.components:
             self.write(f"{place.reference} = {value.code};")
         for to, source in zip(place.components, "xyzw", strict=False):
             self.write(f"{place.reference}.{to} = {value.code}.{source};")
-        return value
 
 
 def check_same(wanted: Type, given: Type) -> None:
@@ -102,8 +136,8 @@ def check_storable(type: Type) -> None:
         raise GlslError("a variable cannot be void")
     if type.scalars == 0:
         raise GlslError("the array needs a size")
-    if type.scalars > _LARGEST_TYPE:
-        raise GlslError(f"{type} holds over {_LARGEST_TYPE:,} numbers, too many for one pixel")
+    if type.scalars > MAX_TYPE_SCALARS:
+        raise GlslError(f"{type} holds over {MAX_TYPE_SCALARS:,} numbers, too many for one pixel")
 
 
 def hint(*types: Type) -> str:

@@ -21,7 +21,7 @@ from .values import Value, constant
 _ROWS = [
     ("radians degrees sin cos tan asin acos atan sinh cosh", "F", "F", "{name}({0})"),
     ("asinh acosh atanh exp log exp2 log2 sqrt abs sign", "F", "F", "{name}({0})"),
-    ("floor ceil trunc round fract fwidth", "F", "F", "{name}({0})"),
+    ("floor ceil trunc round fract", "F", "F", "{name}({0})"),
     # Some drivers overflow to NaN where the answer is plainly 1.
     ("tanh", "F", "F", "tanh(clamp({0}, {R}(-10.0), {R}(10.0)))"),
     ("abs sign", "I", "I", "{name}({0})"),
@@ -65,8 +65,7 @@ _ROWS = [
     *(("notEqual", f"{kind} {kind}", "B", "({0} != {1})") for kind in "NB"),
     ("any all", "B", "bool", "{name}({0})"),
     ("not", "B", "B", "(!{0})"),
-    ("dFdx", "F", "F", "dpdx({0})"),
-    ("dFdy", "F", "F", "dpdy({0})"),
+    ("dFdx dFdy fwidth", "F", "F", "glsl_{name}{n}({0}, {uneven})"),
     *(("determinant", f"mat{n}", "float", "determinant({0})") for n in (2, 3, 4)),
     *(("inverse", f"mat{n}", f"mat{n}", f"glsl_inverse{n}({{0}})") for n in (2, 3, 4)),
     ("textureSize", "sampler2D int", "ivec2", "glsl_size({0}, {1})"),
@@ -123,7 +122,10 @@ def call_built_in(body: Body, name: str, arguments: Sequence[Value]) -> Value:
         for at, argument in enumerate(arguments)
     ]
     size = max(argument.size for argument in types)
-    return body.computed(type, template.format(*codes, name=name, R=type.wgsl, n=size))
+    if "{uneven}" in template:
+        body.derivatives.add(body.is_uneven)
+    code = template.format(*codes, name=name, R=type.wgsl, n=size, uneven=body.uneven)
+    return body.computed(type, code)
 
 
 def no_overload(name: str, types: Sequence[Type]) -> GlslError:
@@ -176,5 +178,5 @@ def _sampling_rows() -> Iterator[_Row]:
             f"texture{projection}{way.replace('Bias', '')}{'Offset' * offset}",
             " ".join(["sampler2D", point_type, *parameters]),
             "vec4",
-            f"glsl_sample{way}({codes})",
+            f"glsl_sample{way}({codes}{', {uneven}' * (way in ('', 'Bias'))})",
         )

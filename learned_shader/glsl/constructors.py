@@ -32,7 +32,10 @@ def construct(body: Body, type: Type, arguments: Sequence[Value]) -> Value:
 def joined(body: Body, type: Type, pieces: Sequence[Value]) -> Value:
     """WGSL's own constructor, for pieces that it accepts."""
     code = f"{type.wgsl}({', '.join(piece.code for piece in pieces)})"
-    return body.computed(type, code, all(piece.literal for piece in pieces))
+    made = body.computed(type, code, all(piece.literal for piece in pieces))
+    if all(piece.bits for piece in pieces):
+        return replace(made, bits=b"".join(piece.bits for piece in pieces))
+    return made
 
 
 def _aggregate(body: Body, type: Type, arguments: Sequence[Value]) -> Value:
@@ -46,8 +49,10 @@ def _aggregate(body: Body, type: Type, arguments: Sequence[Value]) -> Value:
         raise GlslError(f"{type} takes {len(wanted)} values, not {len(arguments)}")
     for member, argument in zip(wanted, arguments, strict=True):
         check_same(member, argument.type)
+    if table := body.shared.tables.add(type, arguments, body.line):
+        return table
     made = joined(body, type, arguments)
-    return replace(made, members=tuple(arguments)) if made.literal else made
+    return replace(made, members=tuple(arguments)) if made.literal or made.bits else made
 
 
 def _matrix(body: Body, type: Type, arguments: Sequence[Value]) -> Value:

@@ -18,6 +18,7 @@ class Declarations:
 
     def __init__(self, names: Names, function: Function) -> None:
         self._names = names
+        self._function = function
         self._body = function.body
         self._expressions = Expressions(names, function)
 
@@ -35,21 +36,24 @@ class Declarations:
         allowed = {"const", "uniform"} if is_global else {"const"}
         if unexpected := qualifiers - allowed:
             raise GlslError(f"a variable here cannot be `{min(unexpected)}`")
-        for name, type, initial in self._declarators(node):
+        for key, name, type, initial in self._declarators(node):
             if "uniform" in qualifiers:
                 variable = self._uniform(name, type, initial)
-            elif "const" not in qualifiers:
+            elif "const" not in qualifiers and key not in self._names.constants:
                 variable = self._variable(name, type, initial, is_global)
+                if initial and initial.table:
+                    owner = None if is_global else self._function
+                    self._names.table_variables[key] = owner, variable.code
             elif initial is None:
                 raise GlslError(f"the constant `{name}` needs a value")
-            elif initial.known is None:
+            elif initial.known is None and not initial.table:
                 code = self._variable(name, type, initial, is_global).code
-                variable = Value(type, code, members=initial.members)
+                variable = Value(type, code, members=initial.members, bits=initial.bits)
             else:
                 variable = initial
             self._names.declare(name, variable)
 
-    def _declarators(self, node: Node) -> Iterator[tuple[str, Type, Value | None]]:
+    def _declarators(self, node: Node) -> Iterator[tuple[int, str, Type, Value | None]]:
         _, type_node, *declarators = parts(node)
         common = self.type(type_node)
         for declarator in declarators:
@@ -62,7 +66,7 @@ class Declarations:
                 check_storable(type)
                 if initial:
                     check_same(type, initial.type)
-            yield str(name), type, initial
+            yield id(declarator), str(name), type, initial
 
     def _dimensioned(self, type: Type, dimension: Node | None) -> Type:
         return type if dimension is None else self._expressions.array(type, parts(dimension)[0])
@@ -91,7 +95,7 @@ class Declarations:
         name, *fields = parts(node)
         members: dict[str, Type] = {}
         for field in fields:
-            for label, type, initial in self._declarators(field):
+            for _, label, type, initial in self._declarators(field):
                 if initial or label in members:
                     problem = "cannot have a value" if initial else "is already declared"
                     raise GlslError(f"the field `{label}` {problem}", line_of(field))

@@ -196,7 +196,9 @@ class Expressions:
                 copy = body.variable(argument.type, argument)
                 codes.append("&" + copy.code)
                 outputs.append((argument, copy))
-        call = f"{function.wgsl}({', '.join(codes)})"
+        if body.is_uneven:
+            self._function.uneven_calls.add(function)
+        call = f"{function.wgsl}({', '.join([*codes, body.uneven])})"
         if function.result == VOID:
             body.write(call + ";")
             result = _NOTHING

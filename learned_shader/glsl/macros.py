@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .errors import GlslError
+from .limits import MAX_MACRO_DEPTH, MAX_MACRO_TOKENS, Allowance
 from .tokens import Token, lines_of
-
-# Each macro can double the last, so a short text can stand for an endless one.
-MAX_TOKENS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Macro:
 class Macros:
     def __init__(self) -> None:
         self.defined: dict[str, Macro] = {}
-        self._tokens_made = 0
+        self._tokens = Allowance(MAX_MACRO_TOKENS, "the macros expand to over {} tokens")
 
     def define(self, name: str, rest: Sequence[Token]) -> None:
         """`rest` is what follows the name in `#define`."""
@@ -55,6 +53,7 @@ class Macros:
                 pending += reversed(self._substituted(token, macro, {}, token.hidden))
             elif (following := take()) and following.text == "(":
                 arguments, closer = _arguments(token, macro.parameters, stream)
+                self._tokens.spend(sum(len(given) + 1 for given in arguments.values()), token.line)
                 hidden = token.hidden & closer.hidden
                 pending += reversed(self._substituted(token, macro, arguments, hidden))
             else:
@@ -70,9 +69,10 @@ class Macros:
         can_paste = False
         for before, token, after in zip(texts, macro.body, texts[2:], strict=False):
             if token.text == "##":
+                self._tokens.spend(1, call.line)
                 continue
             if token.text not in arguments:
-                piece = [token._replace(line=call.line)]
+                piece = [Token(token.kind, token.text, call.line, token.spaced)]
             elif "##" in (before, after):
                 piece = arguments[token.text]
             else:
@@ -85,11 +85,12 @@ class Macros:
                 piece = [*joined, *piece[1:]]
             can_paste = pasting or bool(piece)
             result += piece
-            self._tokens_made += len(piece)
-            if self._tokens_made > MAX_TOKENS:
-                raise GlslError(f"the macros expand to over {MAX_TOKENS:,} tokens", call.line)
+            self._tokens.spend(len(piece) or 1, call.line)
         hidden |= {call.text}
-        return [token._replace(hidden=token.hidden | hidden) for token in result]
+        if len(hidden) > MAX_MACRO_DEPTH:
+            raise GlslError(f"the macros here are over {MAX_MACRO_DEPTH} deep", call.line)
+        united = {own: own | hidden for own in {token.hidden for token in result}}
+        return [Token(*token[:-1], united[token.hidden]) for token in result]
 
 
 def _arguments(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from .body import check_storable
+import numpy as np
+from numpy.typing import NDArray
+
+from .body import Body, check_storable
 from .declarations import Declarations, qualifiers_of
 from .errors import GlslError, UnusableError, at_line
 from .names import Function, Names
@@ -18,9 +21,9 @@ from .values import Place, Value
 
 @dataclass(frozen=True)
 class Translation:
-    """Call `glsl_globals()` after setting `glsl_zero` and each `uniform_NAME`, and then `entry`.
+    """Call `glsl_globals` after setting `glsl_zero` and each `uniform_NAME`, and then `entry`.
 
-    The code needs `wgsl/glsl.wgsl` after it.
+    Give both a last argument of `false`, for `Body.uneven`. Put `wgsl/glsl.wgsl` after the code.
     """
 
     code: str
@@ -28,15 +31,18 @@ class Translation:
     origins: list[int]  # for each line of the code, the GLSL line that it comes from
     uniforms: Mapping[str, Type]
     reads: Mapping[str, int]  # the uniforms that the entry point can reach, and where
+    tables: NDArray[np.uint32] | None  # the image that `glsl_table` reads
+    has_uneven_derivatives: bool
 
 
 def translate(tokens: Iterable[Token], environment: str, entry: str) -> Translation:
     """`environment` declares the host's uniforms and the function `entry`, in GLSL."""
-    module = _Module()
-    module.add(parse(token for line in lines_of(environment) for token in line))
-    (main,) = module.names.functions[entry].values()
-    with module.names.scope():
-        module.add(parse(tokens))
+    units = parse(token for line in lines_of(environment) for token in line), parse(tokens)
+    module = _Module(*units, entry)
+    # People leave `const` off their tables, and only the whole shader shows that they never change.
+    if constants := module.unchanged_tables():
+        module = _Module(*units, entry, constants)
+    main = module.main
     if not main.defined:
         wanted = ", ".join(map("{} {}".format, main.directions, main.parameters))
         raise GlslError(f"there is no function `{main.result} {entry}({wanted})`")
@@ -47,22 +53,42 @@ def translate(tokens: Iterable[Token], environment: str, entry: str) -> Translat
     for function in functions:
         lines += _definition(function)
         reads = function.reads | reads
+    readers, tables = module.names.shared.tables.used_by("\n".join(text for text, _ in lines))
+    lines += readers
     return Translation(
         code="\n".join(text for text, _ in lines),
         entry=main.wgsl,
         origins=[line for _, line in lines],
         uniforms={name: value.type for name, value in module.names.uniforms.items()},
         reads=reads,
+        tables=tables,
+        has_uneven_derivatives=_has_uneven_derivatives(functions),
     )
 
 
 class _Module:
-    def __init__(self) -> None:
-        self.names = Names()
-        self.globals = Function("", "glsl_globals", defined=True)
+    def __init__(
+        self, environment: Node, unit: Node, entry: str, constants: Collection[int] = ()
+    ) -> None:
+        self.names = Names(constants)
+        self.globals = Function("", "glsl_globals", Body(self.names.shared), defined=True)
         self._declarations = Declarations(self.names, self.globals)
+        self._add(environment)
+        (self.main,) = self.names.functions[entry].values()
+        with self.names.scope():
+            self._add(unit)
 
-    def add(self, unit: Node) -> None:
+    def unchanged_tables(self) -> set[int]:
+        overloads = self.names.functions.values()
+        functions = [self.globals, *(function for some in overloads for function in some.values())]
+        anywhere = set[str]().union(*(function.body.assigned for function in functions))
+        return {
+            key
+            for key, (owner, code) in self.names.table_variables.items()
+            if code not in (owner.body.assigned if owner else anywhere)
+        }
+
+    def _add(self, unit: Node) -> None:
         for node in parts(unit):
             with at_line(line_of(node)):
                 if node.data == "declaration":
@@ -86,6 +112,7 @@ class _Module:
         declared = Function(
             str(name),
             f"f{self.names.serial()}_{name}",
+            Body(self.names.shared),
             self._declarations.type(result),
             types,
             directions,
@@ -141,17 +168,25 @@ def _reachable(roots: list[Function]) -> list[Function]:
     return list(found)
 
 
+def _has_uneven_derivatives(callees_first: list[Function]) -> bool:
+    takers: set[Function] = set()
+    for function in callees_first:
+        if function.body.derivatives or takers & function.calls.keys():
+            takers.add(function)
+    return any(True in each.body.derivatives or takers & each.uneven_calls for each in takers)
+
+
 def _definition(function: Function) -> Iterator[tuple[str, int]]:
     body, result = function.body, function.result
-    parameters = ", ".join(
-        f"p{at}: {type.wgsl}" if direction == "in" else f"p{at}: ptr<function, {type.wgsl}>"
+    parameters = "".join(
+        f"p{at}: {type.wgsl}, " if direction == "in" else f"p{at}: ptr<function, {type.wgsl}>, "
         for at, (type, direction) in enumerate(
             zip(function.parameters, function.directions, strict=True)
         )
     )
     returns = "" if result == VOID else f" -> {result.wgsl}"
     first_line = body.statements[0][1] if body.statements else body.line
-    yield f"fn {function.wgsl}({parameters}){returns} {{", first_line
+    yield f"fn {function.wgsl}({parameters}uneven: bool){returns} {{", first_line
     yield from body.variables
     yield from body.statements
     # GLSL lets a function run off its end.

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from .body import Body, Statements
+from .body import Body, Shared, Statements
 from .errors import GlslError, UnusableError
 from .types import BOOL, TYPES, VOID, Type
 from .values import Value, constant
@@ -17,19 +17,25 @@ from .values import Value, constant
 class Function:
     name: str
     wgsl: str
+    body: Body
     result: Type = VOID
     parameters: tuple[Type, ...] = ()
     directions: tuple[str, ...] = ()  # in, out or inout
-    body: Body = field(default_factory=Body)
     defined: bool = False
     unusable: UnusableError | None = None
     # Each with the line where it first does so.
     calls: dict[Function, int] = field(default_factory=dict)
     reads: dict[str, int] = field(default_factory=dict)  # uniforms
+    uneven_calls: set[Function] = field(default_factory=set)  # see `Body.is_uneven`
 
 
 class Names:
-    def __init__(self) -> None:
+    def __init__(self, constants: Collection[int] = ()) -> None:
+        self.shared = Shared()
+        # Variables that start as a table, by the `id` of their declarator, and those of them that
+        # an earlier translation found never to change.
+        self.table_variables: dict[int, tuple[Function | None, str]] = {}
+        self.constants = constants
         self.functions: dict[str, dict[tuple[Type, ...], Function]] = {}
         # Functions that take something with no type here, such as a cube map.
         self.unusable: dict[str, UnusableError] = {}

@@ -62,6 +62,7 @@ def binary(body: Body, symbol: str, left: Value, right: Value) -> Value:
     if type is None:
         raise GlslError(f"`{symbol}` does not apply to {a} and {b}{hint(a, b)}")
     if symbol in ("==", "!=", "^^"):
+        body.shared.compared.spend(a.scalars if a.members else 0)
         equal = _equal(body, left, right)
         return equal if symbol == "==" else unary(body, "!", equal)
     if type.is_matrix and symbol != "*":

@@ -128,7 +128,8 @@ def _holds(condition: Sequence[Token], macros: Macros) -> bool:
                 name, _ = next(tokens, token), next(tokens, None)
             yield Token("number", str(int(name.text in macros.defined)), token.line)
 
-    tokens = macros.expand(with_defined_answered(iter(condition)))
+    # Whole first, because parsing is slower than finding that it is too long.
+    tokens = iter(list(macros.expand(with_defined_answered(iter(condition)))))
     try:
         return bool(_integer(parse(with_defined_answered(tokens), "expression", condition[0].line)))
     except ZeroDivisionError:

@@ -11,7 +11,7 @@ from .expressions import Expressions
 from .names import Function, Names
 from .syntax import Node, line_of, parts
 from .types import BOOL, INT, VOID
-from .values import constant
+from .values import Value, constant
 
 
 class Statements:
@@ -65,7 +65,7 @@ class Statements:
         with self._names.scope():
             if start:
                 self.write(start)
-            with self._breakable("loop"):
+            with self._breakable("loop", self._is_counted(start, test, step, inner)):
                 self._body.write(f"if !{self._loop_condition(test, inner)} {{ break; }}")
                 with self._body.block():
                     self._block(inner)
@@ -84,10 +84,20 @@ class Statements:
 
     def _loop_condition(self, test: Node | None, inner: Node) -> str:
         condition = self._expressions.typed(test, BOOL) if test else constant(BOOL, True)
-        ways_out = inner.find_pred(lambda node: node.data in ("break", "return", "discard"))
-        if condition.code == "true" and not any(ways_out):
+        if condition.code == "true" and not _has_way_out(inner):
             raise UnusableError("this loop never finishes, so drawing would time out")
         return condition.code
+
+    def _is_counted(
+        self, start: Node | None, test: Node | None, step: Node | None, inner: Node
+    ) -> bool:
+        """Whether it runs from one constant to another in constant steps, whatever the pixel."""
+        if not (start and start.data == "declaration" and test and step) or _has_way_out(inner):
+            return False
+        counters = {parts(declarator)[0] for declarator in parts(start)[2:]}
+        names = {parts(node)[0] for part in (start, test, step) for node in part.find_data("name")}
+        meanings = map(self._names.find, names - counters)
+        return all(not isinstance(meaning, Value) or meaning.bits for meaning in meanings)
 
     def _switch(self, test: Node, *items: Node) -> None:
         """WGSL has no fall-through, so this finds the label to start from and runs the rest."""
@@ -102,7 +112,7 @@ class Statements:
         default = next((at for at in labels if not parts(items[at])), len(items))
         start = body.variable(INT, constant(INT, default)).code
         with self._names.scope():
-            with body.set_aside() as cases, self._breakable("switch"):
+            with body.set_aside() as cases, self._breakable("switch", is_even=True):
                 tests = self._cases(items, labels, start)
             for at, number in tests.items():
                 wanted = constant(selector.type, number).code
@@ -122,12 +132,15 @@ class Statements:
         return numbers
 
     @contextmanager
-    def _breakable(self, kind: str) -> Iterator[None]:
+    def _breakable(self, kind: str, is_even: bool = False) -> Iterator[None]:
+        was_uneven = self._body.is_uneven
+        self._body.is_uneven |= not is_even
         self._inside.append(kind)
         self._body.write("loop {" if kind == "loop" else "switch 0 { default {")
         yield
         self._body.write("}" if kind == "loop" else "} }")
         self._inside.pop()
+        self._body.is_uneven = was_uneven
 
     def _return(self, expression: Node | None) -> None:
         result = self._function.result
@@ -148,3 +161,7 @@ class Statements:
 
     def _discard(self) -> None:
         self._body.write("discard;")
+
+
+def _has_way_out(statement: Node) -> bool:
+    return any(statement.find_pred(lambda node: node.data in ("break", "return", "discard")))

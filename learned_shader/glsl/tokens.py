@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .errors import GlslError
+from .limits import MAX_TOKEN_LENGTH
 
 _LEXEME = re.compile(
     r"""
@@ -41,6 +42,8 @@ def lines_of(text: str, first_line: int = 1) -> Iterator[list[Token]]:
             yield tokens
             tokens = []
         elif kind not in ("space", "newline"):
+            if len(lexeme[0]) > MAX_TOKEN_LENGTH:
+                raise GlslError(f"a {kind} here is over {MAX_TOKEN_LENGTH:,} characters long", line)
             tokens.append(Token(kind, lexeme[0], line, spaced))
         spaced = kind in ("space", "newline")
         line += lexeme[0].count("\n")

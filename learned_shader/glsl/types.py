@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 NUMBERS = ("float", "int", "uint")
 _SCALARS = {"float": "f32", "int": "i32", "uint": "u32", "bool": "bool"}
@@ -14,7 +15,9 @@ class Type:
     kind: str  # a scalar's name, or void, sampler2D, array or struct
     size: int = 1  # a vector's components, a matrix's rows, or an array's length (0 if unsized)
     columns: int = 1
-    members: tuple[tuple[str, Type], ...] = ()  # a struct's fields, or an array's one element
+    # A struct's fields, or an array's one element. Each struct can double the last, so nothing
+    # that is done often walks through them.
+    members: tuple[tuple[str, Type], ...] = field(default=(), hash=False)
     name: str = ""  # of a struct
     serial: int = 0  # tells apart structs of one name
 
@@ -46,7 +49,7 @@ class Type:
             return self.members[0][1]
         return Type(self.kind, self.size if self.is_matrix else 1)
 
-    @property
+    @cached_property
     def scalars(self) -> int:
         inner = sum(member.scalars for _, member in self.members) or 1
         return self.size * self.columns * inner

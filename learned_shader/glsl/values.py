@@ -21,7 +21,7 @@ _INTEGER = re.compile(r"(0x[\da-f]{1,16}|0[0-7]{0,24}|[1-9]\d{0,20})(u?)", re.IG
 class Place:
     """Where an assignment goes. WGSL cannot assign to several components, so they stand apart."""
 
-    reference: str
+    reference: str  # which starts with the variable's name
     components: str = ""
 
 
@@ -34,6 +34,11 @@ class Value:
     literal: bool = False
     known: NDArray[Any] | None = None  # the components of a constant scalar or vector
     members: tuple[Value, ...] = ()  # of a constant array or struct
+    bits: bytes = b""  # every number in a constant of any type, as 32 bits each
+    table: str = ""  # its name among the `Tables`, if it is one
+    # In place of `place`, where a run-time index picks a component or a column: each one that it
+    # could be, with the condition. Direct3D's FXC cannot store through such an index.
+    choices: tuple[tuple[str, Value], ...] = ()
 
     @property
     def integer(self) -> int | None:
@@ -50,7 +55,8 @@ def constant(type: Type, components: ArrayLike) -> Value:
         known: NDArray[Any] = np.broadcast_to(given.astype(_DTYPES[type.kind]), type.size)
     texts = [_scalar(type.kind, component) for component in known]
     code = texts[0] if type.is_scalar else f"{type.wgsl}({', '.join(texts)})"
-    return Value(type, code, literal=True, known=known)
+    bits = (known.astype(np.uint32) if type.kind == "bool" else known).tobytes()
+    return Value(type, code, literal=True, known=known, bits=bits)
 
 
 def number(text: str) -> Value:

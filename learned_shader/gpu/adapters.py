@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 
 import wgpu
 
@@ -17,6 +19,8 @@ NO_ADAPTER = (
     "on Arch `sudo pacman -S vulkan-swrast`."
 )
 
+DXC_VARIABLE = "LEARNED_SHADER_DXC"
+
 _PREFERENCE = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
 
 
@@ -25,6 +29,8 @@ def list_adapters() -> list[wgpu.GPUAdapter]:
     if sys.platform == "linux":
         # Without it, Mesa's search for a Wayland display prints errors that mean nothing here.
         os.environ.setdefault("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")
+    if path := os.environ.get(DXC_VARIABLE):
+        _select_dxc(path)
     return sorted(
         wgpu.gpu.enumerate_adapters_sync(),
         key=lambda adapter: (
@@ -32,6 +38,22 @@ def list_adapters() -> list[wgpu.GPUAdapter]:
             adapter.info["backend_type"] == "OpenGL",
         ),
     )
+
+
+def compiles_with_fxc(adapter: wgpu.GPUAdapter) -> bool:
+    return adapter.info["backend_type"] == "D3D12" and not os.environ.get(DXC_VARIABLE)
+
+
+@cache
+def _select_dxc(path: str) -> None:
+    from wgpu.backends.wgpu_native.extras import set_instance_extras
+
+    # wgpu would abort, or leave Direct3D out with no word.
+    if not os.path.isfile(path):
+        raise LearnedShaderError(f"{DXC_VARIABLE} must name dxcompiler.dll, and {path} is no file.")
+    # It refuses once a host has asked for an adapter, and then the host's choice stands.
+    with suppress(RuntimeError):
+        set_instance_extras(dx12_compiler="Dxc", dxc_path=os.path.abspath(path))
 
 
 def describe(adapter: wgpu.GPUAdapter) -> str:

@@ -32,6 +32,16 @@ class Tuning:
 TUNINGS = {
     "discrete": Tuning(threads=64, samples=32, quads_per_thread=1, max_workgroups=128),
     "integrated": Tuning(threads=64, samples=32, quads_per_thread=1, max_workgroups=32),
+    # wgpu clears workgroup memory in one statement, on one thread. Direct3D's FXC takes minutes to
+    # compile that for a tile, and DXC seconds (gfx-rs/wgpu#7443), so there it is a texture.
+    "direct3d": Tuning(
+        threads=64,
+        samples=32,
+        quads_per_thread=1,
+        max_workgroups=128,
+        most_samples=256,
+        in_textures=True,
+    ),
     # On a CPU, eight threads are one SIMD vector, so a barrier has nobody to wait for.
     "cpu": Tuning(threads=8, samples=32, quads_per_thread=1, max_workgroups=32, adam_threads=8),
     "llvmpipe": Tuning(
@@ -53,6 +63,8 @@ def tuning_for(device: wgpu.GPUDevice) -> Tuning:
         return replace(
             TUNINGS["llvmpipe"], wide_texels=WIDE_TEXELS in usable, shuffles=SUBGROUPS in usable
         )
+    if device.adapter.info["backend_type"] == "D3D12":
+        return TUNINGS["direct3d"]
     kinds = {"CPU": "cpu", "DiscreteGPU": "discrete"}
     return TUNINGS[kinds.get(device.adapter.info["adapter_type"], "integrated")]
 

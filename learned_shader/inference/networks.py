@@ -55,18 +55,7 @@ def drawn_network(model: Model) -> Network:
 
 def baked_network(device: wgpu.GPUDevice, checkpoint: Checkpoint) -> tuple[Network, list[Any]]:
     """The WGSL export, so that what the library draws is what users take away; its bindings."""
-    bindings: list[Any] = []
-    for grid in grid_textures(checkpoint):
-        require(device, f"max-texture-dimension-{grid.dimensions}d", max(grid.size), "a grid")
-        texture = device.create_texture(
-            size=grid.size,
-            dimension=f"{grid.dimensions}d",
-            format=grid.format,
-            usage="TEXTURE_BINDING|COPY_DST",
-        )
-        layout = {"bytes_per_row": grid.texels[0, 0].nbytes, "rows_per_image": grid.size[1]}
-        device.queue.write_texture({"texture": texture}, grid.data, layout, grid.size)
-        bindings.append(texture.create_view())
+    bindings: list[Any] = [grid.uploaded(device, grid.data) for grid in grid_textures(checkpoint)]
     textures = len(bindings) + len(checkpoint.model.inputs)
     require(device, "max-sampled-textures-per-shader-stage", textures, "its grids and inputs")
     if bindings:

@@ -16,6 +16,7 @@ from .images import to_bytes
 
 # A GIF counts in hundredths of a second, and can show this rate exactly.
 FRAMES_PER_SECOND = 25
+_BT709_PRIMARIES, _SRGB_TRANSFER = 1, 13  # as H.273 numbers them
 
 Images = Iterator[NDArray[np.uint8]]
 
@@ -39,13 +40,7 @@ def _write_gif(path: Path, images: Images, size: Size) -> None:
 
 def _write_mp4(path: Path, images: Images, size: Size) -> None:
     import av
-    from av.video.reformatter import (
-        ColorPrimaries,
-        ColorRange,
-        Colorspace,
-        ColorTrc,
-        VideoReformatter,
-    )
+    from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
     # Players want 4:2:0 chroma, which needs even sides, and guess the matrix unless told.
     padding = ((0, size[1] % 2), (0, size[0] % 2), (0, 0))
@@ -57,7 +52,7 @@ def _write_mp4(path: Path, images: Images, size: Size) -> None:
             stream.pix_fmt = "yuv420p"
             codec = stream.codec_context
             codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
-            codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
+            codec.color_primaries, codec.color_trc = _BT709_PRIMARIES, _SRGB_TRANSFER
             for index, image in enumerate(images):
                 frame = av.VideoFrame.from_ndarray(np.pad(image, padding, "edge"), "rgb24")
                 frame = scaler.reformat(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..checks import MAX_PIXELS
-from ..errors import LearnedShaderError
+from ..errors import LearnedShaderError, own_failure
 from ..files import explained
 
 
@@ -96,7 +96,7 @@ def check_pixels(path: Path, width: int, height: int) -> None:
 
 @contextmanager
 def decoding(path: Path, kind: Format) -> Iterator[None]:
-    """Reports any failure as damage to the file. `EOFError` means that it ends too soon."""
+    """Reports a decoder's failure as damage to the file. `EOFError` means that it ends too soon."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -107,8 +107,11 @@ def decoding(path: Path, kind: Format) -> Iterator[None]:
         raise LearnedShaderError(
             f"{path} is cut short: the {kind.name} data is truncated. Copy or save it again."
         ) from error
+    except (AttributeError, ImportError, NameError, TypeError) as error:
+        # These come of calling a library wrongly, as when it has changed.
+        raise own_failure(f"read {path}", f"{type(error).__name__}: {error}") from error
     except Exception as error:
-        # Decoders answer bad input with every kind of exception, from IndexError to SyntaxError.
+        # Decoders answer bad input with most other kinds, from IndexError to SyntaxError.
         detail = str(getattr(error, "strerror", None) or error).strip().partition("\n")[0]
         raise LearnedShaderError(
             f"{path} is damaged or cut short: the {kind.name} data cannot be decoded "

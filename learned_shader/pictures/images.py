@@ -13,6 +13,7 @@ from PIL import Image
 from ..errors import ArgumentError
 from ..files import replacing
 from ..model import Floats
+from .packages import require
 
 # Pillow's options for each format, and whether it can hold alpha.
 _FORMATS: dict[str, tuple[dict[str, Any], bool]] = {
@@ -25,6 +26,7 @@ _FORMATS: dict[str, tuple[dict[str, Any], bool]] = {
     ".tiff": ({}, True),
 }
 EXTENSIONS = (*_FORMATS, ".exr", ".npy")
+_WRITTEN_WITH = {".exr": "OpenImageIO", ".mp4": "av"}
 
 
 def check_extension(path: Path, extensions: tuple[str, ...] = EXTENSIONS) -> None:
@@ -32,6 +34,8 @@ def check_extension(path: Path, extensions: tuple[str, ...] = EXTENSIONS) -> Non
         raise ArgumentError(
             f"Cannot tell how to write {path}; end it with {', '.join(extensions)}."
         )
+    if module := _WRITTEN_WITH.get(path.suffix.lower()):
+        require(module, f"Writing {path}")
 
 
 def to_bytes(values: Floats, color_space: str) -> NDArray[np.uint8]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from .clip import Clip, Still, settled
 from .flipbook import Flipbook
 from .formats import identify, label_warnings, reading
+from .packages import require
 from .reading import FLIPBOOKS, read_image
 
 
@@ -14,6 +15,7 @@ def open_clip(path: Path) -> Clip:
     kind = identify(path)
     clip: Clip
     if kind.demuxer:
+        require("av", f"Reading {path}")
         from .video import Video
 
         clip = Video(path, kind)

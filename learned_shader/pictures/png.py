@@ -17,6 +17,7 @@ from PIL import PngImagePlugin
 from ..checks import Size
 from .flipbook import Disposal, Pages, Patch
 from .formats import check_pixels, skip, take
+from .packages import require
 from .pillow import exif_orientation, rgba_bytes
 from .pixels import Samples
 
@@ -126,6 +127,7 @@ def _unpacked_length(layout: bytes, size: Size) -> int:
 
 def _decode_deep(data: bytes) -> Samples:
     # Pillow would drop the low byte, and OpenImageIO reads only from files.
+    require("av", "Reading a 16-bit PNG")
     import av
 
     from .video_frames import plane_rows

@@ -13,6 +13,7 @@ from ..model import Floats
 from .formats import IMAGE_EXTENSIONS, Format, check_pixels, identify, label_warnings, reading
 from .gif import gif_pages
 from .npy import npy_header
+from .packages import require
 from .pillow import bmp_header, jpeg_header
 from .pixels import Header, to_rgba, upright, upright_size
 from .png import png_pages
@@ -57,6 +58,7 @@ def _opened(path: Path, kind: Format) -> Iterator[Header]:
         elif kind.name == "NumPy":
             header = npy_header(path, file)
         else:
+            require("OpenImageIO", f"Reading {path}")
             from .oiio import oiio_header
 
             header = stack.enter_context(oiio_header(path))

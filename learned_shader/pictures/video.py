@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import av
-from av.video.reformatter import ColorTrc, VideoReformatter
+from av.video.reformatter import VideoReformatter
 
 from ..checks import MAX_PIXELS
 from ..errors import LearnedShaderError
@@ -28,6 +28,8 @@ from .video_frames import Spool, frame_orientation, frame_pixels
 
 # FFmpeg's own decoders for these ignore the alpha, which is stored apart.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
+_HDR_TRANSFERS = (16, 18)  # PQ and HLG, as H.273 numbers them
+_PYAV = int(av.__version__.partition(".")[0])
 
 
 class Video(Clip):
@@ -46,7 +48,7 @@ class Video(Clip):
             self._orientation = frame_orientation(first)
         self.size = upright_size((first.width, first.height), self._orientation)
         self._shown_any = False
-        if first.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
+        if self._decoder.color_trc in _HDR_TRANSFERS:
             self.warnings = (f"{path} is HDR video. It is not tone-mapped, so it will look dull.",)
 
     def frame(self, index: int) -> Floats:
@@ -61,14 +63,12 @@ class Video(Clip):
         self._resources.close()
         with explained(f"read {self._path}"):
             file = self._resources.enter_context(self._path.open("rb"))
-        # With a file object, a fixed demuxer and no protocol, FFmpeg can open nothing else. It
-        # skips frames while probing, so that a vast one is refused before it is decoded.
+        # With a file object, a fixed demuxer and no protocol, FFmpeg can open nothing else.
         self._container: Any = av.open(
             file,
             format=self._kind.demuxer,
-            options={"skip_frame": "all"},
             container_options={"protocol_whitelist": "none"},
-            metadata_errors="replace",
+            **_opening_options(self._kind),
         )
         self._resources.callback(self._container.close)
         cover = av.stream.Disposition.attached_pic
@@ -180,6 +180,16 @@ class Video(Clip):
         packets, start = self._packets_from(key), bisect_left(self._stamps, self._keys[key])
         # Not a generator itself, which would keep the video and its files alive in a cycle.
         return _numbered(self._decoder, packets, self._stamps, start, self._counted)
+
+
+def _opening_options(kind: Format) -> dict[str, Any]:
+    # Tags need not be UTF-8. From version 19, PyAV allows that unasked, and has no such argument.
+    chosen: dict[str, Any] = {"metadata_errors": "replace"} if _PYAV < 19 else {}
+    # Probing skips frames, so that a vast one is refused before it is decoded. Older versions crash
+    # on such an option where a container has no list of its streams.
+    if _PYAV >= 18 or kind.demuxer not in ("mpeg", "mpegts"):
+        chosen["options"] = {"skip_frame": "all"}
+    return chosen
 
 
 def _numbered(

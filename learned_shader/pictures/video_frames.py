@@ -28,7 +28,8 @@ _MATRICES = {
     7: (0.212, 0.087),
     9: (0.2627, 0.0593),
 }
-_CAREFUL = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+# With SWS_ACCURATE_RND and SWS_FULL_CHR_H_INT, which older versions of PyAV have no names for.
+_CAREFUL = Interpolation.BILINEAR | 0x40000 | 0x2000
 _SPOOL_BYTES = 2**31
 
 

@@ -6,7 +6,9 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import wgpu
+from numpy.typing import NDArray
 
 from ..checks import Size
 from ..gpu.templates import bind_group, render, uniform_buffer
@@ -26,6 +28,7 @@ class Program:
     code: str
     channels: Sequence[Channel] = ()  # a texture and a sampler each, from binding 1 on
     background: tuple[float, ...] = (0, 0, 0, 0)  # what `discard` leaves
+    tables: NDArray[np.uint32] | None = None  # rows x columns x 4, bound after the channels
 
 
 class FragmentSource(Source):
@@ -38,12 +41,15 @@ class FragmentSource(Source):
         module = device.create_shader_module(code=code)
         self._images = [item for channel in program.channels for item in channel.bindings(device)]
         # Spelt out, so that a shader which wants other bindings is refused here and not in a frame.
-        kinds = ["texture", "sampler"] * len(program.channels)
+        kinds: list[dict[str, object]] = [{"texture": {}}, {"sampler": {}}] * len(program.channels)
+        if program.tables is not None:
+            kinds.append({"texture": {"sample_type": "uint"}})
+            self._images.append(_table_view(device, program.tables))
         self._layout = device.create_bind_group_layout(
             entries=[
                 {"binding": 0, "visibility": "VERTEX", "buffer": {"type": "uniform"}},
                 *(
-                    {"binding": binding, "visibility": "FRAGMENT", kind: {}}
+                    {"binding": binding, "visibility": "FRAGMENT", **kind}
                     for binding, kind in enumerate(kinds, 1)
                 ),
             ]
@@ -89,3 +95,14 @@ class FragmentSource(Source):
             render_pass.set_bind_group(0, group)
 
         self._strips.draw(encoder, frame, prepare, timestamp_writes)
+
+
+def _table_view(device: wgpu.GPUDevice, texels: NDArray[np.uint32]) -> wgpu.GPUTextureView:
+    size = (texels.shape[1], texels.shape[0], 1)
+    texture = device.create_texture(
+        size=size, format="rgba32uint", usage="TEXTURE_BINDING|COPY_DST"
+    )
+    device.queue.write_texture(
+        {"texture": texture}, texels, {"bytes_per_row": texels[0].nbytes}, size
+    )
+    return texture.create_view()

@@ -16,11 +16,12 @@ import numpy as np
 import wgpu
 
 from .. import checks
-from ..errors import LearnedShaderError
+from ..errors import LearnedShaderError, own_failure
 from ..gpu.adapters import describe, open_device
 from ..gpu.templates import render
 from ..gpu.textures import create_frame, error_detail, read_pixel
 from .fragment import CUT_SHORT, FragmentSource, Program
+from .inlining import MAX_INLINED_WORDS, largest_declaration
 from .source import Settings, Source
 
 TIME_LIMIT = 60.0  # seconds
@@ -51,6 +52,13 @@ def probe(
     adapter: wgpu.GPUAdapter, program: Program, kind: type[Source], settings: Settings, name: str
 ) -> list[str]:
     """Returns if `program` is safe to build in this process, with any warnings."""
+    declaration, words = largest_declaration(program.code)
+    if words > MAX_INLINED_WORDS:
+        raise LearnedShaderError(
+            f"{name} is too large to compile. Drivers copy each function and constant to wherever "
+            f"it is used, which makes `{re.sub(r'^f[0-9]+_', '', declaration)[:80]}` over "
+            f"{MAX_INLINED_WORDS:,} names and numbers long. Turn repeated calls into loops."
+        )
     ends = [checks.number("A parameter", end) for end in settings.parameters or kind.default_range]
     parameters = np.linspace(min(ends), max(ends), _PARAMETERS).tolist()
     try:
@@ -71,6 +79,8 @@ def probe(
         ) from None
     if child.returncode != 0:
         log = child.stderr.decode(errors="replace")
+        if child.returncode == 1 and "Traceback (most recent call last)" in log:
+            raise own_failure(f"try out {name}", log.strip().splitlines()[-1])
         panic = re.search(r"panicked at .*\n(.+)", log)
         reason = panic[1] if panic else f"exit status {child.returncode}: {log.strip()[-200:]}"
         raise CrashError(

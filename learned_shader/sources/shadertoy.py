@@ -17,6 +17,7 @@ from ..glsl.module import Translation, translate
 from ..glsl.preprocessor import preprocess
 from ..glsl.types import SAMPLER
 from ..glsl.values import constant
+from ..gpu.adapters import DXC_VARIABLE, compiles_with_fxc
 from ..gpu.templates import render
 from ..parameter import ParameterRange
 from ..pictures.reading import read_image
@@ -59,7 +60,7 @@ class Shadertoy(BottomUpSource):
     default_range = ParameterRange(0.0, 2.0)
 
     def __init__(self, device: wgpu.GPUDevice, path: Path, settings: Settings) -> None:
-        compiled = compile_shadertoy(path, settings)
+        compiled = compile_shadertoy(path, settings, compiles_with_fxc(device.adapter))
         try:
             probed = probe(device.adapter, compiled.program, Shadertoy, settings, str(path))
         except CompileError as error:
@@ -75,7 +76,7 @@ class Shadertoy(BottomUpSource):
         )
 
 
-def compile_shadertoy(path: Path, settings: Settings) -> Compiled:
+def compile_shadertoy(path: Path, settings: Settings, for_fxc: bool = False) -> Compiled:
     file = read_shadertoy_file(path)
     try:
         translation = _translate(file)
@@ -83,11 +84,17 @@ def compile_shadertoy(path: Path, settings: Settings) -> Compiled:
         raise LearnedShaderError(file.message(error.line, str(error))) from None
     channels, warnings = _channels(path, file, translation, settings.channels)
     uniforms = {name: _uniform(translation, name, v) for name, v in settings.uniforms.items()}
+    if for_fxc and translation.has_uneven_derivatives:
+        warnings.append(
+            f"{path} takes derivatives or picks mip levels in a loop of varying length. With "
+            f"Direct3D's FXC they are zero there, as in a browser. {DXC_VARIABLE} selects DXC."
+        )
     code = render(
         "shadertoy.wgsl",
         translation=translation,
         channels={number: channel.size for number, channel in channels.items()},
         varying=_VARYING,
+        for_fxc=for_fxc,
         settings=_DEFAULTS | uniforms,
     )
 
@@ -98,7 +105,7 @@ def compile_shadertoy(path: Path, settings: Settings) -> Compiled:
         digest.update(channel.pixels.tobytes())
     for name in sorted(uniforms):
         digest.update(f"\0{name} {_listed(settings.uniforms[name])}".encode())
-    program = Program(code, tuple(channels.values()), background=(0, 0, 0, 1))
+    program = Program(code, tuple(channels.values()), (0, 0, 0, 1), translation.tables)
     return Compiled(file, translation, program, digest.hexdigest(), warnings)
 
 

@@ -72,7 +72,7 @@ def read_shadertoy_file(path: Path) -> ShadertoyFile:
         raise LearnedShaderError(f"{path} is cut short, or is not JSON: {error}.{cure}") from None
     try:
         return _from_export(path, export)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else "a value is malformed"
         raise LearnedShaderError(f"{path} is not a Shadertoy export: {problem}.") from None
 

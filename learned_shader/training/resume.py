@@ -91,6 +91,7 @@ _DAMAGE = (
     KeyError,
     MemoryError,
     OSError,
+    OverflowError,
     RuntimeError,
     TypeError,
     ValueError,

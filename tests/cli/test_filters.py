@@ -9,10 +9,10 @@ from PIL import Image, ImageFilter
 
 from learned_shader import reference
 from learned_shader.checkpoint.format import read_filter
+from learned_shader.filters.reference import filtered
 from learned_shader.loop.headless import HeadlessRun
 from learned_shader.pictures.images import to_bytes, to_linear, write_image
 
-from layer_reference import filtered
 from support import FILTER, ROOT, SCHEMA_1, blurred, contents, noise_image
 
 

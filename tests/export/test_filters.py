@@ -19,10 +19,10 @@ from learned_shader import (
     Sequential,
 )
 from learned_shader.export import export
+from learned_shader.filters.reference import filtered
 from learned_shader.gpu.textures import begin_drawing, read_texture
 from learned_shader.gpu.tuning import TUNINGS
 
-from layer_reference import filtered
 from runners import GLSL_VERTEX
 from support import HOSTILE_TEXT, noise_image, random_filter, upload
 

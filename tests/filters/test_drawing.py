@@ -3,9 +3,9 @@ import pytest
 
 from learned_shader import LearnedFilter, LearnedShader, LearnedShaderError
 from learned_shader.filters import pictures
+from learned_shader.filters.reference import filtered
 from learned_shader.gpu.textures import blank_frame
 
-from layer_reference import filtered
 from support import FILTER, SCHEMA_1, apply_filter, flat_image, noise_image, random_filter
 
 

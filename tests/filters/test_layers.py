@@ -10,9 +10,14 @@ from learned_shader import (
     Sequential,
     reference,
 )
+from learned_shader.filters.reference import (
+    activate,
+    convolve,
+    convolve_transposed,
+    logistic,
+    run_chain,
+)
 from learned_shader.gpu.tuning import TUNINGS
-
-from layer_reference import activate, convolve, convolve_transposed, logistic, run_chain
 
 ACTIVATIONS = ["identity", "relu", "leaky-relu", "sigmoid"]
 

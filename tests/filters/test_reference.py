@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from layer_reference import activate, convolve, convolve_transposed, logistic
+from learned_shader.filters.reference import activate, convolve, convolve_transposed, logistic
 
 
 def assert_slopes(loss, arguments, gradients):

@@ -5,10 +5,10 @@ from PIL import Image
 from learned_shader import FilterTrainer, LearnedFilter, LearnedShaderError, reference
 from learned_shader.chain import MASKED
 from learned_shader.filters.options import PATCH
+from learned_shader.filters.reference import filtered, run_chain
 from learned_shader.filters.stack import unpacked
 from learned_shader.gpu.tuning import TUNINGS
 
-from layer_reference import filtered, run_chain
 from support import (
     FILTER,
     ROOT,

@@ -3,7 +3,6 @@
 import pytest
 
 from learned_shader import LearnedShaderError
-from learned_shader.glsl import macros
 
 MAIN = "void mainImage(out vec4 O, vec2 F) {"
 
@@ -85,10 +84,3 @@ def test_code_that_nothing_calls_needs_no_channel_or_support(ours):
     unused = """vec4 sky(vec3 d) { return texture(iChannel0, d); } vec4 cube(samplerCube s) {}
     vec4 wood(vec2 p) { return texture(iChannel1, p); }"""
     assert (ours(f"{unused} {MAIN} O = vec4(.5); }}") == 0.5).all()
-
-
-def test_macros_that_double_without_end(compiled, monkeypatch):
-    monkeypatch.setattr(macros, "MAX_TOKENS", 10_000)
-    chain = "".join(f"#define A{n} A{n + 1} A{n + 1}\n" for n in range(60))
-    with pytest.raises(LearnedShaderError, match=":61: the macros expand to over"):
-        compiled(f"{chain}{MAIN} A0 }}")

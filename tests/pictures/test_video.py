@@ -208,3 +208,21 @@ def test_sound_alone_is_refused(tmp_path):
     (tmp_path / "a.mkv").write_bytes(file.getvalue())
     with pytest.raises(LearnedShaderError, match="no video track"):
         open_clip(tmp_path / "a.mkv")
+
+
+def test_tags_need_not_be_utf8(tmp_path):
+    def tag(stream):
+        stream.metadata["title"] = stream.container.metadata["title"] = "caf_ noir"
+
+    path = counting(tmp_path / "a.avi", "mpeg4", prepare=tag)
+    assert path.read_bytes().count(b"caf_") == 2
+    path.write_bytes(path.read_bytes().replace(b"caf_", b"caf\xe9"))
+    assert number_of(open_clip(path).frame(7)) == 7
+
+
+def test_a_library_that_has_changed_is_not_the_files_fault(tmp_path, monkeypatch):
+    path = counting(tmp_path / "a.mp4")
+    monkeypatch.setattr(av, "open", lambda file: None)
+    with pytest.raises(LearnedShaderError, match=r"TypeError.*not in your file") as raised:
+        open_clip(path)
+    assert "damaged" not in str(raised.value)

@@ -19,6 +19,7 @@ from learned_shader.checkpoint.directory import SavedFiles
 from learned_shader.checkpoint.format import read_checkpoint, read_filter
 from learned_shader.cli.filters import fresh_options
 from learned_shader.description import build_model
+from learned_shader.filters.reference import filtered
 from learned_shader.gpu.textures import read_texture
 from learned_shader.loop.pairs import Pair
 from learned_shader.pictures.images import to_bytes
@@ -32,7 +33,6 @@ from learned_shader.viewer.reloading import Reloader
 from learned_shader.viewer.session import Session
 from learned_shader.viewer.window import Window
 
-from layer_reference import filtered
 from support import (
     ABORTS_THE_COMPILER,
     FILTER,

@@ -1,0 +1,1 @@
+"""Runs the kernels on an adapter and compares them with the reference, for `info --check`."""
