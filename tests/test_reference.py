@@ -55,7 +55,8 @@ def test_every_gradient_matches_finite_differences(model):
     def loss(index, change):
         moved = parameters.copy()
         moved[index] += change
-        return reference.backward(model, moved, *batch)[0]
+        # The loss is the mean of the valid samples, and the gradient that of the whole batch.
+        return reference.backward(model, moved, *batch)[0] * batch[2].mean()
 
     differences = [(loss(index, 1e-6) - loss(index, -1e-6)) / 2e-6 for index in range(model.size)]
     gradient = reference.backward(model, parameters, *batch)[1]

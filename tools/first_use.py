@@ -6,6 +6,7 @@ It uses whichever learned-shader this Python has installed, and fails if any pic
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -76,5 +77,6 @@ def sources() -> None:
 
 
 if __name__ == "__main__":
-    main_job()
-    sources()
+    with ThreadPoolExecutor() as pool:
+        for job in [pool.submit(main_job), pool.submit(sources)]:
+            job.result()

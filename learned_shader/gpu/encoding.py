@@ -80,7 +80,7 @@ def sine(radians: str) -> str:
 
 def _nearest_zero(value: str, period: float) -> str:
     """WGSL promises an accurate sine only from -pi to pi, and some GPUs give no more."""
-    return f"({value} - {period:.8f} * floor({value} * {1 / period:.9f} + 0.5))"
+    return f"({value} - {round(float(period), 8)} * floor({value} * {round(1 / period, 9)} + 0.5))"
 
 
 def grid_point(model: Model, atan2: str = "atan2") -> tuple[str, str, str]:

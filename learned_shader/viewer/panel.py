@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
@@ -215,7 +216,13 @@ def _scores(app: App) -> None:
             ("trained", trained, ACCENT, 3.5),
             ("held out", held_out, HELD_OUT, 1.5),
         ]:
-            implot.plot_line(
-                name, steps, values, spec=implot.Spec(line_color=color, line_weight=weight)
-            )
+            implot.plot_line(name, steps, values, **_line_style(color, weight))
         implot.end_plot()
+
+
+def _line_style(color: ImVec4, weight: float) -> dict[str, Any]:
+    """Keywords for the next line. Intel Macs have only imgui-bundle 1.92.5, which has no `Spec`."""
+    if hasattr(implot, "Spec"):
+        return {"spec": implot.Spec(line_color=color, line_weight=weight)}
+    implot.set_next_line_style(color, weight)  # type: ignore[attr-defined]
+    return {}

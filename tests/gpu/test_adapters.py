@@ -37,9 +37,11 @@ def test_an_unknown_adapter_gets_the_list(monkeypatch):
 
 
 def test_each_kind_of_adapter_has_its_tuning():
-    names = ["llvmpipe", "integrated", "integrated", "discrete", "cpu"]
+    names = ["llvmpipe", "integrated", "integrated", "discrete", "direct3d"]
     chosen = [tuning_for(SimpleNamespace(adapter=item, features=set())) for item in MACHINE]
     assert chosen == [TUNINGS[name] for name in names]
+    swiftshader = SimpleNamespace(adapter=adapter("SwiftShader", "CPU"), features=set())
+    assert tuning_for(swiftshader) == TUNINGS["cpu"]
 
 
 @pytest.mark.parametrize(("bits", "shuffles"), [(128, False), (256, True)])

@@ -87,11 +87,12 @@ def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_si
 
 @pytest.mark.parametrize("tuning", TUNINGS)
 def test_workgroups_that_take_several_tiles(device, monkeypatch, tuning):
-    plan = make_plan(TINY, TUNINGS[tuning], 16901)
+    batch_size = 33_001 if tuning == "direct3d" else 16_901
+    plan = make_plan(TINY, TUNINGS[tuning], batch_size)
     assert plan.chunks > plan.workgroups
     use_tuning(monkeypatch, tuning)
-    with Trainer(device, recipe="classic", batch_size=16901) as trainer:
-        check_steps(device, trainer, flawed_image(64, 48), 16901)
+    with Trainer(device, recipe="classic", batch_size=batch_size) as trainer:
+        check_steps(device, trainer, flawed_image(64, 48), batch_size)
 
 
 @cache
@@ -179,12 +180,12 @@ def test_workgroup_memory_is_within_the_default_limit(tuning, hidden):
         assert size <= DEFAULT_LIMITS["max-compute-workgroup-storage-size"]
 
 
-def test_on_a_gpu_threads_share_only_workgroup_memory():
+def test_threads_share_only_workgroup_memory_where_storage_may_not_be_coherent():
     assert not [path for path in KERNELS.rglob("*.wgsl") if "storageBarrier" in path.read_text()]
     for name, tuning in TUNINGS.items():
         code = "".join(
             kernel_sources(Options(model=build_model({"preset": "grid"})), tuning).values()
         )
         assert set(re.findall(r"(\w+)Barrier", code)) == {
-            "texture" if name == "llvmpipe" else "workgroup"
+            "texture" if name in ("llvmpipe", "direct3d") else "workgroup"
         }

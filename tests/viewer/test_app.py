@@ -354,7 +354,9 @@ def test_a_filter_is_learned_shown_saved_and_taken_up_again(device, tmp_path):
     tiles = reference.in_held_out_tile(*np.meshgrid(*map(np.arange, size)))
     assert np.mean(marked != tiles) < 0.02 < tiles.mean()
 
-    again = FilterSession(device, pair, (tmp_path / "sculpture-checkpoint-1", saved))
+    again = FilterSession(
+        device, pair, (SavedFiles(tmp_path / "sculpture-checkpoint-1", True), saved)
+    )
     again.advance(False, True)
     assert (again.steps, again.learning, again.warning) == (128, False, "")
     np.testing.assert_array_equal(read_texture(device, again.learned_frame), frames["learned"])
