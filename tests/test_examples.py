@@ -9,7 +9,9 @@ from learned_shader.checkpoint.format import read_checkpoint
 from support import ROOT
 
 CLASSIFIER = ROOT / "examples" / "frame_classifier.py"
-TRAINERS = sorted(set((ROOT / "examples").glob("*.py")) - {CLASSIFIER})
+# Released versions of examples that have changed since are kept with the other pinned things.
+EXAMPLES = [*ROOT.glob("examples/*.py"), *ROOT.glob("tests/release/examples/*.py")]
+TRAINERS = sorted(path for path in EXAMPLES if path.name != CLASSIFIER.name)
 
 
 def test_the_frame_classifier(tmp_path):
