@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from learned_shader import LearnedShader, Trainer
-from learned_shader.checkpoint.format import Checkpoint
+from learned_shader.core.reading import Checkpoint
 from learned_shader.gpu.textures import create_frame
-from learned_shader.loop.evaluation import fill, render_pixels
-from learned_shader.loop.headless import HeadlessRun
-from learned_shader.loop.render_loop import RenderLoop
-from learned_shader.model import TINY
+from learned_shader.mlp.model import TINY
+from learned_shader.mlp.options import Options
+from learned_shader.run.evaluation import fill, render_pixels
+from learned_shader.run.headless import HeadlessRun
+from learned_shader.run.loop import RenderLoop
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import Scene, built_in_scenes
-from learned_shader.training.options import Options
 
 from harness import FULL_HD, T, finishing, ratio, report, stamped, take_turns
 

@@ -8,9 +8,9 @@ import torch
 from torch.nn import functional
 
 from learned_shader import FilterTrainer
-from learned_shader.filters.options import PATCH
+from learned_shader.conv.options import PATCH
 from learned_shader.gpu.textures import create_frame, read_texture
-from learned_shader.loop.evaluation import fill
+from learned_shader.run.evaluation import fill
 from learned_shader.sources import open_source
 
 import peers

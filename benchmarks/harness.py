@@ -14,11 +14,11 @@ from functools import partial
 
 import wgpu
 
+from learned_shader.core.recipes import BUCKETS
 from learned_shader.gpu.adapters import describe, open_device
 from learned_shader.gpu.textures import create_frame
-from learned_shader.loop.evaluation import fill
+from learned_shader.run.evaluation import fill
 from learned_shader.sources import open_source
-from learned_shader.training.recipes import BUCKETS
 
 # Where every figure for `stripe` is taken.
 FULL_HD = (1920, 1080)

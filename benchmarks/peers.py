@@ -20,7 +20,7 @@ import torch
 # PyTorch's optimizers load this when first used. Its LLVM crashes if Mesa's is there by then.
 import torch._dynamo
 
-from learned_shader.model import TINY
+from learned_shader.mlp.model import TINY
 
 TORCH_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 jax.config.update("jax_default_matmul_precision", "float32")

@@ -7,7 +7,7 @@ import numpy as np
 
 from learned_shader import Trainer
 from learned_shader.gpu.textures import create_frame
-from learned_shader.loop.evaluation import fill
+from learned_shader.run.evaluation import fill
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import built_in_scenes
 

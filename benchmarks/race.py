@@ -9,12 +9,13 @@ from functools import partial
 
 import numpy as np
 
-from learned_shader import Trainer, reference
+from learned_shader import Trainer
+from learned_shader.core.recipes import BUCKETS
+from learned_shader.core.sweep import nth_frame
 from learned_shader.gpu.textures import create_frame, read_texture
-from learned_shader.loop.frames import nth_frame
-from learned_shader.model import TINY
+from learned_shader.mlp import reference
+from learned_shader.mlp.model import TINY
 from learned_shader.sources import open_source
-from learned_shader.training.recipes import BUCKETS
 
 import peers
 from harness import FULL_HD, T, finishing, report, stripe_frame

@@ -18,10 +18,10 @@ import numpy as np
 from PIL import Image
 
 from learned_shader import LearnedShaderError
+from learned_shader.core.source import Settings
 from learned_shader.gpu.adapters import open_device
-from learned_shader.loop.evaluation import render_pixels
+from learned_shader.run.evaluation import render_pixels
 from learned_shader.sources import open_source
-from learned_shader.sources.source import Settings
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from mesa_shadertoy import Mesa

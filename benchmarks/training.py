@@ -8,11 +8,11 @@ import numpy as np
 
 from learned_shader import Trainer
 from learned_shader.gpu.recording import Dispatch, record_pass
-from learned_shader.gpu.tables import Table
+from learned_shader.gpu.storage import StorageArray
 from learned_shader.gpu.templates import bind_group, compute_pipeline
 from learned_shader.gpu.textures import read_texture
 from learned_shader.gpu.tuning import helpful_features
-from learned_shader.model import TINY
+from learned_shader.mlp.model import TINY
 
 import peers
 from harness import T, fill_pool, finishing, ratio, report, stamped, stripe_frame, take_turns
@@ -29,7 +29,7 @@ def peak(device):
     """The most FP32 multiply-adds a second that anything here reaches."""
     workgroups = 128 if device.adapter.info["adapter_type"] == "CPU" else 16384
     pipeline = compute_pipeline(device, Path(__file__).with_name("peak.wgsl").read_text())
-    results = Table(device, 64, 1, in_texture=False).resource
+    results = StorageArray(device, 64, 1, in_texture=False).resource
     group = bind_group(device, pipeline.get_bind_group_layout(0), [results])
     work = [Dispatch(pipeline, group, workgroups)]
     rivals, count = peers.matrix_products()

@@ -8,7 +8,7 @@ import time
 
 import psutil
 
-from learned_shader.loop.evaluation import render_pixels
+from learned_shader.run.evaluation import render_pixels
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import Scene
 from learned_shader.viewer.app import App

@@ -6,15 +6,15 @@ The names in `__all__` are the whole public API. Every submodule is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import LearnedShaderError
+from .base.errors import LearnedShaderError
 
 if TYPE_CHECKING:
-    from .filters.drawing import LearnedFilter
-    from .filters.layers import Conv2d, DepthwiseConvTranspose2d, GlobalMeanPool, LogisticHead
-    from .filters.sequential import Sequential
-    from .filters.trainer import FilterTrainer
-    from .inference.shader import LearnedShader
-    from .training.trainer import Trainer
+    from .conv.drawing import LearnedFilter
+    from .conv.layers import Conv2d, DepthwiseConvTranspose2d, GlobalMeanPool, LogisticHead
+    from .conv.sequential import Sequential
+    from .conv.trainer import FilterTrainer
+    from .mlp.shader import LearnedShader
+    from .mlp.trainer import Trainer
 
 __all__ = [
     "Conv2d",
@@ -32,15 +32,15 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `learned-shader --help` does not wait for wgpu and NumPy.
 _MODULES = {
-    "Conv2d": ".filters.layers",
-    "DepthwiseConvTranspose2d": ".filters.layers",
-    "FilterTrainer": ".filters.trainer",
-    "GlobalMeanPool": ".filters.layers",
-    "LearnedFilter": ".filters.drawing",
-    "LearnedShader": ".inference.shader",
-    "LogisticHead": ".filters.layers",
-    "Sequential": ".filters.sequential",
-    "Trainer": ".training.trainer",
+    "Conv2d": ".conv.layers",
+    "DepthwiseConvTranspose2d": ".conv.layers",
+    "FilterTrainer": ".conv.trainer",
+    "GlobalMeanPool": ".conv.layers",
+    "LearnedFilter": ".conv.drawing",
+    "LearnedShader": ".mlp.shader",
+    "LogisticHead": ".conv.layers",
+    "Sequential": ".conv.sequential",
+    "Trainer": ".mlp.trainer",
 }
 
 

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from learned_shader import reference
-from learned_shader.checkpoint.filters import FilterCheckpoint
-from learned_shader.checkpoint.format import Checkpoint
-from learned_shader.description import build_model
-from learned_shader.filter_model import FilterModel
+from learned_shader.conv.checkpoint import FilterCheckpoint
+from learned_shader.conv.model import FilterModel
+from learned_shader.core.reading import Checkpoint
+from learned_shader.core.signature import checked_ranges
 from learned_shader.gpu.textures import blank_frame, read_texture
 from learned_shader.gpu.tuning import TUNINGS
-from learned_shader.loop.evaluation import render_pixels
-from learned_shader.model import TINY
-from learned_shader.parameter import checked_ranges
+from learned_shader.mlp import reference
+from learned_shader.mlp.description import build_model
+from learned_shader.mlp.model import TINY
+from learned_shader.run.evaluation import render_pixels
 
 ROOT = Path(__file__).parent.parent
 SCHEMA_1 = ROOT / "tests" / "data" / "schema1"
@@ -100,7 +100,7 @@ def train(device, trainer, texture, parameter=0.0, iterations=8, **options):
 
 
 def use_tuning(monkeypatch, name):
-    for package in ("training", "filters"):
+    for package in ("mlp", "conv"):
         monkeypatch.setattr(f"learned_shader.{package}.trainer.tuning_for", lambda _: TUNINGS[name])
 
 

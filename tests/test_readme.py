@@ -5,10 +5,10 @@ import shlex
 
 import pytest
 
-from learned_shader.checkpoint.format import read_checkpoint
 from learned_shader.cli.main import main
-from learned_shader.description import build_model, read_description
+from learned_shader.core.reading import read_checkpoint
 from learned_shader.gpu.textures import create_frame
+from learned_shader.mlp.description import build_model, read_description
 
 from support import ROOT
 

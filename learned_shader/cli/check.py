@@ -13,13 +13,13 @@ from typing import Any
 import wgpu
 
 from .. import __version__
-from ..description import PRESETS
-from ..errors import LearnedShaderError
+from ..base.errors import LearnedShaderError
+from ..conv.check import check_filter
+from ..core.findings import Finding
 from ..gpu.adapters import describe, open_device
 from ..gpu.textures import error_detail
-from ..selfcheck.filters import check_filter
-from ..selfcheck.findings import Finding
-from ..selfcheck.networks import check_network
+from ..mlp.check import check_network
+from ..mlp.description import PRESETS
 from .output import say, say_json
 
 CHECKS: dict[str, Callable[[wgpu.GPUDevice], Iterator[Finding]]] = {

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..checkpoint.filters import FilterCheckpoint
-from ..checkpoint.format import read_either
-from ..checkpoint.stored import Stored
-from ..checks import Size
-from ..errors import ArgumentError
+from ..base.checks import Size
+from ..base.errors import ArgumentError
+from ..conv.checkpoint import FilterCheckpoint
+from ..core.checkpoint import Stored
+from ..core.metrics import Metrics, Report
+from ..core.reading import read_either
+from ..core.scored_values import unseen_parameters
+from ..core.source import Settings
 from ..gpu.adapters import open_device
-from ..inference.metrics import Metrics, Report
-from ..loop.evaluation import score_checkpoint
-from ..loop.scored_values import unseen_parameters
+from ..run.evaluation import score_checkpoint
+from ..run.verdict.judging import Candidate, Verdict
+from ..run.verdict.measuring import measure
 from ..sources import source_bytes
-from ..sources.source import Settings
-from ..verdict.judging import Candidate, Verdict
-from ..verdict.measuring import measure
 from . import filters
 from .models import check_drawable
 from .output import note, say, say_json, say_table

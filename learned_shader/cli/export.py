@@ -6,12 +6,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..checkpoint.format import read_either
-from ..checkpoint.stored import Stored
-from ..errors import ArgumentError, LearnedShaderError
-from ..export import export
-from ..export.side_files import SIGNATURE
-from ..text import read_text, text_digest
+from ..base.errors import ArgumentError, LearnedShaderError
+from ..base.text import read_text, text_digest
+from ..core.checkpoint import Stored
+from ..core.reading import read_either
+from ..targets.side_files import SIGNATURE
+from .main import export
 from .output import note
 
 

@@ -10,40 +10,35 @@ from typing import Any
 
 import wgpu
 
-from ..checkpoint.directory import SavedFiles
-from ..checkpoint.filters import FilterCheckpoint
-from ..checkpoint.format import read_filter
-from ..checks import Size
-from ..errors import ArgumentError
-from ..files import check_not_read, check_writable
-from ..filters.drawing import LearnedFilter
-from ..filters.options import FilterOptions
-from ..filters.pictures import filtered
-from ..filters.trainer import (
-    FilterTrainer,
-    check_room,
-    preset_model,
-    read_filter_resume,
-)
+from ..base.checks import Size
+from ..base.errors import ArgumentError
+from ..base.files import check_not_read, check_writable
+from ..conv.checkpoint import FilterCheckpoint
+from ..conv.drawing import LearnedFilter
+from ..conv.linearity import LINEAR, POLISHING_RATE, fit_linear
+from ..conv.options import FilterOptions
+from ..conv.pairs import InputFrame, Pair
+from ..conv.pictures import filtered
+from ..conv.trainer import FilterTrainer, check_room, preset_model, read_filter_resume
+from ..core.directory import SavedFiles
+from ..core.learner import restored_trainer
+from ..core.metrics import Metrics, Report
+from ..core.optimizer import Snapshot
+from ..core.reading import read_filter
+from ..core.scored_values import HeldOutFrames, unseen_parameters
+from ..core.source import Settings
 from ..gpu.adapters import describe, open_device
-from ..inference.metrics import Metrics, Report
-from ..loop.evaluation import score_source
-from ..loop.filter_loop import FilterLoop
-from ..loop.headless import HeadlessRun
-from ..loop.history import read_history
-from ..loop.linearity import LINEAR, POLISHING_RATE, fit_linear
-from ..loop.pairs import InputFrame, Pair
-from ..loop.scored_values import HeldOutFrames, unseen_parameters
-from ..pictures.images import check_extension, converted, write_image
-from ..pictures.reading import read_image
+from ..mlp.advice import filter_advice
+from ..run.evaluation import score_source
+from ..run.filter_loop import FilterLoop
+from ..run.headless import HeadlessRun
+from ..run.history import read_history
+from ..run.resuming import resume_command, resumed, source_word
+from ..run.running import Destination, run_to_end
 from ..sources import is_shadertoy
-from ..sources.source import Settings
-from ..training.learner import restored_trainer
-from ..training.optimizer import Snapshot
-from .advice import filter_advice
+from ..sources.media.images import check_extension, converted, write_image
+from ..sources.media.reading import read_image
 from .output import note
-from .resuming import resume_command, resumed, source_word
-from .running import Destination, run_to_end
 from .sources import open_and_warn
 
 _STEPS = 8000

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from .. import checks
+from ..base import checks
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..checkpoint.directory import RESUME, holds_file
-from ..checkpoint.filters import FilterCheckpoint
-from ..checkpoint.format import Checkpoint, read_either
-from ..errors import ArgumentError
-from ..export.interface import arguments
+from ..base.errors import ArgumentError
+from ..codegen.interface import arguments
+from ..conv.checkpoint import FilterCheckpoint
+from ..core.directory import RESUME, holds_file
+from ..core.reading import Checkpoint, read_either
 from ..gpu.adapters import describe, list_adapters, open_device
 from ..sources.probe import loop_limit
 from ..sources.scene import built_in_scenes

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from .. import __version__, checks
-from ..errors import LearnedShaderError
+from .. import __version__
+from ..base import checks
+from ..base.errors import LearnedShaderError
 from . import flags
 from .output import printable
 

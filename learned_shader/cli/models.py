@@ -7,13 +7,13 @@ from typing import Any
 
 import wgpu
 
-from ..checks import Size
-from ..description import build_model, read_description
-from ..errors import ArgumentError
-from ..loop.survey import survey
-from ..model import Model
-from ..sources.source import Source
-from ..training.options import Options
+from ..base.checks import Size
+from ..base.errors import ArgumentError
+from ..core.source import Source
+from ..encodings.survey import survey
+from ..mlp.description import build_model, read_description
+from ..mlp.model import Model
+from ..mlp.options import Options
 from .output import note
 
 

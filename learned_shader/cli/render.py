@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from .. import checks
-from ..checkpoint.format import read_checkpoint
-from ..errors import ArgumentError
-from ..files import check_not_read
+from ..base import checks
+from ..base.errors import ArgumentError
+from ..base.files import check_not_read
+from ..core.reading import read_checkpoint
+from ..core.source import Settings, Source
 from ..gpu.adapters import open_device
-from ..inference.shader import LearnedShader
-from ..loop.evaluation import Draw, render_pixels
-from ..pictures.animations import ANIMATION_EXTENSIONS, write_animation
-from ..pictures.images import EXTENSIONS, check_extension, write_image
+from ..mlp.shader import LearnedShader
+from ..run.evaluation import Draw, render_pixels
 from ..sources import names_checkpoint
-from ..sources.source import Settings, Source
+from ..sources.media.animations import ANIMATION_EXTENSIONS, write_animation
+from ..sources.media.images import EXTENSIONS, check_extension, write_image
 from .models import check_drawable
 from .output import note
 from .sources import open_and_warn

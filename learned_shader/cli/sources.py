@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import wgpu
 
+from ..core.source import Settings, Source
 from ..sources import open_source
-from ..sources.source import Settings, Source
 from .output import note
 
 

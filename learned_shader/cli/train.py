@@ -7,26 +7,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..checkpoint.directory import SavedFiles
-from ..checkpoint.format import Checkpoint, read_checkpoint
-from ..checks import Size
-from ..description import build_model
-from ..errors import ArgumentError
+from ..base.checks import Size
+from ..base.errors import ArgumentError
+from ..core.directory import SavedFiles
+from ..core.learner import restored_trainer
+from ..core.optimizer import Snapshot
+from ..core.reading import Checkpoint, read_checkpoint
+from ..core.resume import read_resume
+from ..core.source import Settings
 from ..gpu.adapters import describe, open_device
-from ..loop.headless import HeadlessRun
-from ..loop.history import read_history
-from ..loop.render_loop import RenderLoop
-from ..sources.source import Settings
-from ..training.learner import restored_trainer
-from ..training.optimizer import Snapshot
-from ..training.options import Options
-from ..training.resume import read_resume
-from ..training.trainer import Trainer
-from .advice import advice, default_length
+from ..mlp.advice import advice, default_length
+from ..mlp.description import build_model
+from ..mlp.options import Options
+from ..mlp.trainer import Trainer
+from ..run.headless import HeadlessRun
+from ..run.history import read_history
+from ..run.loop import RenderLoop
+from ..run.resuming import resume_command, resumed, source_word
+from ..run.running import Destination, run_to_end
 from .models import check_drawable, described, model_for
 from .output import note
-from .resuming import resume_command, resumed, source_word
-from .running import Destination, run_to_end
 from .sources import open_and_warn
 
 

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import wgpu
 
-from ..checkpoint.directory import SavedFiles
-from ..checkpoint.filters import FilterCheckpoint
-from ..checkpoint.format import Checkpoint, read_either
-from ..checks import Size
-from ..errors import ArgumentError, LearnedShaderError
-from ..files import check_writable
+from ..base.checks import Size
+from ..base.errors import ArgumentError, LearnedShaderError
+from ..base.files import check_writable
+from ..conv.checkpoint import FilterCheckpoint
+from ..core.directory import SavedFiles
+from ..core.reading import Checkpoint, read_either
+from ..core.source import Settings
 from ..gpu.adapters import open_device
-from ..pictures.images import check_extension
+from ..mlp.options import Options
 from ..sources import is_shadertoy, names_checkpoint, source_path
-from ..sources.source import Settings
-from ..training.options import Options
+from ..sources.media.images import check_extension
 from ..viewer.app import App
 from ..viewer.base_session import BaseSession
 from ..viewer.filter_session import FilterSession

@@ -10,7 +10,7 @@ from functools import cache
 
 import wgpu
 
-from ..errors import ArgumentError, LearnedShaderError
+from ..base.errors import ArgumentError, LearnedShaderError
 from .tuning import helpful_features
 
 NO_ADAPTER = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import wgpu
 
-from ..errors import ArgumentError
+from ..base.errors import ArgumentError
 
 
 def require(device: wgpu.GPUDevice, limit: str, needed: int, purpose: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import wgpu
 
-from ..model import Floats, rounded_up
+from ..base.arrays import Floats, rounded_up
 
 _ROW_ALIGNMENT = 256  # bytes
 

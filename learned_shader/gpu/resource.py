@@ -6,7 +6,7 @@ from typing import Self
 
 import wgpu
 
-from ..errors import LearnedShaderError
+from ..base.errors import LearnedShaderError
 from .timing import PassTimer
 
 

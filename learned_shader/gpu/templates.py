@@ -8,12 +8,12 @@ from typing import Any
 import jinja2
 import wgpu
 
-from ..chain import MASKED
-from ..checks import STEPS_AHEAD
-from ..filter_model import HELD_OUT_TILE
-from ..resources import KERNELS
-from .encoding import sine
-from .tables import NUMBER_COLUMNS
+from ..base.checks import STEPS_AHEAD
+from ..base.resources import KERNELS
+from ..conv.chain import MASKED
+from ..conv.model import HELD_OUT_TILE
+from ..encodings.fourier import sine
+from .storage import NUMBER_COLUMNS
 
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.FileSystemLoader(KERNELS),

@@ -9,9 +9,9 @@ from typing import TypeAlias
 import numpy as np
 import wgpu
 
-from .. import checks
-from ..errors import ArgumentError
-from ..model import Floats
+from ..base import checks
+from ..base.arrays import Floats
+from ..base.errors import ArgumentError
 
 Texture: TypeAlias = wgpu.GPUTexture | wgpu.GPUTextureView
 

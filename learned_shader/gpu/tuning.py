@@ -20,7 +20,7 @@ class Tuning:
     adam_threads: int = 128
     largest_block: int = 64  # weights whose gradients a thread sums in registers
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
-    in_textures: bool = False  # see wgsl/table.wgsl
+    in_textures: bool = False  # see wgsl/common/storage.wgsl
     wide_texels: bool = False  # the tile's texture holds a quad per texel; needs WIDE_TEXELS
     shuffles: bool = False  # the workgroup is one subgroup of eight; needs SUBGROUPS
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import wgpu
 
-from ..checkpoint.directory import WEIGHTS, holds_checkpoint
-from ..errors import ArgumentError
-from ..files import as_path, explained
-from ..resources import SCENES
-from .media import MEDIA_EXTENSIONS, open_frame_folder, open_media_file
+from ..base.errors import ArgumentError
+from ..base.files import as_path, explained
+from ..base.resources import SCENES
+from ..core.directory import WEIGHTS, holds_checkpoint
+from ..core.source import Settings, Source
+from .media.source import MEDIA_EXTENSIONS, open_frame_folder, open_media_file
 from .python import PythonSource
 from .scene import built_in_scenes, open_built_in, open_scene_file
-from .source import Settings, Source
 
 _BUILT_IN = "builtin:"
 _SHADERTOY_EXTENSIONS = (".glsl", ".frag", ".json", ".shadertoy")
@@ -30,7 +30,7 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
     path, settings = source_path(argument), settings or Settings()
     if path and _is_shadertoy_file(path):
         # Late, so that other sources do not wait for the GLSL parser.
-        from .shadertoy import Shadertoy
+        from .shadertoy.source import Shadertoy
 
         return Shadertoy(device, path, settings)
     settings.refuse_for(argument)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import wgpu
 
-from ..checks import Size
-from ..errors import ArgumentError
-from ..model import Floats
-from ..pictures.images import to_linear
+from ..base.arrays import Floats
+from ..base.checks import Size
+from ..base.errors import ArgumentError
+from .media.images import to_linear
 
 FILTERS = ("mipmap", "linear", "nearest")
 WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge"}

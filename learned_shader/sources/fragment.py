@@ -10,11 +10,11 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from ..checks import Size
+from ..base.checks import Size
+from ..core.source import Source
 from ..gpu.templates import bind_group, render, uniform_buffer
 from ..gpu.textures import frame_format
 from .channels import Channel
-from .source import Source
 from .strips import Strips
 
 # Every component of a pixel whose loops the driver ended early, when `test_passes` asks.
@@ -23,7 +23,7 @@ CUT_SHORT = -54336.0  # exact in FP16
 
 @dataclass(frozen=True)
 class Program:
-    """WGSL that defines `learned_shader_source`, as `wgsl/source.wgsl` wants it."""
+    """WGSL that defines `learned_shader_source`, as `wgsl/sources/source.wgsl` wants it."""
 
     code: str
     channels: Sequence[Channel] = ()  # a texture and a sampler each, from binding 1 on
@@ -37,7 +37,7 @@ class FragmentSource(Source):
     def __init__(self, device: wgpu.GPUDevice, program: Program) -> None:
         self._device = device
         self._strips = Strips(device, program.background)
-        code = program.code + render("source.wgsl", cut_short=CUT_SHORT)
+        code = program.code + render("sources/source.wgsl", cut_short=CUT_SHORT)
         module = device.create_shader_module(code=code)
         self._images = [item for channel in program.channels for item in channel.bindings(device)]
         # Spelt out, so that a shader which wants other bindings is refused here and not in a frame.

@@ -15,14 +15,14 @@ import sys
 import numpy as np
 import wgpu
 
-from .. import checks
-from ..errors import LearnedShaderError, own_failure
+from ..base import checks
+from ..base.errors import LearnedShaderError, own_failure
+from ..core.source import Settings, Source
 from ..gpu.adapters import describe, open_device
 from ..gpu.templates import render
 from ..gpu.textures import create_frame, error_detail, read_pixel
 from .fragment import CUT_SHORT, FragmentSource, Program
 from .inlining import MAX_INLINED_WORDS, largest_declaration
-from .source import Settings, Source
 
 TIME_LIMIT = 60.0  # seconds
 _WINDOW = (8, 4)
@@ -107,7 +107,7 @@ def probe(
 
 def loop_limit(device: wgpu.GPUDevice) -> int | None:
     """The passes after which the driver silently ends a pixel's loops, if it does."""
-    counter = FragmentSource(device, Program(render("loop_limit.wgsl")))
+    counter = FragmentSource(device, Program(render("sources/loop_limit.wgsl")))
     high, low, _, _ = _pixel(device, counter, _WINDOW, _LONG_LOOP, (0, 0), test_passes=0)
     passes = round(1024 * high + low)
     return passes if passes < _LONG_LOOP else None

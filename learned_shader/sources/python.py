@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from .. import checks
-from ..errors import ArgumentError, LearnedShaderError
+from ..base import checks
+from ..base.arrays import Floats
+from ..base.errors import ArgumentError, LearnedShaderError
+from ..base.text import read_text, text_digest
+from ..core.signature import ParameterRange
+from ..core.source import Source
 from ..gpu.textures import create_frame, record_upload
-from ..model import Floats
-from ..parameter import ParameterRange
-from ..pictures.pixels import to_rgba
-from ..text import read_text, text_digest
-from .source import Source
+from .media.pixels import to_rgba
 
 _CONTRACT = (
     "A source in Python defines a class `Source`, with `__init__(self, device)` and "

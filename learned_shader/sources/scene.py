@@ -6,13 +6,13 @@ from pathlib import Path
 
 import wgpu
 
-from ..errors import LearnedShaderError
+from ..base.errors import LearnedShaderError
+from ..base.resources import SCENES
+from ..base.text import read_text, text_digest
+from ..core.source import Settings
 from ..gpu.templates import render
-from ..resources import SCENES
-from ..text import read_text, text_digest
 from .fragment import FragmentSource, Program
 from .probe import CompileError, CrashError, probe
-from .source import Settings
 
 _CONTRACT = (
     "A scene defines `fn scene(xy: vec2f, parameter: f32) -> vec4f`. It may read `resolution`, "
@@ -57,7 +57,7 @@ def open_scene_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> S
 
 
 def _program(text: str) -> Program:
-    return Program(render("scene.wgsl", scene=text))
+    return Program(render("sources/scene.wgsl", scene=text))
 
 
 def _explain(error: CompileError, path: Path, text: str) -> str:

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import wgpu
 
-from ..checks import Size
+from ..base.checks import Size
 from ..gpu.textures import begin_drawing, blank_frame
 from ..gpu.timing import share_of, wall_milliseconds
 

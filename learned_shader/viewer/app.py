@@ -7,10 +7,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import checks
-from ..errors import LearnedShaderError
-from ..export import FORMATS, export
-from ..loop.pairs import Pair
+from ..base import checks
+from ..base.errors import LearnedShaderError
+from ..conv.pairs import Pair
+from ..targets.writer import FORMATS, export
 from .base_session import BaseSession
 from .readouts import Readouts
 from .reloading import Reloader

@@ -11,26 +11,26 @@ from pathlib import Path
 import numpy as np
 import wgpu
 
-from ..checkpoint.directory import RESUME, SavedFiles, write_files
-from ..checkpoint.filters import FilterCheckpoint
-from ..checkpoint.format import Checkpoint
-from ..checks import Size
-from ..errors import LearnedShaderError
-from ..export import FORMATS
+from ..base.checks import Size
+from ..base.errors import LearnedShaderError
+from ..conv.checkpoint import FilterCheckpoint
+from ..core.directory import RESUME, SavedFiles, write_files
+from ..core.learner import Learner, checkpoint_files, described_checkpoint
+from ..core.metrics import Report
+from ..core.optimizer import Snapshot
+from ..core.reading import Checkpoint
+from ..core.resume import AnyOptions
+from ..core.scored_values import unseen_parameters
+from ..core.scoring import NoValidPixelError
+from ..core.signature import ParameterRange
+from ..core.source import Source
 from ..gpu.resource import Resource
 from ..gpu.textures import create_frame
 from ..gpu.timing import PassTimer
-from ..inference.metrics import Report
-from ..inference.scoring import NoValidPixelError
-from ..loop.render_loop import Loop
-from ..loop.scored_values import unseen_parameters
-from ..model import TINY, Model
-from ..parameter import ParameterRange
-from ..sources.source import Source
-from ..training.learner import Learner, checkpoint_files, described_checkpoint
-from ..training.optimizer import Snapshot
-from ..training.options import RunOptions
-from ..training.resume import AnyOptions
+from ..mlp.model import TINY, Model
+from ..mlp.options import RunOptions
+from ..run.loop import Loop
+from ..targets.writer import FORMATS
 
 # The full rate would shake a finished fit loose before it improved on it.
 _CONTINUING_RATE = 0.001

@@ -64,7 +64,7 @@ class Display:
     def _pipeline(self, **options: object) -> wgpu.GPURenderPipeline:
         key = tuple(options.values())
         if key not in self._pipelines:
-            code = render("display.wgsl", depth=0.0, alpha="mask", **options)
+            code = render("viewer/display.wgsl", depth=0.0, alpha="mask", **options)
             module = self._device.create_shader_module(code=code)
             self._pipelines[key] = self._device.create_render_pipeline(
                 layout="auto",

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import wgpu
 
-from ..checkpoint.directory import SavedFiles
-from ..checkpoint.filters import FilterCheckpoint
-from ..checks import Size
-from ..export import FILTER_FORMATS
-from ..filters.drawing import LearnedFilter
-from ..filters.frames import Resampler
-from ..filters.options import FilterOptions
-from ..filters.trainer import FilterTrainer, read_filter_resume
+from ..base.checks import Size
+from ..conv.checkpoint import FilterCheckpoint
+from ..conv.drawing import LearnedFilter
+from ..conv.frames import Resampler
+from ..conv.options import FilterOptions
+from ..conv.pairs import InputFrame, Pair
+from ..conv.trainer import FilterTrainer, read_filter_resume
+from ..core.directory import SavedFiles
+from ..core.learner import restored_trainer
+from ..core.source import Source
 from ..gpu.textures import create_frame
-from ..loop.filter_loop import FilterLoop
-from ..loop.pairs import InputFrame, Pair
-from ..sources.source import Source
-from ..training.learner import restored_trainer
+from ..run.filter_loop import FilterLoop
+from ..targets.writer import FILTER_FORMATS
 from .base_session import BaseSession
 
 

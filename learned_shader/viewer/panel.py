@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
-from .. import checks
-from ..parameter import ParameterRange
+from ..base import checks
+from ..core.signature import ParameterRange
 from .app import EXPOSURES, GAINS, RATES, App
 from .view import MODES
 

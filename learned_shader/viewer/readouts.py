@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from ..gpu.host_frames import SourceViews
+from ..core.host_frames import SourceViews
+from ..core.metrics import Metrics
+from ..core.scoring import NoValidPixelError, Scorer
 from ..gpu.textures import read_pixel
-from ..inference.metrics import Metrics
-from ..inference.networks import drawn_network
-from ..inference.scoring import NoValidPixelError, Scorer
+from ..mlp.functions import drawn_network
 from .base_session import BaseSession
 
 INTERVAL = 0.25  # seconds

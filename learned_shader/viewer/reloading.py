@@ -7,9 +7,9 @@ from queue import SimpleQueue
 
 import wgpu
 
-from ..errors import LearnedShaderError
+from ..base.errors import LearnedShaderError
+from ..core.source import Settings, Source
 from ..sources import open_source, source_path
-from ..sources.source import Settings, Source
 
 Stamp = tuple[int, int, int] | None
 

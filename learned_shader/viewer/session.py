@@ -7,16 +7,16 @@ from pathlib import Path
 
 import wgpu
 
-from ..checkpoint.directory import SavedFiles
-from ..checkpoint.format import read_checkpoint
-from ..checks import Size
-from ..inference.shader import LearnedShader
-from ..loop.render_loop import Loop, RenderLoop
-from ..sources.source import Source
-from ..training.learner import restored_trainer
-from ..training.options import Options
-from ..training.resume import read_resume
-from ..training.trainer import Trainer
+from ..base.checks import Size
+from ..core.directory import SavedFiles
+from ..core.learner import restored_trainer
+from ..core.reading import read_checkpoint
+from ..core.resume import read_resume
+from ..core.source import Source
+from ..mlp.options import Options
+from ..mlp.shader import LearnedShader
+from ..mlp.trainer import Trainer
+from ..run.loop import Loop, RenderLoop
 from .base_session import BaseSession
 
 

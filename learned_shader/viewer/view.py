@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..checks import Size
+from ..base.checks import Size
 
 Point = tuple[float, float]
 

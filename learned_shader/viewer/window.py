@@ -16,10 +16,10 @@ from imgui_bundle import imgui, implot
 from rendercanvas.glfw import RenderCanvas, loop
 from wgpu.utils.imgui import ImguiRenderer
 
-from ..errors import LearnedShaderError
+from ..base.errors import LearnedShaderError
 from ..gpu.adapters import describe
-from ..pictures.figures import font_file
-from ..pictures.images import write_image
+from ..run.figures import font_file
+from ..sources.media.images import write_image
 from . import panel
 from .app import App
 from .display import Display

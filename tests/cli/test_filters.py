@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from learned_shader import reference
-from learned_shader.checkpoint.format import read_filter
-from learned_shader.filters.reference import filtered
-from learned_shader.loop.headless import HeadlessRun
-from learned_shader.pictures.images import to_bytes, to_linear, write_image
+from learned_shader.conv.reference import filtered
+from learned_shader.core.reading import read_filter
+from learned_shader.mlp import reference
+from learned_shader.run.headless import HeadlessRun
+from learned_shader.sources.media.images import to_bytes, to_linear, write_image
 
 from support import FILTER, ROOT, SCHEMA_1, blurred, contents, noise_image
 

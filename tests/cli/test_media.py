@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from learned_shader import LearnedShader, reference
-from learned_shader.checkpoint.format import read_checkpoint
-from learned_shader.model import TINY
+from learned_shader import LearnedShader
+from learned_shader.core.reading import read_checkpoint
+from learned_shader.mlp import reference
+from learned_shader.mlp.model import TINY
 
 from support import contents, drawn, gradient_image, saved_weights
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from learned_shader import LearnedShader, Trainer
-from learned_shader.checkpoint.format import read_checkpoint
-from learned_shader.loop.survey import survey
-from learned_shader.parameter import DEFAULT_RANGE
+from learned_shader.core.reading import read_checkpoint
+from learned_shader.core.signature import DEFAULT_RANGE
+from learned_shader.encodings.survey import survey
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import Scene
 

@@ -10,7 +10,7 @@ import time
 import imageio.v3 as imageio
 import pytest
 
-from learned_shader.loop.headless import HeadlessRun
+from learned_shader.run.headless import HeadlessRun
 
 from support import COMMAND, HEAD, SCHEMA_1, contents
 

@@ -4,7 +4,7 @@ import weakref
 import numpy as np
 
 from learned_shader.gpu.recording import Arguments, record_pass
-from learned_shader.training import kernels
+from learned_shader.mlp import kernels
 
 from support import gradient_image, noise_image, state_bytes, train, upload
 

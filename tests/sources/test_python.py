@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from learned_shader import LearnedShaderError
-from learned_shader.checkpoint.format import read_checkpoint
+from learned_shader.core.reading import read_checkpoint
 from learned_shader.gpu.textures import create_frame, read_texture
-from learned_shader.loop.evaluation import render_pixels
+from learned_shader.run.evaluation import render_pixels
 from learned_shader.sources import open_source
 
 from support import ROOT

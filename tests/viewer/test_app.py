@@ -14,17 +14,17 @@ import pytest
 import wgpu
 from rendercanvas.offscreen import RenderCanvas
 
-from learned_shader import reference
-from learned_shader.checkpoint.directory import SavedFiles
-from learned_shader.checkpoint.format import read_checkpoint, read_filter
 from learned_shader.cli.filters import fresh_options
-from learned_shader.description import build_model
-from learned_shader.filters.reference import filtered
+from learned_shader.conv.pairs import Pair
+from learned_shader.conv.reference import filtered
+from learned_shader.core.directory import SavedFiles
+from learned_shader.core.reading import read_checkpoint, read_filter
 from learned_shader.gpu.textures import read_texture
-from learned_shader.loop.pairs import Pair
-from learned_shader.pictures.images import to_bytes
+from learned_shader.mlp import reference
+from learned_shader.mlp.description import build_model
+from learned_shader.mlp.options import Options
 from learned_shader.sources import open_source
-from learned_shader.training.options import Options
+from learned_shader.sources.media.images import to_bytes
 from learned_shader.viewer import readouts
 from learned_shader.viewer.app import App
 from learned_shader.viewer.filter_session import FilterSession

@@ -1,0 +1,1 @@
+"""What any part may need: errors, checks of arguments, and files."""

@@ -1,1 +1,0 @@
-"""Checkpoint directories: what is in them, and how they are replaced whole."""

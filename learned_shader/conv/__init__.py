@@ -1,0 +1,1 @@
+"""Convolutional layers, and the filters that are made of them."""

@@ -1,0 +1,86 @@
+"""A filter's checkpoint, which is of schema 2."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..base import checks
+from ..base.arrays import Floats
+from ..core.checkpoint import Stored, tensor_table
+from .chain import ACTIVATIONS, Activation, Convolution
+from .model import COLORS, MAX_CHANNELS, MAX_LAYERS, MAX_SIDE, FilterModel
+
+KIND = "convolutional-filter"
+CAPABILITIES = ("upscale",)
+
+
+@dataclass(frozen=True)
+class FilterCheckpoint(Stored):
+    model: FilterModel
+    weights: Floats
+    color_space: str = "linear"
+    input_color_space: str = "linear"
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+    def metadata(self) -> dict[str, Any]:
+        return {
+            **filter_layout(self.model),
+            "sha256": self.sha256,
+            "colorSpace": self.color_space,
+            "inputColorSpace": self.input_color_space,
+            **self.facts,
+        }
+
+
+def filter_layout(model: FilterModel) -> dict[str, Any]:
+    return {
+        "schema": 2,
+        "kind": KIND,
+        "requires": ["upscale"] * (model.scale == 2),
+        "inputs": [{"name": "color", "channels": COLORS}],
+        "outputs": [{"name": "color", "channels": COLORS}],
+        "model": {
+            "scale": model.scale,
+            "addressing": "clamp",
+            "base": "input" if model.scale == 1 else "bilinear",
+            "layers": list(map(_layer, model.convolutions)),
+        },
+        "tensors": tensor_table(model.tensors(np.empty(model.size, np.float16))),
+    }
+
+
+def described_filter(metadata: Mapping[str, Any]) -> FilterModel:
+    """Reads only what the rest follows from. The caller checks that the rest agrees."""
+    described = metadata["model"]
+    scale, layers = checks.integer("scale", described["scale"], 1, 2), described["layers"]
+    checks.integer("The layers' count", len(layers), scale, MAX_LAYERS)
+    hidden = [checks.integer("Channels", each["outputs"], 4, MAX_CHANNELS) for each in layers[:-1]]
+    plain = layers if scale == 1 else layers[:-1]
+    sides = [checks.integer("A kernel's side", max(each["kernel"]), 1, MAX_SIDE) for each in plain]
+    if any(count % 4 for count in hidden) or not all(side % 2 for side in sides):
+        raise ValueError("hidden channels come in fours, and kernels have odd sides")
+    if scale == 2 and hidden[-1] % COLORS:
+        raise ValueError(f"{hidden[-1]} channels cannot be shared among {COLORS} colours")
+    kind = checks.choice("activation", layers[0]["activation"], set(ACTIVATIONS) - {"sigmoid"})
+    slope = checks.number("negativeSlope", layers[0]["negativeSlope"]) if "leaky" in kind else 0.0
+    if not 0 <= slope <= 1:
+        raise ValueError("negativeSlope must be from 0 to 1")
+    return FilterModel.of(scale, hidden, sides, Activation(kind, slope))
+
+
+def _layer(layer: Convolution) -> dict[str, Any]:
+    kind, slope = layer.activation
+    return {
+        "kind": "depthwise-transposed-convolution" if layer.transposed else "convolution",
+        "inputs": layer.inputs,
+        "outputs": layer.outputs,
+        "kernel": list(layer.kernel),
+        "stride": list(layer.stride),
+        "padding": list(layer.padding),
+        "activation": kind,
+        **({"negativeSlope": slope} if kind == "leaky-relu" else {}),
+    }

@@ -1,0 +1,207 @@
+"""The drawing half of `FilterTrainer`, and a finished filter."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import wgpu
+
+from ..base import checks
+from ..base.arrays import Floats
+from ..base.errors import ArgumentError
+from ..base.files import PathLike
+from ..codegen.languages import WGSL
+from ..codegen.names import DEFAULT_NAME
+from ..core.drawing import check_color_format, view_format
+from ..core.host_frames import SourceViews, source_views
+from ..core.metrics import Baseline, Metrics
+from ..core.reading import read_filter
+from ..core.scoring import Scorer
+from ..gpu.resource import Resource
+from ..gpu.storage import StorageArray
+from ..gpu.textures import Texture, as_argument_error, check_encoder, create_frame, host_view
+from ..gpu.timing import share_of
+from ..mlp.functions import drawn_network
+from ..mlp.model import TINY
+from ..targets.writer import export
+from .checkpoint import FilterCheckpoint
+from .frames import Resampler, check_scale, input_view, record_full_pass
+from .model import FilterModel
+from .program import FEATURES, Pass, passes, shader_code
+
+_FEATURE_FORMAT = "rgba16float"
+
+
+class FilterDrawer(Resource):
+    """Draws with the code that `export` writes, so that users take away what they have seen."""
+
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        model: FilterModel,
+        weights: Floats | None,
+        input_color_space: str,
+        color_space: str,
+    ) -> None:
+        super().__init__(device, color_space)
+        self._model, self._input_color_space = model, input_color_space
+        self._passes = passes(model, WGSL, DEFAULT_NAME, weights)
+        self._features: dict[checks.Size, list[list[wgpu.GPUTextureView]]] = {}
+        self._scoring: tuple[Scorer, Resampler] | None = None
+
+    @property
+    def scale(self) -> int:
+        """How many times wider and higher the output is than the input: 1 or 2."""
+        return self._model.scale
+
+    @property
+    def input_color_space(self) -> str:
+        """What the input's numbers must be: "linear" or "srgb"."""
+        return self._input_color_space
+
+    def evaluate(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        input: Texture,
+        output: Texture,
+        *,
+        format: str | None = None,
+    ) -> None:
+        """Records the passes that fill `output`, which is `scale` times the size of `input`.
+
+        `format` is needed only for a view whose format differs from its texture's.
+        """
+        self._check_open()
+        check_encoder(self._device, encoder)
+        given, encodes = input_view(self._device, input, self._input_color_space)
+        result = host_view(self._device, "output", output, "RENDER_ATTACHMENT")
+        check_scale(given, "output", result, self.scale)
+        if result.texture is given.texture and given.texture.depth_or_array_layers == 1:
+            raise ArgumentError("A filter cannot draw into the texture that it reads.")
+        kind = view_format(result, format), result.texture.sample_count
+        pipelines = [self._pipeline(each, encodes, *kind) for each in self._passes]
+        targets = [*self._feature_textures(given.size[:2]), [result]]
+        live = self._live_weights()
+        with self._timer.measure(encoder, "evaluate_ms") as stamps:
+            for each, pipeline in zip(self._passes, pipelines, strict=True):
+                is_first = each.number == 0
+                features: list[Any] = [] if is_first else targets[each.number - 1]
+                resources = [given if is_first or each.is_last else None, *features]
+                resources += [None] * (FEATURES - len(features)) + [live and live.resource]
+                own = share_of(stamps, is_first, each.is_last)
+                record_full_pass(
+                    self._device, encoder, pipeline, resources, targets[each.number], own
+                )
+
+    def close(self) -> None:
+        self._features, self._scoring = {}, None
+        super().close()
+
+    def _live_weights(self) -> StorageArray | None:
+        return None
+
+    def _checked_pair(
+        self, input: Texture, target: Texture
+    ) -> tuple[wgpu.GPUTextureView, bool, SourceViews]:
+        given, encodes = input_view(self._device, input, self._input_color_space)
+        checks.instance("target", target, wgpu.GPUTexture, wgpu.GPUTextureView)
+        wanted = source_views(self._device, TINY, self._color_space, target, None, "target")
+        check_scale(given, "target", wanted.views[0], self.scale)
+        return given, encodes, wanted
+
+    def _score(
+        self,
+        input: Texture,
+        target: Texture,
+        alpha: str,
+        holdout: bool,
+        trained_size: checks.Size | None,
+    ) -> Metrics:
+        self._check_open()
+        device, (*_, wanted) = self._device, self._checked_pair(input, target)
+        if self._scoring is None:
+            self._scoring = Scorer(device, drawn_network(TINY), alpha, True), Resampler(device)
+        scorer, resampler = self._scoring
+        frames = [create_frame(device, wanted.views[0].size[:2]) for _ in range(2)]
+        encoder = device.create_command_encoder()
+        self.evaluate(encoder, input, frames[0])
+        resampler.record(encoder, input, frames[1], self._input_color_space)
+        device.queue.submit([encoder.finish()])
+        learned, plain = (
+            scorer.score(wanted, 0.0, (0.0,) * 4, holdout, trained_size, [frame.create_view()])
+            for frame in frames
+        )
+        return replace(learned, _baseline=Baseline(("input", "bicubic")[self.scale - 1], plain))
+
+    def _feature_textures(self, size: checks.Size) -> list[list[wgpu.GPUTextureView]]:
+        """Only the latest size's are kept."""
+        if size not in self._features:
+            longest = self._device.limits["max-texture-dimension-2d"] - 2 * self._passes[0].margin
+            if max(size) > longest:
+                raise ArgumentError(
+                    f"The input is {size[0]}x{size[1]}; with this filter's margin, the device "
+                    f"allows at most {longest:,} a side."
+                )
+            self._features = {size: [self._targets(each, size) for each in self._passes[:-1]]}
+        return self._features[size]
+
+    def _targets(self, of: Pass, size: checks.Size) -> list[wgpu.GPUTextureView]:
+        return [
+            self._device.create_texture(
+                size=(size[0] + 2 * of.margin, size[1] + 2 * of.margin, 1),
+                format=_FEATURE_FORMAT,
+                usage="RENDER_ATTACHMENT|TEXTURE_BINDING",
+            ).create_view()
+            for _ in range(of.targets)
+        ]
+
+    def _pipeline(
+        self, of: Pass, encodes: bool, format: str, samples: int
+    ) -> wgpu.GPURenderPipeline:
+        if not of.is_last:
+            encodes, format, samples = encodes and of.number == 0, _FEATURE_FORMAT, 1
+        key = repr((of.number, encodes, format, samples))
+        if key not in self._pipelines:
+            check_color_format(format)
+            live = self._live_weights()
+            code = shader_code(
+                [of],
+                encodes=encodes,
+                decodes=self._color_space == "srgb" and format.endswith("-srgb"),
+                live=live and {"in_textures": isinstance(live.resource, wgpu.GPUTextureView)},
+            )
+            module = self._device.create_shader_module(code=code)
+            with as_argument_error(f"to draw into {format}"):
+                self._pipelines[key] = self._device.create_render_pipeline(
+                    layout="auto",
+                    vertex={"module": module},
+                    fragment={"module": module, "targets": [{"format": format}] * of.targets},
+                    multisample={"count": samples},
+                )
+        return self._pipelines[key]
+
+
+class LearnedFilter(FilterDrawer):
+    """Has fixed weights, baked into its shaders. Get one from `load` or `FilterTrainer.freeze`."""
+
+    def __init__(self, device: wgpu.GPUDevice, checkpoint: FilterCheckpoint) -> None:
+        checks.instance("device", device, wgpu.GPUDevice)
+        spaces = checkpoint.input_color_space, checkpoint.color_space
+        super().__init__(device, checkpoint.model, checkpoint.weights, *spaces)
+        self._checkpoint = checkpoint
+
+    @classmethod
+    def load(cls, device: wgpu.GPUDevice, directory: PathLike) -> LearnedFilter:
+        """Opens the checkpoint in `directory`."""
+        return cls(device, read_filter(directory))
+
+    def export(
+        self, path: PathLike, *, format: str | None = None, name: str = DEFAULT_NAME
+    ) -> None:
+        """Writes "wgsl", "glsl" or "safetensors", by default as the extension says.
+
+        `name` prefixes every global.
+        """
+        self._check_open()
+        export(self._checkpoint, path, format, name)

@@ -1,0 +1,93 @@
+"""A filter's training kernels, their memory, and the order in which they run."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+
+import wgpu
+
+from ..codegen.languages import WGSL
+from ..core.optimizer import Optimizer, Snapshot
+from ..core.recipes import BUCKETS
+from ..gpu.recording import Arguments, Dispatch, record_pass
+from ..gpu.textures import FLOAT_FORMATS, as_argument_error
+from ..gpu.tuning import Tuning
+from ..mlp.model import TINY
+from .chain import Shape
+from .model import COLORS
+from .options import PATCH, RECIPE, FilterOptions
+from .stack import Backward, Stack
+from .steps import adam_pipeline, step_dispatches
+from .tiles import quads
+
+_CALL = struct.Struct("fI8x")  # as in wgsl/conv/patches.wgsl
+
+
+class FilterKernels:
+    def __init__(self, device: wgpu.GPUDevice, options: FilterOptions, tuning: Tuning) -> None:
+        self._device, self._options = device, options
+        side = PATCH + 2 * options.model.reach
+        shape = Shape(options.batch_size, COLORS, side, side)
+        self._stack = stack = Stack(device, options.model, shape, tuning)
+        self._backward = Backward(stack, "l2")
+        self._adam = adam_pipeline(stack, self._backward, RECIPE, options.schedule)
+        self._arguments = Arguments(device, _CALL.size)
+        threads, across = stack.workgroups(side**2)
+        self._sampler_counts = (across, quads(shape))
+        self._sampler = stack.pipeline(
+            "patches",
+            0,
+            model=options.model,
+            options=options,
+            given=shape,
+            output=stack.shapes[-1],
+            colors=TINY,
+            language=WGSL,
+            buckets=BUCKETS,
+            threads=threads,
+        )
+        start = Snapshot.starting_from(options.initial_parameters())
+        self.load(start)
+        self._warm_up()
+        self.load(start)
+
+    @property
+    def nbytes(self) -> int:
+        return self.state.nbytes + self._backward.nbytes + self._arguments.nbytes
+
+    def load(self, start: Snapshot) -> None:
+        """In new memory: writing over the old would run ahead of commands not yet submitted."""
+        stack, is_averaged = self._stack, bool(self._options.schedule.averaging)
+        self.state = Optimizer(self._device, stack.chain, start, stack.in_textures, is_averaged)
+        self._step = step_dispatches(stack, self._backward, self.state, self._adam)
+
+    def sampler(self, views: Sequence[wgpu.GPUTextureView]) -> Dispatch:
+        """For the host's input and target."""
+        tables = (self._stack.values[0], self._backward.wanted)
+        bound = [self.state.counters, self._arguments.buffer, *tables, *views]
+        with as_argument_error("the input or the target"):
+            return self._stack.bound(self._sampler, bound, self._sampler_counts)
+
+    def record(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        sampler: Dispatch,
+        encode_srgb: int,
+        learning_rate: float,
+        steps: int,
+        timestamp_writes: dict[str, object] | None = None,
+    ) -> None:
+        self._arguments.record(encoder, _CALL.pack(learning_rate, encode_srgb))
+        record_pass(encoder, [sampler, *self._step] * steps, timestamp_writes)
+
+    def _warm_up(self) -> None:
+        """Some drivers compile at the first dispatch. That must not be in the host's frame."""
+        encoder = self._device.create_command_encoder()
+        for format in FLOAT_FORMATS:
+            view = self._device.create_texture(
+                size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"
+            ).create_view()
+            self.record(encoder, self.sampler([view, view]), 0, 0.0, 1)
+        self._device.queue.submit([encoder.finish()])
+        self.state.progress()

@@ -1,0 +1,91 @@
+"""A filter's network: convolutions whose result is added to the input, or to its enlargement."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..base.arrays import Floats
+from .chain import IDENTITY, Activation, Chain, Convolution
+
+COLORS = 3
+MAX_CHANNELS = 16  # four rgba16float targets, the most that WebGPU's default limits give a pass
+MAX_SIDE, MAX_LAYERS = 9, 8
+HELD_OUT_TILE = 32  # in pixels of the target; at least twice what any preset's output can see
+LEAKY = Activation("leaky-relu", 0.125)
+
+# For each scale: the hidden layers' channels, the side of each kernel, and the activation.
+PRESETS: dict[str, dict[int, tuple[Sequence[int], Sequence[int], Activation]]] = {
+    "tiny": {1: ((12, 12), (3, 3, 3), LEAKY), 2: ((12, 12), (3, 3), LEAKY)},
+    "wide": {1: ((16,) * 4, (3,) * 5, LEAKY), 2: ((16, 16, 16, 12), (3,) * 4, LEAKY)},
+    "linear": {1: ((), (9,), IDENTITY), 2: ((12,), (5,), IDENTITY)},
+}
+
+
+@dataclass(frozen=True)
+class FilterModel(Chain):
+    """No layer pads. The input's edge pixels are repeated outwards instead, by `reach`."""
+
+    @classmethod
+    def of(
+        cls, scale: int, hidden: Sequence[int], sides: Sequence[int], activation: Activation
+    ) -> FilterModel:
+        channels = [COLORS, *hidden] + [COLORS] * (scale == 1)
+        layers = [
+            Convolution(*ends, (side, side), activation=activation if n < len(hidden) else IDENTITY)
+            for n, (ends, side) in enumerate(zip(pairwise(channels), sides, strict=True))
+        ]
+        if scale == 2:
+            # This padding takes off a margin of one pixel of the input, as a 3x3 kernel does.
+            layers.append(Convolution(hidden[-1], COLORS, (4, 4), (2, 2), (3, 3), transposed=True))
+        return cls(tuple(layers))
+
+    @classmethod
+    def preset(cls, name: str, scale: int) -> FilterModel:
+        return cls.of(scale, *PRESETS[name][scale])
+
+    @property
+    def scale(self) -> int:
+        return self.layers[-1].operation.stride[0]
+
+    @property
+    def margins(self) -> list[int]:
+        """By how many pixels the input, and each layer's output, must overhang the picture."""
+        steps = [1 if o.transposed else o.kernel[0] // 2 for o in self.convolutions]
+        return [sum(steps[at:]) for at in range(len(steps) + 1)]
+
+    @property
+    def reach(self) -> int:
+        """How many pixels of the input an output sees to each side of its own."""
+        return self.margins[0]
+
+    @property
+    def convolutions(self) -> list[Convolution]:
+        return [layer.operation for layer in self.layers]
+
+    def initial_parameters(self, seed: int) -> Floats:
+        """It starts as its base, with hidden layers that are linear in the input's detail.
+
+        The first layer's kernels sum to zero, because a picture's brightness would drown its
+        edges. Rectified units come in opposite pairs, whose difference is linear.
+        """
+        random = np.random.Generator(np.random.PCG64(seed))
+        parameters = np.zeros(self.size, np.float32)
+        for number, layer in enumerate(self.layers[:-1]):
+            weights = layer.operation.initial_weights(random)
+            if number == 0:
+                weights -= weights.mean((2, 3), keepdims=True)
+            if layer.operation.activation != IDENTITY:
+                if number > 0:
+                    weights[:, 1::2] = -weights[:, ::2]
+                weights[1::2] = -weights[::2]
+                weights *= 0.5**0.5
+            layer.weight(parameters)[:] = weights
+        return parameters
+
+    def describe(self, arrow: str = "-") -> str:
+        channels = arrow.join(map(str, [COLORS, *(each.outputs for each in self.convolutions)]))
+        return f"{channels} convolutional {'filter' if self.scale == 1 else '2x upscaler'}"

@@ -1,0 +1,38 @@
+"""One training step of a stack: forwards, backwards, and the Adam that every model shares."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import wgpu
+
+from ..core.optimizer import Optimizer, adam_values
+from ..core.recipes import Recipe, Schedule
+from ..gpu.recording import Dispatch
+from ..gpu.templates import compute_pipeline, render
+from .stack import Backward, Stack
+
+_PLAIN_THREADS = 128
+
+
+def adam_pipeline(
+    stack: Stack, backward: Backward, recipe: Recipe, schedule: Schedule
+) -> wgpu.GPUComputePipeline:
+    tuning = replace(stack.tuning, in_textures=stack.in_textures)
+    if not recipe.preconditioned:
+        # Plain Adam has no barrier to wait at, and a large layer needs the shorter loops.
+        tuning = replace(tuning, adam_threads=_PLAIN_THREADS, shuffles=False)
+    errors = math.prod(stack.shapes[-1])
+    values = adam_values(stack.chain, tuning, recipe, schedule, backward.slices.count, errors)
+    return compute_pipeline(stack.device, render("optimizer/adam.wgsl", **values))
+
+
+def step_dispatches(
+    stack: Stack, backward: Backward, optimizer: Optimizer, adam: wgpu.GPUComputePipeline
+) -> list[Dispatch]:
+    return [
+        *stack.forward(optimizer.weights),
+        *backward.dispatches(optimizer.weights, optimizer.counters),
+        optimizer.dispatch(adam, backward.partials),
+    ]

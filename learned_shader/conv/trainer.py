@@ -1,0 +1,149 @@
+"""The trainer of filters, which hosts put in their render loop."""
+
+from __future__ import annotations
+
+from types import EllipsisType
+
+import wgpu
+
+from ..base import checks
+from ..base.arrays import Floats, to_half
+from ..base.errors import ArgumentError
+from ..base.files import PathLike
+from ..core.directory import SavedFiles
+from ..core.learner import Learner, resumed_trainer
+from ..core.metrics import Metrics
+from ..core.optimizer import Snapshot
+from ..core.reading import read_filter
+from ..core.resume import read_state
+from ..gpu.recording import Dispatch, WhileAlive
+from ..gpu.storage import StorageArray
+from ..gpu.textures import Texture, check_encoder
+from ..gpu.tuning import tuning_for
+from .checkpoint import FilterCheckpoint
+from .drawing import FilterDrawer, LearnedFilter
+from .kernels import FilterKernels
+from .model import PRESETS, FilterModel
+from .options import FilterOptions
+
+
+class FilterTrainer(Learner, FilterDrawer):
+    """Fits a small convolutional network from one texture to another, in the host's encoder.
+
+    `train` and `evaluate` only record commands. `save`, `freeze`, `metrics`, `loss` and `timings`
+    wait for the GPU, and see what has been submitted.
+    """
+
+    _options: FilterOptions
+    _kernels: FilterKernels
+
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        *,
+        scale: int = 1,
+        model: str = "tiny",
+        batch_size: int = FilterOptions.batch_size,
+        seed: int = 42,
+        learning_rate: float | None = None,
+        total_steps: int | None = None,
+        color_space: str = "linear",
+        input_color_space: str | None = None,
+        holdout: bool = True,
+        alpha: str = "mask",
+    ) -> None:
+        checks.instance("device", device, wgpu.GPUDevice)
+        # The commands, and a checkpoint being resumed, have built theirs already.
+        built = model if isinstance(model, FilterModel) else preset_model(model, scale)
+        options = FilterOptions(
+            model=built,
+            batch_size=batch_size,
+            seed=seed,
+            learning_rate=learning_rate,
+            total_steps=total_steps,
+            color_space=color_space,
+            input_color_space=color_space if input_color_space is None else input_color_space,
+            holdout=holdout,
+            alpha=alpha,
+        )
+        super().__init__(device, built, None, options.input_color_space, color_space)
+        self._begin(options, FilterKernels(device, options, tuning_for(device)))
+        self._samplers: WhileAlive[tuple[Dispatch, int]] = WhileAlive()
+
+    @classmethod
+    def resume(
+        cls,
+        device: wgpu.GPUDevice,
+        directory: PathLike,
+        *,
+        total_steps: int | EllipsisType | None = ...,
+    ) -> FilterTrainer:
+        """Continues a saved run exactly. Pass `total_steps` to change its length."""
+        files = SavedFiles(directory, to_resume=True)
+        checkpoint = read_filter(files)
+        state = read_filter_resume(files, checkpoint)
+        return resumed_trainer(FilterTrainer, device, checkpoint, state, total_steps)
+
+    def train(
+        self, encoder: wgpu.GPUCommandEncoder, input: Texture, target: Texture, iterations: int = 8
+    ) -> None:
+        """Records `iterations` steps, each on random patches of `input` and of `target`, which is
+        `scale` times its size."""
+        self._check_open()
+        check_encoder(self._device, encoder)
+        sampler = self._samplers.get((input, target), (), lambda: self._sampler(input, target))
+        steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
+        with self._timer.measure(encoder, "train_ms") as timestamp_writes:
+            self._kernels.record(encoder, *sampler, self._rate, steps, timestamp_writes)
+        self._steps += steps
+
+    def metrics(self, input: Texture, target: Texture) -> Metrics:
+        """Scores what `evaluate` makes of `input`, and the input by itself, against `target`."""
+        self._check_open()
+        options, progress = self._options, self._kernels.state.progress()
+        trained_size = progress.size if progress.steps else None
+        metrics = self._score(input, target, options.alpha, options.holdout, trained_size)
+        self._measured = (progress.steps, metrics)
+        return metrics
+
+    def freeze(self) -> LearnedFilter:
+        """The published weights as they are now, baked for fast drawing."""
+        self._check_open()
+        weights = self._kernels.state.published_weights()
+        return LearnedFilter(self._device, self._checkpoint(weights))
+
+    def _sampler(self, input: Texture, target: Texture) -> tuple[Dispatch, int]:
+        given, encodes, wanted = self._checked_pair(input, target)
+        check_room(self._model, given.size[:2])
+        return self._kernels.sampler([given, *wanted.views]), wanted.encode_srgb | encodes << 1
+
+    def _live_weights(self) -> StorageArray:
+        return self._kernels.state.published
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        super()._restore(snapshot)
+        self._samplers = WhileAlive()
+
+    def _checkpoint(self, weights: Floats) -> FilterCheckpoint:
+        spaces = self._color_space, self._input_color_space
+        return FilterCheckpoint(self._model, to_half(weights), *spaces)
+
+
+def preset_model(name: str, scale: int) -> FilterModel:
+    preset = checks.choice("A filter's model", name, PRESETS)
+    return FilterModel.preset(preset, checks.integer("scale", scale, 1, 2))
+
+
+def check_room(model: FilterModel, size: checks.Size) -> None:
+    side = 2 * model.reach + 1
+    if min(size) < side:
+        raise ArgumentError(
+            f"The input is {size[0]}x{size[1]}. This filter sees {side}x{side} pixels at once, "
+            "so it needs at least that to learn from."
+        )
+
+
+def read_filter_resume(
+    files: SavedFiles, checkpoint: FilterCheckpoint
+) -> tuple[FilterOptions, Snapshot]:
+    return read_state(files, checkpoint, lambda o: FilterOptions(**o, model=checkpoint.model))

@@ -1,0 +1,1 @@
+"""What every kind of model shares: signatures, options, the optimizer, scores and checkpoints."""

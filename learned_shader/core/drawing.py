@@ -1,0 +1,205 @@
+"""The drawing half of both `Trainer` and `LearnedShader`."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import wgpu
+
+from ..base import checks
+from ..base.errors import ArgumentError
+from ..gpu.resource import Resource
+from ..gpu.templates import bind_group, uniform_buffer
+from ..gpu.textures import as_argument_error, begin_drawing, check_encoder, check_owner, host_view
+from ..mlp.functions import Network
+from .host_frames import Inputs, Textures, check_same_size, input_views, one_per_target
+from .signature import Parameter, ParameterRange, to_ts
+
+_DEPTH_FORMATS = [name for name in wgpu.TextureFormat if name.startswith("depth")]
+
+
+class Drawable(Resource):
+    """A network on a device, with a pipeline for each kind of target it has been drawn into."""
+
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        network: Network,
+        ranges: Sequence[ParameterRange],
+        color_space: str,
+    ) -> None:
+        super().__init__(device, color_space)
+        self._network = network
+        self._ranges = ranges
+
+    @property
+    def parameter_range(self) -> tuple[Any, ...]:
+        """The values that the model covers, in the source's units: a pair for each parameter."""
+        pairs = tuple(map(tuple, self._ranges))
+        return pairs if len(pairs) > 1 else pairs[0]
+
+    def evaluate(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        output: Textures,
+        parameter: Parameter,
+        *,
+        inputs: Inputs = None,
+        format: str | Sequence[str] | None = None,
+        out_of_range: str | None = None,
+    ) -> None:
+        """Records a pass that fills `output` with the learned function.
+
+        A parameter outside the range raises, unless `out_of_range` is "clamp", "wrap" or "mirror".
+        `format` is needed only for a view whose format differs from its texture's.
+        """
+        self._check_open()
+        check_encoder(self._device, encoder)
+        model = self._network.model
+        targets = [
+            host_view(self._device, "output", given, "RENDER_ATTACHMENT")
+            for given in one_per_target("output", model, output)
+        ]
+        ts = to_ts(self._ranges, parameter, out_of_range)
+        views = input_views(self._device, model, inputs)
+        check_same_size([*targets, *views])
+        stated = (
+            [None] * len(targets) if format is None else one_per_target("format", model, format)
+        )
+        formats = list(map(view_format, targets, stated))
+        pipeline = self._pipeline(formats, sample_count=targets[0].texture.sample_count)
+        group = self._group(pipeline, ts, views)
+        with self._timer.measure(encoder, "evaluate_ms") as timestamp_writes:
+            render_pass = begin_drawing(encoder, targets, timestamp_writes)
+            record_draw(render_pass, pipeline, group)
+            render_pass.end()
+
+    def draw(
+        self,
+        render_pass: wgpu.GPURenderPassEncoder,
+        parameter: Parameter,
+        *,
+        format: str | Sequence[str],
+        inputs: Inputs = None,
+        depth_format: str | None = None,
+        depth_compare: str = "less-equal",
+        sample_count: int = 1,
+        blend: Mapping[str, Any] | None = None,
+        out_of_range: str | None = None,
+    ) -> None:
+        """Records a draw over the viewport of the host's pass, at far depth and writing none.
+
+        `format`, `depth_format` and `sample_count` describe the pass. Far is depth 1, or 0 when
+        `depth_compare` is "greater" or "greater-equal". It sets the pipeline and bind group 0.
+        """
+        self._check_open()
+        checks.instance("render_pass", render_pass, wgpu.GPURenderPassEncoder)
+        check_owner(self._device, "render_pass", render_pass)
+        ts = to_ts(self._ranges, parameter, out_of_range)
+        formats = one_per_target("format", self._network.model, format)
+        views = input_views(self._device, self._network.model, inputs)
+        pipeline = self._pipeline(formats, depth_format, depth_compare, sample_count, blend)
+        group = self._group(pipeline, ts, views)
+        with as_argument_error("render_pass"):
+            record_draw(render_pass, pipeline, group)
+
+    def _weight_bindings(self) -> Sequence[Any]:
+        """What the network's code expects in group 0, from binding 1 on."""
+        return ()
+
+    def _group(
+        self,
+        pipeline: wgpu.GPURenderPipeline,
+        ts: Sequence[float],
+        inputs: Sequence[wgpu.GPUTextureView],
+    ) -> wgpu.GPUBindGroup:
+        call = uniform_buffer(self._device, struct.pack("4f", *ts))
+        resources = [call, *self._weight_bindings(), *inputs]
+        with as_argument_error("inputs"):
+            return bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
+
+    def _pipeline(
+        self,
+        formats: Sequence[str],
+        depth_format: str | None = None,
+        depth_compare: str = "less-equal",
+        sample_count: int = 1,
+        blend: Mapping[str, Any] | None = None,
+    ) -> wgpu.GPURenderPipeline:
+        key = repr((*formats, depth_format, depth_compare, sample_count, blend))
+        if key in self._pipelines:
+            return self._pipelines[key]
+
+        for format in formats:
+            check_color_format(format)
+        checks.choice("depth_compare", depth_compare, list(wgpu.CompareFunction))
+        depth_stencil = None
+        if depth_format is not None:
+            depth_stencil = {
+                "format": checks.choice("depth_format", depth_format, _DEPTH_FORMATS),
+                "depth_write_enabled": False,
+                "depth_compare": depth_compare,
+            }
+        samples = checks.integer("sample_count", sample_count, 1, 16)
+        code = self._network.render(
+            "common/draw.wgsl",
+            depth=0.0 if depth_compare.startswith("greater") else 1.0,
+            decode_srgb=[self._color_space == "srgb" and f.endswith("-srgb") for f in formats],
+        )
+        module = self._device.create_shader_module(code=code)
+        targets = [{"format": format, "blend": _checked_blend(blend)} for format in formats]
+        with as_argument_error(f"to draw into {', '.join(formats)}"):
+            self._pipelines[key] = self._device.create_render_pipeline(
+                layout="auto",
+                vertex={"module": module},
+                fragment={"module": module, "targets": targets},
+                depth_stencil=depth_stencil,
+                multisample={"count": samples},
+            )
+        return self._pipelines[key]
+
+
+def check_color_format(format: str) -> None:
+    if format not in list(wgpu.TextureFormat) or format.endswith("int"):
+        raise ArgumentError(
+            f"Cannot draw into the format {format!r}; use a float or unorm colour format, "
+            "such as rgba16float or bgra8unorm."
+        )
+
+
+def view_format(view: wgpu.GPUTextureView, stated: str | None) -> str:
+    own = str(view.texture.format)
+    plain = own.removesuffix("-srgb")
+    return own if stated is None else checks.choice("format", stated, (plain, plain + "-srgb"))
+
+
+def record_draw(
+    render_pass: wgpu.GPURenderPassEncoder,
+    pipeline: wgpu.GPURenderPipeline,
+    group: wgpu.GPUBindGroup,
+) -> None:
+    render_pass.set_pipeline(pipeline)
+    render_pass.set_bind_group(0, group)
+    render_pass.draw(3)
+
+
+def _checked_blend(blend: Mapping[str, Any] | None) -> dict[str, dict[str, str]] | None:
+    if blend is None:
+        return None
+    choices = {
+        "src_factor": list(wgpu.BlendFactor),
+        "dst_factor": list(wgpu.BlendFactor),
+        "operation": list(wgpu.BlendOperation),
+    }
+    if not isinstance(blend, Mapping) or set(blend) != {"color", "alpha"}:
+        raise ArgumentError(f"blend must be a wgpu blend state, with color and alpha: {blend!r}.")
+    checked: dict[str, dict[str, str]] = {}
+    for part, component in blend.items():
+        checks.instance(f"blend's {part}", component, Mapping)
+        checked[part] = {}
+        for key, value in component.items():
+            allowed = choices[checks.choice(f"A key of blend's {part}", key, choices)]
+            checked[part][key] = checks.choice(f"blend's {part} {key}", value, allowed)
+    return checked

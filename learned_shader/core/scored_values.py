@@ -1,0 +1,51 @@
+"""The parameter values that scores are taken at, and keeping training away from them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..sources.media.clip import frame_at
+from .signature import ParameterRange
+from .source import Source
+
+# Neither recipe trains on any of these. The benchmark scene's figures are published at 0.173.
+SHOWN_T = 0.173
+_UNSEEN_T = (-0.79, -0.41, SHOWN_T, 0.57, 0.89)
+_MOST_HELD_OUT = 1 / 8  # of the range
+
+
+def unseen_parameters(parameter_range: ParameterRange) -> list[float]:
+    return list(dict.fromkeys(map(parameter_range.from_t, _UNSEEN_T)))
+
+
+class HeldOutFrames:
+    """An animation's frames at the unseen values, if it has so many that it can spare them."""
+
+    def __init__(self, source: Source, parameter_range: ParameterRange, holdout: bool) -> None:
+        self._times, self._range = source.frame_times, parameter_range
+        self._frames: set[int] = set()
+        if holdout and self._times:
+            frames = {frame_at(self._times, value) for value in unseen_parameters(parameter_range)}
+            duration = sum(end - start for start, end in map(self._span, frames))
+            if duration <= _MOST_HELD_OUT * (parameter_range.high - parameter_range.low):
+                self._frames = frames
+
+    def avoid(self, parameter: float) -> float:
+        """`parameter`, or if its frame is held out, the middle of the one before."""
+        frame = frame_at(self._times, parameter) if self._frames else -1
+        if frame not in self._frames:
+            return parameter
+        is_first = self._span(frame)[0] == self._range.low
+        return sum(self._span(frame + 1 if is_first else frame - 1)) / 2
+
+    def cover(self, parameters: Sequence[float]) -> bool | None:
+        """Whether all these values show held-out frames. None unless the source has frames."""
+        if not self._times:
+            return None
+        return {frame_at(self._times, value) for value in parameters} <= self._frames
+
+    def _span(self, frame: int) -> tuple[float, float]:
+        low, high = self._range
+        start = self._times[frame] if frame else low
+        end = self._times[frame + 1] if frame + 1 < len(self._times) else high
+        return max(start, low), min(end, high)

@@ -1,0 +1,57 @@
+"""Divides a budget among grids."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from ..mlp.model import Grid
+
+MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and a sky's has one column more
+MAX_DEPTH = 64
+
+# From the finest grid to the coarsest: its sides and depth as shares of the finest's, and channels.
+_MOVING = ((1, 1, 2), (0.5, 1, 2), (0.25, 0.5, 2))
+# With no time axis a sample has half the corners, so twice the channels train as fast.
+_STILL = ((1, 1, 2), (0.7, 1, 2), (0.35, 1, 4), (0.15, 1, 4))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The shape of a set of grids, which a budget then gives a size."""
+
+    depth: int = 8  # of the finest grid along t; 1 for a source that does not move
+    aspect: float = 1.0  # its width over its height
+    still_share: float = 0.0  # of the budget, for a finer grid that has no time axis
+    largest: tuple[int, int] = (MAX_SIDE, MAX_SIDE)  # more texels than pixels would be wasted
+
+    def grids(self, values: int) -> tuple[Grid, ...]:
+        """The finest that hold no more than `values` numbers, or else the very smallest."""
+        levels = _MOVING if self.depth > 1 else _STILL
+        moving = self._finest(levels, self.depth, values * (1 - self.still_share))
+        if not self.still_share:
+            return moving
+        spare = values - sum(grid.values for grid in moving)
+        return (*self._finest(((1, 1, 2),), 1, spare), *moving)
+
+    def _finest(
+        self, levels: tuple[tuple[float, float, int], ...], depth: int, values: float
+    ) -> tuple[Grid, ...]:
+        def at(scale: float) -> tuple[Grid, ...]:
+            sides = (scale * math.sqrt(self.aspect), scale / math.sqrt(self.aspect))
+            width, height = map(min, sides, self.largest, (MAX_SIDE, MAX_SIDE))
+            return tuple(
+                Grid((_part(width, side), _part(height, side), _part(depth, time)), channels)
+                for side, time, channels in levels
+            )
+
+        low, high = 0.0, float(MAX_SIDE) ** 1.5
+        for _ in range(32):
+            middle = (low + high) / 2
+            fits = sum(grid.values for grid in at(middle)) <= values
+            low, high = (middle, high) if fits else (low, middle)
+        return at(low)
+
+
+def _part(whole: float, share: float) -> int:
+    return 1 if whole == 1 else max(2, round(whole * share))

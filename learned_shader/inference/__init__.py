@@ -1,1 +1,0 @@
-"""Running a network: drawing it, and scoring it against a source."""

@@ -1,1 +1,0 @@
-"""The render loop, and the headless runs built on it."""

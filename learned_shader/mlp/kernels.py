@@ -1,0 +1,204 @@
+"""The training kernels, their scratch memory, and the order in which they run."""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import wgpu
+
+from ..base import checks
+from ..core.host_frames import Inputs, Textures, identity, source_views
+from ..core.optimizer import Snapshot, adam_values
+from ..core.recipes import RECIPES, bucket_size, least_pool
+from ..encodings import grid_table
+from ..encodings.fourier import shader_encoding
+from ..gpu.recording import Arguments, Dispatch, WhileAlive, record_pass
+from ..gpu.storage import StorageArray
+from ..gpu.templates import bind_group, compute_pipeline, render
+from ..gpu.textures import FLOAT_FORMATS, as_argument_error
+from ..gpu.tuning import Tuning
+from . import reference
+from .model import LOG_GAIN, LOG_KNEE
+from .options import Options
+from .plan import THREADS, make_plan
+from .state import DeviceState, check_fit, record_fields, record_parts
+
+_SAMPLES = checks.MAX_BATCH_SIZE  # that one dispatch of the sampler can make
+_SAMPLE_COLUMNS = 512
+_FOLDERS = {"adam": "optimizer", "grid_adam": "encodings"}
+_CALL = struct.Struct("7f3I8x")  # as in wgsl/mlp/call.wgsl
+
+
+class Call(NamedTuple):
+    """What one call of `train` tells the sampler, beside its textures."""
+
+    ts: Sequence[float] = (0.0,) * 4
+    jitter: tuple[float, float] = (0.0, 0.0)
+    learning_rate: float = 0.0
+    bucket: int = 0
+
+
+class Frame(NamedTuple):
+    """The host's textures, as the kernels that read them bind them."""
+
+    search: list[Dispatch]  # for a valid pixel, where there is a replay pool to protect
+    group: wgpu.GPUBindGroup  # the sampler's
+    encode_srgb: int
+
+
+def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
+    model = options.trained_model
+    # The kernels' deltas are half the loss's slope.
+    grid_delta_limit = reference.GRID_SLOPE_LIMIT / 2
+    plan = make_plan(model, tuning, options.batch_size, options.loss)
+    recipe, errors = RECIPES[options.recipe], options.batch_size * model.outputs
+    values = adam_values(model, tuning, recipe, options.schedule, plan.partial_rows, errors) | {
+        "encoding": shader_encoding(model),
+        "plan": plan,
+        "batch_size": options.batch_size,
+        "seed": options.seed,
+        "holdout": options.holdout,
+        "alpha": options.alpha,
+        "threads": THREADS,
+        "sample_columns": _SAMPLE_COLUMNS,
+        "bucket_size": bucket_size(model),
+        "least_pool": least_pool(model),
+        "record": record_fields(model),
+        "parts": record_parts(model),
+        "loss": options.loss,
+        "relative_floor": reference.RELATIVE_FLOOR,
+        "log_knee": LOG_KNEE,
+        "log_gain": LOG_GAIN,
+        "levels": grid_table.levels(model),
+        "grid_epsilon": reference.GRID_EPSILON,
+        "grid_delta_limit": grid_delta_limit,
+        "grid_scale": 0.99 * 2**31 / (options.batch_size * grid_delta_limit),
+        "held_out_skips": reference.HELD_OUT_SKIPS,
+    }
+    names = ["sample", "gradient", "adam"] + ["grid_adam"] * bool(model.grids)
+    names += ["find_valid"] * recipe.replay
+    return {name: render(f"{_FOLDERS.get(name, 'mlp')}/{name}.wgsl", **values) for name in names}
+
+
+class Kernels:
+    def __init__(self, device: wgpu.GPUDevice, options: Options, tuning: Tuning) -> None:
+        self._device = device
+        self._model = model = options.trained_model
+        self._tuning = tuning
+        self._batch_size = options.batch_size
+        self._options = options
+        self._plan = plan = make_plan(model, tuning, options.batch_size, options.loss)
+        in_textures = tuning.in_textures
+        check_fit(device, options, in_textures)
+
+        sources = kernel_sources(options, tuning)
+        self._pipelines = {name: compute_pipeline(device, code) for name, code in sources.items()}
+        self._calls = 0
+
+        self._arguments = Arguments(device, _CALL.size)
+        sample_rows = record_parts(model) * _SAMPLES // _SAMPLE_COLUMNS
+        self._samples = StorageArray(device, _SAMPLE_COLUMNS, sample_rows, in_textures)
+        self._partials = StorageArray(
+            device, model.network_size // 4 + 1, plan.partial_rows, in_textures
+        )
+        self._tiles: list[wgpu.GPUTextureView] = []
+        self._tile_bytes = 0
+        if in_textures and not plan.resident:
+            across = math.ceil(plan.workgroups / plan.tiles_down)
+            width = across * (plan.quads if tuning.wide_texels else plan.samples)
+            height = plan.tile_rows * plan.tiles_down
+            tiles = device.create_texture(
+                size=(width, height, 1), format=tuning.tile_format, usage="STORAGE_BINDING"
+            )
+            self._tiles.append(tiles.create_view())
+            self._tile_bytes = 4 * across * plan.samples * height
+
+        start = Snapshot.starting_from(options.initial_parameters())
+        self.load(start)
+        self._warm_up()
+        self.load(start)
+
+    @property
+    def nbytes(self) -> int:
+        held = (self.state, self._arguments, self._samples, self._partials)
+        return sum(item.nbytes for item in held) + self._tile_bytes
+
+    def load(self, start: Snapshot) -> None:
+        """Continues from `start`, in new memory.
+
+        Writing over the old would run ahead of commands that are recorded but not yet submitted.
+        """
+        state = DeviceState(self._device, self._options, start, self._tuning.in_textures)
+        counters, samples = state.counters, self._samples.resource
+        weights, partials = state.weights.resource, self._partials.resource
+        gradient = [counters, samples, weights, partials, *self._tiles]
+        dispatches = [("gradient", gradient, self._plan.workgroups)]
+        if grids := state.grids:
+            sweeps = self._plan.sweeps
+            gradient += [grids.table.resource, grids.sums]
+            resources = [counters, grids.table.resource, grids.sums]
+            resources += [samples] * any(not sweep.by_texel for sweep in sweeps)
+            dispatches.append(("grid_adam", resources, sum(sweep.workgroups for sweep in sweeps)))
+        self._step = []
+        for name, resources, workgroups in dispatches:
+            self._step.append(self._dispatch(name, resources, workgroups))
+        self._step.insert(1, state.dispatch(self._pipelines["adam"], self._partials))
+        self._frames: WhileAlive[Frame] = WhileAlive()
+        self.state = state
+
+    def frame(self, texture: Textures, inputs: Inputs = None) -> Frame:
+        """Checks and binds the host's textures, unless it has seen them before."""
+
+        def bind() -> Frame:
+            model, color_space = self._model, self._options.color_space
+            views, encode_srgb = source_views(self._device, model, color_space, texture, inputs)
+            call, pool = [self.state.counters, self._arguments.buffer], self.state.replay_pool
+            tables = [table.resource for table in (self._samples, pool) if table]
+            searchers = self._tuning.max_workgroups
+            with as_argument_error("texture"):
+                search = [self._dispatch("find_valid", [*call, *views], searchers)] if pool else []
+                sampler = self._dispatch("sample", [*call, *tables, *views], 0)
+            return Frame(search, sampler.group, encode_srgb)
+
+        return self._frames.get(*identity(texture, inputs), bind)
+
+    def record(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: Frame,
+        call: Call,
+        steps: int,
+        timestamp_writes: dict[str, object] | None = None,
+    ) -> None:
+        """One pass: the sampler once for as many steps as fit, then each step's dispatches."""
+        floats = (*call.ts, *call.jitter, call.learning_rate)
+        self._calls = self._calls % (2**32 - 1) + 1
+        integers = (call.bucket, frame.encode_srgb, self._calls)
+        self._arguments.record(encoder, _CALL.pack(*floats, *integers))
+        longest, across = _SAMPLES // self._batch_size, math.ceil(self._batch_size / THREADS)
+        dispatches = [*frame.search]
+        for done in range(0, steps, longest):
+            run = min(longest, steps - done)
+            dispatches.append(Dispatch(self._pipelines["sample"], frame.group, across, run))
+            dispatches += self._step * run
+        record_pass(encoder, dispatches, timestamp_writes)
+
+    def _dispatch(self, name: str, resources: Sequence[Any], workgroups: int) -> Dispatch:
+        pipeline = self._pipelines[name]
+        group = bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
+        return Dispatch(pipeline, group, workgroups)
+
+    def _warm_up(self) -> None:
+        """Some drivers compile at the first dispatch. That must not be in the host's frame."""
+        encoder = self._device.create_command_encoder()
+        for format in FLOAT_FORMATS:
+            texture = self._device.create_texture(
+                size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"
+            )
+            inputs = {name: texture for name, _ in self._model.inputs}
+            self.record(encoder, self.frame([texture] * self._model.targets, inputs), Call(), 1)
+        self._device.queue.submit([encoder.finish()])
+        self.state.progress()

@@ -1,0 +1,56 @@
+"""A finished model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import wgpu
+
+from ..base import checks
+from ..base.files import PathLike
+from ..codegen.names import DEFAULT_NAME
+from ..core.drawing import Drawable
+from ..core.reading import Checkpoint, read_checkpoint
+from ..targets.writer import export
+from .functions import baked_network
+
+
+class LearnedShader(Drawable):
+    """Draws fixed weights, baked into its shader. Get one from `load` or `Trainer.freeze`."""
+
+    def __init__(self, device: wgpu.GPUDevice, checkpoint: Checkpoint) -> None:
+        checks.instance("device", device, wgpu.GPUDevice)
+        network, self._grids = baked_network(device, checkpoint)
+        super().__init__(device, network, checkpoint.ranges, checkpoint.color_space)
+        self._checkpoint = checkpoint
+
+    @classmethod
+    def load(cls, device: wgpu.GPUDevice, directory: PathLike) -> LearnedShader:
+        """Opens the checkpoint in `directory`."""
+        return cls(device, read_checkpoint(directory))
+
+    def export(
+        self,
+        path: PathLike,
+        *,
+        format: str | None = None,
+        name: str = DEFAULT_NAME,
+        out_of_range: str | None = None,
+    ) -> None:
+        """Writes a file that runs without this package, replacing `path` only once it is complete.
+        In a shader language, any grids go beside it.
+
+        `format` is "wgsl", "glsl", "hlsl", "shadertoy", "html" or "safetensors", by default from
+        the extension. `name` names the function and prefixes all else. `out_of_range` is "clamp",
+        "wrap" or "mirror"; the default is to clamp, or to mirror in a format that plays by itself.
+        """
+        self._check_open()
+        export(self._checkpoint, path, format, name, out_of_range)
+
+    def close(self) -> None:
+        self._grids = []
+        super().close()
+
+    def _weight_bindings(self) -> Sequence[Any]:
+        return self._grids

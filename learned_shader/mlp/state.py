@@ -1,0 +1,113 @@
+"""What training a coordinate network changes beside its layers: the grids and the replay pool."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import wgpu
+
+from ..base.arrays import Floats
+from ..core.optimizer import USAGE, Bucket, Optimizer, Snapshot, named_counters
+from ..core.recipes import BUCKETS, RECIPES, bucket_size
+from ..encodings import grid_table
+from ..gpu.limits import require
+from ..gpu.readback import read_together
+from ..gpu.storage import NUMBER_COLUMNS, StorageArray, number_rows
+from .model import Model
+from .options import Options
+
+
+def record_fields(model: Model) -> list[str]:
+    """The numbers that make up a sample."""
+    return [*model.fields, "valid", *(f"wanted{at}" for at in range(model.outputs))]
+
+
+def record_parts(model: Model) -> int:
+    """How many vec4s they fill."""
+    return math.ceil(len(record_fields(model)) / 4)
+
+
+class GridState(NamedTuple):
+    """As `wgsl/encodings/grid_adam.wgsl` binds them."""
+
+    table: StorageArray
+    sums: wgpu.GPUBuffer
+
+
+def _bucket_numbers(model: Model) -> int:
+    return bucket_size(model) * record_parts(model) * 4
+
+
+def check_fit(device: wgpu.GPUDevice, options: Options, in_textures: bool) -> None:
+    model = options.trained_model
+    tables = {
+        "its replay pool": BUCKETS * _bucket_numbers(model) * RECIPES[options.recipe].replay,
+        "its grids": grid_table.table_size(model),
+    }
+    for purpose, count in tables.items():
+        rows = number_rows(count)
+        require(device, "max-storage-buffer-binding-size", 4 * rows * NUMBER_COLUMNS, purpose)
+        require(device, "max-buffer-size", 4 * rows * NUMBER_COLUMNS, purpose)
+        require(device, "max-texture-dimension-2d", rows * in_textures, purpose)
+    # Scoring binds the most: the source, the inputs and the grids.
+    textures = model.targets + len(model.inputs) + len(model.grids)
+    require(device, "max-sampled-textures-per-shader-stage", textures, "its textures")
+
+
+class DeviceState(Optimizer):
+    def __init__(
+        self, device: wgpu.GPUDevice, options: Options, start: Snapshot, in_textures: bool
+    ) -> None:
+        self._model = model = options.trained_model
+        super().__init__(device, model, start, in_textures, bool(options.schedule.averaging))
+        self.grids: GridState | None = None
+        if model.grids:
+            sums = device.create_buffer(size=4 * model.grid_size, usage=USAGE)
+            self.grids = GridState(self._table_of(start.tensors[:3, model.network_size :]), sums)
+
+        self.replay_pool: StorageArray | None = None
+        if RECIPES[options.recipe].replay:
+            self.replay_pool = StorageArray.of_numbers(
+                device, BUCKETS * _bucket_numbers(model), in_textures
+            )
+            if start.replay_pool:
+                pool = np.zeros((BUCKETS, bucket_size(model), 4 * record_parts(model)), np.float32)
+                for bucket in start.replay_pool:
+                    count, fields = bucket.records.shape
+                    pool[bucket.index, :count, :fields] = bucket.records
+                self.replay_pool.write(pool)
+
+    @property
+    def nbytes(self) -> int:
+        grids = self.grids.table.nbytes + int(self.grids.sums.size) if self.grids else 0
+        return super().nbytes + grids + (self.replay_pool.nbytes if self.replay_pool else 0)
+
+    def published_weights(self) -> Floats:
+        layers, grids = self._read(self.published.resource)
+        return np.concatenate([layers, grids[0]])
+
+    def snapshot(self) -> Snapshot:
+        pools = [self.replay_pool.resource] if self.replay_pool else []
+        counters, numbers, *pool, grids = self._read(self.counters, self._numbers.resource, *pools)
+        layers = self._layers(counters, numbers)
+        # Grids are never averaged: each step reaches only some of their texels.
+        weights, first, second, average = np.hstack([layers.tensors, grids[[0, 1, 2, 0]]])
+        buckets = self._buckets(counters, *pool) if pool else ()
+        return Snapshot(layers.progress, weights, first, second, average, buckets, layers.bases)
+
+    def _buckets(self, counters: Floats, pool: Floats) -> tuple[Bucket, ...]:
+        named, fields = named_counters(counters), len(record_fields(self._model))
+        rings = pool.reshape(BUCKETS, bucket_size(self._model), -1)
+        return tuple(
+            Bucket(int(at), int(named["cursor"][at]), rings[at, : named["filled"][at], :fields])
+            for at in named["used"][: named["used_count"]]
+        )
+
+    def _read(self, *resources: wgpu.GPUBuffer | wgpu.GPUTextureView) -> list[Floats]:
+        """Those, and then the grids' values and both moments, all of one moment."""
+        tables = [self.grids.table.resource] if self.grids else []
+        found, size = read_together(self._device, [*resources, *tables]), self._model.grid_size
+        table = found.pop() if self.grids else np.empty(0, np.float32)
+        return [*found, table[: 3 * size].reshape(3, size)]

@@ -1,0 +1,176 @@
+"""The trainer that hosts put in their render loop."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from types import EllipsisType
+from typing import Any
+
+import wgpu
+
+from ..base import checks
+from ..base.arrays import Floats, to_half
+from ..base.errors import ArgumentError
+from ..base.files import PathLike
+from ..core.directory import SavedFiles
+from ..core.drawing import Drawable
+from ..core.host_frames import Inputs, Textures, source_views
+from ..core.learner import Learner, resumed_trainer
+from ..core.metrics import Metrics
+from ..core.reading import Checkpoint, read_checkpoint
+from ..core.recipes import bucket_for
+from ..core.resume import read_resume
+from ..core.scoring import Scorer
+from ..core.signature import Parameter, to_ts
+from ..gpu.textures import check_encoder
+from ..gpu.tuning import tuning_for
+from .description import build_model, read_description
+from .functions import live_network
+from .kernels import Call, Kernels
+from .model import Model
+from .options import Options
+from .shader import LearnedShader
+
+_NO_JITTER = (0.0, 0.0)
+
+
+class Trainer(Learner, Drawable):
+    """Fits a small network to the frames that it is shown, inside the host's command encoder.
+
+    `train`, `evaluate` and `draw` only record commands. `save`, `freeze`, `metrics`, `loss` and
+    `timings` wait for the GPU, and see what has been submitted.
+    """
+
+    _options: Options
+    _kernels: Kernels
+
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        *,
+        model: str | PathLike | Mapping[str, Any] = "tiny",
+        max_kib: int | None = None,
+        recipe: str = "tuned",
+        batch_size: int = 256,
+        seed: int = 42,
+        learning_rate: float | None = None,
+        total_steps: int | None = None,
+        parameter_range: Sequence[Any] | None = (-1, 1),
+        color_space: str = "linear",
+        holdout: bool = True,
+        alpha: str = "mask",
+        loss: str = "l2",
+    ) -> None:
+        checks.instance("device", device, wgpu.GPUDevice)
+        options = Options(
+            recipe=recipe,
+            batch_size=batch_size,
+            seed=seed,
+            learning_rate=learning_rate,
+            total_steps=total_steps,
+            parameter_range=parameter_range,
+            color_space=color_space,
+            holdout=holdout,
+            alpha=alpha,
+            loss=loss,
+        )
+        ranges = options.ranges
+        # The commands, and a checkpoint being resumed, have built theirs already.
+        built = (
+            model
+            if isinstance(model, Model)
+            else build_model(
+                read_description(model), len(ranges), ranges[0].still, alpha == "learn", max_kib
+            )
+        )
+        options = replace(options, model=built)
+        self._model = options.trained_model
+        tuning = tuning_for(device)
+        network = live_network(self._model, tuning.in_textures)
+        super().__init__(device, network, ranges, color_space)
+        self._begin(options, Kernels(device, options, tuning))
+        self._scorer: Scorer | None = None
+
+    @classmethod
+    def resume(
+        cls,
+        device: wgpu.GPUDevice,
+        directory: PathLike,
+        *,
+        total_steps: int | EllipsisType | None = ...,
+    ) -> Trainer:
+        """Continues a saved run exactly. Pass `total_steps` to change its length."""
+        files = SavedFiles(directory, to_resume=True)
+        checkpoint = read_checkpoint(files)
+        state = read_resume(files, checkpoint)
+        return resumed_trainer(Trainer, device, checkpoint, state, total_steps)
+
+    def train(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        texture: Textures,
+        parameter: Parameter,
+        iterations: int = 8,
+        *,
+        inputs: Inputs = None,
+        jitter: tuple[float, float] = _NO_JITTER,
+    ) -> None:
+        """Records `iterations` steps on `texture`, which shows the source at `parameter`.
+
+        A model with over four outputs takes a list of textures. `inputs` is the G-buffer of one
+        that has inputs. `jitter` is how far from the pixel centres the frame was sampled, in pixels
+        to the right and down. That teaches the network where edges lie between the centres.
+        """
+        self._check_open()
+        check_encoder(self._device, encoder)
+        frame = self._kernels.frame(texture, inputs)
+        ts = to_ts(self._ranges, parameter)
+        steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
+        offset = jitter if jitter is _NO_JITTER else _checked_jitter(jitter)
+        call = Call(ts, offset, self._rate, bucket_for(self._model, ts[0], self._steps))
+        with self._timer.measure(encoder, "train_ms") as timestamp_writes:
+            self._kernels.record(encoder, frame, call, steps, timestamp_writes)
+        self._steps += steps
+
+    def metrics(self, texture: Textures, parameter: Parameter, *, inputs: Inputs = None) -> Metrics:
+        """Scores the published FP16 weights against `texture`."""
+        self._check_open()
+        frame = source_views(self._device, self._model, self._color_space, texture, inputs)
+        ts = to_ts(self._ranges, parameter)
+        self._scorer = self._scorer or Scorer(self._device, self._network, self._options.alpha)
+        progress = self._kernels.state.progress()
+        trained_size = progress.size if progress.steps else None
+        metrics = self._scorer.score(
+            frame, parameter, ts, self._options.holdout, trained_size, self._weight_bindings()
+        )
+        self._measured = (progress.steps, metrics)
+        return metrics
+
+    def freeze(self) -> LearnedShader:
+        """The published weights as they are now, baked for fast drawing."""
+        self._check_open()
+        return LearnedShader(
+            self._device, self._checkpoint(self._kernels.state.published_weights())
+        )
+
+    def close(self) -> None:
+        self._scorer = None
+        super().close()
+
+    def _weight_bindings(self) -> Sequence[Any]:
+        state = self._kernels.state
+        return [state.published.resource, *([state.grids.table.resource] if state.grids else [])]
+
+    def _checkpoint(self, weights: Floats) -> Checkpoint:
+        first, *later = self._ranges
+        return Checkpoint(
+            self._options.model, to_half(weights), first, self._color_space, {}, tuple(later)
+        )
+
+
+def _checked_jitter(jitter: object) -> tuple[float, float]:
+    offset = checks.pair("jitter", jitter)
+    if max(map(abs, offset)) > 0.5:
+        raise ArgumentError(f"jitter must be within half a pixel, not {jitter!r}.")
+    return offset

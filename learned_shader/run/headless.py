@@ -1,0 +1,79 @@
+"""A training run of known length, with no window."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ..base import checks
+from ..core.directory import COMPARISON, LOSS_HISTORY, LOSS_PLOT, write_files
+from ..core.learner import checkpoint_files
+from ..core.metrics import Metrics, Report
+from ..core.recipes import BUCKETS
+from ..core.scored_values import SHOWN_T, unseen_parameters
+from ..core.scoring import NoValidPixelError
+from .figures import loss_png
+from .history import History, history_file
+from .loop import Loop
+
+# Small enough that Ctrl-C is answered promptly on a software driver.
+_SAMPLES_PER_SUBMISSION = 2**17
+_HISTORY_POINTS = 500
+
+
+class HeadlessRun:
+    def __init__(self, loop: Loop, history: History | None = None) -> None:
+        assert loop.options.total_steps is not None
+        self.loop, self.total_steps = loop, loop.options.total_steps
+        self._history = list(history or [])
+
+    def check_source(self) -> Metrics:
+        """Measures the first frame that has a valid pixel. Raises if none across the range has."""
+        for index in range(BUCKETS):
+            encoder = self.loop.device.create_command_encoder()
+            texture, parameter, _ = self.loop.render(encoder, index)
+            self.loop.device.queue.submit([encoder.finish()])
+            with suppress(NoValidPixelError):
+                return self.loop.metrics(texture, parameter)
+        raise NoValidPixelError(self.loop.source.name)
+
+    def train(self, pause_every: int | None = None) -> Iterator[float]:
+        """Trains to the end, yielding the loss often, and at each multiple of `pause_every` steps.
+
+        Where the pauses fall has no effect on the weights.
+        """
+        trainer, options = self.loop.trainer, self.loop.options
+        per_frame = self.loop.steps_per_frame(self.total_steps)
+        per_point = math.ceil(self.total_steps / _HISTORY_POINTS)
+        longest = min(
+            checks.MAX_ITERATIONS, max(1, _SAMPLES_PER_SUBMISSION // options.samples_per_step)
+        )
+        periods = [period for period in (per_frame, per_point, pause_every) if period]
+        while (step := trainer.steps) < self.total_steps:
+            steps = min(longest, self.total_steps - step, *(n - step % n for n in periods))
+            encoder = self.loop.device.create_command_encoder()
+            self.loop.train(encoder, step // per_frame, steps)
+            self.loop.device.queue.submit([encoder.finish()])
+            loss = trainer.loss
+            if trainer.steps % per_point == 0 or trainer.steps == self.total_steps:
+                self._history.append((trainer.steps, float(f"{loss:.6g}")))
+            yield loss
+
+    def score(self) -> Report:
+        parameters = unseen_parameters(self.loop.range)
+        with suppress(NoValidPixelError):
+            return self.loop.score(parameters)
+        # The source shows nothing at those values, so fall back on some that were trained on.
+        return self.loop.score(sorted({self.loop.parameter(index) for index in range(BUCKETS)}))
+
+    def save(self, directory: Path, overwrite: bool, report: Report | None = None) -> None:
+        """With a report, the pictures are saved too."""
+        source = self.loop.source
+        files = checkpoint_files(self.loop.trainer, source.digest, source.fixed_state, report)
+        files[LOSS_HISTORY] = history_file(self._history)
+        if report:
+            files[COMPARISON] = self.loop.comparison(self.loop.range.from_t(SHOWN_T))
+            files[LOSS_PLOT] = loss_png(self._history, source.name)
+        write_files(directory, files, overwrite, outdated=(COMPARISON, LOSS_PLOT))

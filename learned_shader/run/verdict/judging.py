@@ -1,0 +1,102 @@
+"""From three measurements to one sentence."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ...core.metrics import POOR_PSNR
+
+# A smaller gain is within the noise of timing, and not worth any loss of quality.
+_WORTHWHILE = 1.25
+_SAME_QUALITY_DB = 0.5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    ms: float | None  # None for a source that is a picture
+    psnr: float  # over all pixels
+    bytes: int
+
+
+@dataclass(frozen=True)
+class Verdict:
+    source: Candidate
+    learned: Candidate
+    texture: Candidate
+    texture_size: tuple[int, ...]
+    adapter: str
+    is_software: bool
+    clock: str
+
+    @property
+    def best(self) -> str:
+        """The name of one of the three."""
+        matches = self.texture.psnr > self.learned.psnr - _SAME_QUALITY_DB
+        # The network has to beat the simpler thing, in quality or else in speed.
+        is_outdone = matches and self._gain(self.learned) < _WORTHWHILE * self._gain(self.texture)
+        if self._pays(self.learned) and not (is_outdone and self._pays(self.texture)):
+            return "learned"
+        return "texture" if self._pays(self.texture) else "source"
+
+    @property
+    def sentence(self) -> str:
+        learned, texture = self.learned, self.texture
+        is_shader = self.source.ms is not None
+        kind = "shader" if is_shader else "picture"
+        here = f"on this {'software driver' if self.is_software else 'GPU'} " * is_shader
+        if self.best == "learned":
+            return (
+                f"Yes, if {learned.psnr:.1f} dB looks right to you: {here}the network "
+                f"{self._advantage(learned)}, and a plain texture of its size reaches "
+                f"{texture.psnr:.1f} dB."
+            )
+        if self._pays(learned):
+            return (
+                f"No, bake it instead: a plain texture of the same size reaches {texture.psnr:.1f} "
+                f"dB to the network's {learned.psnr:.1f}, and {here}{self._advantage(texture)}."
+            )
+        if self._gain(learned) >= _WORTHWHILE:
+            reason = (
+                f"{here}the network {self._advantage(learned)}, but at {learned.psnr:.1f} dB the "
+                "difference is plain to see"
+            )
+        elif is_shader:
+            lead = 1 / self._gain(learned)
+            reason = (
+                f"{here}the shader is cheap already, {lead:.1f} times as fast as the network"
+                if lead >= _WORTHWHILE
+                else f"{here}the network draws about as fast as the shader"
+            )
+        else:
+            reason = f"the network saves {'little' if self._gain(learned) > 1 else 'no'} space"
+        if self.best == "texture":
+            offer = f"a plain texture, at {texture.psnr:.1f} dB, {self._advantage(texture)}"
+            return f"No: {reason}; {offer}."
+        return f"No, keep the {kind}: {reason}."
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "replace": self.best == "learned",
+            "best": self.best,
+            "sentence": self.sentence,
+            "source": asdict(self.source),
+            "learned": asdict(self.learned),
+            "texture": asdict(self.texture) | {"size": list(self.texture_size)},
+            "adapter": self.adapter,
+            "clock": self.clock,
+        }
+
+    def _gain(self, candidate: Candidate) -> float:
+        """In time for a shader, and in space for a picture."""
+        if self.source.ms is None or candidate.ms is None:
+            return self.source.bytes / candidate.bytes
+        return self.source.ms / max(candidate.ms, 1e-6)
+
+    def _pays(self, candidate: Candidate) -> bool:
+        return self._gain(candidate) >= _WORTHWHILE and candidate.psnr >= POOR_PSNR
+
+    def _advantage(self, candidate: Candidate) -> str:
+        if self.source.ms is None:
+            return f"takes {1 / self._gain(candidate):.2%} of the picture's bytes"
+        return f"draws {self._gain(candidate):.1f} times as fast as the shader"

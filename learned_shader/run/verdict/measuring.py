@@ -1,0 +1,127 @@
+"""Times and scores the source, the learned shader and a baked texture, on one device."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import cycle, islice
+from typing import NamedTuple
+
+import numpy as np
+import wgpu
+
+from ...base.arrays import Floats
+from ...core.drawing import Drawable
+from ...core.metrics import MAX_PSNR, Report
+from ...core.reading import Checkpoint
+from ...core.source import Source
+from ...gpu.adapters import describe
+from ...gpu.textures import create_frame
+from ...gpu.timing import PassTimer, wall_milliseconds
+from ...mlp.shader import LearnedShader
+from ..evaluation import render_pixels, score_network
+from .baking import bake
+from .judging import Candidate, Verdict
+from .texture import BakedTexture
+
+_FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 50, 1.0
+# More than Python and the driver add to a draw, which the wall clock counts and the GPU's does not.
+_OVERHEAD_MS = 20.0
+
+
+class _Time(NamedTuple):
+    """Of one draw, in milliseconds."""
+
+    wall: float
+    gpu: float | None
+
+
+# Draws at a parameter.
+_Timed = Callable[[float], _Time]
+
+
+def measure(
+    device: wgpu.GPUDevice,
+    checkpoint: Checkpoint,
+    source: Source,
+    source_bytes: int,
+    report: Report,
+) -> Verdict:
+    """`report` is the checkpoint's score, whose size and parameter values are used for the rest."""
+    size, span = report.total.size, checkpoint.parameter_range
+    parameters = [row.parameter for row in report.rows if isinstance(row.parameter, float)]
+
+    def frame_at(t: float) -> Floats:
+        return _counted(render_pixels(device, source.render, size, span.from_t(t)), checkpoint)
+
+    baked = bake(frame_at, size, span.still, len(checkpoint.data))
+    texture, shader = BakedTexture(device, baked, checkpoint), LearnedShader(device, checkpoint)
+    scored = score_network(
+        device, checkpoint, texture.network, texture.bindings, source, size, parameters
+    )
+
+    frame = create_frame(device, size)
+    rivals = [partial(_time_drawable, device, each, frame) for each in (shader, texture)]
+    # A picture is uploaded, not drawn, so it has no time.
+    if not source.stored:
+        rivals.append(partial(_time_source, device, source, frame))
+    clock, (learned_ms, texture_ms, *source_ms) = _median_times(rivals, parameters)
+    return Verdict(
+        source=Candidate(source_ms[0] if source_ms else None, MAX_PSNR, source_bytes),
+        learned=Candidate(learned_ms, report.total.all.psnr, len(checkpoint.data)),
+        texture=Candidate(texture_ms, scored.total.all.psnr, baked.texels.nbytes),
+        texture_size=baked.size,
+        adapter=describe(device.adapter),
+        is_software=device.adapter.info["adapter_type"] == "CPU",
+        clock=clock,
+    )
+
+
+def _counted(pixels: Floats, checkpoint: Checkpoint) -> Floats:
+    """The channels that the model has, with NaN in the pixels that it does not learn."""
+    values = pixels[..., : checkpoint.model.outputs]
+    valid = np.isfinite(values).all(-1, keepdims=True)
+    if checkpoint.alpha == "mask" and checkpoint.model.outputs < 4:
+        valid &= np.abs(pixels[..., 3:] - 1) <= 0.001
+    return np.where(valid, values, np.nan)
+
+
+def _median_times(rivals: Sequence[_Timed], parameters: Sequence[float]) -> tuple[str, list[float]]:
+    """The clock, and each rival's time. They take turns, so that the machine's changes of pace
+    fall on all alike. The GPU's clock is used only if it makes sense for them all."""
+    for draw in rivals:
+        draw(parameters[0])  # which compiles it
+    rounds, deadline = [], time.perf_counter() + _SECONDS
+    for parameter in islice(cycle(parameters), _MOST_ROUNDS):
+        rounds.append([draw(parameter) for draw in rivals])
+        if len(rounds) >= _FEWEST_ROUNDS and time.perf_counter() > deadline:
+            break
+    by_rival = list(zip(*rounds, strict=True))
+    wall = [statistics.median(each.wall for each in times) for times in by_rival]
+    gpu = [statistics.median(each.gpu or 0.0 for each in times) for times in by_rival]
+    is_complete = all(each.gpu for times in by_rival for each in times)
+    pairs = zip(gpu, wall, strict=True)
+    agree = all((outer - _OVERHEAD_MS) / 2 < inner <= outer for inner, outer in pairs)
+    return ("gpu", gpu) if is_complete and agree else ("wall", wall)
+
+
+def _time_drawable(
+    device: wgpu.GPUDevice, drawable: Drawable, frame: wgpu.GPUTexture, at: float
+) -> _Time:
+    wall = wall_milliseconds(device, lambda encoder: drawable.evaluate(encoder, frame, at))
+    return _Time(wall, drawable.timings.get("evaluate_ms"))
+
+
+def _time_source(
+    device: wgpu.GPUDevice, source: Source, frame: wgpu.GPUTexture, at: float
+) -> _Time:
+    # A Python source has no pass to stamp.
+    timer = PassTimer(device, enabled=source.timed)
+
+    def record(encoder: wgpu.GPUCommandEncoder) -> None:
+        with timer.measure(encoder, "source") as timestamp_writes:
+            source.render(encoder, frame, at, timestamp_writes=timestamp_writes)
+
+    return _Time(wall_milliseconds(device, record), timer.milliseconds().get("source"))

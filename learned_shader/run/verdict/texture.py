@@ -1,0 +1,51 @@
+"""Draws a baked texture as if it were a network, so that both are timed and scored alike."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from ...base.checks import MAX_FLOAT32
+from ...codegen.languages import WGSL
+from ...core.drawing import Drawable
+from ...core.reading import Checkpoint
+from ...gpu.templates import render
+from ...mlp.functions import Network
+from ...mlp.model import Model
+from .baking import Baked
+
+
+class BakedTexture(Drawable):
+    def __init__(self, device: wgpu.GPUDevice, baked: Baked, rival: Checkpoint) -> None:
+        width, height, depth = baked.size
+        dimensions = 3 if depth > 1 else 2
+        texture = device.create_texture(
+            size=baked.size,
+            dimension=f"{dimensions}d",
+            format="rgba8unorm",
+            usage="TEXTURE_BINDING|COPY_DST",
+        )
+        model = Model(outputs=rival.model.outputs, alpha=rival.model.alpha)
+        texels = np.pad(baked.texels, [(0, 0)] * 3 + [(0, 4 - model.outputs)])
+        layout = {"bytes_per_row": 4 * width, "rows_per_image": height}
+        device.queue.write_texture(
+            {"texture": texture}, np.ascontiguousarray(texels), layout, baked.size
+        )
+        sampler = device.create_sampler(mag_filter="linear", min_filter="linear")
+        self.bindings = [texture.create_view(), sampler]
+        low, high = np.clip([baked.low, baked.high], -MAX_FLOAT32 / 2, MAX_FLOAT32 / 2).tolist()
+        code = render(
+            "common/baked_texture.wgsl",
+            type=WGSL.type(model.outputs),
+            dimensions=dimensions,
+            low=low,
+            high=high,
+        )
+        self.network = Network(model, code, len(self.bindings))
+        super().__init__(device, self.network, rival.ranges, rival.color_space)
+
+    def _weight_bindings(self) -> Sequence[Any]:
+        return self.bindings

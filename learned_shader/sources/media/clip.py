@@ -1,0 +1,45 @@
+"""A run of frames, each with its time, that are decoded when asked for."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from ...base.arrays import Floats
+from ...base.checks import Size
+
+# A time that was added up, or held in float32, may fall short of a frame's start by this share.
+_SLACK = 2**-22
+
+
+class Clip(ABC):
+    size: Size
+    color_space = "srgb"
+    times: Sequence[float]  # seconds, rising from 0
+    duration: float
+    warnings: Sequence[str] = ()
+
+    @abstractmethod
+    def frame(self, index: int) -> Floats:
+        """Height x width x 4, upright, with straight alpha."""
+
+
+class Still(Clip):
+    def __init__(self, pixels: Floats, color_space: str, warnings: Sequence[str] = ()) -> None:
+        self._pixels, self.color_space, self.warnings = pixels, color_space, warnings
+        self.size = (pixels.shape[1], pixels.shape[0])
+        self.times, self.duration = (0.0,), 0.0
+
+    def frame(self, index: int) -> Floats:
+        return self._pixels
+
+
+def settled(clip: Clip) -> Clip:
+    """Decodes a lone frame at once, after which its file is no longer needed."""
+    return clip if len(clip.times) > 1 else Still(clip.frame(0), clip.color_space, clip.warnings)
+
+
+def frame_at(times: Sequence[float], time: float) -> int:
+    """The frame that is showing. Before the start that is the first, and after the end the last."""
+    return max(bisect_right(times, time * (1 + _SLACK)) - 1, 0)

@@ -1,0 +1,123 @@
+"""Plays GIF, PNG and WebP files, whose frames are patches drawn over what came before.
+
+The libraries decode each patch, but cannot jump to a frame, and differ from browsers in how they
+clear and blend.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.checks import Size
+from .clip import Clip
+from .formats import Format, reading
+from .pixels import Header, Samples, to_rgba, unpremultiply, upright, upright_size
+
+Disposal = Literal["keep", "clear", "restore"]
+
+_SNAPSHOT_BYTES = 2**28
+# Browsers show a frame of 10 ms or less for 100 ms, and files are made to look right in them.
+_TOO_SHORT, _USUAL_DELAY = Fraction(1, 100), Fraction(1, 10)
+
+
+@dataclass(frozen=True)
+class Patch:
+    decode: Callable[[BinaryIO], Samples]  # to RGBA
+    size: Size
+    origin: tuple[int, int] = (0, 0)
+    delay: Fraction = Fraction(0)  # seconds
+    blends: bool = False
+    disposal: Disposal = "keep"  # what becomes of its rectangle afterwards
+
+
+@dataclass(frozen=True)
+class Pages:
+    size: Size
+    patches: Sequence[Patch]
+    orientation: int = 1
+    dtype: str = "uint8"
+
+    def blank(self) -> Samples:
+        return np.zeros((self.size[1], self.size[0], 4), self.dtype)
+
+    def first_frame(self, file: BinaryIO) -> Header:
+        def decode() -> Samples:
+            canvas = self.blank()
+            _draw(canvas, self.patches[0], file)
+            return canvas
+
+        return Header(self.size, "srgb", self.orientation, decode)
+
+
+class Flipbook(Clip):
+    def __init__(self, path: Path, kind: Format, pages: Pages) -> None:
+        self._path, self._kind, self._pages = path, kind, pages
+        self.size = upright_size(pages.size, pages.orientation)
+        delays = (
+            _USUAL_DELAY if patch.delay <= _TOO_SHORT else patch.delay for patch in pages.patches
+        )
+        *self.times, self.duration = map(float, accumulate(delays, initial=Fraction(0)))
+        # The canvas as it was before evenly spaced patches, and before the patch that comes next.
+        self._snapshots: dict[int, Samples] = {}
+        self._next: dict[int, Samples] = {}
+        self._spacing = -(-len(self.times) * pages.blank().nbytes // _SNAPSHOT_BYTES)
+
+    def frame(self, index: int) -> Floats:
+        start, canvas = self._start_for(index)
+        with reading(self._path, self._kind) as file:
+            for place in range(start, index + 1):
+                if place % self._spacing == 0 and place not in self._snapshots:
+                    self._snapshots[place] = canvas.copy()
+                patch = self._pages.patches[place]
+                area = _area(canvas, patch)
+                before = area.copy() if patch.disposal == "restore" else 0
+                _draw(canvas, patch, file)
+                if place == index:
+                    pixels = to_rgba(upright(canvas, self._pages.orientation))
+                if patch.disposal != "keep":
+                    area[...] = before
+        self._next = {index + 1: canvas}
+        return pixels
+
+    def _start_for(self, index: int) -> tuple[int, Samples]:
+        for place in range(index, 0, -1):
+            canvas = self._next.get(place, self._snapshots.get(place))
+            if canvas is not None:
+                return place, canvas.copy()
+            patch = self._pages.patches[place]
+            covers = (patch.origin, patch.size) == ((0, 0), self._pages.size) and not patch.blends
+            if covers and patch.disposal != "restore":
+                return place, self._pages.blank()
+        return 0, self._pages.blank()
+
+
+def _area(canvas: Samples, patch: Patch) -> Samples:
+    (left, top), (width, height) = patch.origin, patch.size
+    return canvas[top : top + height, left : left + width]
+
+
+def _draw(canvas: Samples, patch: Patch, file: BinaryIO) -> None:
+    area = _area(canvas, patch)
+    samples = patch.decode(file)[: area.shape[0], : area.shape[1]]
+    if not patch.blends:
+        area[...] = samples
+        return
+    full = np.iinfo(canvas.dtype).max
+    opaque = samples[..., 3] == full
+    np.copyto(area, samples, where=opaque[..., None])
+    partial = ~opaque & (samples[..., 3] > 0)
+    if partial.any():
+        over, under = samples[partial] / full, area[partial] / full
+        for layer in (over, under):
+            layer[:, :3] *= layer[:, 3:]
+        mixed = over + under * (1 - over[:, 3:])
+        unpremultiply(mixed)
+        area[partial] = np.rint(mixed * full)

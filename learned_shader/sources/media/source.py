@@ -1,0 +1,78 @@
+"""Images, videos and folders of frames, as sources."""
+
+from __future__ import annotations
+
+import hashlib
+from pathlib import Path
+
+import wgpu
+
+from ...base import checks
+from ...base.arrays import Floats
+from ...base.files import explained
+from ...core.signature import STILL, ParameterRange
+from ...core.source import Source
+from ...gpu.textures import record_upload
+from .clip import Clip, frame_at, settled
+from .formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
+from .resampling import resample
+
+MEDIA_EXTENSIONS = IMAGE_EXTENSIONS + VIDEO_EXTENSIONS
+
+
+class Media(Source):
+    """Shows a clip by the time in seconds. A clip of one frame is a still."""
+
+    stored = True
+
+    def __init__(self, device: wgpu.GPUDevice, path: Path, clip: Clip, digest: str) -> None:
+        self._device, self._clip = device, clip
+        self._latest: tuple[tuple[int, checks.Size], Floats] | None = None
+        self.name = path.resolve().name if path.name in ("", "..") else path.name
+        self.digest = digest
+        self.color_space, self.warnings = clip.color_space, clip.warnings
+        self.default_size = checks.size(str(path), *clip.size)
+        if len(clip.times) == 1:
+            self.default_range = STILL
+            self.fixed_state = f"Still image {self.name}"
+        else:
+            self.fixed_state = f"Animation {self.name}, {len(clip.times)} frames; time in seconds"
+            self.frame_times = clip.times
+            self.default_range = ParameterRange(0.0, clip.duration)
+
+    def render(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        parameter: float,
+        jitter: tuple[float, float] = (0.0, 0.0),
+        timestamp_writes: dict[str, object] | None = None,
+    ) -> None:
+        pixels = self._pixels(frame_at(self._clip.times, parameter), (frame.width, frame.height))
+        record_upload(self._device, encoder, frame, pixels)
+
+    def _pixels(self, index: int, size: checks.Size) -> Floats:
+        if self._latest is None or self._latest[0] != (index, size):
+            self._latest = (index, size), resample(self._clip.frame(index), size)
+        return self._latest[1]
+
+
+def open_media_file(device: wgpu.GPUDevice, path: Path) -> Source:
+    # The decoders are imported late, so that a shader does not wait for them.
+    from .opening import open_clip
+
+    clip = open_clip(path)
+    return Media(device, path, clip, _file_digest(path))
+
+
+def open_frame_folder(device: wgpu.GPUDevice, path: Path) -> Source:
+    from .folders import FrameFolder
+
+    folder = FrameFolder(path)
+    digest = hashlib.sha256("".join(map(_file_digest, folder.files)).encode()).hexdigest()
+    return Media(device, path, settled(folder), digest)
+
+
+def _file_digest(path: Path) -> str:
+    with explained(f"read {path}"), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

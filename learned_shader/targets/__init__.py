@@ -1,0 +1,1 @@
+"""Writes programs in forms that run without this package."""

@@ -1,1 +1,0 @@
-"""Sampling, gradients and Adam on the GPU."""

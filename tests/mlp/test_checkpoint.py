@@ -1,0 +1,75 @@
+import json
+
+import numpy as np
+import pytest
+
+from learned_shader import LearnedShader, LearnedShaderError, Trainer
+from learned_shader.core.reading import read_checkpoint
+
+from support import SCHEMA_2, drawn, random_checkpoint, train
+
+GRIDS = [{"size": [5, 3, 2], "channels": 2}, {"size": [3, 7], "channels": 1}]
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(checkpoint, edit=lambda metadata: None):
+        metadata = checkpoint.metadata()
+        edit(metadata)
+        (tmp_path / "weights.json").write_text(json.dumps(metadata))
+        (tmp_path / "weights.f16").write_bytes(checkpoint.data)
+        return tmp_path
+
+    return write
+
+
+def test_the_table_of_tensors_alone_finds_every_number(written):
+    model = {"hidden": [17], "inputs": {"uv": 2, "n": 3}, "outputs": 5, "grids": GRIDS, "bands": 0}
+    checkpoint = random_checkpoint(model, [(0, 1), (2, 3)])
+    metadata = json.loads((written(checkpoint) / "weights.json").read_text())
+    assert (metadata["schema"], metadata["requires"]) == (2, ["grids", "inputs", "parameters"])
+    assert [entry["name"] for entry in metadata["inputs"]] == ["uv", "n", "parameter"]
+    shapes = [(17, 10), (17,), (5, 17), (5,), (2, 3, 5, 2), (1, 7, 3, 1)]
+    tensors = checkpoint.model.tensors(checkpoint.weights)
+    for entry, shape, tensor in zip(metadata["tensors"], shapes, tensors, strict=True):
+        assert (tuple(entry["shape"]), entry["offset"] % 64) == (shape, 0)
+        stored = np.frombuffer(checkpoint.data, "<f2", np.prod(shape), entry["offset"])
+        np.testing.assert_array_equal(stored.reshape(shape), tensor.values)
+    read = read_checkpoint(written(checkpoint, lambda m: m["model"]["grids"][0].update(note=1)))
+    assert (read.model, read.ranges, read.data) == (
+        checkpoint.model,
+        ((0, 1), (2, 3)),
+        checkpoint.data,
+    )
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda m: m["requires"].append("hash-grids"), "needs 'hash-grids'.*Upgrade"),
+        (lambda m: m.update(kind="filter"), "needs 'filter'"),
+        (lambda m: m.update(schema=3), "newer version"),
+        (lambda m: m.pop("tensors"), 'lacks the key "tensors"'),
+        (lambda m: m["tensors"][1].update(offset=2), '"tensors" must be'),
+        (lambda m: m["model"]["grids"][0].update(texels="centred"), '"model" must be'),
+        (lambda m: m["model"].update(hidden=[9999]), "16 to 64"),
+        (lambda m: m["model"].update(hidden=7), "describes its model wrongly"),
+        (lambda m: m["model"]["features"][0].update(multiples=[0]), "cannot have the multiples"),
+        (lambda m: m["model"]["features"][0].update(kind="}"), "feature's kind"),
+        (lambda m: m.update(parameterRange=[[0, 1], [0, 1]]), "must have 1 ranges"),
+    ],
+)
+def test_what_cannot_be_read_is_refused(written, edit, words):
+    with pytest.raises(LearnedShaderError, match=words):
+        read_checkpoint(written(random_checkpoint({"grids": GRIDS}), edit))
+
+
+def test_a_released_checkpoint_draws_and_resumes(device, frame):
+    expected = np.load(SCHEMA_2 / "picture.npy")
+    picture = drawn(device, LearnedShader.load(device, SCHEMA_2), 0.5, (16, 8))
+    np.testing.assert_allclose(picture, expected, atol=0.002)
+    with Trainer.resume(device, SCHEMA_2) as trainer:
+        np.testing.assert_allclose(drawn(device, trainer, 0.5, (16, 8)), expected, atol=1e-4)
+        steps = trainer.steps
+        train(device, trainer, frame, 0.5, 2)
+        assert trainer.steps == steps + 2 > 2

@@ -1,0 +1,30 @@
+// Draws a network, live or baked, over the whole viewport.
+$$ from "common/frame.wgsl" import fields, predict
+{{ network.code }}
+$$ include "common/fullscreen.wgsl"
+$$ include "common/srgb.wgsl"
+
+@group(0) @binding(0) var<uniform> parameters: vec4f;
+{{ fields(model, 0, 1 + network.bindings) }}
+{{ predict(model, encoding) }}
+
+struct Targets {
+$$ for _ in decode_srgb
+    @location({{ loop.index0 }}) color{{ loop.index0 }}: vec4f,
+$$ endfor
+}
+
+@fragment
+fn learned_shader_fragment(fragment: LearnedShaderFragment) -> Targets {
+    let colors = predict(load_fields(vec2u(fragment.position.xy), fragment.xy, parameters));
+    return Targets(
+$$ for decode in decode_srgb
+$$ if decode
+        // The target encodes what it is given, and these numbers are encoded already.
+        vec4f(srgb_to_linear(colors[{{ loop.index0 }}].rgb), colors[{{ loop.index0 }}].a),
+$$ else
+        colors[{{ loop.index0 }}],
+$$ endif
+$$ endfor
+    );
+}

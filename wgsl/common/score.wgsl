@@ -1,0 +1,90 @@
+// Compares a network with a frame, pixel by pixel.
+// A thread owns {{ pixels_per_thread }} pixels. Each workgroup reduces its threads' totals in a fixed order.
+$$ from "common/frame.wgsl" import pixel, predict
+{{ network.code }}
+$$ include "common/pixels.wgsl"
+
+// x is for trained pixels and y for held-out ones.
+struct Totals {
+    squared_error: vec2f,
+    max_error: vec2f,
+    valid: vec2f,
+    largest: f32,
+}
+
+struct Results {
+    size: vec2u, // the host cannot tell the size of a view of a mip level
+    by_workgroup: array<Totals>,
+}
+
+struct Call {
+    t: vec4f,
+    encode_srgb: u32,
+}
+
+@group(0) @binding(0) var<uniform> call: Call;
+@group(1) @binding(0) var<storage, read_write> results: Results;
+{{ pixel(model, alpha, 1, 1) }}
+{{ predict(model, encoding) }}
+
+const THREADS = {{ threads }}u;
+var<workgroup> by_thread: array<Totals, THREADS>;
+
+fn combine(a: Totals, b: Totals) -> Totals {
+    return Totals(
+        a.squared_error + b.squared_error,
+        max(a.max_error, b.max_error),
+        a.valid + b.valid,
+        max(a.largest, b.largest),
+    );
+}
+
+fn score(pixel: u32, size: vec2u) -> Totals {
+    let found = load_pixel(texel_of(pixel, size), vec2f(0.0), call.t, call.encode_srgb);
+    if !found.is_valid {
+        return Totals();
+    }
+    let predicted = predict(found.fields);
+    var squared_error = 0.0;
+    var max_error = 0.0;
+    var largest = 0.0;
+$$ for k in range(model.colors)
+$$ set at = "[%d][%d]" % (k // 4, k % 4)
+    let error{{ k }} = abs(predicted{{ at }} - found.colors{{ at }});
+    squared_error += error{{ k }} * error{{ k }};
+    max_error = max(max_error, error{{ k }});
+    largest = max(largest, found.colors{{ at }});
+$$ endfor
+    let is_unseen = {{ "is_in_held_out_tile(texel_of(pixel, size))" if in_tiles else "is_held_out(pixel)" }};
+    let side = vec2(!is_unseen, is_unseen);
+    return Totals(
+        select(vec2f(), vec2f(squared_error), side),
+        select(vec2f(), vec2f(max_error), side),
+        vec2f(side),
+        largest,
+    );
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let size = textureDimensions(frame0);
+    let first = workgroup.x * THREADS * {{ pixels_per_thread }}u;
+    let end = min(first + THREADS * {{ pixels_per_thread }}u, size.x * size.y);
+    var totals = Totals();
+    for (var pixel = first + thread; pixel < end; pixel += THREADS) {
+        totals = combine(totals, score(pixel, size));
+    }
+    by_thread[thread] = totals;
+    for (var stride = THREADS / 2u; stride > 0u; stride /= 2u) {
+        workgroupBarrier();
+        if thread < stride {
+            by_thread[thread] = combine(by_thread[thread], by_thread[thread + stride]);
+        }
+    }
+    if thread == 0u {
+        results.by_workgroup[workgroup.x] = by_thread[0];
+        if workgroup.x == 0u {
+            results.size = size;
+        }
+    }
+}

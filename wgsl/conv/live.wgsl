@@ -1,0 +1,45 @@
+{#- The body of one of a filter's passes, with the weights that Adam last published. Like the baked
+    one, it leaves the pre-activations in sum0, sum1 and so on. -#}
+$$ from "common/loops.wgsl" import each
+$$ from "common/storage.wgsl" import row
+
+$$ macro live_weights(binding, model, in_textures)
+{{ row("published", binding, "uniform", model.size // 4, in_textures) }}
+$$ endmacro
+
+$$ macro live_layer(pass)
+$$ set layer, operation = pass.layer, pass.layer.operation
+$$ set depth, side = operation.weight_shape[1:3]
+$$ for first in range(0, operation.outputs, 4)
+    var sum{{ first // 4 }} = load_published({{ (layer.bias_start + first) // 4 }}u).{{ "xyzw"[:operation.outputs - first] }};
+$$ endfor
+$$ call each("line", "0u", 1, 2 if operation.transposed else side)
+$$ for source in range(pass.sources)
+$$ for column in range(2 if operation.transposed else side)
+        let pixel{{ source }}_{{ column }} = {{ pass.fetch(source, column, "i32(line)") }};
+$$ endfor
+$$ endfor
+$$ if operation.transposed
+        // An even pixel meets the kernel's taps 3 and 1, and an odd one 2 and 0.
+        let start = {{ layer.weight_start // 4 + 3 }}u - u32(at.y % 2) - 2u * line;
+$$ for channel in range(operation.inputs)
+        let taps{{ channel }} = load_published(start + {{ 4 * channel }}u);
+        let pixels{{ channel }} = vec2f(pixel{{ channel // 4 }}_0[{{ channel % 4 }}], pixel{{ channel // 4 }}_1[{{ channel % 4 }}]);
+        sum0[{{ channel // depth }}] += dot(select(taps{{ channel }}.wy, taps{{ channel }}.zx, at.x % 2 == 1), pixels{{ channel }});
+$$ endfor
+$$ else
+        let start = {{ layer.weight_start // 4 }}u + line * {{ layer.fours }}u;
+$$ for channel in range(depth)
+$$ for columns in range(side) | batch(4)
+$$ set four = loop.index0
+        {
+            let pixels = vec{{ [columns | length, 2] | max }}f({% for column in columns %}pixel{{ channel // 4 }}_{{ column }}[{{ channel % 4 }}], {% endfor %}{{ "0.0" if columns | length == 1 }});
+$$ for output in range(operation.outputs)
+            sum{{ output // 4 }}[{{ output % 4 }}] += dot(load_published(start + {{ (output * depth + channel) * side * layer.fours + four }}u).{{ "xyzw"[:[columns | length, 2] | max] }}, pixels);
+$$ endfor
+        }
+$$ endfor
+$$ endfor
+$$ endif
+$$ endcall
+$$ endmacro

@@ -1,0 +1,96 @@
+// Makes a step's batch: random patches of the input, and what the layers should add to their base.
+//
+// A thread owns one place of the input in four patches. No other kernel of a step sees the host's
+// textures. A pixel is masked where it is invalid, or where the filter would see past the picture's
+// edge or into a held-out tile: the input may have been made from the target.
+$$ from "targets/filter_input.jinja" import filter_input
+$$ from "conv/tensor.wgsl" import tensor
+$$ from "common/frame.wgsl" import pixel
+$$ from "common/loops.wgsl" import each
+$$ include "optimizer/state.wgsl"
+$$ include "common/pixels.wgsl"
+
+struct Call {
+    learning_rate: f32,
+    encode_srgb: u32, // a bit for the target, and then one for the input
+}
+
+@group(0) @binding(0) var<storage, read_write> state: State;
+@group(0) @binding(1) var<uniform> call: Call;
+{{ tensor("patches", 2, "write", given, in_textures) }}
+{{ tensor("wanted", 3, "write", output, in_textures) }}
+@group(0) @binding(4) var host_input: texture_2d<f32>;
+{{ pixel(colors, options.alpha, 0, 5) }}
+{{ filter_input(language, "host", model.scale, "call.encode_srgb > 1u") }}
+
+const REACH = {{ model.reach }};
+const SCALE = {{ model.scale }};
+
+// Of the pixels of the input whose outputs are trained on.
+fn corner(sample: u32, step: u32) -> vec2i {
+    let random = hash(sample ^ hash({{ options.seed }}u + step));
+    let choices = max(vec2i(textureDimensions(host_input)) - {{ given.width }}, vec2i()) + 1;
+    return REACH + vec2i((vec2u(random >> 16u, random & 0xffffu) * vec2u(choices)) >> vec2u(16u));
+}
+
+fn is_usable(sample: u32, at: vec2i) -> bool {
+    let first = at - REACH;
+    let last = at + REACH;
+    var usable = all(last < vec2i(textureDimensions(host_input))) & (sample < {{ options.batch_size }}u);
+$$ for x in ("first", "last") if options.holdout
+$$ for y in ("first", "last")
+    usable &= !is_in_held_out_tile(vec2u(SCALE * vec2i({{ x }}.x, {{ y }}.y)));
+$$ endfor
+$$ endfor
+    return usable;
+}
+
+// The last component is 1 if the pixel is valid.
+fn residual(at: vec2i) -> vec4f {
+    let texel = min(vec2u(at), textureDimensions(frame0) - 1u);
+    let found = load_pixel(texel, vec2f(), vec4f(), call.encode_srgb);
+    return vec4f(found.colors[0].rgb - host_base(at).rgb, f32(found.is_valid));
+}
+
+@compute @workgroup_size({{ threads }})
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let step = state.steps;
+$$ for k in range(4)
+    let corner{{ k }} = corner(4u * id.y + {{ k }}u, step);
+$$ endfor
+
+    if id.x < {{ given.width ** 2 }}u {
+        let at = vec2u(id.x % {{ given.width }}u, id.x / {{ given.width }}u);
+        let channels = transpose(mat4x4f({% for k in range(4) %}host_read(corner{{ k }} + vec2i(at) - REACH), {% endfor %}));
+$$ for channel in range(3)
+        set_patches(id.y, {{ channel }}u, at.y, at.x, channels[{{ channel }}]);
+$$ endfor
+    }
+$$ set side = output.width // model.scale
+    if id.x < {{ side ** 2 }}u {
+        let at = vec2u(id.x % {{ side }}u, id.x / {{ side }}u);
+        let usable = vec4({% for k in range(4) %}is_usable(4u * id.y + {{ k }}u, corner{{ k }} + vec2i(at)), {% endfor %});
+        let in_batch = 4u * id.y + vec4u(0u, 1u, 2u, 3u) < vec4u({{ options.batch_size }}u);
+        var masked = 0u;
+$$ call each("phase", "0u", 1, model.scale ** 2)
+            let pixel = at * SCALE + vec2u(phase % 2u, phase / 2u);
+            let channels = transpose(mat4x4f({% for k in range(4) %}residual(SCALE * corner{{ k }} + vec2i(pixel)), {% endfor %}));
+            let counts = usable & (channels[3] > vec4f());
+$$ for channel in range(3)
+            set_wanted(id.y, {{ channel }}u, pixel.y, pixel.x, select(vec4f({{ MASKED }}f), channels[{{ channel }}], counts));
+$$ endfor
+            masked += dot(vec4u(in_batch & !counts), vec4u(3u));
+            if any(counts) && atomicLoad(&state.saw_valid_sample) == 0u {
+                atomicStore(&state.saw_valid_sample, 1u);
+            }
+$$ endcall
+        if masked > 0u {
+            atomicAdd(&state.masked[step % STEPS_AHEAD], masked);
+        }
+    }
+    if id.x + id.y == 0u {
+        state.learning_rate = call.learning_rate;
+        state.width = textureDimensions(frame0).x;
+        state.height = textureDimensions(frame0).y;
+    }
+}

@@ -1,0 +1,31 @@
+// Tells the sampler whether the frame has any pixel to train on.
+//
+// A workgroup looks at runs of {{ threads }} pixels, a thread to a pixel, until any thread finds one. The runs
+// come in a scattered order, so that is soon unless the frame is all but blank.
+$$ from "common/frame.wgsl" import pixel
+$$ include "optimizer/state.wgsl"
+$$ include "mlp/call.wgsl"
+$$ include "common/pixels.wgsl"
+{{ pixel(model, alpha, 0, 2) }}
+
+@compute @workgroup_size({{ threads }})
+fn main(
+    @builtin(workgroup_id) workgroup: vec3u,
+    @builtin(num_workgroups) workgroups: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let size = textureDimensions(frame0);
+    let pixels = size.x * size.y;
+    let runs = 2u << firstLeadingBit(((pixels - 1u) / {{ threads }}u) | 1u);
+    for (var run = workgroup.x; run < runs; run += workgroups.x) {
+        if atomicLoad(&state.valid_call) == call.number {
+            return;
+        }
+        // Multiplying by an odd number shuffles the numbers below a power of two.
+        let pixel = ((run * 0x9e3779b1u) & (runs - 1u)) * {{ threads }}u + thread;
+        let found = load_pixel(texel_of(min(pixel, pixels - 1u), size), vec2f(), call.t, 0u);
+        if found.is_valid & (pixel < pixels){{ " & !is_held_out(pixel)" if holdout }} {
+            atomicStore(&state.valid_call, call.number);
+        }
+    }
+}
