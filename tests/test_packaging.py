@@ -24,7 +24,9 @@ def test_the_wheel_trains_from_any_directory(tmp_path):
             command, cwd=tmp_path, env=environment, check=True, capture_output=True, text=True
         ).stdout
 
-    where = "from learned_shader.base.resources import *; print(KERNELS.parent, SCENES.parent, sep='\\n')"
+    where = (
+        "from learned_shader.base.resources import *; print(KERNELS.parent); print(SCENES.parent)"
+    )
     assert run(sys.executable, "-c", where).splitlines() == [str(site / "learned_shader")] * 2
     run(*COMMAND, "train", "silk", "-o", "run", "--size", "16x9", "--steps", "8")
     assert (tmp_path / "run" / "weights.f16").stat().st_size == 3456

@@ -11,7 +11,7 @@ from ..base.text import read_text, text_digest
 from ..core.checkpoint import Stored
 from ..core.reading import read_either
 from ..targets.side_files import SIGNATURE
-from .main import export
+from ..targets.writer import export
 from .output import note
 
 
