@@ -112,7 +112,7 @@ class Placed:
     weight_start: int
 
     @property
-    def fours(self) -> int:
+    def vec4_count(self) -> int:
         """The vec4s in a row of a kernel."""
         return math.ceil(self.operation.kernel[1] / 4)
 
@@ -122,7 +122,7 @@ class Placed:
 
     @property
     def columns(self) -> int:
-        return math.prod(self.operation.weight_shape[1:3]) * 4 * self.fours
+        return math.prod(self.operation.weight_shape[1:3]) * 4 * self.vec4_count
 
     @property
     def bias_start(self) -> int:

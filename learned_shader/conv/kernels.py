@@ -19,7 +19,7 @@ from .model import COLORS
 from .options import PATCH, RECIPE, FilterOptions
 from .stack import Backward, Stack
 from .steps import adam_pipeline, step_dispatches
-from .tiles import quads
+from .tiles import sample_groups
 
 _CALL = struct.Struct("fI8x")  # as in wgsl/conv/patches.wgsl
 
@@ -34,7 +34,7 @@ class FilterKernels:
         self._adam = adam_pipeline(stack, self._backward, RECIPE, options.schedule)
         self._arguments = Arguments(device, _CALL.size)
         threads, across = stack.workgroups(side**2)
-        self._sampler_counts = (across, quads(shape))
+        self._sampler_counts = (across, sample_groups(shape))
         self._sampler = stack.pipeline(
             "patches",
             0,

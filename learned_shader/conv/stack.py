@@ -18,10 +18,10 @@ from ..gpu.storage import StorageArray
 from ..gpu.templates import bind_group, compute_pipeline, render
 from ..gpu.tuning import Tuning
 from .chain import IDENTITY, Chain, Convolution, Placed, Shape
-from .tiles import gather_tile, product_tile, quads
+from .tiles import gather_tile, product_tile, sample_groups
 
 # WebGPU's default limits.
-_MOST_FOURS = 2**23  # in a buffer that a kernel binds
+_MOST_VEC4S = 2**23  # in a buffer that a kernel binds
 _LONGEST_SIDE = 8192  # of a texture
 _MOST_WORKGROUPS, _MOST_THREADS = 65_535, 256
 # Mesa 22 ends a thread's loops after 65,535 passes in all, and a thread has at most two of these.
@@ -35,7 +35,7 @@ class Slices:
     per_sample: bool
     shares: int  # the rows of each sample, or of them all
     count: int
-    quads: int  # that a row takes pixels from
+    sample_groups: int  # that a row takes pixels from
 
 
 class Stack:
@@ -43,7 +43,7 @@ class Stack:
         self.device, self.chain, self.tuning = device, chain, tuning
         self.shapes = chain.shapes(shape)
         for each in self.shapes:
-            _check_fit(f"A tensor of shape {list(each)}", quads(each) * math.prod(each[1:]))
+            _check_fit(f"A tensor of shape {list(each)}", sample_groups(each) * math.prod(each[1:]))
         self.activations = [IDENTITY, *(each.activation for each in chain.operations)]
         self.partial_columns = chain.size // 4 + 1
         sides = [side for each in self.shapes for side in _table_size(each)]
@@ -57,11 +57,11 @@ class Stack:
 
     def slices(self, per_sample: bool) -> Slices:
         first = self.shapes[0]
-        scope = 1 if per_sample else quads(first)
+        scope = 1 if per_sample else sample_groups(first)
         shares = math.ceil(scope * max(math.prod(each[1:]) for each in self.shapes) / _LONGEST_LOOP)
         if per_sample:
             return Slices(True, shares, shares * first.samples, scope)
-        usual = min(2 * self.tuning.threads, _MOST_FOURS // self.partial_columns)
+        usual = min(2 * self.tuning.threads, _MOST_VEC4S // self.partial_columns)
         shares = max(usual, shares)
         return Slices(False, shares, shares, scope)
 
@@ -79,7 +79,7 @@ class Stack:
                 continue
             needed = math.ceil(shape.height * shape.width / _LONGEST_LOOP)
             threads = max(self.tuning.threads, _power_of_two(needed))
-            counts = (quads(shape), shape.channels)
+            counts = (sample_groups(shape), shape.channels)
             dispatches.append(self.dispatch("pool", at, tables, counts, threads=threads))
         return dispatches
 
@@ -98,7 +98,7 @@ class Stack:
 
     def elementwise(self, at: int, tables: Sequence[StorageArray], unpools: bool) -> Dispatch:
         shape = self.shapes[at]
-        items = quads(shape) * shape.height * shape.width
+        items = sample_groups(shape) * shape.height * shape.width
         threads, across = self.workgroups(items)
         values = {"threads": threads, "items": items, "unpools": unpools}
         return self.dispatch("elementwise", at, tables, (across, shape.channels), **values)
@@ -225,22 +225,22 @@ def packed(values: Floats, filler: float = 0.0) -> Floats:
 
 
 def unpacked(table: StorageArray, shape: Shape) -> Floats:
-    fours = table.read().reshape(-1, shape.height, shape.channels, shape.width, 4)
-    values = fours.transpose(0, 4, 2, 1, 3).reshape(-1, *shape[1:])
+    vec4s = table.read().reshape(-1, shape.height, shape.channels, shape.width, 4)
+    values = vec4s.transpose(0, 4, 2, 1, 3).reshape(-1, *shape[1:])
     return np.ascontiguousarray(values[: shape.samples])
 
 
 def _table_size(shape: Shape) -> tuple[int, int]:
-    return shape.channels * shape.width, quads(shape) * shape.height
+    return shape.channels * shape.width, sample_groups(shape) * shape.height
 
 
 def _power_of_two(least: int) -> int:
     return min(1 << (least - 1).bit_length(), _MOST_THREADS)
 
 
-def _check_fit(what: str, fours: int) -> None:
-    if fours > _MOST_FOURS:
+def _check_fit(what: str, vec4_count: int) -> None:
+    if vec4_count > _MOST_VEC4S:
         raise ArgumentError(
-            f"{what} takes {math.ceil(fours / 2**16):,} MiB, and the most is "
-            f"{_MOST_FOURS // 2**16}. Use fewer samples or smaller pictures."
+            f"{what} takes {math.ceil(vec4_count / 2**16):,} MiB, and the most is "
+            f"{_MOST_VEC4S // 2**16}. Use fewer samples or smaller pictures."
         )

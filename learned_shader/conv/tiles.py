@@ -97,11 +97,11 @@ class GatherTile:
 
     @property
     def items(self) -> int:
-        return quads(self.result) * self.result.height * self.runs
+        return sample_groups(self.result) * self.result.height * self.runs
 
     @property
     def cost(self) -> float:
-        loads = self.rows_at_once * (len(self.offsets) + self.channels * self.layer.fours)
+        loads = self.rows_at_once * (len(self.offsets) + self.channels * self.layer.vec4_count)
         one_pass = _LOAD_COST * loads + self.statements + _CARRY_COST * self.run * self.channels
         return self.runs * self.blocks * one_pass / self.rows_at_once
 
@@ -164,7 +164,7 @@ class ProductTile:
         return self.threads / self.run * (_LOAD_COST * loads + self.sums * self.run)
 
 
-def quads(shape: Shape) -> int:
+def sample_groups(shape: Shape) -> int:
     """A vec4 holds one number of each of four samples."""
     return math.ceil(shape.samples / 4)
 

@@ -15,13 +15,13 @@ SUBGROUPS = "subgroup"
 class Tuning:
     threads: int  # per workgroup of the gradient kernel
     samples: int  # that a workgroup holds at once, if its memory allows
-    quads_per_thread: int  # a quad is four samples
+    sample_groups_per_thread: int  # a sample group is four samples, one in each part of a vec4
     max_workgroups: int
     adam_threads: int = 128
     largest_block: int = 64  # weights whose gradients a thread sums in registers
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
     in_textures: bool = False  # see wgsl/common/storage.wgsl
-    wide_texels: bool = False  # the tile's texture holds a quad per texel; needs WIDE_TEXELS
+    wide_texels: bool = False  # the tile's texture holds a vec4 per texel; needs WIDE_TEXELS
     shuffles: bool = False  # the workgroup is one subgroup of eight; needs SUBGROUPS
 
     @property
@@ -30,24 +30,26 @@ class Tuning:
 
 
 TUNINGS = {
-    "discrete": Tuning(threads=64, samples=32, quads_per_thread=1, max_workgroups=128),
-    "integrated": Tuning(threads=64, samples=32, quads_per_thread=1, max_workgroups=32),
+    "discrete": Tuning(threads=64, samples=32, sample_groups_per_thread=1, max_workgroups=128),
+    "integrated": Tuning(threads=64, samples=32, sample_groups_per_thread=1, max_workgroups=32),
     # wgpu clears workgroup memory in one statement, on one thread. Direct3D's FXC takes minutes to
     # compile that for a tile, and DXC seconds (gfx-rs/wgpu#7443), so there it is a texture.
     "direct3d": Tuning(
         threads=64,
         samples=32,
-        quads_per_thread=1,
+        sample_groups_per_thread=1,
         max_workgroups=128,
         most_samples=256,
         in_textures=True,
     ),
     # On a CPU, eight threads are one SIMD vector, so a barrier has nobody to wait for.
-    "cpu": Tuning(threads=8, samples=32, quads_per_thread=1, max_workgroups=32, adam_threads=8),
+    "cpu": Tuning(
+        threads=8, samples=32, sample_groups_per_thread=1, max_workgroups=32, adam_threads=8
+    ),
     "llvmpipe": Tuning(
         threads=8,
         samples=64,
-        quads_per_thread=2,
+        sample_groups_per_thread=2,
         max_workgroups=32,
         adam_threads=8,
         largest_block=128,

@@ -108,7 +108,7 @@ class Kernels:
         self._tile_bytes = 0
         if in_textures and not plan.resident:
             across = math.ceil(plan.workgroups / plan.tiles_down)
-            width = across * (plan.quads if tuning.wide_texels else plan.samples)
+            width = across * (plan.sample_groups if tuning.wide_texels else plan.samples)
             height = plan.tile_rows * plan.tiles_down
             tiles = device.create_texture(
                 size=(width, height, 1), format=tuning.tile_format, usage="STORAGE_BINDING"

@@ -11,7 +11,7 @@ from .model import Grid, Layer, Model
 
 THREADS = 64  # of the sampler and the grids' Adam
 # WebGPU's default limits.
-_WORKGROUP_QUADS = 16384 // 16
+_WORKGROUP_VEC4S = 16384 // 16
 _TEXTURE_SIDE = 8192
 # What a load from the tile costs, in multiply-adds.
 _LOAD_COST = 8
@@ -55,15 +55,15 @@ class Plan:
     loss_row: int | None  # where each output's loss goes, unless that is its error squared
     tile_rows: int
     samples: int  # that a tile holds
-    quad_threads: int  # threads that share out the quads
-    unit_threads: int  # threads that share out a layer's units for one quad
+    group_threads: int  # threads that share out the sample groups
+    unit_threads: int  # threads that share out a layer's units for one sample group
     chunks: int  # tiles that the batch fills
     workgroups: int
     partial_rows: int
     sweeps: tuple[Sweep, ...]
 
     @property
-    def quads(self) -> int:
+    def sample_groups(self) -> int:
         """Columns of the tile."""
         return self.samples // 4
 
@@ -89,9 +89,9 @@ def make_plan(model: Model, tuning: Tuning, batch_size: int, loss: str = "l2") -
         )
         while 2 * samples <= largest:
             samples *= 2
-    while not tuning.in_textures and tile_rows * samples // 4 > _WORKGROUP_QUADS:
+    while not tuning.in_textures and tile_rows * samples // 4 > _WORKGROUP_VEC4S:
         samples //= 2
-    quad_threads = min(samples // 4 // tuning.quads_per_thread, tuning.threads)
+    group_threads = min(samples // 4 // tuning.sample_groups_per_thread, tuning.threads)
     chunks = math.ceil(batch_size / samples)
     resident = tuning.shuffles and _fits_in_registers(model)
     workgroups = chunks if resident else min(chunks, tuning.max_workgroups)
@@ -101,8 +101,8 @@ def make_plan(model: Model, tuning: Tuning, batch_size: int, loss: str = "l2") -
         loss_row=None if loss == "l2" else tops[-1],
         tile_rows=tile_rows,
         samples=samples,
-        quad_threads=quad_threads,
-        unit_threads=tuning.threads // quad_threads,
+        group_threads=group_threads,
+        unit_threads=tuning.threads // group_threads,
         chunks=chunks,
         workgroups=workgroups,
         partial_rows=chunks if tuning.in_textures else workgroups,

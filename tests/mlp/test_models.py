@@ -207,8 +207,8 @@ def test_the_largest_network_keeps_to_the_default_limits(tuning):
     if TUNINGS[tuning].in_textures:
         assert plan.tiles_down * plan.tile_rows <= 8192
     else:
-        assert f"array<vec4f, {plan.tile_rows * plan.quads}>" in code
-        assert 0 < 16 * plan.tile_rows * plan.quads <= 16384
+        assert f"array<vec4f, {plan.tile_rows * plan.sample_groups}>" in code
+        assert 0 < 16 * plan.tile_rows * plan.sample_groups <= 16384
 
 
 def test_a_materials_calls_are_checked(device, frame):

@@ -17,8 +17,8 @@ $$ if tile.backward and before.kind != "identity"
 $$ endif
 
 // A coordinate below zero has wrapped around, and so fails the same test as one that is too large.
-fn fetch(quad: u32, channel: u32, y: u32, x: u32, has_row: bool) -> vec4f {
-    let stored = source_at(quad, channel, y, x);
+fn fetch(sample_group: u32, channel: u32, y: u32, x: u32, has_row: bool) -> vec4f {
+    let stored = source_at(sample_group, channel, y, x);
     let value = {{ "stored" if tile.backward else "activate_input(stored)" }};
 $$ if tile.is_padded
     return select(vec4f(), value, has_row & (x < {{ tile.source.width }}u));
@@ -35,11 +35,11 @@ $$ else
 $$ endif
 }
 
-fn finish(quad: u32, channel: u32, y: u32, x: u32, sum: vec4f) {
+fn finish(sample_group: u32, channel: u32, y: u32, x: u32, sum: vec4f) {
 $$ if tile.backward and before.kind != "identity"
-    set_result(quad, channel, y, x, sum * slope_of_input(input_at(quad, channel, y, x)));
+    set_result(sample_group, channel, y, x, sum * slope_of_input(input_at(sample_group, channel, y, x)));
 $$ else
-    set_result(quad, channel, y, x, sum);
+    set_result(sample_group, channel, y, x, sum);
 $$ endif
 }
 
@@ -48,7 +48,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= {{ tile.items }}u { return; }
     let run = id.x % {{ tile.runs }}u;
     let y = id.x / {{ tile.runs }}u % {{ tile.result.height }}u;
-    let quad = id.x / {{ tile.runs * tile.result.height }}u;
+    let sample_group = id.x / {{ tile.runs * tile.result.height }}u;
     let group = id.y / {{ tile.blocks }}u;
     let first = id.y % {{ tile.blocks }}u * {{ tile.channels }}u;
     let first_channel = group * {{ tile.results }}u + first;
@@ -76,14 +76,14 @@ $$ for r in range(rows)
         let y{{ r }} = source_y {{ "-" if tile.spreads else "+" }} {{ r }}u;
         let has_row{{ r }} = (kernel_row + {{ r * row_step }}u < {{ operation.kernel[0] }}u) & (y{{ r }} < {{ tile.source.height }}u);
 $$ for offset in tile.offsets
-        let value{{ r }}_{{ loop.index0 }} = fetch(quad, group * {{ tile.sources }}u + channel, y{{ r }}, run * {{ tile.advance }}u {{ "-" if offset < 0 else "+" }} {{ offset | abs }}u, has_row{{ r }});
+        let value{{ r }}_{{ loop.index0 }} = fetch(sample_group, group * {{ tile.sources }}u + channel, y{{ r }}, run * {{ tile.advance }}u {{ "-" if offset < 0 else "+" }} {{ offset | abs }}u, has_row{{ r }});
 $$ endfor
 $$ endfor
-        let at = {{ layer.weight_start // 4 }}u + (kernel * {{ operation.kernel[0] }}u + kernel_row) * {{ layer.fours }}u;
+        let at = {{ layer.weight_start // 4 }}u + (kernel * {{ operation.kernel[0] }}u + kernel_row) * {{ layer.vec4_count }}u;
 $$ for c in range(tile.channels)
 $$ for r in range(rows)
-$$ for four in range(layer.fours)
-        let weights{{ c }}_{{ r }}_{{ four }} = load_weights(at + {{ (c * tile.kernel_steps[0] * operation.kernel[0] + r * row_step) * layer.fours + four }}u);
+$$ for four in range(layer.vec4_count)
+        let weights{{ c }}_{{ r }}_{{ four }} = load_weights(at + {{ (c * tile.kernel_steps[0] * operation.kernel[0] + r * row_step) * layer.vec4_count + four }}u);
 $$ endfor
 $$ for x, k, offset in tile.taps
         sum{{ c }}_{{ x }} = fma(value{{ r }}_{{ tile.offsets.index(offset) }}, vec4f(weights{{ c }}_{{ r }}_{{ k // 4 }}[{{ k % 4 }}]), sum{{ c }}_{{ x }});
@@ -95,7 +95,7 @@ $$ endcall
 $$ for c in range(tile.channels)
 $$ for x in range(tile.run)
     if (first + {{ c }}u < {{ tile.results }}u) & (run * {{ tile.run }}u + {{ x }}u < {{ tile.result.width }}u) {
-        finish(quad, first_channel + {{ c }}u, y, run * {{ tile.run }}u + {{ x }}u, sum{{ c }}_{{ x }});
+        finish(sample_group, first_channel + {{ c }}u, y, run * {{ tile.run }}u + {{ x }}u, sum{{ c }}_{{ x }});
     }
 $$ endfor
 $$ endfor

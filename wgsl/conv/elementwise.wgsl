@@ -14,14 +14,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= {{ items }}u { return; }
     let x = id.x % {{ shape.width }}u;
     let y = id.x / {{ shape.width }}u % {{ shape.height }}u;
-    let quad = id.x / {{ shape.width * shape.height }}u;
+    let sample_group = id.x / {{ shape.width * shape.height }}u;
 $$ if unpools
-    var value = source_at(quad, id.y, 0u, 0u) / {{ shape.height * shape.width }}.0;
+    var value = source_at(sample_group, id.y, 0u, 0u) / {{ shape.height * shape.width }}.0;
 $$ if before.kind != "identity"
-    value *= slope_of_input(input_at(quad, id.y, y, x));
+    value *= slope_of_input(input_at(sample_group, id.y, y, x));
 $$ endif
 $$ else
-    let value = activate_input(source_at(quad, id.y, y, x));
+    let value = activate_input(source_at(sample_group, id.y, y, x));
 $$ endif
-    set_result(quad, id.y, y, x, value);
+    set_result(sample_group, id.y, y, x, value);
 }

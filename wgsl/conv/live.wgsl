@@ -28,14 +28,14 @@ $$ for channel in range(operation.inputs)
         sum0[{{ channel // depth }}] += dot(select(taps{{ channel }}.wy, taps{{ channel }}.zx, at.x % 2 == 1), pixels{{ channel }});
 $$ endfor
 $$ else
-        let start = {{ layer.weight_start // 4 }}u + line * {{ layer.fours }}u;
+        let start = {{ layer.weight_start // 4 }}u + line * {{ layer.vec4_count }}u;
 $$ for channel in range(depth)
 $$ for columns in range(side) | batch(4)
 $$ set four = loop.index0
         {
             let pixels = vec{{ [columns | length, 2] | max }}f({% for column in columns %}pixel{{ channel // 4 }}_{{ column }}[{{ channel % 4 }}], {% endfor %}{{ "0.0" if columns | length == 1 }});
 $$ for output in range(operation.outputs)
-            sum{{ output // 4 }}[{{ output % 4 }}] += dot(load_published(start + {{ (output * depth + channel) * side * layer.fours + four }}u).{{ "xyzw"[:[columns | length, 2] | max] }}, pixels);
+            sum{{ output // 4 }}[{{ output % 4 }}] += dot(load_published(start + {{ (output * depth + channel) * side * layer.vec4_count + four }}u).{{ "xyzw"[:[columns | length, 2] | max] }}, pixels);
 $$ endfor
         }
 $$ endfor

@@ -1,4 +1,4 @@
-{#- A tensor is a table of vec4s, each with one number of four samples: a quad. Its rows go by quad
+{#- A tensor is a table of vec4s, each with one number of four samples: a sample_group. Its rows go by sample_group
     and y, and its columns by channel and x.
 
     What is stored is the pre-activation. Whoever reads it applies the activation, or its slope,
@@ -7,13 +7,13 @@ $$ from "common/storage.wgsl" import table
 
 $$ macro tensor(name, binding, access, shape, in_texture)
 {{ table(name, binding, access, shape.channels * shape.width, in_texture) }}
-$$ set place = "channel * %du + x, quad * %du + y" % (shape.width, shape.height)
+$$ set place = "channel * %du + x, sample_group * %du + y" % (shape.width, shape.height)
 $$ if access == "write"
-fn set_{{ name }}(quad: u32, channel: u32, y: u32, x: u32, value: vec4f) {
+fn set_{{ name }}(sample_group: u32, channel: u32, y: u32, x: u32, value: vec4f) {
     store_{{ name }}({{ place }}, value);
 }
 $$ else
-fn {{ name }}_at(quad: u32, channel: u32, y: u32, x: u32) -> vec4f {
+fn {{ name }}_at(sample_group: u32, channel: u32, y: u32, x: u32) -> vec4f {
     return load_{{ name }}({{ place }});
 }
 $$ endif

@@ -18,7 +18,7 @@ $$ set output = tile.fine if operation.transposed else tile.coarse
 const SHARES = {{ slices.shares }}u;
 var<private> slice: u32;
 
-// With gradients per sample, a slice keeps to one sample, and so to one lane of one quad.
+// With gradients per sample, a slice keeps to one sample, and so to one lane of one sample_group.
 fn quad_of(row: u32, height: u32) -> u32 {
     return {{ "slice / SHARES / 4u" if slices.per_sample else "row / height" }};
 }
@@ -28,11 +28,11 @@ fn own(value: vec4f) -> vec4f {
 }
 
 $$ for name in ("coarse", "fine")
-fn {{ name }}(quad: u32, channel: u32, y: u32, x: u32) -> vec4f {
+fn {{ name }}(sample_group: u32, channel: u32, y: u32, x: u32) -> vec4f {
 $$ if (name == "coarse") == operation.transposed
-    let value = own(activate_input(input_at(quad, channel, y, x)));
+    let value = own(activate_input(input_at(sample_group, channel, y, x)));
 $$ else
-    let value = own(delta_at(quad, channel, y, x));
+    let value = own(delta_at(sample_group, channel, y, x));
 $$ endif
 $$ if name == "fine" and (operation.padding + operation.output_padding) | max
     // A coordinate below zero has wrapped around.
@@ -59,19 +59,19 @@ $$ endfor
 $$ endfor
 
 $$ set runs = tile.coarse.width // tile.run
-$$ call each("item", "slice % SHARES", slices.shares, slices.quads * tile.coarse.height * runs)
+$$ call each("item", "slice % SHARES", slices.shares, slices.sample_groups * tile.coarse.height * runs)
         let x = item % {{ runs }}u * {{ tile.run }}u;
         let y = item / {{ runs }}u % {{ tile.coarse.height }}u;
-        let quad = quad_of(item / {{ runs }}u, {{ tile.coarse.height }}u);
+        let sample_group = quad_of(item / {{ runs }}u, {{ tile.coarse.height }}u);
         let corner = vec2u(y * {{ operation.stride[0] }}u + top, x * {{ operation.stride[1] }}u) - vec2u{{ operation.padding }};
 $$ for r in range(tile.rows)
 $$ for offset in tile.offsets
-        let fine{{ r }}_{{ offset }} = fine(quad, fine_channel, corner[0] + {{ r }}u, corner[1] + {{ offset }}u);
+        let fine{{ r }}_{{ offset }} = fine(sample_group, fine_channel, corner[0] + {{ r }}u, corner[1] + {{ offset }}u);
 $$ endfor
 $$ endfor
 $$ for c in range(tile.channels)
 $$ for x in range(tile.run)
-        let coarse{{ c }}_{{ x }} = coarse(quad, first_coarse + {{ c }}u, y, x + {{ x }}u);
+        let coarse{{ c }}_{{ x }} = coarse(sample_group, first_coarse + {{ c }}u, y, x + {{ x }}u);
 $$ endfor
 $$ for r in range(tile.rows)
 $$ for k in range(width)
@@ -86,10 +86,10 @@ $$ endcall
 $$ for c in range(tile.channels)
     if first + {{ c }}u < {{ tile.coarse_channels }}u {
         let kernel = (first_coarse + {{ c }}u) * {{ tile.fine_channels }}u + fine_channel % {{ tile.fine_channels }}u;
-        let at = {{ layer.weight_start // 4 }}u + (kernel * {{ height }}u + top) * {{ layer.fours }}u;
+        let at = {{ layer.weight_start // 4 }}u + (kernel * {{ height }}u + top) * {{ layer.vec4_count }}u;
 $$ for r in range(tile.rows)
-$$ for four in range(layer.fours)
-        store_partials(at + {{ r * layer.fours + four }}u, slice, vec4f({% for k in range(4 * four, 4 * four + 4) %}{{ "sum%d_%d_%d" % (c, r, k) if k < width else "0.0" }}, {% endfor %}));
+$$ for four in range(layer.vec4_count)
+        store_partials(at + {{ r * layer.vec4_count + four }}u, slice, vec4f({% for k in range(4 * four, 4 * four + 4) %}{{ "sum%d_%d_%d" % (c, r, k) if k < width else "0.0" }}, {% endfor %}));
 $$ endfor
 $$ endfor
     }
@@ -98,7 +98,7 @@ $$ endfor
 
 fn sum_biases(four: u32) {
     var sums = mat4x4f();
-$$ call each("item", "slice % SHARES", slices.shares, slices.quads * output.height * output.width)
+$$ call each("item", "slice % SHARES", slices.shares, slices.sample_groups * output.height * output.width)
         let row = item / {{ output.width }}u;
 $$ for k in range([output.channels, 4] | min)
         sums[{{ k }}] += own(delta_at(quad_of(row, {{ output.height }}u), 4u * four + {{ k }}u, row % {{ output.height }}u, item % {{ output.width }}u));

@@ -6,9 +6,9 @@ $$ include "common/finite.wgsl"
 @group(0) @binding({{ 5 + tuning.in_textures }}) var<storage, read_write> grid_sums: array<atomic<i32>>;
 
 // Both take two channels at a time, which share the work of finding the corners.
-fn gather(level: Level, quad: u32) {
+fn gather(level: Level, sample_group: u32) {
 $$ for lane in range(4)
-    let cell{{ lane }} = cell_at(level, load_point(sample_number(4u * quad + {{ lane }}u)));
+    let cell{{ lane }} = cell_at(level, load_point(sample_number(4u * sample_group + {{ lane }}u)));
 $$ endfor
     for (var channel = 0u; channel < level.channels; channel += 2u) {
         let next = min(channel + 1u, level.channels - 1u);
@@ -22,8 +22,8 @@ $$ for lane in range(4)
             second[{{ lane }}] += weight{{ lane }} * load_grids(index{{ lane }} + next);
 $$ endfor
         }
-        store_tile(level.first_feature + channel, quad, first);
-        store_tile(level.first_feature + next, quad, second);
+        store_tile(level.first_feature + channel, sample_group, first);
+        store_tile(level.first_feature + next, sample_group, second);
     }
 }
 

@@ -55,7 +55,7 @@ fn activate(sum: vec4f) -> vec4f {
     return bitcast<vec4f>((bitcast<vec4u>({{ sine("sum") }}) & vec4u(~1u)) | vec4u(is_falling));
 }
 
-fn through_activation(delta: vec4f, value: vec4f) -> vec4f {
+fn activation_backward(delta: vec4f, value: vec4f) -> vec4f {
     let slope = sqrt(max(1.0 - value * value, vec4f(0.0)));
     return delta * select(slope, -slope, (bitcast<vec4u>(value) & vec4u(1u)) != vec4u(0u));
 }
@@ -64,25 +64,25 @@ fn activate(sum: vec4f) -> vec4f {
     return max(sum, vec4f(0.0));
 }
 
-fn through_activation(delta: vec4f, value: vec4f) -> vec4f {
+fn activation_backward(delta: vec4f, value: vec4f) -> vec4f {
     return select(vec4f(0.0), delta, value > vec4f(0.0));
 }
 $$ endif
 
-struct Miss {
+struct LossTerm {
     delta: vec4f,
     loss: vec4f,
 }
 
-fn miss_of(output: vec4f, wanted: vec4f, valid: vec4<bool>) -> Miss {
+fn loss_term(output: vec4f, wanted: vec4f, valid: vec4<bool>) -> LossTerm {
     let error = select(vec4f(0.0), output - wanted, valid);
 $$ if loss == "l2"
-    return Miss(error, error * error);
+    return LossTerm(error, error * error);
 $$ elif loss == "l1"
-    return Miss(0.5 * sign(error), abs(error));
+    return LossTerm(0.5 * sign(error), abs(error));
 $$ else
     let delta = error / (output * output + {{ relative_floor }});
-    return Miss(delta, error * delta);
+    return LossTerm(delta, error * delta);
 $$ endif
 }
 

@@ -65,7 +65,7 @@ $$ for distance in (1, 2, 4)
 $$ endfor
     let is_output = vec4u(0u, 1u, 2u, 3u) < vec4u({{ model.outputs }}u);
     let is_valid = is_output & vec4(subgroupShuffle(counts, turn) > 0.0);
-    let miss = miss_of(output + output_bias, subgroupShuffle(wanted, turn), is_valid);
+    let miss = loss_term(output + output_bias, subgroupShuffle(wanted, turn), is_valid);
     loss += miss.loss;
     output_bias_gradient += miss.delta;
 $$ for j in outputs
@@ -79,7 +79,7 @@ $$ for j in range(model.layers[n + 1].outputs)
 $$ set delta = "miss.delta[%d]" % j if n + 1 == top else "subgroupShuffle(delta%d[%d], %du)" % (n + 1, j % 4, j // 4)
     slope{{ n }} += {{ delta }} * out_of{{ n }}_{{ j }};
 $$ endfor
-    let delta{{ n }} = through_activation(slope{{ n }}, units{{ n }});
+    let delta{{ n }} = activation_backward(slope{{ n }}, units{{ n }});
     bias_gradient{{ n }} += delta{{ n }};
 $$ for k in range(layer.columns // 4)
     gradient{{ n }}_{{ k }} += mat4x4f({% for r in range(4) %}delta{{ n }}[{{ r }}] * in{{ n }}_{{ k }}, {% endfor %});

@@ -1,4 +1,4 @@
-// The tile: one row per unit of the network and one column per quad, which is four samples.
+// The tile: one row per unit of the network and one column per sample_group, which is four samples.
 $$ if tuning.in_textures
 // It lies in this workgroup's own part of a texture, for the reason given in table.wgsl.
 // r32float is the one float format that every device lets a kernel both read and write.
@@ -7,29 +7,29 @@ var<private> tile_corner: vec2u;
 
 fn claim_tile(workgroup: u32) {
     let place = vec2u(workgroup / {{ plan.tiles_down }}u, workgroup % {{ plan.tiles_down }}u);
-    tile_corner = place * vec2u({{ plan.quads if tuning.wide_texels else plan.samples }}u, {{ plan.tile_rows }}u);
+    tile_corner = place * vec2u({{ plan.sample_groups if tuning.wide_texels else plan.samples }}u, {{ plan.tile_rows }}u);
 }
 
-fn load_tile(row: u32, quad: u32) -> vec4f {
-    let at = tile_corner + vec2u(quad, row);
+fn load_tile(row: u32, sample_group: u32) -> vec4f {
+    let at = tile_corner + vec2u(sample_group, row);
 $$ if tuning.wide_texels
     return textureLoad(tile, at);
 $$ else
     return vec4f(
 $$ for lane in range(4)
-        textureLoad(tile, at + vec2u({{ lane * plan.quads }}u, 0u)).x,
+        textureLoad(tile, at + vec2u({{ lane * plan.sample_groups }}u, 0u)).x,
 $$ endfor
     );
 $$ endif
 }
 
-fn store_tile(row: u32, quad: u32, value: vec4f) {
-    let at = tile_corner + vec2u(quad, row);
+fn store_tile(row: u32, sample_group: u32, value: vec4f) {
+    let at = tile_corner + vec2u(sample_group, row);
 $$ if tuning.wide_texels
     textureStore(tile, at, value);
 $$ else
 $$ for lane in range(4)
-    textureStore(tile, at + vec2u({{ lane * plan.quads }}u, 0u), vec4f(value[{{ lane }}]));
+    textureStore(tile, at + vec2u({{ lane * plan.sample_groups }}u, 0u), vec4f(value[{{ lane }}]));
 $$ endfor
 $$ endif
 }
@@ -38,22 +38,22 @@ fn tile_barrier() {
     textureBarrier();
 }
 $$ else
-var<workgroup> tile: array<vec4f, {{ plan.tile_rows * plan.quads }}>;
+var<workgroup> tile: array<vec4f, {{ plan.tile_rows * plan.sample_groups }}>;
 
 fn claim_tile(workgroup: u32) {}
 
-// Each block of four rows is rotated by one more quad, so that threads reading down a column use
+// Each block of four rows is rotated by one more sample_group, so that threads reading down a column use
 // different memory banks, as threads reading along a row do.
-fn tile_index(row: u32, quad: u32) -> u32 {
-    return row * {{ plan.quads }}u + (quad + row / 4u) % {{ plan.quads }}u;
+fn tile_index(row: u32, sample_group: u32) -> u32 {
+    return row * {{ plan.sample_groups }}u + (sample_group + row / 4u) % {{ plan.sample_groups }}u;
 }
 
-fn load_tile(row: u32, quad: u32) -> vec4f {
-    return tile[tile_index(row, quad)];
+fn load_tile(row: u32, sample_group: u32) -> vec4f {
+    return tile[tile_index(row, sample_group)];
 }
 
-fn store_tile(row: u32, quad: u32, value: vec4f) {
-    tile[tile_index(row, quad)] = value;
+fn store_tile(row: u32, sample_group: u32, value: vec4f) {
+    tile[tile_index(row, sample_group)] = value;
 }
 
 fn tile_barrier() {

@@ -2,32 +2,32 @@
 //
 // The workgroup keeps every unit's value for the chunk in the tile, as vec4s over samples. Going
 // backwards, each layer's deltas overwrite its activations. A thread has two roles:
-// - Through a layer it owns {{ 4 * tuning.quads_per_thread }} samples. It holds all their inputs in registers and streams
+// - Through a layer it owns {{ 4 * tuning.sample_groups_per_thread }} samples. It holds all their inputs in registers and streams
 //   weights past them, so that one weight serves every sample.
 // - For weight gradients it owns a block of the matrix, whose sums stay in registers while it
 //   streams the tile's samples past them.
 $$ include "mlp/tile.wgsl"
 
-$$ set owned = range(tuning.quads_per_thread)
-const QUADS = {{ plan.quads }}u;
-const QUAD_THREADS = {{ plan.quad_threads }}u;
+$$ set owned = range(tuning.sample_groups_per_thread)
+const QUADS = {{ plan.sample_groups }}u;
+const QUAD_THREADS = {{ plan.group_threads }}u;
 
-// One vec4 over the quad's samples for each of the part's four numbers.
-fn load_quad(quad: u32, part: u32) -> mat4x4f {
+// One vec4 over the sample_group's samples for each of the part's four numbers.
+fn load_quad(sample_group: u32, part: u32) -> mat4x4f {
     return transpose(mat4x4f(
 $$ for lane in range(4)
-        load_part(sample_number(4u * quad + {{ lane }}u), part),
+        load_part(sample_number(4u * sample_group + {{ lane }}u), part),
 $$ endfor
     ));
 }
 
-fn encode(quad: u32) {
+fn encode(sample_group: u32) {
 $$ for part in range(parts)
-    let part{{ part }} = load_quad(quad, {{ part }}u);
+    let part{{ part }} = load_quad(sample_group, {{ part }}u);
 $$ endfor
 {{ unpack_sample() }}
 $$ for expression in features
-    store_tile({{ model.grid_channels + loop.index0 }}u, quad, vec4f({{ expression }}));
+    store_tile({{ model.grid_channels + loop.index0 }}u, sample_group, vec4f({{ expression }}));
 $$ endfor
 }
 
@@ -48,19 +48,19 @@ $$ for stage in plan.stages
 $$ set n = loop.index0
 $$ set layer = stage.layer
 $$ set stride = layer.columns // 4
-fn forward{{ n }}(quad: u32, unit_thread: u32) {
+fn forward{{ n }}(sample_group: u32, unit_thread: u32) {
 $$ for q in owned
-    let quad{{ q }} = quad + {{ q }}u * QUAD_THREADS;
+    let sample_group{{ q }} = sample_group + {{ q }}u * QUAD_THREADS;
 $$ for i in range(layer.columns)
-    let in{{ q }}_{{ i }} = load_tile({{ stage.input_row + i }}u, quad{{ q }});
+    let in{{ q }}_{{ i }} = load_tile({{ stage.input_row + i }}u, sample_group{{ q }});
 $$ endfor
 $$ if not layer.activation
 $$ set flag = record.index("valid")
 $$ for part in range(flag // 4, parts)
-    let part{{ q }}_{{ part }} = load_quad(quad{{ q }}, {{ part }}u);
+    let part{{ q }}_{{ part }} = load_quad(sample_group{{ q }}, {{ part }}u);
 $$ endfor
     let wanted{{ q }} = array({% for at in range(flag + 1, record | length) %}part{{ q }}_{{ at // 4 }}[{{ at % 4 }}], {% endfor %});
-    let in_batch{{ q }} = chunk * {{ plan.samples }}u + 4u * quad{{ q }} + vec4u(0u, 1u, 2u, 3u) < vec4u(BATCH_SIZE);
+    let in_batch{{ q }} = chunk * {{ plan.samples }}u + 4u * sample_group{{ q }} + vec4u(0u, 1u, 2u, 3u) < vec4u(BATCH_SIZE);
     let valid{{ q }} = in_batch{{ q }} & (part{{ q }}_{{ flag // 4 }}[{{ flag % 4 }}] > vec4f(0.0));
 $$ endif
 $$ endfor
@@ -78,17 +78,17 @@ $$ for q in owned
 $$ endfor
 $$ endfor
 $$ for q in owned
-        store_tile({{ stage.output_row }}u + unit, quad{{ q }}, activate(sum{{ q }}));
+        store_tile({{ stage.output_row }}u + unit, sample_group{{ q }}, activate(sum{{ q }}));
 $$ endfor
 $$ else
 $$ for k in range(stride)
         let w{{ k }} = load_weights(row + {{ k }}u);
 $$ endfor
 $$ for q in owned
-        let miss{{ q }} = miss_of({{ in_pairs(q, 0, 16, stride) }} + bias, wanted{{ q }}[unit], valid{{ q }});
-        store_tile({{ stage.output_row }}u + unit, quad{{ q }}, miss{{ q }}.delta);
+        let miss{{ q }} = loss_term({{ in_pairs(q, 0, 16, stride) }} + bias, wanted{{ q }}[unit], valid{{ q }});
+        store_tile({{ stage.output_row }}u + unit, sample_group{{ q }}, miss{{ q }}.delta);
 $$ if plan.loss_row
-        store_tile({{ plan.loss_row }}u + unit, quad{{ q }}, miss{{ q }}.loss);
+        store_tile({{ plan.loss_row }}u + unit, sample_group{{ q }}, miss{{ q }}.loss);
 $$ endif
 $$ endfor
 $$ endif
@@ -106,22 +106,22 @@ $$ for c in range(stage.columns // 4)
     var sum{{ r }}_{{ c }} = vec4f(0.0);
 $$ endfor
 $$ endfor
-$$ call each("quad", "0u", 1, plan.quads)
+$$ call each("sample_group", "0u", 1, plan.sample_groups)
 $$ for c in range(stage.columns // 4)
         let in{{ c }} = transpose(mat4x4f(
 $$ for i in range(4 * c, 4 * c + 4)
-            load_tile({{ stage.input_row + i }}u + left, quad),
+            load_tile({{ stage.input_row + i }}u + left, sample_group),
 $$ endfor
         ));
 $$ endfor
 $$ for r in range(stage.rows)
-        let delta{{ r }} = load_tile({{ stage.output_row + r }}u + top, quad);
+        let delta{{ r }} = load_tile({{ stage.output_row + r }}u + top, sample_group);
         bias{{ r }} = add_each(bias{{ r }}, delta{{ r }});
 $$ for c in range(stage.columns // 4)
         sum{{ r }}_{{ c }} = add_products(sum{{ r }}_{{ c }}, in{{ c }}, delta{{ r }});
 $$ endfor
 $$ if not layer.activation
-$$ set losses = "load_tile(%du, quad)" % (plan.loss_row + r) if plan.loss_row else "delta%d * delta%d" % (r, r)
+$$ set losses = "load_tile(%du, sample_group)" % (plan.loss_row + r) if plan.loss_row else "delta%d * delta%d" % (r, r)
         loss[{{ r % 4 }}] = add_each(loss[{{ r % 4 }}], {{ losses }});
 $$ endif
 $$ endfor
@@ -148,11 +148,11 @@ $$ endif
 $$ if n or model.grids
 // Turns the layer's inputs into their deltas, four units at a time: that is one vec4 from each row
 // of the matrix, so no transposed copy of it is needed.
-fn backward{{ n }}(quad: u32, unit_thread: u32) {
+fn backward{{ n }}(sample_group: u32, unit_thread: u32) {
 $$ for q in owned
-    let quad{{ q }} = quad + {{ q }}u * QUAD_THREADS;
+    let sample_group{{ q }} = sample_group + {{ q }}u * QUAD_THREADS;
 $$ for j in range(layer.outputs)
-    let delta{{ q }}_{{ j }} = load_tile({{ stage.output_row + j }}u, quad{{ q }});
+    let delta{{ q }}_{{ j }} = load_tile({{ stage.output_row + j }}u, sample_group{{ q }});
 $$ endfor
 $$ endfor
 $$ call each("block", "unit_thread", plan.unit_threads, stride if n else (model.grid_channels + 3) // 4)
@@ -173,9 +173,9 @@ $$ for i in range(4)
         let row{{ i }} = {{ stage.input_row + i }}u + 4u * block;
 $$ for q in owned
 $$ if n
-        store_tile(row{{ i }}, quad{{ q }}, through_activation(sum{{ q }}_{{ i }}, load_tile(row{{ i }}, quad{{ q }})));
+        store_tile(row{{ i }}, sample_group{{ q }}, activation_backward(sum{{ q }}_{{ i }}, load_tile(row{{ i }}, sample_group{{ q }})));
 $$ else
-        store_tile(row{{ i }}, quad{{ q }}, sum{{ q }}_{{ i }});
+        store_tile(row{{ i }}, sample_group{{ q }}, sum{{ q }}_{{ i }});
 $$ endif
 $$ endfor
 $$ endfor
@@ -191,16 +191,16 @@ $$ endcall
     tile_barrier();
 $$ endmacro
 $$ macro by_quads(function)
-{{ phase("quad", "thread % QUAD_THREADS", tuning.quads_per_thread * plan.quad_threads, plan.quads, function ~ "(quad, thread / QUAD_THREADS)") }}
+{{ phase("sample_group", "thread % QUAD_THREADS", tuning.sample_groups_per_thread * plan.group_threads, plan.sample_groups, function ~ "(sample_group, thread / QUAD_THREADS)") }}
 $$ endmacro
 fn take_chunk(workgroup: u32, thread: u32) {
     claim_tile(workgroup);
 $$ if model.grids
-$$ call each("item", "thread", tuning.threads, model.grids | length * plan.quads)
+$$ call each("item", "thread", tuning.threads, model.grids | length * plan.sample_groups)
         gather(level_number(item / QUADS), item % QUADS);
 $$ endcall
 $$ endif
-{{ phase("quad", "thread", tuning.threads, plan.quads, "encode(quad)") }}
+{{ phase("sample_group", "thread", tuning.threads, plan.sample_groups, "encode(sample_group)") }}
 $$ for stage in plan.stages
 {{ by_quads("forward%d" % loop.index0) }}
 $$ endfor
