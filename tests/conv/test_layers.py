@@ -214,7 +214,7 @@ def test_a_sequence_with_a_head_has_the_gradient_of_its_layers_in_turn(device):
     network = Sequential(convolution, pool, head)
     assert_agree([network.forward(x)], [probabilities], False)
     assert network.train(x, labels) == pytest.approx(head.loss(labels))
-    moment = network._descent._optimizer.snapshot().first_moment
+    moment = network._adam._optimizer.snapshot().first_moment
     assert_agree([10 * network._chain.layers[0].weight(moment)], [expected], False)
 
 
