@@ -14,6 +14,7 @@ from ..conv.chain import MASKED
 from ..conv.model import HELD_OUT_TILE
 from ..encodings.fourier import sine
 from .storage import NUMBER_COLUMNS
+from .unrolling import add_in_pairs, copies, split_by
 
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.FileSystemLoader(KERNELS),
@@ -22,6 +23,7 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
     autoescape=False,
 )
+_ENVIRONMENT.filters.update(copies=copies, split_by=split_by, add_in_pairs=add_in_pairs)
 _ENVIRONMENT.globals.update(
     NUMBER_COLUMNS=NUMBER_COLUMNS,
     HELD_OUT_TILE=HELD_OUT_TILE,

@@ -1,5 +1,6 @@
-{#- Runs its body with `name` at first, first + step and so on, below `end`. `first` is below `step`,
-    and `end` is a number or a WGSL expression.
+{#- A loop that runs on the device, like `for (var name = first; name < end; name += step)`. `first`
+    must be below `step`. `end` is a number or a WGSL expression. For loops that are written out
+    beforehand, see unrolled.wgsl.
 
     Mesa's software drivers run the whole body of a `for` loop once more, with every thread switched
     off, to find that it has ended. So the test comes last here, and one pass is no loop at all. -#}
