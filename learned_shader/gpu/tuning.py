@@ -15,7 +15,7 @@ SUBGROUPS = "subgroup"
 class Tuning:
     threads: int  # per workgroup of the gradient kernel
     samples: int  # that a workgroup holds at once, if its memory allows
-    sample_groups_per_thread: int  # a sample group is four samples, one in each part of a vec4
+    sample_groups_per_thread: int  # a sample group is the four samples in a vec4
     max_workgroups: int
     adam_threads: int = 128
     largest_block: int = 64  # weights whose gradients a thread sums in registers

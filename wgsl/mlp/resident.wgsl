@@ -1,11 +1,19 @@
 // take_chunk, for a network that fits in the registers of one subgroup of eight threads.
 //
-// A thread owns four units of each hidden layer: the weights into them, the weights out of them, and
-// the gradients. Those stay put while the chunk's samples stream past, one at a time. Activations
-// and deltas go from thread to thread by shuffles, so that nothing is loaded or stored on the way.
-$$ set hidden, last = model.layers[:-1], model.layers[-1]
-$$ set top = hidden | length
-$$ set outputs = range(model.outputs)
+// A thread owns four units of each hidden layer: the weights into them, the weights out of them,
+// and the gradients. Those stay in registers while the chunk's samples stream past, one at a time.
+// Activations and deltas go from thread to thread by shuffles, so nothing is loaded or stored on
+// the way.
+//
+// Capital letters are the indices of unrolled loops, as common/unrolled.wgsl explains: L is a
+// layer, P and N the previous and the next layer, V a vec4 in a row of weights, and J a unit of
+// layer N.
+$$ from "common/unrolled.wgsl" import comma_list, each_layer, unroll
+$$ include "mlp/layers.wgsl"
+$$ set last = model.hidden | length
+$$ set hidden = range(last)
+
+const OUTPUTS = {{ model.outputs }}u;
 
 // In a layer of under 32 units, some threads own nothing but zeros.
 fn own_weights(at: u32, owned: bool) -> vec4f {
@@ -13,98 +21,116 @@ fn own_weights(at: u32, owned: bool) -> vec4f {
 }
 
 fn take_chunk(workgroup: u32, thread: u32) {
-$$ for layer in hidden
-$$ set n, stride = loop.index0, layer.columns // 4
-$$ set above = model.layers[n + 1]
-    let owns{{ n }} = thread < {{ layer.rows // 4 }}u;
-    let corner{{ n }} = {{ layer.weight_start // 4 }}u + thread * {{ layer.columns }}u;
-    let bias{{ n }} = own_weights({{ layer.bias_start // 4 }}u + thread, owns{{ n }});
-    var bias_gradient{{ n }} = vec4f();
-$$ for k in range(stride)
-    let into{{ n }}_{{ k }} = transpose(mat4x4f({% for r in range(4) %}own_weights(corner{{ n }} + {{ r * stride + k }}u, owns{{ n }}), {% endfor %}));
-    var gradient{{ n }}_{{ k }} = mat4x4f();
-$$ endfor
-$$ for j in range(above.outputs)
-    let out_of{{ n }}_{{ j }} = own_weights({{ (above.weight_start + j * above.columns) // 4 }}u + thread, owns{{ n }});
-$$ endfor
+    // Load the thread's part of each hidden layer.
+    $$ call(n, layer) each_layer(model.layers, hidden)
+        let owns_L = thread < {{ layer.rows // 4 }}u;
+        let corner_L = WEIGHTS_L + thread * (4u * STRIDE_L);
+        let bias_L = own_weights(BIASES_L + thread, owns_L);
+        var bias_gradient_L = vec4f();
+        $$ call unroll(V=layer.columns // 4)
+            let incoming_L_V = transpose(mat4x4f(
+                own_weights(corner_L + (0u * STRIDE_L + V), owns_L),
+                own_weights(corner_L + (1u * STRIDE_L + V), owns_L),
+                own_weights(corner_L + (2u * STRIDE_L + V), owns_L),
+                own_weights(corner_L + (3u * STRIDE_L + V), owns_L),
+            ));
+            var gradient_L_V = mat4x4f();
+        $$ endcall
+        $$ call unroll(J=model.layers[n + 1].outputs)
+            let outgoing_L_J = own_weights(WEIGHTS_N + J * STRIDE_N + thread, owns_L);
+        $$ endcall
+    $$ endcall
 
-$$ endfor
-    let into_outputs = transpose(mat4x4f({% for j in range(4) %}{{ "out_of%d_%d" % (top - 1, j) if j in outputs else "vec4f()" }}, {% endfor %}));
-    let output_bias = load_weights({{ last.bias_start // 4 }}u);
+    // The output layer's weights are the last hidden layer's outgoing ones, padded to four outputs.
+    $$ call(n, layer) each_layer(model.layers, [last])
+        let output_weights = transpose(mat4x4f({{ comma_list("outgoing_P_J", J=layer.outputs) }}{{ ", vec4f()" * (4 - layer.outputs) }}));
+        let output_bias = load_weights(BIASES_L);
+    $$ endcall
     var output_gradient = mat4x4f();
     var output_bias_gradient = vec4f();
     var loss = vec4f();
 
-$$ call each("round", "0u", 8, plan.samples)
-    // Each thread prepares one of the next eight samples.
-$$ for part in range(parts)
-    let part{{ part }} = load_part(sample_number(round + thread), {{ part }}u);
-$$ endfor
-{{ unpack_sample() }}
-$$ for four in features | batch(4)
-    let features{{ loop.index0 }} = vec4f({{ four | join(", ") }});
-$$ endfor
-    let wanted = vec4f({% for j in range(4) %}{{ "wanted%d" % j if j in outputs else "0.0" }}, {% endfor %});
-    let counts = select(0.0, valid, chunk * {{ plan.samples }}u + round + thread < BATCH_SIZE);
+    $$ call each("first_sample", "0u", 8, plan.samples)
+        // Each thread loads and encodes one of the next eight samples.
+        $$ for part in range(parts)
+            let part{{ part }} = load_part(sample_number(first_sample + thread), {{ part }}u);
+        $$ endfor
+        {{ unpack_sample() }}
+        $$ for four in features | batch(4)
+            let features_{{ loop.index0 }} = vec4f({{ four | join(", ") }});
+        $$ endfor
+        let targets = vec4f({{ record[-model.outputs:] | join(", ") }}{{ ", 0.0" * (4 - model.outputs) }});
+        let counts = select(0.0, valid, chunk * CHUNK_SIZE + first_sample + thread < BATCH_SIZE);
 
-$$ call each("turn", "0u", 1, 8)
-$$ for layer in hidden
-$$ set n = loop.index0
-    var sum{{ n }} = bias{{ n }};
-$$ for k in range(layer.columns // 4)
-    let in{{ n }}_{{ k }} = subgroupShuffle({{ "units%d, %du" % (n - 1, k) if n else "features%d, turn" % k }});
-    sum{{ n }} = add_products(sum{{ n }}, into{{ n }}_{{ k }}, in{{ n }}_{{ k }});
-$$ endfor
-    let units{{ n }} = activate(sum{{ n }});
+        // Then all the threads take each of those samples through the network together.
+        $$ call each("turn", "0u", 1, 8)
+            // The forward pass: fetch the inputs from their threads, multiply, and activate.
+            $$ call(n, layer) each_layer(model.layers, hidden)
+                var sum_L = bias_L;
+                $$ call unroll(V=layer.columns // 4)
+                    $$ if n == 0
+                        let in_L_V = subgroupShuffle(features_V, turn);
+                    $$ else
+                        let in_L_V = subgroupShuffle(activations_P, V);
+                    $$ endif
+                    sum_L = add_products(sum_L, incoming_L_V, in_L_V);
+                $$ endcall
+                let activations_L = activate(sum_L);
+            $$ endcall
 
-$$ endfor
-    // Every thread ends up with the outputs, and so with their deltas.
-    var output = add_products(vec4f(), into_outputs, units{{ top - 1 }});
-$$ for distance in (1, 2, 4)
-    output += subgroupShuffleXor(output, {{ distance }}u);
-$$ endfor
-    let is_output = vec4u(0u, 1u, 2u, 3u) < vec4u({{ model.outputs }}u);
-    let is_valid = is_output & vec4(subgroupShuffle(counts, turn) > 0.0);
-    let miss = loss_term(output + output_bias, subgroupShuffle(wanted, turn), is_valid);
-    loss += miss.loss;
-    output_bias_gradient += miss.delta;
-$$ for j in outputs
-    output_gradient[{{ j }}] += miss.delta[{{ j }}] * units{{ top - 1 }};
-$$ endfor
+            // The output layer. A butterfly sum leaves the outputs in every thread.
+            let last_activations = activations_{{ last - 1 }};
+            var output = add_products(vec4f(), output_weights, last_activations);
+            output += subgroupShuffleXor(output, 1u);
+            output += subgroupShuffleXor(output, 2u);
+            output += subgroupShuffleXor(output, 4u);
 
-$$ for layer in hidden | reverse
-$$ set n = loop.revindex0
-    var slope{{ n }} = vec4f();
-$$ for j in range(model.layers[n + 1].outputs)
-$$ set delta = "miss.delta[%d]" % j if n + 1 == top else "subgroupShuffle(delta%d[%d], %du)" % (n + 1, j % 4, j // 4)
-    slope{{ n }} += {{ delta }} * out_of{{ n }}_{{ j }};
-$$ endfor
-    let delta{{ n }} = activation_backward(slope{{ n }}, units{{ n }});
-    bias_gradient{{ n }} += delta{{ n }};
-$$ for k in range(layer.columns // 4)
-    gradient{{ n }}_{{ k }} += mat4x4f({% for r in range(4) %}delta{{ n }}[{{ r }}] * in{{ n }}_{{ k }}, {% endfor %});
-$$ endfor
+            // The loss, and the output layer's gradients.
+            let is_output = vec4u(0u, 1u, 2u, 3u) < vec4u(OUTPUTS);
+            let is_valid = is_output & vec4(subgroupShuffle(counts, turn) > 0.0);
+            let term = loss_term(output + output_bias, subgroupShuffle(targets, turn), is_valid);
+            loss += term.loss;
+            output_bias_gradient += term.delta;
+            $$ call unroll(J=model.outputs)
+                output_gradient[J] += term.delta[J] * last_activations;
+            $$ endcall
 
-$$ endfor
-$$ endcall
-$$ endcall
+            // The backward pass: weigh the next layer's deltas, go back through the activation, and
+            // add to the gradients. The delta of hidden unit J is component I in thread T.
+            $$ call(n, layer) each_layer(model.layers, hidden | reverse)
+                var upstream_L = vec4f();
+                $$ call unroll(J_T_I=range(model.layers[n + 1].outputs) | split_by(4))
+                    $$ if n + 1 == last
+                        upstream_L += term.delta[J] * outgoing_L_J;
+                    $$ else
+                        upstream_L += subgroupShuffle(delta_N[I], T) * outgoing_L_J;
+                    $$ endif
+                $$ endcall
+                let delta_L = activation_backward(upstream_L, activations_L);
+                bias_gradient_L += delta_L;
+                $$ call unroll(V=layer.columns // 4)
+                    gradient_L_V += mat4x4f(delta_L[0] * in_L_V, delta_L[1] * in_L_V, delta_L[2] * in_L_V, delta_L[3] * in_L_V);
+                $$ endcall
+            $$ endcall
+        $$ endcall
+    $$ endcall
 
-$$ for layer in hidden
-$$ set n, stride = loop.index0, layer.columns // 4
-    if owns{{ n }} {
-        add_partials({{ layer.bias_start // 4 }}u + thread, bias_gradient{{ n }});
-$$ for r in range(4)
-$$ for k in range(stride)
-        add_partials(corner{{ n }} + {{ r * stride + k }}u, gradient{{ n }}_{{ k }}[{{ r }}]);
-$$ endfor
-$$ endfor
-$$ for j in outputs if n + 1 == top
-        add_partials({{ (last.weight_start + j * last.columns) // 4 }}u + thread, output_gradient[{{ j }}]);
-$$ endfor
-    }
-$$ endfor
+    // Store the chunk's gradients and its loss.
+    $$ call(n, layer) each_layer(model.layers, hidden)
+        if owns_L {
+            add_partials(BIASES_L + thread, bias_gradient_L);
+            $$ call unroll(I=4, V=layer.columns // 4)
+                add_partials(corner_L + (I * STRIDE_L + V), gradient_L_V[I]);
+            $$ endcall
+            $$ if n + 1 == last
+                $$ call unroll(J=model.outputs)
+                    add_partials(WEIGHTS_N + J * STRIDE_N + thread, output_gradient[J]);
+                $$ endcall
+            $$ endif
+        }
+    $$ endcall
     if thread == 0u {
-        add_partials({{ last.bias_start // 4 }}u, output_bias_gradient);
-        add_partials({{ columns }}u, loss);
+        add_partials(BIASES_{{ last }}, output_bias_gradient);
+        add_partials(LOSS_COLUMN, loss);
     }
 }

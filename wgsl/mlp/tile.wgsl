@@ -1,62 +1,79 @@
-// The tile: one row per unit of the network and one column per sample_group, which is four samples.
+// The tile holds one number for every unit of the network and every sample of the chunk. It has a
+// row for each unit and a column for each sample group, which is four samples in one vec4.
+const SAMPLE_GROUPS = {{ plan.sample_groups }}u;
+const TILE_ROWS = {{ plan.tile_rows }}u;
+
+// The first rows of each layer's inputs and outputs.
+$$ for stage in plan.stages
+const INPUT_ROW_{{ loop.index0 }} = {{ stage.input_row }}u;
+const OUTPUT_ROW_{{ loop.index0 }} = {{ stage.output_row }}u;
+$$ endfor
+
 $$ if tuning.in_textures
-// It lies in this workgroup's own part of a texture, for the reason given in table.wgsl.
-// r32float is the one float format that every device lets a kernel both read and write.
+// Each workgroup has its own part of one texture. common/storage.wgsl says why it is a texture.
 @group(0) @binding(4) var tile: texture_storage_2d<{{ tuning.tile_format }}, read_write>;
 var<private> tile_corner: vec2u;
 
+const TILES_DOWN = {{ plan.tiles_down }}u;
+const TILE_WIDTH = {{ plan.sample_groups if tuning.wide_texels else plan.samples }}u;
+
 fn claim_tile(workgroup: u32) {
-    let place = vec2u(workgroup / {{ plan.tiles_down }}u, workgroup % {{ plan.tiles_down }}u);
-    tile_corner = place * vec2u({{ plan.sample_groups if tuning.wide_texels else plan.samples }}u, {{ plan.tile_rows }}u);
-}
-
-fn load_tile(row: u32, sample_group: u32) -> vec4f {
-    let at = tile_corner + vec2u(sample_group, row);
-$$ if tuning.wide_texels
-    return textureLoad(tile, at);
-$$ else
-    return vec4f(
-$$ for lane in range(4)
-        textureLoad(tile, at + vec2u({{ lane * plan.sample_groups }}u, 0u)).x,
-$$ endfor
-    );
-$$ endif
-}
-
-fn store_tile(row: u32, sample_group: u32, value: vec4f) {
-    let at = tile_corner + vec2u(sample_group, row);
-$$ if tuning.wide_texels
-    textureStore(tile, at, value);
-$$ else
-$$ for lane in range(4)
-    textureStore(tile, at + vec2u({{ lane * plan.sample_groups }}u, 0u), vec4f(value[{{ lane }}]));
-$$ endfor
-$$ endif
+    tile_corner = vec2u(workgroup / TILES_DOWN, workgroup % TILES_DOWN) * vec2u(TILE_WIDTH, TILE_ROWS);
 }
 
 fn tile_barrier() {
     textureBarrier();
 }
+
+$$ if tuning.wide_texels
+fn load_tile(row: u32, group: u32) -> vec4f {
+    let at = tile_corner + vec2u(group, row);
+    return textureLoad(tile, at);
+}
+
+fn store_tile(row: u32, group: u32, value: vec4f) {
+    let at = tile_corner + vec2u(group, row);
+    textureStore(tile, at, value);
+}
+$$ else
+// r32float is the one float format that every device lets a kernel both read and write, so a sample
+// group takes four texels.
+fn load_tile(row: u32, group: u32) -> vec4f {
+    let at = tile_corner + vec2u(group, row);
+    return vec4f(
+        $$ call unroll(I=4)
+            textureLoad(tile, at + vec2u(I * SAMPLE_GROUPS, 0u)).x,
+        $$ endcall
+    );
+}
+
+fn store_tile(row: u32, group: u32, value: vec4f) {
+    let at = tile_corner + vec2u(group, row);
+    $$ call unroll(I=4)
+        textureStore(tile, at + vec2u(I * SAMPLE_GROUPS, 0u), vec4f(value[I]));
+    $$ endcall
+}
+$$ endif
 $$ else
 var<workgroup> tile: array<vec4f, {{ plan.tile_rows * plan.sample_groups }}>;
 
 fn claim_tile(workgroup: u32) {}
 
-// Each block of four rows is rotated by one more sample_group, so that threads reading down a column use
-// different memory banks, as threads reading along a row do.
-fn tile_index(row: u32, sample_group: u32) -> u32 {
-    return row * {{ plan.sample_groups }}u + (sample_group + row / 4u) % {{ plan.sample_groups }}u;
-}
-
-fn load_tile(row: u32, sample_group: u32) -> vec4f {
-    return tile[tile_index(row, sample_group)];
-}
-
-fn store_tile(row: u32, sample_group: u32, value: vec4f) {
-    tile[tile_index(row, sample_group)] = value;
-}
-
 fn tile_barrier() {
     workgroupBarrier();
+}
+
+// Each block of four rows is rotated by one more column. That avoids bank conflicts among threads
+// that read down a column, as well as among threads that read along a row.
+fn tile_index(row: u32, group: u32) -> u32 {
+    return row * SAMPLE_GROUPS + (group + row / 4u) % SAMPLE_GROUPS;
+}
+
+fn load_tile(row: u32, group: u32) -> vec4f {
+    return tile[tile_index(row, group)];
+}
+
+fn store_tile(row: u32, group: u32, value: vec4f) {
+    tile[tile_index(row, group)] = value;
 }
 $$ endif

@@ -1,217 +1,267 @@
-// take_chunk, for any network on any device.
+// take_chunk, for any network on any device. It is at the end of this file, and calls the rest.
 //
-// The workgroup keeps every unit's value for the chunk in the tile, as vec4s over samples. Going
-// backwards, each layer's deltas overwrite its activations. A thread has two roles:
-// - Through a layer it owns {{ 4 * tuning.sample_groups_per_thread }} samples. It holds all their inputs in registers and streams
-//   weights past them, so that one weight serves every sample.
-// - For weight gradients it owns a block of the matrix, whose sums stay in registers while it
-//   streams the tile's samples past them.
+// The workgroup keeps every unit's activation for the chunk in the tile. In the backward pass, each
+// layer's deltas (the loss's gradients at its pre-activations) overwrite its activations.
+// A thread has two roles:
+// - Going through a layer, it owns a few sample groups. It holds all their inputs in registers and
+//   streams the weights past them, so that each weight that it loads serves every sample.
+// - For weight gradients, it owns a block of the matrix. The block's sums stay in registers while
+//   it streams the tile's samples past them.
+//
+// Capital letters are the indices of unrolled loops, as common/unrolled.wgsl explains: L is a
+// layer, G one of the thread's sample groups, V a vec4 in a row of weights, and I a component of a
+// vec4.
+$$ from "common/unrolled.wgsl" import comma_list, each_layer, pairwise_sum, unroll
+$$ include "mlp/layers.wgsl"
 $$ include "mlp/tile.wgsl"
+$$ set owned, last = tuning.sample_groups_per_thread, model.hidden | length
+$$ set backward_layers = range(0 if model.grids else 1, last + 1)
 
-$$ set owned = range(tuning.sample_groups_per_thread)
-const QUADS = {{ plan.sample_groups }}u;
-const QUAD_THREADS = {{ plan.group_threads }}u;
+// This many threads share out the sample groups. Any further threads share out a layer's units.
+const GROUP_THREADS = {{ plan.group_threads }}u;
 
-// One vec4 over the sample_group's samples for each of the part's four numbers.
-fn load_quad(sample_group: u32, part: u32) -> mat4x4f {
+// Loads one vec4 of each of the group's samples, and transposes them: a column is then one field of
+// all four samples.
+fn load_group(group: u32, part: u32) -> mat4x4f {
     return transpose(mat4x4f(
-$$ for lane in range(4)
-        load_part(sample_number(4u * sample_group + {{ lane }}u), part),
-$$ endfor
+        load_part(sample_number(4u * group + 0u), part),
+        load_part(sample_number(4u * group + 1u), part),
+        load_part(sample_number(4u * group + 2u), part),
+        load_part(sample_number(4u * group + 3u), part),
     ));
 }
 
-fn encode(sample_group: u32) {
-$$ for part in range(parts)
-    let part{{ part }} = load_quad(sample_group, {{ part }}u);
-$$ endfor
-{{ unpack_sample() }}
-$$ for expression in features
-    store_tile({{ model.grid_channels + loop.index0 }}u, sample_group, vec4f({{ expression }}));
-$$ endfor
+// Writes the network's input features to the tile.
+fn encode(group: u32) {
+    $$ for part in range(parts)
+        let part{{ part }} = load_group(group, {{ part }}u);
+    $$ endfor
+    {{ unpack_sample() }}
+    $$ for expression in features
+        store_tile({{ model.grid_channels + loop.index0 }}u, group, vec4f({{ expression }}));
+    $$ endfor
 }
 
 $$ if model.grids
 $$ include "encodings/grid_gradient.wgsl"
 $$ endif
-{#- The k-th four terms of a unit's sum. #}
-$$ macro products(q, k)
-{% for i in range(4) %}{{ " + " if i }}in{{ q }}_{{ 4 * k + i }} * w{{ k }}[{{ i }}]{% endfor %}
-{%- endmacro %}
-{#- `count` of those, added in pairs as a subgroup adds them. #}
-$$ macro in_pairs(q, first, count, end)
-{% if count == 1 %}({{ products(q, first) }})
-{%- elif first + count // 2 >= end %}{{ in_pairs(q, first, count // 2, end) }}
-{%- else %}({{ in_pairs(q, first, count // 2, end) }} + {{ in_pairs(q, first + count // 2, count // 2, end) }}){% endif %}
-{%- endmacro %}
-$$ for stage in plan.stages
-$$ set n = loop.index0
-$$ set layer = stage.layer
-$$ set stride = layer.columns // 4
-fn forward{{ n }}(sample_group: u32, unit_thread: u32) {
-$$ for q in owned
-    let sample_group{{ q }} = sample_group + {{ q }}u * QUAD_THREADS;
-$$ for i in range(layer.columns)
-    let in{{ q }}_{{ i }} = load_tile({{ stage.input_row + i }}u, sample_group{{ q }});
-$$ endfor
-$$ if not layer.activation
-$$ set flag = record.index("valid")
-$$ for part in range(flag // 4, parts)
-    let part{{ q }}_{{ part }} = load_quad(sample_group{{ q }}, {{ part }}u);
-$$ endfor
-    let wanted{{ q }} = array({% for at in range(flag + 1, record | length) %}part{{ q }}_{{ at // 4 }}[{{ at % 4 }}], {% endfor %});
-    let in_batch{{ q }} = chunk * {{ plan.samples }}u + 4u * sample_group{{ q }} + vec4u(0u, 1u, 2u, 3u) < vec4u(BATCH_SIZE);
-    let valid{{ q }} = in_batch{{ q }} & (part{{ q }}_{{ flag // 4 }}[{{ flag % 4 }}] > vec4f(0.0));
-$$ endif
-$$ endfor
-$$ call each("unit", "unit_thread", plan.unit_threads, layer.rows)
-        let bias = load_weights({{ layer.bias_start // 4 }}u + unit / 4u)[unit % 4u];
-        let row = {{ layer.weight_start // 4 }}u + unit * {{ stride }}u;
-$$ if layer.activation
-$$ for q in owned
-        var sum{{ q }} = vec4f(bias);
-$$ endfor
-$$ for k in range(stride)
-        let w{{ k }} = load_weights(row + {{ k }}u);
-$$ for q in owned
-        sum{{ q }} = sum{{ q }} + {{ products(q, k) }};
-$$ endfor
-$$ endfor
-$$ for q in owned
-        store_tile({{ stage.output_row }}u + unit, sample_group{{ q }}, activate(sum{{ q }}));
-$$ endfor
-$$ else
-$$ for k in range(stride)
-        let w{{ k }} = load_weights(row + {{ k }}u);
-$$ endfor
-$$ for q in owned
-        let miss{{ q }} = loss_term({{ in_pairs(q, 0, 16, stride) }} + bias, wanted{{ q }}[unit], valid{{ q }});
-        store_tile({{ stage.output_row }}u + unit, sample_group{{ q }}, miss{{ q }}.delta);
-$$ if plan.loss_row
-        store_tile({{ plan.loss_row }}u + unit, sample_group{{ q }}, miss{{ q }}.loss);
-$$ endif
-$$ endfor
-$$ endif
-$$ endcall
+
+$$ call(n, layer) each_layer(model.layers, range(last))
+fn forward_L(first_group: u32, first_unit: u32) {
+    // Load the layer's inputs into registers.
+    $$ call unroll(G=owned)
+        let group_G = first_group + G * GROUP_THREADS;
+        $$ call unroll(V=layer.columns // 4, I=4)
+            let in_G_V_I = load_tile(INPUT_ROW_L + 4u * V + I, group_G);
+        $$ endcall
+    $$ endcall
+
+    $$ call each("unit", "first_unit", plan.unit_threads, layer.rows)
+        // Start from the unit's bias.
+        let bias = load_weights(BIASES_L + unit / 4u)[unit % 4u];
+        let row = WEIGHTS_L + unit * STRIDE_L;
+        $$ call unroll(G=owned)
+            var sum_G = vec4f(bias);
+        $$ endcall
+
+        // Multiply the inputs by its row of weights.
+        $$ call unroll(V=layer.columns // 4)
+            let w_V = load_weights(row + V);
+            $$ call unroll(G=owned)
+                sum_G = sum_G + in_G_V_0 * w_V[0] + in_G_V_1 * w_V[1] + in_G_V_2 * w_V[2] + in_G_V_3 * w_V[3];
+            $$ endcall
+        $$ endcall
+
+        // Activate and store.
+        $$ call unroll(G=owned)
+            store_tile(OUTPUT_ROW_L + unit, group_G, activate(sum_G));
+        $$ endcall
+    $$ endcall
 }
-
-// One of {{ stage.blocks }} blocks of {{ stage.rows }} x {{ stage.columns }} weights.
-fn weight_gradients{{ n }}(block: u32) {
-    let top = block / {{ stage.blocks_across }}u * {{ stage.rows }}u;
-    let left = block % {{ stage.blocks_across }}u * {{ stage.columns }}u;
-    var loss = vec4f();
-$$ for r in range(stage.rows)
-    var bias{{ r }} = 0.0;
-$$ for c in range(stage.columns // 4)
-    var sum{{ r }}_{{ c }} = vec4f(0.0);
-$$ endfor
-$$ endfor
-$$ call each("sample_group", "0u", 1, plan.sample_groups)
-$$ for c in range(stage.columns // 4)
-        let in{{ c }} = transpose(mat4x4f(
-$$ for i in range(4 * c, 4 * c + 4)
-            load_tile({{ stage.input_row + i }}u + left, sample_group),
-$$ endfor
-        ));
-$$ endfor
-$$ for r in range(stage.rows)
-        let delta{{ r }} = load_tile({{ stage.output_row + r }}u + top, sample_group);
-        bias{{ r }} = add_each(bias{{ r }}, delta{{ r }});
-$$ for c in range(stage.columns // 4)
-        sum{{ r }}_{{ c }} = add_products(sum{{ r }}_{{ c }}, in{{ c }}, delta{{ r }});
-$$ endfor
-$$ if not layer.activation
-$$ set losses = "load_tile(%du, sample_group)" % (plan.loss_row + r) if plan.loss_row else "delta%d * delta%d" % (r, r)
-        loss[{{ r % 4 }}] = add_each(loss[{{ r % 4 }}], {{ losses }});
-$$ endif
-$$ endfor
 $$ endcall
 
-    let corner = ({{ layer.weight_start }}u + top * {{ layer.columns }}u + left) / 4u;
-$$ for r in range(stage.rows)
-$$ for c in range(stage.columns // 4)
-    add_partials(corner + {{ r * stride + c }}u, sum{{ r }}_{{ c }});
-$$ endfor
-$$ endfor
+$$ call(n, layer) each_layer(model.layers, [last])
+$$ set valid = record.index("valid")
+// The output layer has no activation. It stores its deltas, which start the backward pass.
+fn forward_L(first_group: u32, first_unit: u32) {
+    // Load the layer's inputs, and each sample's valid flag and the targets that follow it.
+    $$ call unroll(G=owned)
+        let group_G = first_group + G * GROUP_THREADS;
+        $$ call unroll(V=layer.columns // 4, I=4)
+            let in_G_V_I = load_tile(INPUT_ROW_L + 4u * V + I, group_G);
+        $$ endcall
+        $$ call unroll(V=range(valid // 4, parts))
+            let part_G_V = load_group(group_G, V);
+        $$ endcall
+        let targets_G = array({{ comma_list("part_G_V[I]", J_V_I=range(valid + 1, record | length) | split_by(4)) }});
+        let in_batch_G = chunk * CHUNK_SIZE + 4u * group_G + vec4u(0u, 1u, 2u, 3u) < vec4u(BATCH_SIZE);
+        let valid_G = in_batch_G & (part_G_{{ valid // 4 }}[{{ valid % 4 }}] > vec4f(0.0));
+    $$ endcall
+
+    $$ call each("unit", "first_unit", plan.unit_threads, layer.rows)
+        // Load the unit's bias and its row of weights.
+        let bias = load_weights(BIASES_L + unit / 4u)[unit % 4u];
+        let row = WEIGHTS_L + unit * STRIDE_L;
+        $$ call unroll(V=layer.columns // 4)
+            let w_V = load_weights(row + V);
+        $$ endcall
+
+        $$ call unroll(G=owned)
+            // Multiply, and add in pairs as resident.wgsl must, so that both give the same bits.
+            $$ call unroll(V=layer.columns // 4)
+                let dot_G_V = in_G_V_0 * w_V[0] + in_G_V_1 * w_V[1] + in_G_V_2 * w_V[2] + in_G_V_3 * w_V[3];
+            $$ endcall
+            let output_G = {{ pairwise_sum("dot_G_V", V=layer.columns // 4) }} + bias;
+
+            // Compare with the target. The L2 loss is the delta squared, and so is not stored.
+            let term_G = loss_term(output_G, targets_G[unit], valid_G);
+            store_tile(OUTPUT_ROW_L + unit, group_G, term_G.delta);
+            $$ if plan.loss_row
+                store_tile({{ plan.loss_row }}u + unit, group_G, term_G.loss);
+            $$ endif
+        $$ endcall
+    $$ endcall
+}
+$$ endcall
+
+$$ call(n, stage) each_layer(plan.stages, range(last + 1))
+$$ set vec4_count, padded_rows = stage.columns // 4, (stage.rows + 3) // 4 * 4
+// Sums delta times input over the chunk, for one block of the matrix. R is one of its rows.
+fn weight_gradients_L(block: u32) {
+    const BLOCKS_ACROSS = {{ stage.blocks_across }}u;
+    let top = block / BLOCKS_ACROSS * {{ stage.rows }}u;
+    let left = block % BLOCKS_ACROSS * {{ stage.columns }}u;
+    var loss = vec4f();
+    $$ call unroll(R=padded_rows)
+        var bias_R = 0.0;
+        $$ call unroll(V=vec4_count)
+            var sum_R_V = vec4f(0.0);
+        $$ endcall
+    $$ endcall
+
+    $$ call each("group", "0u", 1, plan.sample_groups)
+        // Load the block's inputs, transposed so that a column is four inputs of one sample.
+        $$ call unroll(V=vec4_count)
+            let in_V = transpose(mat4x4f(
+                load_tile(INPUT_ROW_L + 4u * V + 0u + left, group),
+                load_tile(INPUT_ROW_L + 4u * V + 1u + left, group),
+                load_tile(INPUT_ROW_L + 4u * V + 2u + left, group),
+                load_tile(INPUT_ROW_L + 4u * V + 3u + left, group),
+            ));
+        $$ endcall
+
+        // Load each row's deltas, and accumulate their products with the inputs.
+        $$ call unroll(R=stage.rows)
+            let delta_R = load_tile(OUTPUT_ROW_L + R + top, group);
+            bias_R = add_each(bias_R, delta_R);
+            $$ call unroll(V=vec4_count)
+                sum_R_V = add_products(sum_R_V, in_V, delta_R);
+            $$ endcall
+            $$ if n == last and plan.loss_row
+                loss[R % 4u] = add_each(loss[R % 4u], load_tile({{ plan.loss_row }}u + R, group));
+            $$ elif n == last
+                loss[R % 4u] = add_each(loss[R % 4u], delta_R * delta_R);
+            $$ endif
+        $$ endcall
+    $$ endcall
+
+    // Store the sums. The blocks on the left edge store the biases' too, four rows to a vec4.
+    let corner = (4u * WEIGHTS_L + top * (4u * STRIDE_L) + left) / 4u;
+    $$ call unroll(R=stage.rows, V=vec4_count)
+        add_partials(corner + (R * STRIDE_L + V), sum_R_V);
+    $$ endcall
     if left == 0u {
-$$ for r in range(0, stage.rows, 4)
-        let biases{{ r }} = vec4f({% for k in range(r, r + 4) %}{{ "bias%d" % k if k < stage.rows else "0.0" }}{{ ", " if not loop.last }}{% endfor %});
-        add_partials(({{ layer.bias_start + r }}u + top) / 4u, biases{{ r }});
-$$ endfor
-$$ if not layer.activation
-        // A block of the output layer spans all its rows, so it has seen the whole loss.
-        add_partials({{ columns }}u, loss);
-$$ endif
+        $$ call unroll(X_Y_Z_W=range(padded_rows) | batch(4))
+            let biases_X = vec4f(bias_X, bias_Y, bias_Z, bias_W);
+            add_partials((4u * BIASES_L + X + top) / 4u, biases_X);
+        $$ endcall
+        $$ if n == last
+            // A block of the output layer spans all its rows, so it has seen the whole loss.
+            add_partials(LOSS_COLUMN, loss);
+        $$ endif
     }
 }
-
-$$ if n or model.grids
-// Turns the layer's inputs into their deltas, four units at a time: that is one vec4 from each row
-// of the matrix, so no transposed copy of it is needed.
-fn backward{{ n }}(sample_group: u32, unit_thread: u32) {
-$$ for q in owned
-    let sample_group{{ q }} = sample_group + {{ q }}u * QUAD_THREADS;
-$$ for j in range(layer.outputs)
-    let delta{{ q }}_{{ j }} = load_tile({{ stage.output_row + j }}u, sample_group{{ q }});
-$$ endfor
-$$ endfor
-$$ call each("block", "unit_thread", plan.unit_threads, stride if n else (model.grid_channels + 3) // 4)
-$$ for q in owned
-$$ for i in range(4)
-        var sum{{ q }}_{{ i }} = vec4f(0.0);
-$$ endfor
-$$ endfor
-$$ for j in range(layer.outputs)
-        let w{{ j }} = load_weights({{ layer.weight_start // 4 + j * stride }}u + block);
-$$ for q in owned
-$$ for i in range(4)
-        sum{{ q }}_{{ i }} += delta{{ q }}_{{ j }} * w{{ j }}[{{ i }}];
-$$ endfor
-$$ endfor
-$$ endfor
-$$ for i in range(4)
-        let row{{ i }} = {{ stage.input_row + i }}u + 4u * block;
-$$ for q in owned
-$$ if n
-        store_tile(row{{ i }}, sample_group{{ q }}, activation_backward(sum{{ q }}_{{ i }}, load_tile(row{{ i }}, sample_group{{ q }})));
-$$ else
-        store_tile(row{{ i }}, sample_group{{ q }}, sum{{ q }}_{{ i }});
-$$ endif
-$$ endfor
-$$ endfor
 $$ endcall
+
+$$ call(n, layer) each_layer(model.layers, backward_layers)
+// Replaces the layer's inputs with their deltas, four inputs at a time. Those need one vec4 from
+// each row R of the matrix, so no transposed copy of it is needed.
+fn backward_L(first_group: u32, first_column: u32) {
+    // Load the deltas of the layer's outputs into registers.
+    $$ call unroll(G=owned)
+        let group_G = first_group + G * GROUP_THREADS;
+        $$ call unroll(R=layer.outputs)
+            let delta_G_R = load_tile(OUTPUT_ROW_L + R, group_G);
+        $$ endcall
+    $$ endcall
+
+    $$ call each("column", "first_column", plan.unit_threads, layer.columns // 4 if n else (model.grid_channels + 3) // 4)
+        $$ call unroll(G=owned, I=4)
+            var sum_G_I = vec4f(0.0);
+        $$ endcall
+
+        // Multiply the deltas by a column of vec4s of the matrix.
+        $$ call unroll(R=layer.outputs)
+            let w_R = load_weights(WEIGHTS_L + R * STRIDE_L + column);
+            $$ call unroll(G=owned, I=4)
+                sum_G_I += delta_G_R * w_R[I];
+            $$ endcall
+        $$ endcall
+
+        // Go back through the previous layer's activation, if there is one, and store.
+        $$ call unroll(I=4)
+            let row_I = INPUT_ROW_L + I + 4u * column;
+            $$ call unroll(G=owned)
+                $$ if n
+                    store_tile(row_I, group_G, activation_backward(sum_G_I, load_tile(row_I, group_G)));
+                $$ else
+                    store_tile(row_I, group_G, sum_G_I);
+                $$ endif
+            $$ endcall
+        $$ endcall
+    $$ endcall
 }
-
-$$ endif
-$$ endfor
-$$ macro phase(name, first, step, end, statement)
-$$ call each(name, first, step, end)
-        {{ statement }};
 $$ endcall
-    tile_barrier();
-$$ endmacro
-$$ macro by_quads(function)
-{{ phase("sample_group", "thread % QUAD_THREADS", tuning.sample_groups_per_thread * plan.group_threads, plan.sample_groups, function ~ "(sample_group, thread / QUAD_THREADS)") }}
-$$ endmacro
+
 fn take_chunk(workgroup: u32, thread: u32) {
     claim_tile(workgroup);
-$$ if model.grids
-$$ call each("item", "thread", tuning.threads, model.grids | length * plan.sample_groups)
-        gather(level_number(item / QUADS), item % QUADS);
-$$ endcall
-$$ endif
-{{ phase("sample_group", "thread", tuning.threads, plan.sample_groups, "encode(sample_group)") }}
-$$ for stage in plan.stages
-{{ by_quads("forward%d" % loop.index0) }}
-$$ endfor
-$$ for stage in plan.stages | reverse
-$$ set n = loop.revindex0
-{{ phase("block", "thread", tuning.threads, stage.blocks, "weight_gradients%d(block)" % n) }}
-$$ if n or model.grids
-{{ by_quads("backward%d" % n) }}
-$$ endif
-$$ endfor
-$$ if model.grids
-{{ phase("item", "thread", tuning.threads, model.grids | length * plan.samples, "scatter(level_number(item / %du), item %% %du)" % (plan.samples, plan.samples)) }}
-$$ endif
+
+    // Encode the samples.
+    $$ if model.grids
+        $$ call each("item", "thread", tuning.threads, model.grids | length * plan.sample_groups)
+            gather(level_number(item / SAMPLE_GROUPS), item % SAMPLE_GROUPS);
+        $$ endcall
+    $$ endif
+    $$ call each("group", "thread", tuning.threads, plan.sample_groups)
+        encode(group);
+    $$ endcall
+    tile_barrier();
+
+    // The forward pass.
+    $$ call(n, layer) each_layer(model.layers, range(last + 1))
+        $$ call each("group", "thread % GROUP_THREADS", owned * plan.group_threads, plan.sample_groups)
+            forward_L(group, thread / GROUP_THREADS);
+        $$ endcall
+        tile_barrier();
+    $$ endcall
+
+    // The backward pass. Weight gradients come first, while the tile still has the layer's inputs.
+    $$ call(n, stage) each_layer(plan.stages, range(last + 1) | reverse)
+        $$ call each("block", "thread", tuning.threads, stage.blocks)
+            weight_gradients_L(block);
+        $$ endcall
+        tile_barrier();
+        $$ if n in backward_layers
+            $$ call each("group", "thread % GROUP_THREADS", owned * plan.group_threads, plan.sample_groups)
+                backward_L(group, thread / GROUP_THREADS);
+            $$ endcall
+            tile_barrier();
+        $$ endif
+    $$ endcall
+    $$ if model.grids
+        $$ call each("item", "thread", tuning.threads, model.grids | length * plan.samples)
+            scatter(level_number(item / CHUNK_SIZE), item % CHUNK_SIZE);
+        $$ endcall
+        tile_barrier();
+    $$ endif
 }
