@@ -43,7 +43,7 @@ class GatherTile:
 
     @property
     def sources(self) -> int:
-        """The channels that a group reads."""
+        """The source's channels in one group of a grouped convolution."""
         return self.source.channels // self.operation.groups
 
     @property
@@ -57,7 +57,7 @@ class GatherTile:
 
     @property
     def rows(self) -> int:
-        """Of a kernel, that can reach one pixel."""
+        """How many rows of a kernel can reach one pixel of the result."""
         operation = self.operation
         return math.ceil(operation.kernel[0] / (operation.stride[0] if self.spreads else 1))
 
@@ -68,18 +68,20 @@ class GatherTile:
         return self.run // stride if self.spreads else self.run * stride
 
     @cached_property
-    def taps(self) -> list[tuple[int, int, int]]:
-        """Each pixel of the run, a column of the kernel, and the source's column that it meets."""
+    def taps(self) -> list[tuple[int, int, int, int]]:
+        """The multiply-adds for one row of a kernel. Each is a pixel of the run, the source's
+        column that it meets, and the vec4 and the component that hold the weight between them."""
         stride, padding = self.operation.stride[1], self.operation.padding[1]
         pairs = [(x, k) for x in range(self.run) for k in range(self.operation.kernel[1])]
         if self.spreads:
             places = [(x, k, *divmod(x + padding - k, stride)) for x, k in pairs]
-            return [(x, k, at) for x, k, at, remainder in places if not remainder]
-        return [(x, k, x * stride + k - padding) for x, k in pairs]
+            return [(x, at, *divmod(k, 4)) for x, k, at, remainder in places if not remainder]
+        return [(x, x * stride + k - padding, *divmod(k, 4)) for x, k in pairs]
 
     @property
     def offsets(self) -> list[int]:
-        return sorted({at for _, _, at in self.taps})
+        """The source's columns that a run meets. With padding, the first are negative."""
+        return sorted({at for _, at, _, _ in self.taps})
 
     @property
     def is_padded(self) -> bool:
@@ -92,7 +94,7 @@ class GatherTile:
 
     @property
     def blocks(self) -> int:
-        """In a group."""
+        """How many blocks of `channels` cover one group of the result's channels."""
         return math.ceil(self.results / self.channels)
 
     @property
@@ -131,7 +133,7 @@ class ProductTile:
 
     @property
     def coarse_channels(self) -> int:
-        """In a group."""
+        """The coarse channels in one group of a grouped convolution."""
         return self.coarse.channels // self.operation.groups
 
     @property
@@ -139,19 +141,25 @@ class ProductTile:
         return self.fine.channels // self.operation.groups
 
     @property
+    def taps(self) -> list[tuple[int, int, int]]:
+        """The products for one row of a kernel. Each is a column of the kernel, a coarse pixel of
+        the run, and the fine column that it meets."""
+        columns, stride = range(self.operation.kernel[1]), self.operation.stride[1]
+        return [(k, x, x * stride + k) for k in columns for x in range(self.run)]
+
+    @property
     def offsets(self) -> list[int]:
         """The fine columns that a run meets, from the first."""
-        columns, stride = range(self.operation.kernel[1]), self.operation.stride[1]
-        return sorted({x * stride + k for x in range(self.run) for k in columns})
+        return sorted({at for _, _, at in self.taps})
 
     @property
     def blocks(self) -> int:
-        """Of coarse channels, in a group."""
+        """How many blocks of `channels` cover one group of coarse channels."""
         return math.ceil(self.coarse_channels / self.channels)
 
     @property
     def threads(self) -> int:
-        """For each slice."""
+        """How many threads work on one slice of the pixels."""
         return self.fine.channels * self.blocks * (self.operation.kernel[0] // self.rows)
 
     @property
@@ -165,14 +173,14 @@ class ProductTile:
 
 
 def sample_groups(shape: Shape) -> int:
-    """A vec4 holds one number of each of four samples."""
+    """A sample group is four samples, one in each component of a vec4."""
     return math.ceil(shape.samples / 4)
 
 
 def gather_tile(
     layer: Placed, backward: bool, source: Shape, result: Shape, tuning: Tuning
 ) -> GatherTile:
-    """The cheapest that fits, or else the smallest."""
+    """The cheapest tile that fits in a thread's registers, or else the smallest."""
     operation = layer.operation
     # Where the result is the finer one, runs must all start at the same phase of the stride.
     spreads = operation.transposed != backward

@@ -1,102 +1,138 @@
 // A convolution or a transposed one, forwards, or backwards to its input's gradient.
 //
-// A thread owns a run of {{ tile.run }} pixels in {{ tile.channels }} channels of four samples, and sums them in registers. It
-// takes {{ tile.rows_at_once }} rows of one source channel at a time, so each pixel that it loads serves all its channels,
-// and each weight all its pixels. The sums go by channel, row and column, whatever the tile.
+// A thread owns a run of pixels along a row, in a block of the result's channels, for four samples.
+// It keeps their sums in registers. Each pixel that it loads serves all its channels, and each
+// weight all its pixels. Whatever the tile's size, the terms are added by channel, then row, then
+// column.
+//
+// Capital letters are the indices of unrolled loops, as common/unrolled.wgsl explains: C is a
+// channel of the block, X a pixel of the run, R a row of the kernel, and S a column of the source.
 $$ from "common/loops.wgsl" import each
 $$ from "common/storage.wgsl" import row
+$$ from "common/unrolled.wgsl" import unroll
 $$ from "conv/tensor.wgsl" import activation, tensor
 $$ set operation, layer = tile.operation, tile.layer
+$$ set needs_slope = tile.backward and before.kind != "identity"
 
 {{ row("weights", 0, "read", 0, in_textures) }}
 {{ tensor("source", 1, "read", tile.source, in_textures) }}
 {{ tensor("result", 2, "write", tile.result, in_textures) }}
+{{ tensor("input", 3, "read", tile.result, in_textures) if needs_slope }}
 {{ activation("input", before) }}
-$$ if tile.backward and before.kind != "identity"
-{{ tensor("input", 3, "read", tile.result, in_textures) }}
-$$ endif
+
+// The convolution. Its channels are counted within one group of a grouped convolution.
+const SOURCE_CHANNELS = {{ tile.sources }}u;
+const RESULT_CHANNELS = {{ tile.results }}u;
+const STRIDE_Y = {{ operation.stride[0] }}u;
+const PADDING_Y = {{ operation.padding[0] }}u;
+const KERNEL_HEIGHT = {{ operation.kernel[0] }}u;
+const KERNEL_ROWS = {{ tile.rows }}u; // how many of them can reach one pixel of the result
+
+// Its parameters.
+const WEIGHTS = {{ layer.weight_start // 4 }}u; // the first vec4
+const ROW_VEC4S = {{ layer.vec4_count }}u; // in a row of a kernel
+const KERNELS_PER_RESULT = {{ tile.kernel_steps[0] }}u; // from one result channel's kernel to the next's
+const KERNELS_PER_SOURCE = {{ tile.kernel_steps[1] }}u;
+
+// The tile.
+const RUN_LENGTH = {{ tile.run }}u;
+const RUN_ADVANCE = {{ tile.advance }}u; // how far the source moves from one run to the next
+const RUNS = {{ tile.runs }}u; // in a row of the result
+const BLOCK_CHANNELS = {{ tile.channels }}u;
+const BLOCKS = {{ tile.blocks }}u; // in a group of channels
 
 // A coordinate below zero has wrapped around, and so fails the same test as one that is too large.
-fn fetch(sample_group: u32, channel: u32, y: u32, x: u32, has_row: bool) -> vec4f {
+fn source_pixel(sample_group: u32, channel: u32, y: u32, x: u32, has_row: bool) -> vec4f {
     let stored = source_at(sample_group, channel, y, x);
     let value = {{ "stored" if tile.backward else "activate_input(stored)" }};
-$$ if tile.is_padded
-    return select(vec4f(), value, has_row & (x < {{ tile.source.width }}u));
-$$ else
-    return value;
-$$ endif
+    $$ if tile.is_padded
+        return select(vec4f(), value, has_row & (x < SOURCE_WIDTH));
+    $$ else
+        return value;
+    $$ endif
 }
 
-fn start(channel: u32) -> vec4f {
-$$ if operation.has_bias and not tile.backward
-    return vec4f(load_weights({{ layer.bias_start // 4 }}u + channel / 4u)[channel % 4u]);
-$$ else
-    return vec4f();
-$$ endif
+fn bias_of(channel: u32) -> vec4f {
+    $$ if operation.has_bias and not tile.backward
+        return vec4f(load_weights({{ layer.bias_start // 4 }}u + channel / 4u)[channel % 4u]);
+    $$ else
+        return vec4f();
+    $$ endif
 }
 
-fn finish(sample_group: u32, channel: u32, y: u32, x: u32, sum: vec4f) {
-$$ if tile.backward and before.kind != "identity"
-    set_result(sample_group, channel, y, x, sum * slope_of_input(input_at(sample_group, channel, y, x)));
-$$ else
-    set_result(sample_group, channel, y, x, sum);
-$$ endif
+// Backwards, the sum still has to go through the activation of the layer before.
+fn store_sum(sample_group: u32, channel: u32, y: u32, x: u32, sum: vec4f) {
+    $$ if needs_slope
+        set_result(sample_group, channel, y, x, sum * slope_of_input(input_at(sample_group, channel, y, x)));
+    $$ else
+        set_result(sample_group, channel, y, x, sum);
+    $$ endif
 }
 
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(global_invocation_id) id: vec3u) {
+    // Find the thread's tile.
     if id.x >= {{ tile.items }}u { return; }
-    let run = id.x % {{ tile.runs }}u;
-    let y = id.x / {{ tile.runs }}u % {{ tile.result.height }}u;
-    let sample_group = id.x / {{ tile.runs * tile.result.height }}u;
-    let group = id.y / {{ tile.blocks }}u;
-    let first = id.y % {{ tile.blocks }}u * {{ tile.channels }}u;
-    let first_channel = group * {{ tile.results }}u + first;
+    let run = id.x % RUNS;
+    let y = id.x / RUNS % RESULT_HEIGHT;
+    let sample_group = id.x / (RUNS * RESULT_HEIGHT);
+    let channel_group = id.y / BLOCKS;
+    let first_in_group = id.y % BLOCKS * BLOCK_CHANNELS;
+    let first_channel = channel_group * RESULT_CHANNELS + first_in_group;
 
-$$ for c in range(tile.channels)
-    let start{{ c }} = start(first_channel + {{ c }}u);
-$$ for x in range(tile.run)
-    var sum{{ c }}_{{ x }} = start{{ c }};
-$$ endfor
-$$ endfor
-$$ set rows = tile.rows_at_once
-$$ call each("term", "0u", rows, tile.sources * tile.rows)
-        let channel = term / {{ tile.rows }}u;
-        let kernel = group * {{ tile.sources * tile.results }}u + first * {{ tile.kernel_steps[0] }}u + channel * {{ tile.kernel_steps[1] }}u;
-$$ set row_step = operation.stride[0] if tile.spreads else 1
-$$ if tile.spreads
-        let reach = y + {{ operation.padding[0] }}u;
-        let kernel_row = reach % {{ row_step }}u + term % {{ tile.rows }}u * {{ row_step }}u;
-        let source_y = reach / {{ row_step }}u - term % {{ tile.rows }}u;
-$$ else
-        let kernel_row = term % {{ tile.rows }}u;
-        let source_y = y * {{ operation.stride[0] }}u + kernel_row - {{ operation.padding[0] }}u;
-$$ endif
-$$ for r in range(rows)
-        let y{{ r }} = source_y {{ "-" if tile.spreads else "+" }} {{ r }}u;
-        let has_row{{ r }} = (kernel_row + {{ r * row_step }}u < {{ operation.kernel[0] }}u) & (y{{ r }} < {{ tile.source.height }}u);
-$$ for offset in tile.offsets
-        let value{{ r }}_{{ loop.index0 }} = fetch(sample_group, group * {{ tile.sources }}u + channel, y{{ r }}, run * {{ tile.advance }}u {{ "-" if offset < 0 else "+" }} {{ offset | abs }}u, has_row{{ r }});
-$$ endfor
-$$ endfor
-        let at = {{ layer.weight_start // 4 }}u + (kernel * {{ operation.kernel[0] }}u + kernel_row) * {{ layer.vec4_count }}u;
-$$ for c in range(tile.channels)
-$$ for r in range(rows)
-$$ for four in range(layer.vec4_count)
-        let weights{{ c }}_{{ r }}_{{ four }} = load_weights(at + {{ (c * tile.kernel_steps[0] * operation.kernel[0] + r * row_step) * layer.vec4_count + four }}u);
-$$ endfor
-$$ for x, k, offset in tile.taps
-        sum{{ c }}_{{ x }} = fma(value{{ r }}_{{ tile.offsets.index(offset) }}, vec4f(weights{{ c }}_{{ r }}_{{ k // 4 }}[{{ k % 4 }}]), sum{{ c }}_{{ x }});
-$$ endfor
-$$ endfor
-$$ endfor
-$$ endcall
+    // Start from the biases.
+    $$ call unroll(C=tile.channels)
+        let bias_C = bias_of(first_channel + C);
+        $$ call unroll(X=tile.run)
+            var sum_C_X = bias_C;
+        $$ endcall
+    $$ endcall
 
-$$ for c in range(tile.channels)
-$$ for x in range(tile.run)
-    if (first + {{ c }}u < {{ tile.results }}u) & (run * {{ tile.run }}u + {{ x }}u < {{ tile.result.width }}u) {
-        finish(sample_group, first_channel + {{ c }}u, y, run * {{ tile.run }}u + {{ x }}u, sum{{ c }}_{{ x }});
-    }
-$$ endfor
-$$ endfor
+    // Each pass takes one source channel, and either one row of its kernels or all of them.
+    $$ call each("term", "0u", tile.rows_at_once, tile.sources * tile.rows)
+        let channel = term / KERNEL_ROWS;
+        let source_channel = channel_group * SOURCE_CHANNELS + channel;
+        let kernel = channel_group * (SOURCE_CHANNELS * RESULT_CHANNELS)
+            + first_in_group * KERNELS_PER_RESULT + channel * KERNELS_PER_SOURCE;
+        $$ if tile.spreads
+            // The result is finer than the source. Only every STRIDE_Y-th row of the kernel meets a
+            // row of the source, and going down the kernel goes up the source.
+            const ROW_STEP = STRIDE_Y;
+            let padded_y = y + PADDING_Y;
+            let kernel_row = padded_y % STRIDE_Y + term % KERNEL_ROWS * STRIDE_Y;
+            let source_y = padded_y / STRIDE_Y - term % KERNEL_ROWS;
+        $$ else
+            const ROW_STEP = 1u;
+            let kernel_row = term % KERNEL_ROWS;
+            let source_y = y * STRIDE_Y + kernel_row - PADDING_Y;
+        $$ endif
+
+        // Load the source's pixels.
+        $$ call unroll(R=tile.rows_at_once)
+            let y_R = source_y {{ "-" if tile.spreads else "+" }} R;
+            let has_row_R = (kernel_row + R * ROW_STEP < KERNEL_HEIGHT) & (y_R < SOURCE_HEIGHT);
+            $$ call unroll(S=tile.offsets)
+                let pixel_R_S = source_pixel(sample_group, source_channel, y_R, run * RUN_ADVANCE + S, has_row_R);
+            $$ endcall
+        $$ endcall
+
+        // Load each row of weights, and multiply. A tap adds source column S, times component I of
+        // the row's vec4 V, to pixel X.
+        let at = WEIGHTS + (kernel * KERNEL_HEIGHT + kernel_row) * ROW_VEC4S;
+        $$ call unroll(C=tile.channels, R=tile.rows_at_once)
+            $$ call unroll(V=layer.vec4_count)
+                let w_C_R_V = load_weights(at + ((C * KERNELS_PER_RESULT * KERNEL_HEIGHT + R * ROW_STEP) * ROW_VEC4S + V));
+            $$ endcall
+            $$ call unroll(X_S_V_I=tile.taps)
+                sum_C_X = fma(pixel_R_S, vec4f(w_C_R_V[I]), sum_C_X);
+            $$ endcall
+        $$ endcall
+    $$ endcall
+
+    // Store the part of the tile that lies inside the result.
+    $$ call unroll(C=tile.channels, X=tile.run)
+        if (first_in_group + C < RESULT_CHANNELS) & (run * RUN_LENGTH + X < RESULT_WIDTH) {
+            store_sum(sample_group, first_channel + C, y, run * RUN_LENGTH + X, sum_C_X);
+        }
+    $$ endcall
 }

@@ -1,12 +1,15 @@
-{#- A tensor is a table of vec4s, each with one number of four samples: a sample_group. Its rows go by sample_group
-    and y, and its columns by channel and x.
+{#- A tensor is a two-dimensional array of vec4s. Each vec4 holds the same element of four samples,
+    which make a sample group. Rows go by sample group and then y, and columns by channel and then x.
 
-    What is stored is the pre-activation. Whoever reads it applies the activation, or its slope,
+    What is stored is the pre-activation. Whoever reads it applies the activation, or its derivative,
     which saves storing the tensor twice. -#}
 $$ from "common/storage.wgsl" import table
 
+{#- Declares a tensor, with NAME_WIDTH, NAME_HEIGHT, and either set_NAME or NAME_at. -#}
 $$ macro tensor(name, binding, access, shape, in_texture)
 {{ table(name, binding, access, shape.channels * shape.width, in_texture) }}
+const {{ name | upper }}_WIDTH = {{ shape.width }}u;
+const {{ name | upper }}_HEIGHT = {{ shape.height }}u;
 $$ set place = "channel * %du + x, sample_group * %du + y" % (shape.width, shape.height)
 $$ if access == "write"
 fn set_{{ name }}(sample_group: u32, channel: u32, y: u32, x: u32, value: vec4f) {
@@ -19,7 +22,7 @@ fn {{ name }}_at(sample_group: u32, channel: u32, y: u32, x: u32) -> vec4f {
 $$ endif
 $$ endmacro
 
-{#- Declares activate_NAME(z) and slope_of_NAME(z). -#}
+{#- Declares activate_NAME(z), and its derivative slope_of_NAME(z). -#}
 $$ macro activation(name, of)
 fn activate_{{ name }}(z: vec4f) -> vec4f {
 $$ if of.kind == "sigmoid"

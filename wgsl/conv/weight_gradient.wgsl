@@ -1,112 +1,160 @@
 // The gradients of a convolution's weights and biases, or of a transposed one's.
 //
+// A weight's gradient is a sum of products of two tensors, the layer's input and its deltas. The
+// one that the stride skips through is called fine, and the other coarse.
+//
 // The pixels are dealt into slices, and each slice has its own row of partial gradients for Adam to
-// add in order. For one slice, a thread owns {{ tile.rows }} rows of the kernels between one fine channel and {{ tile.channels }}
-// coarse ones, in registers. Each pixel that it loads of one tensor serves all it holds of the other.
+// add in order. For one slice, a thread owns some rows of the kernels between one fine channel and
+// a block of coarse ones, and keeps their sums in registers. Each pixel that it loads of one tensor
+// serves all that it holds of the other.
+//
+// Capital letters are the indices of unrolled loops, as common/unrolled.wgsl explains: C is a
+// channel of the block, R and K a row and a column of the kernel, X a coarse column and F a fine
+// one.
 $$ from "common/loops.wgsl" import each
 $$ from "common/storage.wgsl" import table
+$$ from "common/unrolled.wgsl" import unroll
 $$ from "conv/tensor.wgsl" import activation, tensor
 $$ set operation, layer = tile.operation, tile.layer
-$$ set height, width = operation.kernel
-$$ set output = tile.fine if operation.transposed else tile.coarse
+$$ set input, output = (tile.coarse, tile.fine) if operation.transposed else (tile.fine, tile.coarse)
+$$ set runs = tile.coarse.width // tile.run
 
-{{ tensor("input", 0, "read", tile.coarse if operation.transposed else tile.fine, in_textures) }}
+{{ tensor("input", 0, "read", input, in_textures) }}
 {{ tensor("delta", 1, "read", output, in_textures) }}
 {{ table("partials", 2, "write", partial_columns, in_textures) }}
 {{ activation("input", before) }}
 
-const SHARES = {{ slices.shares }}u;
+// The convolution. Its channels are counted within one group of a grouped convolution.
+const COARSE_CHANNELS = {{ tile.coarse_channels }}u;
+const FINE_CHANNELS = {{ tile.fine_channels }}u;
+const COARSE_HEIGHT = {{ tile.coarse.height }}u;
+const KERNEL_HEIGHT = {{ operation.kernel[0] }}u;
+const STRIDE_Y = {{ operation.stride[0] }}u;
+const STRIDE_X = {{ operation.stride[1] }}u;
+const PADDING = vec2u{{ operation.padding }}; // y and x
+
+// Its parameters, counted in vec4s.
+const WEIGHTS = {{ layer.weight_start // 4 }}u;
+const BIASES = {{ layer.bias_start // 4 }}u;
+const ROW_VEC4S = {{ layer.vec4_count }}u; // in a row of a kernel
+
+// The tile.
+const RUN_LENGTH = {{ tile.run }}u; // coarse pixels that are loaded together
+const RUNS = {{ runs }}u; // in a row
+const BLOCK_CHANNELS = {{ tile.channels }}u;
+const BLOCKS = {{ tile.blocks }}u; // in a group of channels
+const KERNEL_THREADS = {{ operation.kernel[0] // tile.rows }}u; // that share out a kernel's rows
+const SHARES = {{ slices.shares }}u; // slices that share out the same samples' pixels
+
 var<private> slice: u32;
 
-// With gradients per sample, a slice keeps to one sample, and so to one lane of one sample_group.
-fn quad_of(row: u32, height: u32) -> u32 {
-    return {{ "slice / SHARES / 4u" if slices.per_sample else "row / height" }};
+$$ if slices.per_sample
+// Each sample has slices of its own, so a slice keeps to one component of one sample group.
+fn sample_group_of(row: u32, height: u32) -> u32 {
+    return slice / SHARES / 4u;
 }
 
-fn own(value: vec4f) -> vec4f {
-    return {{ "vec4f(value[slice / SHARES % 4u], vec3f())" if slices.per_sample else "value" }};
+fn own_samples(value: vec4f) -> vec4f {
+    return vec4f(value[slice / SHARES % 4u], vec3f());
+}
+$$ else
+// A slice takes pixels from every sample.
+fn sample_group_of(row: u32, height: u32) -> u32 {
+    return row / height;
 }
 
-$$ for name in ("coarse", "fine")
-fn {{ name }}(sample_group: u32, channel: u32, y: u32, x: u32) -> vec4f {
-$$ if (name == "coarse") == operation.transposed
-    let value = own(activate_input(input_at(sample_group, channel, y, x)));
-$$ else
-    let value = own(delta_at(sample_group, channel, y, x));
-$$ endif
-$$ if name == "fine" and (operation.padding + operation.output_padding) | max
-    // A coordinate below zero has wrapped around.
-    return select(vec4f(), value, (y < {{ tile.fine.height }}u) & (x < {{ tile.fine.width }}u));
-$$ else
+fn own_samples(value: vec4f) -> vec4f {
     return value;
+}
 $$ endif
+
+fn coarse_pixel(sample_group: u32, channel: u32, y: u32, x: u32) -> vec4f {
+    $$ if operation.transposed
+        return own_samples(activate_input(input_at(sample_group, channel, y, x)));
+    $$ else
+        return own_samples(delta_at(sample_group, channel, y, x));
+    $$ endif
 }
 
-$$ endfor
-fn add_products(sum: f32, a: vec4f, b: vec4f) -> f32 {
+fn fine_pixel(sample_group: u32, channel: u32, y: u32, x: u32) -> vec4f {
+    $$ if operation.transposed
+        let value = own_samples(delta_at(sample_group, channel, y, x));
+    $$ else
+        let value = own_samples(activate_input(input_at(sample_group, channel, y, x)));
+    $$ endif
+    $$ if (operation.padding + operation.output_padding) | max
+        // The padding is zero. A coordinate below zero has wrapped around, and so is too large.
+        return select(vec4f(), value, (y < {{ tile.fine.height }}u) & (x < {{ tile.fine.width }}u));
+    $$ else
+        return value;
+    $$ endif
+}
+
+// sum + dot(a, b), written out because `dot` may add in any order.
+fn add_dot(sum: f32, a: vec4f, b: vec4f) -> f32 {
     return fma(a.w, b.w, fma(a.z, b.z, fma(a.y, b.y, fma(a.x, b.x, sum))));
 }
 
 fn sum_weights(thread: u32) {
-    let top = thread % {{ height // tile.rows }}u;
-    let first = thread / {{ height // tile.rows }}u % {{ tile.blocks }}u * {{ tile.channels }}u;
-    let fine_channel = thread / {{ height // tile.rows * tile.blocks }}u;
-    let first_coarse = fine_channel / {{ tile.fine_channels }}u * {{ tile.coarse_channels }}u + first;
-$$ for c in range(tile.channels)
-$$ for r in range(tile.rows)
-    {% for k in range(width) %}var sum{{ c }}_{{ r }}_{{ k }} = 0.0; {% endfor %}
-$$ endfor
-$$ endfor
+    // Find the thread's tile.
+    let top = thread % KERNEL_THREADS;
+    let first_in_group = thread / KERNEL_THREADS % BLOCKS * BLOCK_CHANNELS;
+    let fine_channel = thread / (KERNEL_THREADS * BLOCKS);
+    let first_coarse = fine_channel / FINE_CHANNELS * COARSE_CHANNELS + first_in_group;
 
-$$ set runs = tile.coarse.width // tile.run
-$$ call each("item", "slice % SHARES", slices.shares, slices.sample_groups * tile.coarse.height * runs)
-        let x = item % {{ runs }}u * {{ tile.run }}u;
-        let y = item / {{ runs }}u % {{ tile.coarse.height }}u;
-        let sample_group = quad_of(item / {{ runs }}u, {{ tile.coarse.height }}u);
-        let corner = vec2u(y * {{ operation.stride[0] }}u + top, x * {{ operation.stride[1] }}u) - vec2u{{ operation.padding }};
-$$ for r in range(tile.rows)
-$$ for offset in tile.offsets
-        let fine{{ r }}_{{ offset }} = fine(sample_group, fine_channel, corner[0] + {{ r }}u, corner[1] + {{ offset }}u);
-$$ endfor
-$$ endfor
-$$ for c in range(tile.channels)
-$$ for x in range(tile.run)
-        let coarse{{ c }}_{{ x }} = coarse(sample_group, first_coarse + {{ c }}u, y, x + {{ x }}u);
-$$ endfor
-$$ for r in range(tile.rows)
-$$ for k in range(width)
-$$ for x in range(tile.run)
-        sum{{ c }}_{{ r }}_{{ k }} = add_products(sum{{ c }}_{{ r }}_{{ k }}, coarse{{ c }}_{{ x }}, fine{{ r }}_{{ x * operation.stride[1] + k }});
-$$ endfor
-$$ endfor
-$$ endfor
-$$ endfor
-$$ endcall
+    // The sums that pad a row to whole vec4s stay zero.
+    $$ call unroll(C=tile.channels, R=tile.rows, K=4 * layer.vec4_count)
+        var sum_C_R_K = 0.0;
+    $$ endcall
 
-$$ for c in range(tile.channels)
-    if first + {{ c }}u < {{ tile.coarse_channels }}u {
-        let kernel = (first_coarse + {{ c }}u) * {{ tile.fine_channels }}u + fine_channel % {{ tile.fine_channels }}u;
-        let at = {{ layer.weight_start // 4 }}u + (kernel * {{ height }}u + top) * {{ layer.vec4_count }}u;
-$$ for r in range(tile.rows)
-$$ for four in range(layer.vec4_count)
-        store_partials(at + {{ r * layer.vec4_count + four }}u, slice, vec4f({% for k in range(4 * four, 4 * four + 4) %}{{ "sum%d_%d_%d" % (c, r, k) if k < width else "0.0" }}, {% endfor %}));
-$$ endfor
-$$ endfor
-    }
-$$ endfor
+    $$ call each("item", "slice % SHARES", slices.shares, slices.sample_groups * tile.coarse.height * runs)
+        // Find a run of coarse pixels, and the corner of the fine ones that it meets.
+        let x = item % RUNS * RUN_LENGTH;
+        let y = item / RUNS % COARSE_HEIGHT;
+        let sample_group = sample_group_of(item / RUNS, COARSE_HEIGHT);
+        let corner = vec2u(y * STRIDE_Y + top, x * STRIDE_X) - PADDING;
+
+        // Load the fine pixels.
+        $$ call unroll(R=tile.rows, F=tile.offsets)
+            let fine_R_F = fine_pixel(sample_group, fine_channel, corner[0] + R, corner[1] + F);
+        $$ endcall
+
+        // Load each channel's coarse pixels, and accumulate the products.
+        $$ call unroll(C=tile.channels)
+            $$ call unroll(X=tile.run)
+                let coarse_C_X = coarse_pixel(sample_group, first_coarse + C, y, x + X);
+            $$ endcall
+            $$ call unroll(R=tile.rows, K_X_F=tile.taps)
+                sum_C_R_K = add_dot(sum_C_R_K, coarse_C_X, fine_R_F);
+            $$ endcall
+        $$ endcall
+    $$ endcall
+
+    // Store the sums, with the kernel's columns X, Y, Z and W in one vec4.
+    $$ call unroll(C=tile.channels)
+        if first_in_group + C < COARSE_CHANNELS {
+            let kernel = (first_coarse + C) * FINE_CHANNELS + fine_channel % FINE_CHANNELS;
+            let at = WEIGHTS + (kernel * KERNEL_HEIGHT + top) * ROW_VEC4S;
+            $$ call unroll(R=tile.rows, X_Y_Z_W=range(4 * layer.vec4_count) | batch(4))
+                store_partials(at + (R * ROW_VEC4S + X / 4u), slice, vec4f(sum_C_R_X, sum_C_R_Y, sum_C_R_Z, sum_C_R_W));
+            $$ endcall
+        }
+    $$ endcall
 }
 
-fn sum_biases(four: u32) {
+// Sums the deltas of four channels. Until the end, each sample of a group has a sum of its own.
+fn sum_biases(column: u32) {
     var sums = mat4x4f();
-$$ call each("item", "slice % SHARES", slices.shares, slices.sample_groups * output.height * output.width)
-        let row = item / {{ output.width }}u;
-$$ for k in range([output.channels, 4] | min)
-        sums[{{ k }}] += own(delta_at(quad_of(row, {{ output.height }}u), 4u * four + {{ k }}u, row % {{ output.height }}u, item % {{ output.width }}u));
-$$ endfor
-$$ endcall
-    let lanes = transpose(sums);
-    let exists = 4u * four + vec4u(0u, 1u, 2u, 3u) < vec4u({{ output.channels }}u);
-    store_partials({{ layer.bias_start // 4 }}u + four, slice, select(vec4f(), lanes[0] + lanes[1] + lanes[2] + lanes[3], exists));
+    $$ call each("item", "slice % SHARES", slices.shares, slices.sample_groups * output.height * output.width)
+        let row = item / DELTA_WIDTH;
+        $$ call unroll(C=[output.channels, 4] | min)
+            sums[C] += own_samples(delta_at(sample_group_of(row, DELTA_HEIGHT), 4u * column + C, row % DELTA_HEIGHT, item % DELTA_WIDTH));
+        $$ endcall
+    $$ endcall
+    let by_sample = transpose(sums);
+    let total = by_sample[0] + by_sample[1] + by_sample[2] + by_sample[3];
+    let exists = 4u * column + vec4u(0u, 1u, 2u, 3u) < vec4u({{ output.channels }}u);
+    store_partials(BIASES + column, slice, select(vec4f(), total, exists));
 }
 
 @compute @workgroup_size({{ threads }})
@@ -116,9 +164,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let thread = id.z * {{ down }}u + id.y;
     if thread >= {{ tile.threads }}u { return; }
     sum_weights(thread);
-$$ if operation.has_bias
-$$ call each("four", "thread", tile.threads, (output.channels + 3) // 4)
-        sum_biases(four);
-$$ endcall
-$$ endif
+    $$ if operation.has_bias
+        $$ call each("column", "thread", tile.threads, (output.channels + 3) // 4)
+            sum_biases(column);
+        $$ endcall
+    $$ endif
 }

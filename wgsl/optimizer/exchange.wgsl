@@ -1,8 +1,9 @@
 // How the threads of Adam's workgroup pass numbers to each other under `tuned`.
 //
-// The exchange has a place for each of the block's parameters. It takes gradients from the threads
-// that own four parameters to those that own a row, and changes back again. When the basis is
-// improved, other threads read every row's first moments, both plain and along the directions.
+// The exchange has a place for each of the block's parameters. It carries gradients from the
+// threads that own a vec4 to the threads that own a row, and carries their steps back. When the
+// basis is improved, other threads read every row's first moments, both plain and projected on the
+// basis.
 $$ if tuning.in_textures
 //
 // Only llvmpipe and Direct3D get here. The first runs a workgroup on one CPU thread, which sees its
@@ -11,12 +12,12 @@ fn exchange_barrier() {
     textureBarrier();
 }
 
-fn send_four(block: Block, four: u32, value: vec4f) {
-    store_four(EXCHANGE + start_of_four(block, four), value);
+fn send_vec4(block: Block, index: u32, value: vec4f) {
+    store_vec4(EXCHANGE + start_of_vec4(block, index), value);
 }
 
-fn receive_four(block: Block, four: u32) -> vec4f {
-    return load_four(EXCHANGE + start_of_four(block, four));
+fn receive_vec4(block: Block, index: u32) -> vec4f {
+    return load_vec4(EXCHANGE + start_of_vec4(block, index));
 }
 
 fn send(block: Block, row: u32, column: u32, value: f32) {
@@ -29,14 +30,14 @@ fn receive(block: Block, row: u32, column: u32) -> f32 {
 
 fn fetch_basis(block: Block, thread: u32) {}
 
-fn load_share(block: Block, at: u32) -> f32 {
+fn load_basis(block: Block, at: u32) -> f32 {
     return load_optimizer(block.basis + at);
 }
 
 fn send_moments(block: Block, thread: u32, will_improve: bool) {}
 
-fn receive_along(block: Block, row: u32, first: u32) -> vec4f {
-    return load_four(ALONG + place(block, row, first));
+fn receive_projected(block: Block, row: u32, first: u32) -> vec4f {
+    return load_vec4(ALONG + place(block, row, first));
 }
 
 fn receive_moment(block: Block, row: u32, column: u32) -> f32 {
@@ -47,8 +48,8 @@ $$ else
 // All of that goes through workgroup memory. wgpu does not declare storage buffers coherent on
 // Vulkan, so even after a barrier one thread may not see what another has stored in one.
 //
-// First it holds the exchange, a row after a row, and then the basis. Later the moments take the
-// place of both, which for 64 rows fills WebGPU's 16 KB exactly.
+// At first that memory holds the exchange, row by row, followed by the basis. Later the moments
+// take the place of both, which for 64 rows fills WebGPU's 16 KB exactly.
 $$ set rows = (blocks | map(attribute="rows") | max + 3) // 4 * 4
 const BASIS = {{ rows * side }}u;
 const MOMENTS = {{ rows * (side - 1) }}u;
@@ -59,22 +60,22 @@ fn exchange_barrier() {
 }
 
 // Four weights lie along a row, and four biases down the last column.
-fn places_of_four(block: Block, four: u32) -> vec4u {
+fn places_of_vec4(block: Block, index: u32) -> vec4u {
     let weights = block.rows * block.width;
-    let numbers = 4u * four + vec4u(0u, 1u, 2u, 3u);
-    let along_row = numbers + row_of_four(block, four) * (SIDE - block.width);
-    return select((numbers - weights) * SIDE + BIAS, along_row, 4u * four < weights);
+    let numbers = 4u * index + vec4u(0u, 1u, 2u, 3u);
+    let along_row = numbers + row_of_vec4(block, index) * (SIDE - block.width);
+    return select((numbers - weights) * SIDE + BIAS, along_row, 4u * index < weights);
 }
 
-fn send_four(block: Block, four: u32, value: vec4f) {
-    let places = places_of_four(block, four);
-$$ for k in range(4)
-    exchange[places[{{ k }}]] = value[{{ k }}];
-$$ endfor
+fn send_vec4(block: Block, index: u32, value: vec4f) {
+    let places = places_of_vec4(block, index);
+    $$ call unroll(I=4)
+        exchange[places[I]] = value[I];
+    $$ endcall
 }
 
-fn receive_four(block: Block, four: u32) -> vec4f {
-    let places = places_of_four(block, four);
+fn receive_vec4(block: Block, index: u32) -> vec4f {
+    let places = places_of_vec4(block, index);
     return vec4f(exchange[places.x], exchange[places.y], exchange[places.z], exchange[places.w]);
 }
 
@@ -86,14 +87,15 @@ fn receive(block: Block, row: u32, column: u32) -> f32 {
     return exchange[row * SIDE + column];
 }
 
-// One thread reads all of it in turn, which from a buffer would be a chain of cache misses.
+// Copies the basis to workgroup memory. Each thread reads all of it in turn, which from a buffer
+// would be a chain of cache misses.
 fn fetch_basis(block: Block, thread: u32) {
-$$ call each("item", "thread", tuning.adam_threads, "SIDE * SIDE")
+    $$ call each("item", "thread", tuning.adam_threads, "SIDE * SIDE")
         exchange[BASIS + item] = load_optimizer(block.basis + item);
-$$ endcall
+    $$ endcall
 }
 
-fn load_share(block: Block, at: u32) -> f32 {
+fn load_basis(block: Block, at: u32) -> f32 {
     return exchange[BASIS + at];
 }
 
@@ -102,24 +104,28 @@ fn moment_place(row: u32, column: u32) -> u32 {
     return row * BIAS + (column + row) % BIAS;
 }
 
-// A row's owner reads back what it stored itself. No direction is improved for the bias, nor has
-// a share of column 0 to improve, so those two are left out.
+// A row's owner copies the moments that it has just stored. The basis is upper triangular, so the
+// bias's projected moment and column 0's plain moment are never needed, and are left out.
 fn send_moments(block: Block, thread: u32, will_improve: bool) {
     exchange_barrier();
-$$ call each("row", "thread", tuning.adam_threads, "select(0u, block.rows, will_improve)")
-$$ call each("column", "0u", 1, "block.width")
-        let next = select(column + 1u, BIAS, column + 1u == block.width);
-        exchange[moment_place(row, column)] = load_optimizer(ALONG + place(block, row, column));
-        if has_column(block, next) {
-            exchange[MOMENTS + moment_place(row, next)] = load_optimizer(FIRST_MOMENT + place(block, row, next));
-        }
-$$ endcall
-$$ endcall
+    $$ call each("row", "thread", tuning.adam_threads, "select(0u, block.rows, will_improve)")
+        $$ call each("column", "0u", 1, "block.width")
+            let next = select(column + 1u, BIAS, column + 1u == block.width);
+            exchange[moment_place(row, column)] = load_optimizer(ALONG + place(block, row, column));
+            if has_column(block, next) {
+                exchange[MOMENTS + moment_place(row, next)] = load_optimizer(FIRST_MOMENT + place(block, row, next));
+            }
+        $$ endcall
+    $$ endcall
     exchange_barrier();
 }
 
-fn receive_along(block: Block, row: u32, first: u32) -> vec4f {
-    return vec4f({% for k in range(4) %}exchange[moment_place(row, first + {{ k }}u)], {% endfor %});
+fn receive_projected(block: Block, row: u32, first: u32) -> vec4f {
+    return vec4f(
+        $$ call unroll(I=4)
+            exchange[moment_place(row, first + I)],
+        $$ endcall
+    );
 }
 
 fn receive_moment(block: Block, row: u32, column: u32) -> f32 {

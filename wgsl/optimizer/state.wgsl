@@ -1,7 +1,7 @@
 // What the training kernels tell each other. No field is written in a dispatch that reads it from
-// another thread, bar flags that are only ever set, so the order in which workgroups run cannot
+// another thread, except flags that are only ever set, so the order in which workgroups run cannot
 // change a result.
-// training/optimizer.py has the same layout.
+// core/optimizer.py has the same layout.
 struct State {
     // Written by Adam.
     steps: u32,
