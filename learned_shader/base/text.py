@@ -1,22 +1,27 @@
-"""Reads shaders and model files as editors really save it."""
+"""Reads shaders and model files as editors really save them."""
 
 from __future__ import annotations
 
 import codecs
 import hashlib
+import json
 from pathlib import Path
 
 from .checks import MAX_SHADER_BYTES
 from .errors import LearnedShaderError
 from .files import explained
 
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_STRAY_BYTES = "learned_shader.cp1252"
+
+
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    """Bytes that are not UTF-8 are taken as Windows-1252, be it one of them or a whole file's."""
+    if not isinstance(error, UnicodeDecodeError) or error.encoding != "utf-8":
+        raise error
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_STRAY_BYTES, _as_cp1252)
 
 
 def read_text(path: Path) -> str:
@@ -41,16 +46,9 @@ def text_digest(text: str) -> str:
 
 def decode(data: bytes) -> str:
     """The text, with plain line ends and spaces, so that a shader has one digest however saved."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError:
-        if encoding:
-            raise
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    return plain_text(text)
+    # JSON's rule tells the UTFs apart by their mark, or by the zeros beside a first ASCII letter.
+    # Statistical detectors give a whole file one code page, so a stray byte would garble the rest.
+    return plain_text(data.decode(json.detect_encoding(data), _STRAY_BYTES))
 
 
 def plain_text(text: str) -> str:
