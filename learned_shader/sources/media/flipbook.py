@@ -17,13 +17,13 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.checks import Size
+from ..frame_store import FrameStore
 from .clip import Clip
 from .formats import Format, reading
 from .pixels import Header, Samples, to_rgba, unpremultiply, upright, upright_size
 
 Disposal = Literal["keep", "clear", "restore"]
 
-_SNAPSHOT_BYTES = 2**28
 # Browsers show a frame of 10 ms or less for 100 ms, and files are made to look right in them.
 _TOO_SHORT, _USUAL_DELAY = Fraction(1, 100), Fraction(1, 10)
 
@@ -65,17 +65,17 @@ class Flipbook(Clip):
             _USUAL_DELAY if patch.delay <= _TOO_SHORT else patch.delay for patch in pages.patches
         )
         *self.times, self.duration = map(float, accumulate(delays, initial=Fraction(0)))
-        # The canvas as it was before evenly spaced patches, and before the patch that comes next.
-        self._snapshots: dict[int, Samples] = {}
-        self._next: dict[int, Samples] = {}
-        self._spacing = -(-len(self.times) * pages.blank().nbytes // _SNAPSHOT_BYTES)
+        # The canvas as it was before evenly spaced patches: before each one, if there is room.
+        self._store = FrameStore()
+        self._spacing = -(-len(self.times) // max(self._store.room_for(pages.blank().nbytes), 1))
+        self._next: dict[int, Samples] = {}  # and before the patch that comes next
 
     def frame(self, index: int) -> Floats:
         start, canvas = self._start_for(index)
         with reading(self._path, self._kind) as file:
             for place in range(start, index + 1):
-                if place % self._spacing == 0 and place not in self._snapshots:
-                    self._snapshots[place] = canvas.copy()
+                if place % self._spacing == 0 and not self._starts_afresh(place):
+                    self._store.offer(place, canvas)
                 patch = self._pages.patches[place]
                 area = _area(canvas, patch)
                 before = area.copy() if patch.disposal == "restore" else 0
@@ -88,15 +88,19 @@ class Flipbook(Clip):
         return pixels
 
     def _start_for(self, index: int) -> tuple[int, Samples]:
-        for place in range(index, 0, -1):
-            canvas = self._next.get(place, self._snapshots.get(place))
+        """The nearest patch up to `index` whose canvas is known, and a copy of that canvas."""
+        place = index
+        while not self._starts_afresh(place):
+            canvas = self._next[place] if place in self._next else self._store.get(place)
             if canvas is not None:
                 return place, canvas.copy()
-            patch = self._pages.patches[place]
-            covers = (patch.origin, patch.size) == ((0, 0), self._pages.size) and not patch.blends
-            if covers and patch.disposal != "restore":
-                return place, self._pages.blank()
-        return 0, self._pages.blank()
+            place -= 1
+        return place, self._pages.blank()
+
+    def _starts_afresh(self, place: int) -> bool:
+        patch = self._pages.patches[place]
+        covers = (patch.origin, patch.size) == ((0, 0), self._pages.size) and not patch.blends
+        return place == 0 or (covers and patch.disposal != "restore")
 
 
 def _area(canvas: Samples, patch: Patch) -> Samples:

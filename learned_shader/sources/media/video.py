@@ -24,7 +24,7 @@ from .containers import check_whole
 from .formats import Format, check_pixels, decoding, reading
 from .pixels import upright, upright_size
 from .resampling import resample
-from .video_frames import Spool, frame_orientation, frame_pixels
+from .video_frames import StoredFrames, frame_orientation, frame_pixels
 
 # FFmpeg's own decoders for these ignore the alpha, which is stored apart.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
@@ -37,7 +37,7 @@ class Video(Clip):
         self._path, self._kind = path, kind
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
-        self._scaler, self._spool = VideoReformatter(), Spool()
+        self._scaler, self._stored = VideoReformatter(), StoredFrames()
         with reading(path, kind) as file:
             check_whole(file, str(kind.demuxer))
             self._open()
@@ -53,7 +53,7 @@ class Video(Clip):
 
     def frame(self, index: int) -> Floats:
         with decoding(self._path, self._kind):
-            frame = self._spool.get(index) or self._reach(index)
+            frame = self._stored.get(index) or self._reach(index)
             pixels = upright(frame_pixels(frame, self._scaler), self._orientation)
         self._shown_any = True
         # A recorded call or stream may change size as it goes.
@@ -141,7 +141,7 @@ class Video(Clip):
             latest = following
             # Nothing is gained if only one frame is wanted, or if each stands alone.
             if self._shown_any and len(self._keys) < len(self._stamps):
-                self._spool.put(*latest)
+                self._stored.offer(*latest)
         self._latest = latest
         return latest[1]
 

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import shutil
-import tempfile
-import weakref
 from contextlib import suppress
-from typing import IO, cast
+from typing import cast
 
 import av
 import numpy as np
@@ -14,6 +11,7 @@ from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 
 from ...base.arrays import Floats
+from ..frame_store import FrameStore
 from .pixels import ORIENTATIONS, Samples, to_rgba
 
 # The shares of red and blue in luma, by H.273's number for the matrix. FFmpeg takes a video that
@@ -30,7 +28,6 @@ _MATRICES = {
 }
 # With SWS_ACCURATE_RND and SWS_FULL_CHR_H_INT, which older versions of PyAV have no names for.
 _CAREFUL = Interpolation.BILINEAR | 0x40000 | 0x2000
-_SPOOL_BYTES = 2**31
 
 
 def frame_orientation(frame: av.VideoFrame) -> int:
@@ -79,49 +76,35 @@ def plane_rows(plane: VideoPlane) -> Samples:
     return np.frombuffer(cast(bytes, plane), np.uint8).reshape(plane.height, -1)
 
 
-class Spool:
-    """Decoded frames in a temporary file, until it is full.
+class StoredFrames:
+    """Puts FFmpeg's frames in a frame store as their planes, a tenth of the size of their pixels.
 
     Reaching one frame can mean decoding hundreds, which are likely to be asked for in their turn.
     """
 
     def __init__(self) -> None:
-        self._file: IO[bytes] | None = None
-        self._room = _SPOOL_BYTES
+        self._store = FrameStore()
         self._vessel: av.VideoFrame | None = None  # what `get` fills
-        self._entries: dict[int, tuple[int, list[int]]] = {}  # the place, and the rows' lengths
 
-    def put(self, index: int, frame: av.VideoFrame) -> None:
-        lengths = [plane.line_size for plane in frame.planes]
-        if index in self._entries or self._room <= 0 or min(lengths) <= 0:
+    def offer(self, index: int, frame: av.VideoFrame) -> None:
+        if frame.format.has_palette or min(plane.line_size for plane in frame.planes) <= 0:
             return
-        if frame.format.has_palette or _layout(frame) != _layout(self._vessel or frame):
-            return
-        # After a failure it stays full, and frames are only slower to come.
-        room, self._room = self._room, 0
-        with suppress(OSError, av.FFmpegError):
-            if self._file is None:
-                # Scaling is the only way to a new frame that also knows where its chroma is sited.
-                self._vessel = frame.reformat(frame.width + 2).reformat(frame.width)
-                room = min(room, shutil.disk_usage(tempfile.gettempdir()).free // 4)
-                self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-            start = self._file.seek(0, 2)
-            if all(self._file.write(plane) == plane.buffer_size for plane in frame.planes):
-                self._entries[index] = (start, lengths)
-                self._room = room - (self._file.tell() - start)
+        with suppress(av.FFmpegError):
+            # Scaling is the only way to a new frame that also knows where its chroma is sited.
+            self._vessel = self._vessel or frame.reformat(frame.width + 2).reformat(frame.width)
+            if _layout(frame) == _layout(self._vessel):
+                for number, plane in enumerate(frame.planes):
+                    self._store.offer((index, number), plane_rows(plane))
 
     def get(self, index: int) -> av.VideoFrame | None:
         """The frame is good until the next call."""
-        if self._file is None or self._vessel is None or index not in self._entries:
-            return None
-        start, lengths = self._entries[index]
-        self._file.seek(start)
-        for plane, length in zip(self._vessel.planes, lengths, strict=True):
-            stored = np.frombuffer(self._file.read(plane.height * length), np.uint8)
+        for number, plane in enumerate(self._vessel.planes if self._vessel else ()):
+            stored = self._store.get((index, number))
+            if stored is None:
+                return None
             # The decoder pads rows differently.
-            used = min(length, plane.line_size)
-            plane_rows(plane)[:, :used] = stored.reshape(-1, length)[:, :used]
+            used = min(stored.shape[1], plane.line_size)
+            plane_rows(plane)[:, :used] = stored[:, :used]
         return self._vessel
 
 

@@ -1,60 +1,87 @@
 import io
-import struct
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
-from learned_shader.sources.media import flipbook
+from learned_shader.sources import frame_store
 from learned_shader.sources.media.opening import open_clip
 
-PALETTE = np.uint8([[255, 0, 0], [0, 255, 0], [0, 0, 255], [9, 9, 9]])
-CLEAR = 3
+from sources.media import specimens
+from sources.media.specimens import CLEAR, HEIGHT, HOLE, PALETTE, RESTORE, WIDTH, Patch
 
 
-def gif(patches):
-    """An 8x6 GIF. Each patch is left, top, palette indices, disposal, and whether it has holes."""
-    data = b"GIF89a" + struct.pack("<HHB2x", 8, 6, 0x81) + PALETTE.tobytes()
-    for left, top, indices, disposal, holes in patches:
-        data += b"!\xf9\x04" + struct.pack("<BHBx", disposal << 2 | holes, 5, CLEAR)
-        data += b"," + struct.pack("<4HB", left, top, *indices.shape[::-1], 0)
-        # With eight-bit codes and a table that is cleared at once, the indices stand as they are.
-        data += b"\7" + bytes([indices.size + 2, 128]) + indices.tobytes() + b"\x81\0"
-    return data + b";"
+def as_rgba(patch):
+    if patch.samples.ndim == 3:
+        return patch.samples.astype(float)
+    alpha = np.where(patch.blends & (patch.samples == HOLE), 0.0, 255)
+    return np.dstack([PALETTE[patch.samples], alpha])
 
 
-@st.composite
-def patches(draw):
-    whole = draw(st.booleans())
-    left, top = (0, 0) if whole else (draw(st.integers(0, 4)), draw(st.integers(0, 3)))
-    generator = np.random.default_rng(draw(st.integers(0, 99)))
-    indices = generator.integers(0, 4, (6, 8) if whole else (3, 4), np.uint8)
-    return left, top, indices, draw(st.integers(0, 3)), draw(st.booleans())
+def played(patches):
+    """What the formats' specifications say is shown, with clearing to transparent black."""
+    full = np.iinfo(patches[0].samples.dtype).max
+    canvas = np.zeros((HEIGHT, WIDTH, 4))
+    for patch in patches:
+        shown, samples = canvas.copy(), as_rgba(patch)
+        for y, x in np.ndindex(samples.shape[:2]):
+            over, place = samples[y, x], (patch.top + y, patch.left + x)
+            if not patch.blends:
+                shown[place] = over
+            elif over[3]:
+                through = canvas[place][3] * (1 - over[3] / full)
+                color = (over[:3] * over[3] + canvas[place][:3] * through) / (over[3] + through)
+                shown[place] = np.rint([*color, over[3] + through])
+            if patch.disposal != RESTORE:
+                canvas[place] = 0 if patch.disposal == CLEAR else shown[place]
+        yield shown / full
 
 
-def test_a_gif_is_drawn_and_disposed_of_alike_in_any_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(flipbook, "_SNAPSHOT_BYTES", 3 * 8 * 6 * 4)
-
-    @given(st.lists(patches(), min_size=2, max_size=9), st.randoms())
-    def check(patches, random):
-        canvas, expected = np.zeros((6, 8, 4)), []
-        for left, top, indices, disposal, holes in patches:
-            shown = canvas.copy()
-            for (y, x), index in np.ndenumerate(indices):
-                if not (holes and index == CLEAR):
-                    shown[top + y, left + x] = (*PALETTE[index] / 255, 1)
-                if disposal != 3:
-                    canvas[top + y, left + x] = 0 if disposal == 2 else shown[top + y, left + x]
-            expected.append(shown)
-        (tmp_path / "a.gif").write_bytes(gif(patches))
-        clip = open_clip(tmp_path / "a.gif")
-        for index in random.sample(2 * list(range(len(patches))), 2 * len(patches)):
+@pytest.mark.parametrize(
+    ("kind", "build", "dtype"),
+    [
+        ("gif", specimens.gif, np.uint8),
+        ("webp", specimens.webp, np.uint8),
+        ("png", specimens.apng, np.uint8),
+        ("png", specimens.apng, np.uint16),
+        ("png", lambda patches: specimens.apng(patches, interlaced=True), np.uint8),
+    ],
+    ids=["gif", "webp", "apng", "deep apng", "interlaced apng"],
+)
+def test_patches_are_blended_and_disposed_of_alike_in_any_order(
+    tmp_path, monkeypatch, kind, build, dtype
+):
+    path = tmp_path / f"a.{kind}"
+    for seed in range(40):
+        monkeypatch.setattr(frame_store, "MEMORY_BYTES", seed % 2 * WIDTH * HEIGHT * 4)
+        monkeypatch.setattr(frame_store, "DISK_BYTES", seed % 5 * WIDTH * HEIGHT * 8)
+        patches = specimens.random_patches(kind, seed, dtype)
+        path.write_bytes(build(patches))
+        clip, expected = open_clip(path), list(played(patches))
+        for index in np.random.default_rng(seed).permutation(2 * len(patches)) % len(patches):
             np.testing.assert_allclose(clip.frame(index), expected[index], atol=1e-7)
-        assert len(clip._snapshots) <= 3
 
-    check()
+
+@pytest.mark.parametrize(("room", "most"), [(40, 1), (10, 4)])
+def test_a_frame_is_drawn_from_the_nearest_stored_canvas(tmp_path, monkeypatch, room, most):
+    monkeypatch.setattr(frame_store, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(frame_store, "DISK_BYTES", room * WIDTH * HEIGHT * 4)
+    (tmp_path / "a.gif").write_bytes(specimens.gif([Patch(np.uint8([[1]]), blends=True)] * 40))
+    clip, drawn = open_clip(tmp_path / "a.gif"), []
+    clip.frame(39)
+    monkeypatch.setattr("learned_shader.sources.media.flipbook._draw", lambda *_: drawn.append(1))
+    for index in 39, 7, 22:
+        drawn.clear()
+        clip.frame(index)
+        assert 1 <= len(drawn) <= most
+
+
+def test_a_gifs_screen_grows_for_the_first_frame_and_clips_the_others(tmp_path):
+    patches = [Patch(np.uint8([[0, 0]]), WIDTH - 1), Patch(np.uint8([[1, 1]]), WIDTH)]
+    (tmp_path / "a.gif").write_bytes(specimens.gif(patches))
+    clip = open_clip(tmp_path / "a.gif")
+    assert clip.size == (WIDTH + 1, HEIGHT)
+    assert clip.frame(1)[0, -3:].tolist() == [[0, 0, 0, 0], [1, 0, 0, 1], [0, 1, 0, 1]]
 
 
 @pytest.mark.parametrize("extension", ["gif", "png", "webp"])

@@ -7,7 +7,8 @@ import pytest
 from av.video.reformatter import VideoReformatter
 
 from learned_shader import LearnedShaderError
-from learned_shader.sources.media import formats, video_frames
+from learned_shader.sources import frame_store
+from learned_shader.sources.media import formats
 from learned_shader.sources.media.opening import open_clip
 
 COUNT = 30
@@ -56,20 +57,28 @@ def counting(path, codec="libx264", count=COUNT, **options):
     return write_video(path, [numbered(index) for index in range(count)], codec, **options)
 
 
-@pytest.mark.parametrize("spool_bytes", [0, 20_000, 2**20])
 @pytest.mark.parametrize(("extension", "codec"), CODECS)
-def test_frames_come_in_any_order(tmp_path, monkeypatch, capfd, extension, codec, spool_bytes):
-    monkeypatch.setattr(video_frames, "_SPOOL_BYTES", spool_bytes)
-    clip = open_clip(counting(tmp_path / f"a.{extension}", codec))
-    np.testing.assert_allclose([*clip.times, clip.duration], np.arange(COUNT + 1) / 25)
+def test_frames_come_in_any_order(tmp_path, monkeypatch, capfd, extension, codec):
+    path = counting(tmp_path / f"a.{extension}", codec)
     order = np.random.default_rng(0).permutation(2 * COUNT) % COUNT
     seen = {}
-    for index in order.tolist():
-        pixels = clip.frame(index)
-        assert number_of(pixels) == index
-        np.testing.assert_array_equal(pixels, seen.setdefault(index, pixels))
-    assert not clip._spool._file or clip._spool._file.seek(0, 2) < spool_bytes + 10_000
+    for room in 0, 20_000, 2**20:
+        monkeypatch.setattr(frame_store, "MEMORY_BYTES", room // 20)
+        monkeypatch.setattr(frame_store, "DISK_BYTES", room)
+        clip = open_clip(path)
+        np.testing.assert_allclose([*clip.times, clip.duration], np.arange(COUNT + 1) / 25)
+        for index in order.tolist():
+            pixels = clip.frame(index)
+            assert number_of(pixels) == index
+            np.testing.assert_array_equal(pixels, seen.setdefault(index, pixels))
     assert capfd.readouterr().err == ""
+
+
+def test_frames_that_were_passed_are_not_decoded_again(tmp_path, monkeypatch):
+    clip = open_clip(counting(tmp_path / "a.mp4"))
+    clip.frame(0), clip.frame(7)
+    monkeypatch.setattr(clip, "_reach", None)
+    assert [number_of(clip.frame(index)) for index in (5, 1, 7)] == [5, 1, 7]
 
 
 def test_a_key_frame_that_only_starts_a_refresh_is_not_enough(tmp_path):
