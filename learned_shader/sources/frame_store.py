@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass
 from io import FileIO
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,7 +113,7 @@ class FrameStore:
         if self._file is None:
             self._disk_room = self._usable_disk()
             # Unbuffered, so that a full disk fails this write, and not a later read or close.
-            self._file = cast(FileIO, tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         entry = _Spilled(self._file.seek(0, 2), frame.shape, frame.dtype)
         data = _bytes_of(np.ascontiguousarray(frame))

@@ -28,6 +28,7 @@ def write_animation(path: Path, frames: Iterable[Floats], size: Size, color_spac
 
 
 def _write_gif(path: Path, images: Images, size: Size) -> None:
+    # Not imageio, which takes only arrays, and so cannot be given dithered frames.
     def dithered(pixels: NDArray[np.uint8]) -> Image.Image:
         # Pillow dithers only to a palette that it is given, and smooth shaders band without it.
         image = Image.fromarray(pixels)
@@ -39,6 +40,7 @@ def _write_gif(path: Path, images: Images, size: Size) -> None:
 
 
 def _write_mp4(path: Path, images: Images, size: Size) -> None:
+    # Not imageio, whose PyAV plugin cannot choose the matrix that turns RGB into YUV.
     import av
     from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 

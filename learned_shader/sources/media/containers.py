@@ -1,4 +1,8 @@
-"""Notices a video file that ends too soon, which FFmpeg would play as a shorter one."""
+"""Notices a video file that ends too soon, which FFmpeg would play as a shorter one.
+
+Only lengths are read here. FFmpeg raises nothing at an early end, and where the cut falls in an
+MP4's index or in an MPEG-TS packet, even its log is often silent.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,9 @@
 """Plays GIF, PNG and WebP files, whose frames are patches drawn over what came before.
 
-The libraries decode each patch, but cannot jump to a frame, and differ from browsers in how they
-clear and blend.
+The libraries decode each patch, but none of them puts the patches together as the formats say.
+imageio (Pillow) and FFmpeg clear a GIF to its background colour where browsers make it transparent.
+Pillow blends an APNG's alpha as if it were a colour, and FFmpeg cannot blend 16 bits. libwebp's
+blend is off by up to 2 in 255. Nor can any of them jump to a frame.
 """
 
 from __future__ import annotations

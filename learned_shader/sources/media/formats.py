@@ -97,12 +97,19 @@ def check_pixels(path: Path, width: int, height: int) -> None:
 @contextmanager
 def decoding(path: Path, kind: Format) -> Iterator[None]:
     """Reports a decoder's failure as damage to the file. `EOFError` means that it ends too soon."""
+    from PIL.Image import DecompressionBombError  # late, so that a shader does not wait for it
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield
     except (LearnedShaderError, MemoryError):
         raise
+    except DecompressionBombError as error:
+        # Pillow refuses the very largest by itself, before it tells their size.
+        raise LearnedShaderError(
+            f"{path} is far too large; the limit is {MAX_PIXELS:,} pixels. Scale it down first."
+        ) from error
     except EOFError as error:
         raise LearnedShaderError(
             f"{path} is cut short: the {kind.name} data is truncated. Copy or save it again."

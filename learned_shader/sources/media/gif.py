@@ -1,19 +1,16 @@
-"""Splits a GIF file into patches."""
+"""Splits a GIF file into patches that are GIF files of their own."""
 
 from __future__ import annotations
 
-import io
 import struct
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import GifImagePlugin
-
+from .eight_bit import decode_rgba
 from .flipbook import Disposal, Pages, Patch
 from .formats import check_pixels, take
-from .pillow import rgba_bytes
 from .pixels import Samples
 
 _DISPOSALS: dict[int, Disposal] = {2: "clear", 3: "restore", 4: "restore"}
@@ -68,9 +65,8 @@ def _skip_blocks(file: BinaryIO) -> bytes:
 
 
 def _decode(shared: bytes, control: bytes, start: int, length: int, file: BinaryIO) -> Samples:
-    """Decodes one patch, as a file of its own."""
     file.seek(start)
     image = take(file, length)
     transparency = b"!\xf9\x04" + bytes([control[0] & 1, 0, 0, control[3], 0])
     alone = b"GIF89a" + image[:4] + shared + transparency + b",\0\0\0\0" + image + b";"
-    return rgba_bytes(GifImagePlugin.GifImageFile(io.BytesIO(alone)))
+    return decode_rgba(alone)

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import io
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from ...base.arrays import Floats
 from ...base.errors import ArgumentError
 from ...base.files import replacing
 from .packages import require
 
-# Pillow's options for each format, and whether it can hold alpha.
+# The encoder's options for each format, and whether it can hold alpha.
 _FORMATS: dict[str, tuple[dict[str, Any], bool]] = {
     ".png": ({}, True),
     ".jpg": ({"quality": 95}, False),
@@ -84,12 +82,17 @@ def write_image(path: Path, pixels: Floats, color_space: str) -> None:
             alpha = to_bytes(pixels[..., 3:], "srgb")
             if holds_alpha and alpha.min() < 255:
                 image = np.concatenate([image, alpha], -1)
-            # Given a real file, some encoders write to it directly and miss a short write.
-            encoded = io.BytesIO()
-            try:
-                Image.fromarray(image).save(
-                    encoded, Image.registered_extensions()[extension], **options
-                )
-            except ValueError as error:
-                raise ArgumentError(f"Cannot write {path}: {error}.") from None
-            draft.write_bytes(encoded.getbuffer())
+            draft.write_bytes(_encoded_file(path, image, options))
+
+
+def _encoded_file(path: Path, image: NDArray[np.uint8], options: dict[str, Any]) -> bytes:
+    import imageio.v3 as imageio  # late, so that only writers wait for it
+
+    # Given a real file, some encoders write to it directly and miss a short write.
+    try:
+        data: bytes = imageio.imwrite(
+            "<bytes>", image, plugin="pillow", extension=path.suffix.lower(), **options
+        )
+    except ValueError as error:
+        raise ArgumentError(f"Cannot write {path}: {error}.") from None
+    return data

@@ -44,12 +44,16 @@ def to_rgba(samples: Samples) -> Floats:
         values = samples.astype(np.float32, order="C")
     if samples.dtype.kind in "iu":
         values /= np.iinfo(samples.dtype).max
-    channels = values.shape[2]
+    return with_four_channels(values, 1)
+
+
+def with_four_channels(samples: Samples, opaque: int) -> Samples:
+    channels = samples.shape[2]
     if channels == 4:
-        return values
-    pixels = np.empty((*values.shape[:2], 4), np.float32)
-    pixels[..., :3] = values if channels == 3 else values[..., :1]
-    pixels[..., 3] = values[..., 1] if channels == 2 else 1
+        return samples
+    pixels = np.empty((*samples.shape[:2], 4), samples.dtype)
+    pixels[..., :3] = samples if channels == 3 else samples[..., :1]
+    pixels[..., 3] = samples[..., 1] if channels == 2 else opaque
     return pixels
 
 

@@ -1,4 +1,7 @@
-"""Splits a PNG file, animated or not, into patches."""
+"""Splits a PNG file, animated or not, into patches that are plain PNG files of their own.
+
+Stills go the same way, because Pillow refuses a whole file over metadata that is large or broken.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +14,14 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-from PIL import PngImagePlugin
+from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from ...base.checks import Size
+from .eight_bit import decode_rgba, exif_orientation
 from .flipbook import Disposal, Pages, Patch
 from .formats import check_pixels, skip, take
 from .packages import require
-from .pillow import exif_orientation, rgba_bytes
-from .pixels import Samples
+from .pixels import Samples, with_four_channels
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _DISPOSALS: tuple[Disposal, ...] = ("keep", "clear", "restore")
@@ -29,7 +31,6 @@ _INTERLACED_PASSES = (
     *((0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4)),
     *((0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)),
 )
-_DEEP_CHANNELS = {"gray16be": 1, "ya16be": 2, "rgb48be": 3, "rgba64be": 4}
 
 
 def png_pages(path: Path, file: BinaryIO) -> Pages:
@@ -51,6 +52,11 @@ def png_pages(path: Path, file: BinaryIO) -> Pages:
             frames.append((_read_chunk(file, place)[1], []))
         elif name in (b"IDAT", b"fdAT"):
             (frames[-1][1] if frames else still).append(place)
+    if depth < 8 and header[9] == 0 and b"tRNS" in colors:
+        # Pillow stretches shallow greys to eight bits, but not the one that is transparent.
+        key, white = int.from_bytes(colors.pop(b"tRNS")) % 256, 2**depth - 1
+        if key <= white:
+            colors[b"tRNS"] = (key * 255 // white).to_bytes(2)
 
     decode = partial(_decode, header[8:], colors)
     patches = []
@@ -79,41 +85,27 @@ def _read_chunk(file: BinaryIO, place: int) -> tuple[bytes, bytes]:
     file.seek(place)
     length, name = struct.unpack(">I4s", take(file, 8))
     data = take(file, length)
-    if int.from_bytes(take(file, 4)) != zlib.crc32(data, zlib.crc32(name)):
-        raise ValueError("a checksum is wrong")
+    ChunkStream(file).crc(name, data)
     return name, data
-
-
-def _chunk(name: bytes, data: bytes) -> bytes:
-    return len(data).to_bytes(4) + name + data + zlib.crc32(name + data).to_bytes(4)
 
 
 def _decode(
     layout: bytes, colors: dict[bytes, bytes], size: Size, places: list[int], file: BinaryIO
 ) -> Samples:
-    """Decodes one patch, as a file of its own."""
     parts = (_read_chunk(file, place) for place in places)
     packed = b"".join(data[4:] if name == b"fdAT" else data for name, data in parts)
-    # Pillow would leave missing rows black. It is handed them unpacked, so as not to work twice.
+    # Pillow and FFmpeg would leave missing rows black. They get the rows unpacked, to save work.
     length = _unpacked_length(layout, size)
     rows = zlib.decompressobj().decompress(packed, length)
     if len(rows) < length:
         raise ValueError("rows are missing")
-    chunks = {
-        b"IHDR": struct.pack(">II", *size) + layout,
-        **colors,
-        b"IDAT": zlib.compress(rows, 0),
-        b"IEND": b"",
-    }
-    alone = _SIGNATURE + b"".join(_chunk(name, data) for name, data in chunks.items())
-    depth, grey = layout[0], layout[1] == 0
-    if depth == 16:
-        return _decode_deep(alone)
-    image = PngImagePlugin.PngImageFile(io.BytesIO(alone))
-    if grey and b"tRNS" in colors:
-        # Pillow stretches shallow greys to eight bits, but not the one that is transparent.
-        image.info["transparency"] = int.from_bytes(colors[b"tRNS"]) * 255 // (2**depth - 1)
-    return rgba_bytes(image)
+    chunks = {b"IHDR": struct.pack(">II", *size) + layout, **colors}
+    chunks |= {b"IDAT": zlib.compress(rows, 0), b"IEND": b""}
+    alone = io.BytesIO()
+    alone.write(_SIGNATURE)
+    for name, data in chunks.items():
+        putchunk(alone, name, data)
+    return (_decode_deep if layout[0] == 16 else decode_rgba)(alone.getvalue())
 
 
 def _unpacked_length(layout: bytes, size: Size) -> int:
@@ -126,7 +118,7 @@ def _unpacked_length(layout: bytes, size: Size) -> int:
 
 
 def _decode_deep(data: bytes) -> Samples:
-    # Pillow would drop the low byte, and OpenImageIO reads only from files.
+    # imageio and Pillow would drop the low byte, and OpenImageIO reads only from files.
     require("av", "Reading a 16-bit PNG")
     import av
 
@@ -135,11 +127,5 @@ def _decode_deep(data: bytes) -> Samples:
     decoder = av.CodecContext.create("png", "r")
     decoder.options = {"err_detect": "explode"}
     (frame,) = decoder.decode(av.Packet(data)) + decoder.decode(None)
-    channels = _DEEP_CHANNELS[frame.format.name]
-    rows = plane_rows(frame.planes[0]).view(">u2")
-    samples = rows[:, : frame.width * channels].reshape(frame.height, frame.width, channels)
-    rgba = np.full((frame.height, frame.width, 4), 2**16 - 1, np.uint16)
-    rgba[..., :3] = samples[..., : 3 if channels > 2 else 1]
-    if channels % 2 == 0:
-        rgba[..., 3] = samples[..., -1]
-    return rgba
+    rows = plane_rows(frame.planes[0]).view(">u2")[:, : frame.width * len(frame.format.components)]
+    return with_four_channels(rows.reshape(frame.height, frame.width, -1), 2**16 - 1)

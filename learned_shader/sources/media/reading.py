@@ -10,11 +10,11 @@ from pathlib import Path
 from ...base.arrays import Floats
 from ...base.checks import Size
 from ...base.errors import LearnedShaderError
+from .eight_bit import imageio_header, jpeg_header
 from .formats import IMAGE_EXTENSIONS, Format, check_pixels, identify, label_warnings, reading
 from .gif import gif_pages
 from .npy import npy_header
 from .packages import require
-from .pillow import bmp_header, jpeg_header
 from .pixels import Header, to_rgba, upright, upright_size
 from .png import png_pages
 from .webp import webp_pages
@@ -22,7 +22,6 @@ from .webp import webp_pages
 __all__ = ["FLIPBOOKS", "IMAGE_EXTENSIONS", "Picture", "measure_image", "read_image"]
 
 FLIPBOOKS = {"GIF": gif_pages, "PNG": png_pages, "WebP": webp_pages}
-_PILLOW = {"BMP": bmp_header, "JPEG": jpeg_header}
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,10 @@ def _opened(path: Path, kind: Format) -> Iterator[Header]:
     with reading(path, kind) as file, ExitStack() as stack:
         if kind.name in FLIPBOOKS:
             header = FLIPBOOKS[kind.name](path, file).first_frame(file)
-        elif kind.name in _PILLOW:
-            header = _PILLOW[kind.name](file)
+        elif kind.name == "JPEG":
+            header = jpeg_header(file)
+        elif kind.name == "BMP":
+            header = stack.enter_context(imageio_header(file))
         elif kind.name == "NumPy":
             header = npy_header(path, file)
         else:

@@ -1,4 +1,7 @@
-"""Plays video files with PyAV."""
+"""Plays video files with PyAV.
+
+Not through imageio, which ignores rotation, and seeks among uneven frames only from the start.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Splits a WebP file, animated or not, into patches."""
+"""Splits an animated WebP file into patches that are WebP files of their own."""
 
 from __future__ import annotations
 
@@ -9,12 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import WebPImagePlugin
-
 from ...base.checks import Size
+from .eight_bit import exif_orientation, webp_header
 from .flipbook import Disposal, Pages, Patch
 from .formats import check_pixels, skip, take
-from .pillow import exif_orientation, rgba_bytes
 from .pixels import Samples
 
 _HAS_ALPHA = 0x10
@@ -22,53 +20,45 @@ _FRAME_HEADER = 16
 
 
 def webp_pages(path: Path, file: BinaryIO) -> Pages:
-    end = 8 + _number(take(file, 12)[4:8])
-    size = _canvas_size(take(file, 4), file.read(14)[4:])
-    check_pixels(path, *size)
+    end = 8 + struct.unpack("<4xI4x", take(file, 12))[0]
     patches = []
-    orientation = 1
-    file.seek(12)
+    size, orientation = None, 1
     while file.tell() < end:
         name, length = struct.unpack("<4sI", take(file, 8))
         start = file.tell()
-        if name == b"ANMF":
+        if name == b"VP8X" and size is None:
+            # Not from libwebp, which would first allocate a canvas of any size.
+            width, height = _numbers(take(file, 10)[4:])
+            size = (width + 1, height + 1)
+            check_pixels(path, *size)
+        elif name == b"ANMF" and size:
             patches.append(_patch(take(file, _FRAME_HEADER), file.tell(), length, size))
         elif name == b"EXIF":
             orientation = exif_orientation(take(file, length))
         file.seek(start)
         skip(file, length + length % 2)
+    file.seek(0)
+    size = size or webp_header(file).stored_size
+    check_pixels(path, *size)
     return Pages(size, patches or [Patch(partial(_decode, b"", 12, end - 12), size)], orientation)
 
 
-def _number(data: bytes) -> int:
-    return int.from_bytes(data, "little")
-
-
-def _canvas_size(name: bytes, data: bytes) -> Size:
-    if len(data) < 10:
-        raise EOFError
-    if name == b"VP8X":
-        return _number(data[4:7]) + 1, _number(data[7:10]) + 1
-    if name == b"VP8L":
-        bits = _number(data[1:5])
-        return (bits & 0x3FFF) + 1, (bits >> 14 & 0x3FFF) + 1
-    return _number(data[6:8]) & 0x3FFF, _number(data[8:10]) & 0x3FFF
+def _numbers(data: bytes) -> list[int]:
+    return [int.from_bytes(data[at : at + 3], "little") for at in range(0, len(data), 3)]
 
 
 def _patch(header: bytes, start: int, length: int, canvas: Size) -> Patch:
-    x, y, across, down, delay = (_number(header[at : at + 3]) for at in range(0, 15, 3))
+    x, y, across, down, delay, flags = _numbers(header)
     origin, size = (2 * x, 2 * y), (across + 1, down + 1)
     if origin[0] + size[0] > canvas[0] or origin[1] + size[1] > canvas[1]:
         raise ValueError("a frame lies outside the picture")
     prefix = struct.pack("<4sII", b"VP8X", 10, _HAS_ALPHA) + header[6:12]
     decode = partial(_decode, prefix, start, length - _FRAME_HEADER)
-    disposal: Disposal = "clear" if header[15] & 1 else "keep"
-    return Patch(decode, size, origin, Fraction(delay, 1000), not header[15] & 2, disposal)
+    disposal: Disposal = "clear" if flags & 1 else "keep"
+    return Patch(decode, size, origin, Fraction(delay, 1000), not flags & 2, disposal)
 
 
 def _decode(prefix: bytes, start: int, length: int, file: BinaryIO) -> Samples:
-    """Decodes one patch, as a file of its own."""
     file.seek(start)
     body = b"WEBP" + prefix + take(file, length)
-    alone = b"RIFF" + struct.pack("<I", len(body)) + body
-    return rgba_bytes(WebPImagePlugin.WebPImageFile(io.BytesIO(alone)))
+    return webp_header(io.BytesIO(b"RIFF" + struct.pack("<I", len(body)) + body)).decode()

@@ -79,9 +79,16 @@ def test_a_folders_digest_follows_its_content(device, tmp_path):
     assert digests[0] == digests[2] != digests[1]
 
 
-def test_decoders_are_imported_only_when_needed():
-    code = (
-        "import sys, learned_shader.sources.media, learned_shader.pictures.reading;"
-        "sys.exit(bool({'av', 'OpenImageIO'} & set(sys.modules)))"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_decoders_are_imported_only_when_needed(tmp_path):
+    paths = [tmp_path / f"a.{extension}" for extension in ("bmp", "gif", "jpg", "png", "webp")]
+    for path in paths:
+        Image.new("RGB", (8, 4)).save(path)
+    code = """
+import sys, pathlib, learned_shader.cli.main
+assert not {"av", "OpenImageIO", "imageio"} & set(sys.modules)
+from learned_shader.sources.media.opening import open_clip
+assert [open_clip(pathlib.Path(name)).size for name in sys.argv[1:]] == [(8, 4)] * 5
+assert not {"av", "OpenImageIO"} & set(sys.modules)
+"""
+    result = subprocess.run([sys.executable, "-c", code, *paths], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr

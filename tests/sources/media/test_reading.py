@@ -14,6 +14,7 @@ from learned_shader import LearnedShaderError
 from learned_shader.sources.media.opening import open_clip
 from learned_shader.sources.media.reading import measure_image, read_image
 
+from sources.media.specimens import png, png_rows
 from support import ROOT
 
 IMAGES = ROOT / "tests" / "data" / "images"
@@ -50,19 +51,6 @@ def write_oiio(path, samples, names=None, window=None, **attributes):
     assert output.write_image(samples)
     output.close()
     return path
-
-
-def png(width, height, depth, color_type, rows, interlaced=False, **extra):
-    chunks = {
-        "IHDR": struct.pack(">IIBB2xB", width, height, depth, color_type, interlaced),
-        **extra,
-        "IDAT": zlib.compress(b"".join(b"\0" + row for row in rows)),
-        "IEND": b"",
-    }
-    bodies = [name.encode() + data for name, data in chunks.items()]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        (len(body) - 4).to_bytes(4) + body + zlib.crc32(body).to_bytes(4) for body in bodies
-    )
 
 
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
@@ -108,15 +96,46 @@ def test_a_pngs_colour_key_is_transparent(tmp_path, depth, color_type, row, key)
     assert read_image(tmp_path / "a.png").pixels[0, :, 3].tolist() == [0, 1]
 
 
+def test_a_colour_key_that_no_grey_can_have_hides_nothing(tmp_path):
+    (tmp_path / "a.png").write_bytes(png(2, 1, 1, 0, [b"\x80"], tRNS=b"\xff\xff"))
+    assert read_image(tmp_path / "a.png").pixels[0, :, 3].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("depth", [1, 2, 4, 8])
+def test_a_pngs_palette_has_alpha_as_far_as_it_is_given(tmp_path, depth):
+    row = (1 << 16 - 2 * depth).to_bytes(2)[: 1 + depth // 8]  # the indices 0 and 1
+    colors = {"PLTE": bytes([10, 20, 30, 40, 50, 60]), "tRNS": bytes([70])}
+    (tmp_path / "a.png").write_bytes(png(2, 1, depth, 3, [row], **colors))
+    pixels = read_image(tmp_path / "a.png").pixels
+    np.testing.assert_allclose(pixels * 255, [[[10, 20, 30, 70], [40, 50, 60, 255]]], atol=1e-4)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_pngs_metadata_changes_nothing_even_if_it_is_large_or_broken(tmp_path, dtype):
+    image = noise(3, dtype)
+    for chunks in (
+        {"gAMA": (100_000).to_bytes(4), "sBIT": b"\5\5\5", "bKGD": bytes(6)},
+        {"iCCP": b"profile\0\0" + zlib.compress(bytes(2**21))},
+        {"sRGB": b"", "pHYs": b"?", "tEXt": b"junk"},
+    ):
+        content = png(10, 6, 8 * image.itemsize, 2, png_rows(image), **chunks)
+        (tmp_path / "a.png").write_bytes(content.replace(b"junk", b"JUNK"))  # a wrong checksum
+        np.testing.assert_allclose(read_image(tmp_path / "a.png").pixels, as_rgba(image), atol=1e-7)
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png", "webp"])
+def test_broken_exif_does_no_harm(tmp_path, extension):
+    plain, broken = tmp_path / f"a.{extension}", tmp_path / f"b.{extension}"
+    Image.fromarray(noise(3)).save(plain)
+    Image.fromarray(noise(3)).save(broken, exif=b"Exif\0\0not a TIFF header", dpi=(72, 72))
+    np.testing.assert_array_equal(read_image(broken).pixels, read_image(plain).pixels)
+
+
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
 @pytest.mark.parametrize("width", [1, 3, 10])
 def test_an_interlaced_png(tmp_path, width, dtype):
     image = noise(3, dtype)[:, :width]
-    stored = image.astype(image.dtype.newbyteorder(">"))
-    passes = [stored[::8, ::8]]
-    for step in 8, 4, 2:
-        passes += [stored[::step, step // 2 :: step], stored[step // 2 :: step, :: step // 2]]
-    rows = [row.tobytes() for part in passes for row in part if row.size]
+    rows = png_rows(image, interlaced=True)
     (tmp_path / "a.png").write_bytes(png(width, 6, 8 * image.itemsize, 2, rows, interlaced=True))
     np.testing.assert_allclose(read_image(tmp_path / "a.png").pixels, as_rgba(image), atol=1e-7)
 
@@ -259,9 +278,18 @@ def vast_files():
 def test_a_vast_image_is_refused_from_its_header(tmp_path, extension):
     (tmp_path / f"a.{extension}").write_bytes(vast_files()[extension])
     with pytest.raises(
-        LearnedShaderError, match=r"(60000x50000|MB when unpacked); the limit is 16,777,216"
+        LearnedShaderError,
+        match=r"(60000x50000|MB when unpacked|far too large); the limit is 16,777,216",
     ):
         read_image(tmp_path / f"a.{extension}")
+
+
+@pytest.mark.parametrize("extension", ["bmp", "gif", "jpg", "png", "webp"])
+def test_an_image_just_past_the_limit_is_refused_by_its_size(tmp_path, monkeypatch, extension):
+    Image.fromarray(noise(3)).save(tmp_path / f"a.{extension}")
+    monkeypatch.setattr("learned_shader.sources.media.formats.MAX_PIXELS", 59)
+    with pytest.raises(LearnedShaderError, match="is 10x6; the limit is 59 pixels"):
+        measure_image(tmp_path / f"a.{extension}")
 
 
 def test_an_exr_just_past_the_limit_is_refused_by_its_size(tmp_path):
