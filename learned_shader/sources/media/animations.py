@@ -50,9 +50,9 @@ def _write_mp4(path: Path, images: Images, size: Size) -> None:
     try:
         with av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"}) as container:
             stream = container.add_stream("libx264", FRAMES_PER_SECOND, {"crf": "16"})
-            stream.width, stream.height = (side + side % 2 for side in size)
-            stream.pix_fmt = "yuv420p"
             codec = stream.codec_context
+            codec.width, codec.height = (side + side % 2 for side in size)
+            codec.pix_fmt = "yuv420p"
             codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
             codec.color_primaries, codec.color_trc = _BT709_PRIMARIES, _SRGB_TRANSFER
             for index, image in enumerate(images):

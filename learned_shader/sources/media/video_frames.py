@@ -77,7 +77,7 @@ def plane_rows(plane: VideoPlane) -> Samples:
 
 
 class StoredFrames:
-    """Puts FFmpeg's frames in a frame store as their planes, a tenth of the size of their pixels.
+    """Puts FFmpeg's frames in a frame store as their planes, which are far smaller than floats.
 
     Reaching one frame can mean decoding hundreds, which are likely to be asked for in their turn.
     """

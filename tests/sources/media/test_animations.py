@@ -14,7 +14,10 @@ from support import NEBULA, contents, expected_image, flat_image, saved_weights
 
 def read_mp4(path):
     with av.open(str(path)) as container:
-        return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+        frames = list(container.decode(video=0))
+    assert {frame.colorspace for frame in frames} == {1}
+    # Older versions of PyAV convert by BT.601 unless they are told otherwise.
+    return [frame.to_ndarray(format="rgb24", src_colorspace="ITU709") for frame in frames]
 
 
 def read_gif(path):

@@ -1,4 +1,5 @@
 import io
+import struct
 from fractions import Fraction
 
 import av
@@ -24,6 +25,16 @@ CODECS = [
     ("mpg", "mpeg2video"),
 ]
 
+GROUPS = {"g": "8", "bf": "2"}
+OPTIONS = {
+    # So that frames refer across key frames, which is the hard case for seeking.
+    "libx264": GROUPS | {"x264-params": "open-gop=1:b-adapt=0:scenecut=0"},
+    "libx265": GROUPS | {"x265-params": "log-level=none"},
+    "libvpx-vp9": GROUPS | {"deadline": "realtime"},
+    "mpeg4": GROUPS,
+    "mpeg2video": GROUPS,
+}
+
 
 def numbered(index):
     """A bar whose length gives the frame's number."""
@@ -37,13 +48,11 @@ def number_of(pixels):
 
 
 def write_video(path, frames, codec="libx264", stamps=None, rate=25, prepare=None, **muxing):
-    options = {"g": "8", "bf": "2", "x265-params": "log-level=none", "deadline": "realtime"}
-    # So that frames refer across key frames, which is the hard case for seeking.
-    options["x264-params"] = "open-gop=1:b-adapt=0:scenecut=0"
     with av.open(str(path), "w", container_options=muxing) as container:
-        stream = container.add_stream(codec, rate, {} if codec in ("ffv1", "mjpeg") else options)
-        stream.width, stream.height = frames[0].width, frames[0].height
-        stream.pix_fmt = frames[0].format.name.replace("rgb24", "yuv420p")
+        stream = container.add_stream(codec, rate, dict(OPTIONS.get(codec, {})))
+        encoder = stream.codec_context
+        encoder.width, encoder.height = frames[0].width, frames[0].height
+        encoder.pix_fmt = frames[0].format.name.replace("rgb24", "yuv420p")
         if prepare:
             prepare(stream)
         for frame, stamp in zip(frames, stamps or range(len(frames)), strict=True):
@@ -121,11 +130,14 @@ def test_frames_that_were_trimmed_off_stay_hidden(tmp_path):
 def test_the_display_matrix_is_applied(tmp_path, turns, mirrored):
     image = np.zeros((32, 64, 3), np.uint8)
     image[:16, :16] = 255
-    path = write_video(
-        tmp_path / "a.mp4",
-        [av.VideoFrame.from_ndarray(image, "rgb24")],
-        prepare=lambda stream: stream.set_display_rotation(90 * turns, hflip=mirrored),
-    )
+    path = write_video(tmp_path / "a.mp4", [av.VideoFrame.from_ndarray(image, "rgb24")])
+    # Older versions of PyAV cannot write one. It lies 44 bytes into the track's header.
+    content = bytearray(path.read_bytes())
+    cos, sin = 2**16 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)][turns])
+    flip = -1 if mirrored else 1
+    matrix = (flip * cos, -sin, 0, flip * sin, cos)
+    struct.pack_into(">5i", content, content.index(b"tkhd") + 44, *matrix)
+    path.write_bytes(content)
     expected = np.rot90(image, turns)[:, :: -1 if mirrored else 1] > 0
     np.testing.assert_array_equal(open_clip(path).frame(0)[..., :3] > 0.5, expected)
 
