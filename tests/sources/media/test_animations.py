@@ -8,16 +8,17 @@ from PIL import Image, ImageSequence
 from learned_shader import LearnedShaderError
 from learned_shader.sources.media.animations import write_animation
 from learned_shader.sources.media.images import to_bytes
+from learned_shader.sources.media.opening import open_clip
 
 from support import NEBULA, contents, expected_image, flat_image, saved_weights
 
 
 def read_mp4(path):
     with av.open(str(path)) as container:
-        frames = list(container.decode(video=0))
-    assert {frame.colorspace for frame in frames} == {1}
-    # Older versions of PyAV convert by BT.601 unless they are told otherwise.
-    return [frame.to_ndarray(format="rgb24", src_colorspace="ITU709") for frame in frames]
+        assert {frame.colorspace for frame in container.decode(video=0)} == {1}  # BT.709
+    # Not converted by PyAV, whose older versions ignore the matrix.
+    clip = open_clip(path)
+    return [np.rint(clip.frame(index) * 255) for index in range(len(clip.times))]
 
 
 def read_gif(path):
