@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from learned_shader import LearnedShader, Trainer
-from learned_shader.core.reading import Checkpoint
+from learned_shader.core.checkpoint import Checkpoint
+from learned_shader.core.learner import restored_trainer
+from learned_shader.core.task import Request
+from learned_shader.gpu.offscreen import fill, render_pixels
 from learned_shader.gpu.textures import create_frame
 from learned_shader.mlp.model import TINY
-from learned_shader.mlp.options import Options
-from learned_shader.run.evaluation import fill, render_pixels
+from learned_shader.mlp.task import NetworkTask
 from learned_shader.run.headless import HeadlessRun
-from learned_shader.run.loop import RenderLoop
+from learned_shader.run.loop import Loop
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import Scene, built_in_scenes
 
@@ -23,10 +25,9 @@ from harness import FULL_HD, T, finishing, ratio, report, stamped, take_turns
 
 def learned(device, name):
     """A model of the scene, trained as `train` does but on small frames."""
-    options = Options(batch_size=1024, total_steps=12_000)
-    with Trainer(device, **vars(options)) as trainer:
-        loop = RenderLoop(device, open_source(device, name), (240, 135), trainer, options)
-        for _ in HeadlessRun(loop).train():
+    task = NetworkTask(Request(device, {"size": (240, 135)}, open_source(device, name)))
+    with restored_trainer(device, *task.plan()) as trainer:
+        for _ in HeadlessRun(Loop(task, trainer)).train():
             pass
         return trainer.freeze()
 

@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from learned_shader import FilterTrainer
 from learned_shader.conv.options import PATCH
+from learned_shader.gpu.offscreen import fill
 from learned_shader.gpu.textures import create_frame, read_texture
-from learned_shader.run.evaluation import fill
 from learned_shader.sources import open_source
 
 import peers
@@ -119,7 +119,7 @@ def run(device, adapter):
     half, whole = create_frame(device, (960, 540)), create_frame(device, FULL_HD)
     rivals = {"upscaler": finishing(device, lambda e: upscaler.evaluate(e, half, whole))}
     for name in ("sculpture", "nebula"):
-        draw = partial(open_source(device, name).render, parameter=T)
+        draw = partial(open_source(device, name).render, values=T)
         rivals[name] = finishing(device, partial(draw, frame=whole))
         rivals[f"half {name}"] = finishing(device, partial(draw, frame=half))
     seconds = take_turns(rivals, 7)

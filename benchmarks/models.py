@@ -4,8 +4,8 @@ import statistics
 from pathlib import Path
 
 from learned_shader import LearnedShader, Trainer
+from learned_shader.gpu.offscreen import fill
 from learned_shader.gpu.textures import create_frame
-from learned_shader.run.evaluation import fill
 from learned_shader.sources import open_source
 
 from harness import fill_pool, finishing, ratio, report, start, take_turns

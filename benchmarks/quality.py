@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from learned_shader import Trainer
+from learned_shader.gpu.offscreen import fill
 from learned_shader.gpu.textures import create_frame
-from learned_shader.run.evaluation import fill
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import built_in_scenes
 

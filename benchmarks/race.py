@@ -31,7 +31,9 @@ class Judge:
 
     def __init__(self, device):
         self._wanted = read_texture(device, stripe_frame(device))[..., :3].reshape(-1, 3)
-        self._features = reference.encode(TINY, reference.pixel_inputs(*FULL_HD, T)).astype("f4")
+        self._features = reference.encode(
+            TINY, np.empty(0), reference.pixel_inputs(*FULL_HD, T)
+        ).astype("f4")
 
     def _psnr(self, weights, every):
         values = self._features[::every]
@@ -86,7 +88,7 @@ def run(device, adapter):
     source, ours = open_source(device, "stripe"), []
     for frame in map(partial(nth_frame, "tuned"), range(BUCKETS)):
         texture = create_frame(device, source.default_size)
-        draw = partial(source.render, frame=texture, parameter=frame.t, jitter=frame.jitter)
+        draw = partial(source.render, frame=texture, values=frame.t, jitter=frame.jitter)
         finishing(device, draw)()
         ours.append((texture, frame))
     theirs = peers.Frames(

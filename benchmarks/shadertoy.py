@@ -20,7 +20,7 @@ from PIL import Image
 from learned_shader import LearnedShaderError
 from learned_shader.core.source import Settings
 from learned_shader.gpu.adapters import open_device
-from learned_shader.run.evaluation import render_pixels
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.sources import open_source
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -61,7 +61,9 @@ def by_mesa(passes, images):
 
 
 def by_us(path, passes, images):
-    settings = Settings({number: image for number, image, _ in inputs(passes, images)})
+    settings = Settings(
+        {"channels": {number: image for number, image, _ in inputs(passes, images)}}
+    )
     device = open_device()
     try:
         source = open_source(device, str(path), settings)

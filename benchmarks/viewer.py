@@ -8,11 +8,10 @@ import time
 
 import psutil
 
-from learned_shader.run.evaluation import render_pixels
-from learned_shader.sources import open_source
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.sources.scene import Scene
 from learned_shader.viewer.app import App
-from learned_shader.viewer.session import Session
+from learned_shader.viewer.opening import Opening
 from learned_shader.viewer.window import check_display, run_window
 
 from harness import report, start
@@ -63,7 +62,7 @@ def main():
                 memory.append(resident_megabytes())
             super().advance(now)
 
-    session = Session(device, open_source(device, "stripe"), None, SIZE)
+    session = Opening("stripe", None, {"size": SIZE}).session(device)
     run_window(Measured(session, None, print), FRAMES, None)
 
     rates = [100 / (times[at + 100] - times[at]) for at in range(10, FRAMES - 100, 100)]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .conv.trainer import FilterTrainer
     from .mlp.shader import LearnedShader
     from .mlp.trainer import Trainer
+    from .run.api import learn, open_source
 
 __all__ = [
     "Conv2d",
@@ -27,6 +28,8 @@ __all__ = [
     "LogisticHead",
     "Sequential",
     "Trainer",
+    "learn",
+    "open_source",
 ]
 __version__ = "0.1.0"
 
@@ -41,6 +44,8 @@ _MODULES = {
     "LogisticHead": ".conv.layers",
     "Sequential": ".conv.sequential",
     "Trainer": ".mlp.trainer",
+    "learn": ".run.api",
+    "open_source": ".run.api",
 }
 
 

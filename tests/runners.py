@@ -7,9 +7,9 @@ import sys
 
 import numpy as np
 
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.gpu.templates import bind_group
 from learned_shader.gpu.textures import begin_drawing
-from learned_shader.run.evaluation import render_pixels
 
 from support import program
 

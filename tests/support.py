@@ -3,21 +3,22 @@
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from learned_shader.conv.checkpoint import FilterCheckpoint
 from learned_shader.conv.model import FilterModel
-from learned_shader.core.reading import Checkpoint
-from learned_shader.core.signature import checked_ranges
+from learned_shader.core.checkpoint import Checkpoint
+from learned_shader.core.holdout import held_out
+from learned_shader.core.signature import Signature, checked_ranges
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.gpu.textures import blank_frame, read_texture
 from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.mlp import reference
 from learned_shader.mlp.description import build_model
 from learned_shader.mlp.model import TINY
-from learned_shader.run.evaluation import render_pixels
 
 ROOT = Path(__file__).parent.parent
 SCHEMA_1 = ROOT / "tests" / "data" / "schema1"
@@ -82,7 +83,7 @@ def noise_image(width, height, seed=0):
 
 
 def held_out_mask(width, height):
-    return reference.held_out(np.arange(width * height)).reshape(height, width)
+    return held_out(np.arange(width * height)).reshape(height, width)
 
 
 def upload(device, image, format="rgba32float"):
@@ -106,6 +107,17 @@ def use_tuning(monkeypatch, name):
 
 def snapshot(trainer):
     return trainer._kernels.state.snapshot()
+
+
+def first_gradients(device, trainer, frame, parameter):
+    """Of a `classic` trainer's first step on `gradient_image`, and as the reference has it."""
+    model, weights, (width, height) = trainer._model, snapshot(trainer).weights, frame.size[:2]
+    train(device, trainer, frame, parameter, 1)
+    pixels = reference.classic_pixels(42, 0, trainer._options.batch_size, width * height)
+    inputs = reference.pixel_inputs(width, height, model.signature.to_ts(parameter)[0])[pixels]
+    colors = gradient_image(width, height).reshape(-1, 4)[pixels, :3].astype(np.float64)
+    _, expected = reference.backward(model, weights.astype("f8"), inputs, colors, pixels >= 0)
+    return 10 * snapshot(trainer).first_moment, expected
 
 
 def state_bytes(trainer):
@@ -148,15 +160,30 @@ def contents(directory):
     }
 
 
-def random_checkpoint(description, parameter_range=(-1, 1), **options):
+def random_checkpoint(description, parameter_range=(-1, 1), learns_alpha=False, **options):
     """Its grids and biases are large enough to show in every output."""
-    ranges = checked_ranges(parameter_range)
-    model = build_model(description, len(ranges), ranges[0].still, **options)
+    signature = Signature(checked_ranges(parameter_range), alpha=learns_alpha)
+    model = build_model(description, signature, **options)
     weights = model.initial_parameters(1)
     weights[model.network_size :] *= 50
     for layer in model.layers:
         layer.bias(weights)[:] = np.random.default_rng(2).uniform(0.1, 0.5, layer.outputs)
-    return Checkpoint(model, weights.astype(np.float16), ranges[0], later_ranges=ranges[1:])
+    return Checkpoint(model, weights.astype(np.float16))
+
+
+def altered(checkpoint, axis=None, metadata=None, **changes):
+    """With another range, or other changes to its signature."""
+    changes |= {"parameters": (axis,)} if axis else {}
+    model = replace(checkpoint.model, signature=replace(checkpoint.signature, **changes))
+    return Checkpoint(model, checkpoint.weights, metadata or checkpoint.metadata)
+
+
+def range_of(checkpoint):
+    return tuple(checkpoint.signature.parameters[0])
+
+
+def textures_of(checkpoint):
+    return checkpoint.kind.program(checkpoint, "any", "clamp").textures
 
 
 def random_filter(name, scale):
@@ -166,7 +193,7 @@ def random_filter(name, scale):
     for layer in model.layers:
         layer.weight(weights)[:] = 0.7 * layer.operation.initial_weights(random)
         layer.bias(weights)[:] = random.uniform(-0.2, 0.2, layer.rows)
-    return FilterCheckpoint(model, weights)
+    return Checkpoint(model, weights)
 
 
 def apply_filter(device, drawer, image):

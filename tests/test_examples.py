@@ -28,4 +28,4 @@ def test_an_example_learns_and_saves(example, tmp_path):
         command, cwd=tmp_path, check=True, capture_output=True, text=True
     ).stdout
     assert float(re.findall(r"([\d.]+) dB", printed)[-1]) > (35 if "brdf" in example.name else 30)
-    assert read_checkpoint(tmp_path / "run").facts["steps"] > 1000
+    assert read_checkpoint(tmp_path / "run").metadata["steps"] > 1000

@@ -10,7 +10,7 @@ from learned_shader.core.reading import read_checkpoint
 from learned_shader.gpu.textures import create_frame
 from learned_shader.mlp.description import build_model, read_description
 
-from support import ROOT
+from support import ROOT, range_of
 
 README = (ROOT / "README.md").read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,7 +43,7 @@ def test_the_readmes_five_lines(device, frame, tmp_path, monkeypatch):
     encoder, screen = device.create_command_encoder(), create_frame(device, (8, 8))
     names = {"device": device, "encoder": encoder, "texture": frame, "screen": screen, "time": 1.5}
     exec(blocks(README, "python")[0], names)
-    assert read_checkpoint("out/sky").parameter_range == (0, 2)
+    assert range_of(read_checkpoint("out/sky")) == (0, 2)
 
 
 def test_the_manuals_filter_and_layer(device, frame, tmp_path, monkeypatch):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import difflib
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -26,7 +27,11 @@ IDENTIFIER = r"[A-Za-z](_?[A-Za-z0-9]){0,63}"  # safe in every shader language
 MAX_FLOAT32 = 3.4028234663852886e38
 
 COLOR_SPACES = ("linear", "srgb")
-ALPHA_MODES = ("mask", "ignore", "learn")
+
+HELD_OUT_TILE = 32  # in pixels of a filter's target; at least twice what any preset's output sees
+# In place of a filter's wanted output that does not count. It is finite, because Metal's compiler
+# may take it that no number is infinite or NaN.
+MASKED = -(2.0**127)
 
 Size = tuple[int, int]
 
@@ -63,6 +68,13 @@ def pair(name: str, value: Any) -> tuple[float, float]:
     return number(f"Each value of {name}", first), number(f"Each value of {name}", second)
 
 
+def interval(name: str, value: Any) -> tuple[float, float]:
+    low, high = pair(name, value)
+    if not low < high:
+        raise ArgumentError(f"{name} must go from low to high, not from {low:g} to {high:g}.")
+    return low, high
+
+
 def choice(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ArgumentError(f"{name} must be one of {', '.join(choices)}; not {value!r}.")
@@ -96,3 +108,17 @@ def size(name: str, width: int, height: int) -> Size:
             f"{name} is {width}x{height}; it must have {MIN_PIXELS} to {MAX_PIXELS:,} pixels."
         )
     return width, height
+
+
+def listed(name: str, value: Any, otherwise: str = "") -> Sequence[Any]:
+    if not isinstance(value, list | tuple):
+        raise ArgumentError(f"{name} must be a list{otherwise}, not {value!r}.")
+    return value
+
+
+def keys(subject: str, given: Mapping[Any, Any], known: Collection[str]) -> None:
+    for key in given:
+        if key not in known:
+            close = difflib.get_close_matches(str(key).lower(), known, 1)
+            cure = f"Did you mean {close[0]!r}?" if close else f"Its keys are {', '.join(known)}."
+            raise ArgumentError(f"{subject} has no key {key!r}. {cure}")

@@ -9,6 +9,10 @@ class ArgumentError(LearnedShaderError, ValueError):
     """An argument has the wrong type or lies outside its limits."""
 
 
+class SourceError(LearnedShaderError):
+    """A source could not give a frame. Training so far is unharmed."""
+
+
 def own_failure(action: str, detail: object) -> LearnedShaderError:
     """For a fault of this package or of its installation, which the user's input did not cause."""
     return LearnedShaderError(

@@ -6,26 +6,20 @@ import math
 import platform
 import sys
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import wgpu
 
 from .. import __version__
 from ..base.errors import LearnedShaderError
-from ..conv.check import check_filter
 from ..core.findings import Finding
+from ..core.kinds import KINDS, kind_named
 from ..gpu.adapters import describe, open_device
 from ..gpu.textures import error_detail
-from ..mlp.check import check_network
-from ..mlp.description import PRESETS
 from .output import say, say_json
 
-CHECKS: dict[str, Callable[[wgpu.GPUDevice], Iterator[Finding]]] = {
-    **{name: partial(check_network, preset=name) for name in PRESETS},
-    "filter": check_filter,
-}
+CHECKS = {name: check for kind in KINDS for name, check in kind_named(kind).checks.items()}
 
 
 def run(as_json: bool, adapter: str | None) -> None:

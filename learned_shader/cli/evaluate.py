@@ -3,77 +3,58 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from ..base.checks import Size
+from ..base.console import note
 from ..base.errors import ArgumentError
-from ..conv.checkpoint import FilterCheckpoint
-from ..core.checkpoint import Stored
+from ..core.checkpoint import Checkpoint
 from ..core.metrics import Metrics, Report
-from ..core.reading import read_either
+from ..core.reading import read_checkpoint
 from ..core.scored_values import unseen_parameters
 from ..core.source import Settings
 from ..gpu.adapters import open_device
-from ..run.evaluation import score_checkpoint
+from ..run.evaluation import is_unseen, score_checkpoint
+from ..run.opening import admitted, open_request
 from ..run.verdict.judging import Candidate, Verdict
 from ..run.verdict.measuring import measure
 from ..sources import source_bytes
-from . import filters
-from .models import check_drawable
-from .output import note, say, say_json, say_table
-from .sources import open_and_warn
+from .output import say, say_json, say_table
 
 
 def run(
     directory: Path,
     source: str,
-    input: str | None,
-    size: Size | None,
     parameters: tuple[float, ...],
     no_verdict: bool,
     as_json: bool,
-    channels: dict[int, Path],
-    uniforms: dict[str, list[float]],
-    adapter: str | None,
+    **options: Any,
 ) -> None:
-    checkpoint = read_either(directory)
-    if isinstance(checkpoint, FilterCheckpoint):
-        settings = Settings(channels, uniforms, size, parameters or None)
-        scale = checkpoint.model.scale
-        pair = filters.open_pair(open_device(adapter), source, input, scale, settings, checkpoint)
-        report = filters.score(checkpoint, pair, parameters)
-        if as_json:
-            say_json(report.as_json())
-        else:
-            _say_scores(
-                report, None if checkpoint.is_of_another_source(pair.digest) else checkpoint
-            )
-        return
-    if input:
-        raise ArgumentError(f"--input is for filters, and {directory} does not hold one.")
-    check_drawable(checkpoint.model)
-    device = open_device(adapter, ["timestamp-query"])
-    settings = Settings(
-        channels, uniforms, size or checkpoint.size, parameters or checkpoint.parameter_range
-    )
-    opened = open_and_warn(device, source, settings)
-    if checkpoint.is_of_another_source(opened.digest):
-        note(f"Warning: {directory} was learned from another source, or {opened.name} has changed.")
-    size = size or checkpoint.size or opened.default_size
-    values = parameters or unseen_parameters(checkpoint.parameter_range)
-    report = score_checkpoint(device, checkpoint, opened, size, values)
+    checkpoint = read_checkpoint(directory)
+    kind, given = checkpoint.kind, admitted(checkpoint.kind, options, checkpoint)
+    if parameters and "parameter_range" in given:
+        raise ArgumentError("--range and --parameter both say where to score. Leave out one.")
+    device = open_device(given.get("adapter"), ["timestamp-query"])
+    task = kind.task(open_request(device, given, source, checkpoint, parameters))
+    name = task.source.name
+    if checkpoint.is_of_another_source(task.source.digest) and not kind.takes_input:
+        note(f"Warning: {directory} was learned from another source, or {name} has changed.")
+    values = parameters or unseen_parameters(task.span.part(given.get("parameter_range"), name))
+    report = score_checkpoint(task, checkpoint, values)
+    no_verdict |= kind.takes_input
 
     def verdict() -> Verdict:
-        return measure(device, checkpoint, opened, source_bytes(source, settings), report)
+        return measure(task, checkpoint, source_bytes(source, Settings.of(given)), report)
 
     if as_json:
         say_json(report.as_json() | ({} if no_verdict else {"verdict": verdict().as_json()}))
         return
-    _say_scores(report, checkpoint)
+    _say_scores(report, None if is_unseen(task, checkpoint) else checkpoint)
     if not no_verdict:
-        _say_verdict(verdict(), size)
+        _say_verdict(verdict(), task.size)
 
 
-def _say_scores(report: Report, checkpoint: Stored | None) -> None:
+def _say_scores(report: Report, checkpoint: Checkpoint[Any] | None) -> None:
     """There is no `checkpoint` for a filter on another source than its own."""
     rows = [["parameter", "pixels", "PSNR (dB)", "MSE", "max error"]]
     for metrics in report.rows:

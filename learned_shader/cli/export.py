@@ -5,20 +5,21 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from ..base.console import note
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.text import read_text, text_digest
-from ..core.checkpoint import Stored
-from ..core.reading import read_either
+from ..core.checkpoint import Checkpoint
+from ..core.reading import read_checkpoint
 from ..targets.side_files import SIGNATURE
 from ..targets.writer import export
-from .output import note
 
 
 def run(
     directory: Path, output: Path, format: str | None, name: str, out_of_range: str | None
 ) -> None:
-    checkpoint = read_either(directory)
+    checkpoint = read_checkpoint(directory)
     # A shader and its export have the same extension, so this slip is an easy one.
     if _is_source_of(checkpoint, output):
         raise ArgumentError(
@@ -30,11 +31,11 @@ def run(
         note(f"Its first lines say how to bind the grids: {', '.join(map(str, grids))}")
 
 
-def _is_source_of(checkpoint: Stored, path: Path) -> bool:
+def _is_source_of(checkpoint: Checkpoint[Any], path: Path) -> bool:
     if os.path.isfile(path):
         with suppress(LearnedShaderError):
-            text, facts = read_text(path), checkpoint.facts
+            text, metadata = read_text(path), checkpoint.metadata
             # The digest alone would miss a shader with channels, or one edited since.
-            is_named = f" {path.name};" in str(facts.get("fixedState")) and SIGNATURE not in text
-            return is_named or text_digest(text) == facts.get("sourceShaderDigest")
+            is_named = f" {path.name};" in str(metadata.get("fixedState")) and SIGNATURE not in text
+            return is_named or text_digest(text) == metadata.get("sourceShaderDigest")
     return False

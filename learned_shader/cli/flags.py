@@ -1,141 +1,77 @@
-"""The flags that several commands share."""
+"""Makes flags from the table of options, and writes options back as flags."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..base import checks
+from ..core.option_types import Choice, Integer, SpellingError
+from ..core.options import Given, Group, Option, rows
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
+PATH = click.Path(path_type=Path, readable=False)
 
-def _parse_size(context: click.Context, option: click.Parameter, text: str | None) -> Any:
-    if text is None:
-        return None
-    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN}]\s*(\d{1,9})\s*", text)
-    if match is None:
-        raise click.BadParameter(f"{text!r} is not a size; write it like 1920x1080.")
-    return checks.size("--size", int(match[1]), int(match[2]))
-
-
-def size(default: str) -> _Decorator:
-    return click.option("--size", metavar="WxH", callback=_parse_size, help=f"Default: {default}.")
+as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print the result as one JSON object."
+)
 
 
 def output(metavar: str, help: str) -> _Decorator:
     return click.option("-o", "--output", metavar=metavar, type=PATH, required=True, help=help)
 
 
-def _parse_channels(context: click.Context, option: click.Parameter, given: Any) -> Any:
-    if len(dict(given)) < len(given):
-        raise click.BadParameter("a channel is given twice.")
-    return dict(given)
+def options(groups: Collection[Group], kind: str | None = None) -> _Decorator:
+    """The command gets each as a keyword, which is None unless its flag was given."""
+
+    def add(command: Callable[..., None]) -> Callable[..., None]:
+        for row in reversed(rows(groups, kind)):
+            command = _flag(row)(command)
+        return command
+
+    return add
 
 
-def _parse_uniforms(context: click.Context, option: click.Parameter, given: Any) -> Any:
-    uniforms = {}
-    for name, text in given:
-        try:
-            numbers = [float(word) for word in text.split(",")]
-        except ValueError:
-            raise click.BadParameter(f"write the value of {name} like 0.5 or 320,180.") from None
-        uniforms[name] = [checks.number(f"--uniform {name}", number) for number in numbers]
-    return uniforms
+def unsaved_words(given: Given, kind: str) -> list[str]:
+    """The flags that a resumed run must be given again."""
+    again = [row for row in rows(list(Group), kind) if not row.is_saved and row.name in given]
+    uses = [(row.flag, *words) for row in again for words in row.type.spell(given[row.name])]
+    return [word for use in uses for word in use]
 
 
-def shadertoy(command: Callable[..., None]) -> Callable[..., None]:
-    channel = click.option(
-        "--channel",
-        "channels",
-        type=(click.IntRange(0, 3), PATH),
-        multiple=True,
-        callback=_parse_channels,
-        metavar="N FILE",
-        help="The image for a Shadertoy shader's iChannelN; repeatable.",
+def _flag(row: Option) -> _Decorator:
+    return click.option(
+        row.flag,
+        row.name,
+        metavar=row.metavar,
+        help=row.help,
+        callback=partial(_parsed, row),
+        **(
+            {"type": _type(row), "multiple": row.type.repeatable}
+            if row.type.words
+            else {"is_flag": True}
+        ),
     )
-    uniform = click.option(
-        "--uniform",
-        "uniforms",
-        type=(str, str),
-        multiple=True,
-        callback=_parse_uniforms,
-        metavar="NAME VALUE",
-        help="Set iMouse, iDate or a uniform of its own: --uniform iMouse 320,180. Default: 0.",
-    )
-    return channel(uniform(command))
 
 
-def model(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option(
-            "--model",
-            metavar="NAME|FILE",
-            help="tiny (the default), wide, grid, or a JSON or TOML file.",
-        ),
-        click.option(
-            "--max-kib",
-            type=click.IntRange(1, checks.MAX_KIB),
-            metavar="N",
-            help="The most that the weights may take, which grids fill. Default: 256 for grids.",
-        ),
-        click.option(
-            "--domain",
-            type=click.Choice(["picture", "direction"]),
-            help="direction learns an equirectangular source as a sky. Default: picture.",
-        ),
-        click.option(
-            "--transform",
-            type=click.Choice(["linear", "log"]),
-            help="log learns the logarithm of an HDR source. Default: linear.",
-        ),
-        click.option("--loss", type=click.Choice(["l2", "relative-l2", "l1"]), help="Default: l2."),
-        click.option(
-            "--alpha",
-            type=click.Choice(checks.ALPHA_MODES),
-            help="Skip pixels whose alpha is not 1 (mask, the default), ignore alpha, or learn it.",
-        ),
-    ]
-    return _with_all(options, command)
+def _type(row: Option) -> Any:
+    if isinstance(row.type, Choice):
+        return click.Choice(row.type.choices)
+    # Limits that depend on the kind of model are checked once that is known.
+    if isinstance(row.type, Integer) and not any("type" in each for each in row.variants.values()):
+        return click.IntRange(row.type.low, row.type.high)
+    words = tuple(PATH if word is Path else word for word in row.type.words)
+    return words if len(words) > 1 else words[0]
 
 
-def run(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option("--no-holdout", is_flag=True, help="Train on the held-out pixels too."),
-        click.option(
-            "--save-every", type=STEPS, metavar="N", help="Also save after every N steps."
-        ),
-        click.option(
-            "--resume", type=PATH, metavar="DIR", help="Continue this run, with its settings."
-        ),
-    ]
-    return _with_all(options, command)
-
-
-def _with_all(options: list[Any], command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-PATH = click.Path(path_type=Path, readable=False)
-STEPS = click.IntRange(1, checks.MAX_STEPS)
-as_json = click.option(
-    "--json", "as_json", is_flag=True, help="Print the result as one JSON object."
-)
-input = click.option(
-    "--input", metavar="SOURCE", help="What a filter is given, to turn into the other source."
-)
-scale = click.option(
-    "--scale",
-    type=click.IntRange(1, 2),
-    metavar="2",
-    help="Learn an upscaler. Without --input, it restores the source from half its size.",
-)
-adapter = click.option(
-    "--adapter", metavar="NAME", help="The GPU: its number in `info`, or part of its description."
-)
+def _parsed(row: Option, context: click.Context, option: click.Parameter, words: Any) -> Any:
+    if not row.type.words:
+        return not row.default if words else None
+    try:
+        return None if words in (None, ()) else row.type.parse(row.flag, words)
+    except SpellingError as error:
+        raise click.BadParameter(str(error)) from None

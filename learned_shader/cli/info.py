@@ -5,10 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..base.errors import ArgumentError
-from ..codegen.interface import arguments
-from ..conv.checkpoint import FilterCheckpoint
 from ..core.directory import RESUME, holds_file
-from ..core.reading import Checkpoint, read_either
+from ..core.reading import read_checkpoint
 from ..gpu.adapters import describe, list_adapters, open_device
 from ..sources.probe import loop_limit
 from ..sources.scene import built_in_scenes
@@ -51,8 +49,8 @@ def _show_machine(as_json: bool, wanted: str | None) -> None:
 
 
 def _show_checkpoint(directory: Path, as_json: bool) -> None:
-    checkpoint = read_either(directory)
-    metadata = checkpoint.metadata()
+    checkpoint = read_checkpoint(directory)
+    metadata = checkpoint.as_json()
     resumable = holds_file(directory, RESUME)
     if as_json:
         metrics = metadata.get("metrics")
@@ -62,14 +60,10 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
     facts = {
         "schema": metadata["schema"],
         "network": checkpoint.model.describe(" -> "),
-        **(
-            _of_network(checkpoint)
-            if isinstance(checkpoint, Checkpoint)
-            else _of_filter(checkpoint)
-        ),
+        **checkpoint.kind.summary(checkpoint.model),
         "weights": f"{len(checkpoint.data):,} bytes of FP16",
         "sha256": checkpoint.sha256,
-        "colour space": checkpoint.color_space,
+        "colour space": checkpoint.signature.color_space,
         "trained at": "{}x{}".format(*checkpoint.size) if checkpoint.size else None,
         "steps": metadata.get("steps"),
         "batch size": metadata.get("batchSize"),
@@ -83,19 +77,3 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
     say(f"Checkpoint {directory}")
     rows = [[name, " ".join(str(fact).split())] for name, fact in facts.items() if fact is not None]
     say_table(rows, "<<")
-
-
-def _of_network(checkpoint: Checkpoint) -> dict[str, str | None]:
-    model = checkpoint.model
-    ranges = ", ".join(f"{low:g} to {high:g}" for low, high in checkpoint.ranges)
-    return {
-        "grids": ", ".join("x".join(map(str, (*g.size, g.channels))) for g in model.grids) or None,
-        "takes": ", ".join(name for _, name in arguments(checkpoint)),
-        "transform": None if model.transform == "linear" else model.transform,
-        "parameter range": "none: a still" if checkpoint.parameter_range.still else ranges,
-    }
-
-
-def _of_filter(checkpoint: FilterCheckpoint) -> dict[str, str | None]:
-    side = 2 * checkpoint.model.reach + 1
-    return {"takes": f"{side}x{side} pixels of a {checkpoint.input_color_space} input"}

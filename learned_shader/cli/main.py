@@ -8,9 +8,15 @@ import click
 
 from .. import __version__
 from ..base import checks
+from ..base.console import printable
 from ..base.errors import LearnedShaderError
+from ..core.kinds import FILTER, NETWORK
+from ..core.options import Group
+from ..targets import FORMATS
 from . import flags
-from .output import printable
+
+_DRAWING = (Group.FRAMES, Group.SOURCE, Group.DEVICE)
+_COUNT = click.IntRange(1, checks.MAX_STEPS)
 
 
 class _Commands(click.Group):
@@ -37,29 +43,13 @@ def main() -> None:
 @main.command()
 @click.argument("source")
 @flags.output("DIR", "A new or empty directory for the checkpoint.")
-@flags.size("960x540, or an image's own")
-@click.option(
-    "--range",
-    "parameter_range",
-    type=(float, float),
-    metavar="A B",
-    help="The parameter values to learn. Default: -1 1; 0 2 for Shadertoy; all of a video.",
-)
-@click.option("--steps", type=flags.STEPS, metavar="N", help="Default: by the model and recipe.")
-@click.option("--batch-size", type=int, metavar="N", help="Default: by the model and recipe.")
-@click.option("--learning-rate", type=float, metavar="X", help="Default: the recipe's.")
-@click.option("--seed", type=int, metavar="N", help="Default: 42.")
-@click.option("--recipe", type=click.Choice(["tuned", "classic"]), help="Default: tuned.")
-@flags.model
-@flags.run
-@flags.shadertoy
+@flags.options(list(Group), NETWORK)
 @flags.as_json
-@flags.adapter
 def train(**arguments: Any) -> None:
     """Learn SOURCE, and save a checkpoint with pictures of the result."""
     from .train import run
 
-    run(**arguments)
+    run(["train"], NETWORK, **arguments)
 
 
 @main.command()
@@ -67,7 +57,6 @@ def train(**arguments: Any) -> None:
 @flags.output(
     "FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif, .exr, .npy, .gif, .mp4."
 )
-@flags.size("960x540, an image's own, or the size that a checkpoint was trained at")
 @click.option("--parameter", type=float, metavar="P", help="Default: the middle of the range.")
 @click.option(
     "--frames",
@@ -75,8 +64,7 @@ def train(**arguments: Any) -> None:
     metavar="N",
     help="Sweep the range in N frames, for .gif and .mp4. Default: 50.",
 )
-@flags.shadertoy
-@flags.adapter
+@flags.options(_DRAWING)
 def render(**arguments: Any) -> None:
     """Draw a source or a checkpoint into a file."""
     from .render import run
@@ -87,7 +75,6 @@ def render(**arguments: Any) -> None:
 @main.command("eval")
 @click.argument("directory", metavar="DIR", type=flags.PATH)
 @click.argument("source")
-@flags.size("the size that the checkpoint was trained at")
 @click.option(
     "--parameter",
     "parameters",
@@ -96,11 +83,9 @@ def render(**arguments: Any) -> None:
     metavar="P",
     help="Score at this value; repeatable. Default: five values that `train` does not use.",
 )
-@flags.input
 @click.option("--no-verdict", is_flag=True, help="Only score; skip the timing and the baking.")
-@flags.shadertoy
+@flags.options([*_DRAWING, Group.INPUT])
 @flags.as_json
-@flags.adapter
 def evaluate(**arguments: Any) -> None:
     """Score a checkpoint against SOURCE, and say whether it should replace it."""
     from .evaluate import run
@@ -114,7 +99,7 @@ def evaluate(**arguments: Any) -> None:
 @click.option(
     "--format",
     metavar="F",
-    help="wgsl, glsl, hlsl, shadertoy, html or safetensors. Default: from the extension.",
+    help=f"One of {', '.join(FORMATS)}. Default: from the extension.",
 )
 @click.option(
     "--name",
@@ -143,16 +128,11 @@ def export(**arguments: Any) -> None:
     metavar="DIR",
     help="Compare SOURCE with this, and go on training it.",
 )
-@flags.size("960x540, an image's own, or the size that a checkpoint was trained at")
-@click.option("--frames", type=flags.STEPS, metavar="N", help="Close after drawing N frames.")
+@click.option("--frames", type=_COUNT, metavar="N", help="Close after drawing N frames.")
 @click.option(
     "--screenshot", type=flags.PATH, metavar="FILE", help="Save the window's last picture."
 )
-@flags.input
-@flags.scale
-@flags.model
-@flags.shadertoy
-@flags.adapter
+@flags.options(set(Group) - {Group.RUN})
 def view(**arguments: Any) -> None:
     """Watch SOURCE being learned in a window, or play a checkpoint."""
     from .view import run
@@ -170,46 +150,27 @@ def filters() -> None:
 
 
 @filters.command("train")
-@click.argument("target")
+@click.argument("source", metavar="TARGET")
 @flags.output("DIR", "A new or empty directory for the checkpoint.")
-@flags.input
-@flags.scale
-@click.option(
-    "--model",
-    metavar="NAME",
-    help="tiny, wide or linear. Default: tiny, or at scale 1 linear if that fits.",
-)
-@flags.size("960x540, or an image's own. It is the target's")
-@click.option("--steps", type=flags.STEPS, metavar="N", help="Default: 8,000.")
-@click.option("--batch-size", type=int, metavar="N", help="Patches in a step. Default: 16.")
-@click.option("--learning-rate", type=float, metavar="X", help="Default: 0.02.")
-@click.option("--seed", type=int, metavar="N", help="Default: 42.")
-@click.option(
-    "--alpha",
-    type=click.Choice(["mask", "ignore"]),
-    help="Skip pixels whose alpha is not 1 (mask, the default), or ignore alpha.",
-)
-@flags.run
-@flags.shadertoy
+@flags.options(list(Group), FILTER)
 @flags.as_json
-@flags.adapter
 def train_filter(**arguments: Any) -> None:
     """Learn to make TARGET, which is any SOURCE, from --input or from half its size."""
-    from .filters import train
+    from .train import run
 
-    train(**arguments)
+    run(["filter", "train"], FILTER, **arguments)
 
 
 @filters.command("apply")
 @click.argument("directory", metavar="DIR", type=flags.PATH)
 @click.argument("image", type=flags.PATH)
 @flags.output("FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif, .exr, .npy.")
-@flags.adapter
+@flags.options([Group.DEVICE])
 def apply_filter(**arguments: Any) -> None:
     """Run a learned filter over IMAGE, which may be of any size."""
-    from .filters import apply
+    from .apply import run
 
-    apply(**arguments)
+    run(**arguments)
 
 
 @main.command()
@@ -218,7 +179,7 @@ def apply_filter(**arguments: Any) -> None:
     "--check", is_flag=True, help="Test whether the adapter gives right answers, in about a minute."
 )
 @flags.as_json
-@flags.adapter
+@flags.options([Group.DEVICE])
 def info(**arguments: Any) -> None:
     """List adapters and built-in scenes, or a checkpoint's facts."""
     from .info import run

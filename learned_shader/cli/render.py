@@ -3,37 +3,33 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from ..base import checks
+from ..base.console import note
 from ..base.errors import ArgumentError
 from ..base.files import check_not_read
+from ..core.kinds import NETWORK
+from ..core.options import checked
 from ..core.reading import read_checkpoint
-from ..core.source import Settings, Source
+from ..core.source import Settings
+from ..core.task import Request
 from ..gpu.adapters import open_device
+from ..gpu.offscreen import Draw, render_pixels
 from ..mlp.shader import LearnedShader
-from ..run.evaluation import Draw, render_pixels
-from ..sources import names_checkpoint
+from ..run.opening import admitted, open_request
+from ..sources import names_checkpoint, refuse_options
 from ..sources.media.animations import ANIMATION_EXTENSIONS, write_animation
 from ..sources.media.images import EXTENSIONS, check_extension, write_image
-from .models import check_drawable
-from .output import note
-from .sources import open_and_warn
 
 _DEFAULT_FRAMES = 50
 
 
 def run(
-    subject: str,
-    output: Path,
-    size: checks.Size | None,
-    parameter: float | None,
-    frames: int | None,
-    channels: dict[int, Path],
-    uniforms: dict[str, list[float]],
-    adapter: str | None,
+    subject: str, output: Path, parameter: float | None, frames: int | None, **options: Any
 ) -> None:
     check_extension(output, EXTENSIONS + ANIMATION_EXTENSIONS)
     animated = output.suffix.lower() in ANIMATION_EXTENSIONS
@@ -43,22 +39,31 @@ def run(
         raise ArgumentError(
             "An animation sweeps the whole range. Leave out --parameter, or write a .png."
         )
-    check_not_read(output, [Path(subject), *channels.values()])
-    device = open_device(adapter)
+    given = checked(options)
+    if parameter is not None and "parameter_range" in given:
+        raise ArgumentError("--range and --parameter both say what to draw. Leave out one.")
+    settings = Settings.of(given)
+    check_not_read(output, [Path(subject), *settings.files])
+
+    device = open_device(given.get("adapter"))
     draw: Draw
-    settings = Settings(channels, uniforms, size, None if parameter is None else [parameter])
     if names_checkpoint(subject):
-        settings.refuse_for(subject)
-        checkpoint = read_checkpoint(subject)
-        check_drawable(checkpoint.model)
-        draw = LearnedShader(device, checkpoint).evaluate
-        size = size or checkpoint.size or Source.default_size
-        parameter_range, color_space = checkpoint.parameter_range, checkpoint.color_space
+        refuse_options(list(settings.options), subject)
+        saved = read_checkpoint(subject, NETWORK)
+        request = Request(device, admitted(saved.kind, given, saved), None, saved=saved)
+        player, color_space = saved.kind.player(request), saved.signature.color_space
+        draw, size, parameter_range = (
+            LearnedShader(device, saved).evaluate,
+            player.size,
+            player.span,
+        )
     else:
-        source = open_and_warn(device, subject, settings)
-        draw = source.render
-        size = size or source.default_size
-        parameter_range, color_space = source.default_range, source.color_space
+        values = [] if parameter is None else [parameter]
+        source = open_request(device, given, subject, parameters=values).target
+        assert source
+        draw, color_space = source.render, source.color_space
+        size = settings.size or source.default_size
+        parameter_range = source.default_range.over(settings.parameters, source.name)
 
     if animated:
         count = frames or _DEFAULT_FRAMES

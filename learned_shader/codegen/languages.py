@@ -1,11 +1,17 @@
-"""How each shader language spells the few things that a baked network needs."""
+"""How each shader language spells a program."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from .expressions import TYPES
+from .program import Accumulate, Let, Result, Return, Sample, Statement, Var, When
+
+_RENAMED = re.compile(r"\b(float|vec[234]|ivec2|atan2|texelFetch)(?=\()")
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,45 @@ class Language:
     types: tuple[str, str, str, str]
     atan2: str = "atan2"
     integers: str = "ivec2"
+    texel_fetch: str = "texelFetch"
+
+    def lines(self, body: Sequence[Statement], prefix: str) -> list[str]:
+        """The statements, indented. `prefix` is the program's name."""
+        return [line and f"  {line}" for each in body for line in self._lines(each, prefix)]
+
+    def _lines(self, statement: Statement, prefix: str) -> Iterator[str]:
+        spelt = self.expression
+        match statement:
+            case Let(size, name, value):
+                yield f"{self.constant(size, name)} = {spelt(value)};"
+            case Var(size, name, value):
+                yield f"{self.variable(size, name)} = {spelt(value)};"
+            case Sample(name, texture, place):
+                yield f"{self.constant(4, name)} = {self.sample(prefix, texture, spelt(place))};"
+            case Accumulate():
+                yield from (f"{line};" for line in self.accumulate(*statement))
+            case When(condition, then):
+                yield from (f"if ({spelt(condition)}) {{", f"  {spelt(then)};", "}")
+            case Return(result, values) if result.size <= 4:
+                yield f"return {spelt(self.vector(values))};"
+            case Return(result, values):
+                yield f"{self.instance(result.struct, 'result')};"
+                for at, (_, part) in enumerate(result.parts):
+                    yield f"result.{part} = {spelt(self.vector(values[4 * at : 4 * at + 4]))};"
+                yield "return result;"
+            case str():
+                yield statement and f"{spelt(statement)};"
+
+    def expression(self, text: str) -> str:
+        names = dict(zip(TYPES, self.types, strict=True))
+        names |= {"ivec2": self.integers, "atan2": self.atan2, "texelFetch": self.texel_fetch}
+        return _RENAMED.sub(lambda match: names[match[0]], text)
+
+    def result_type(self, result: Result) -> str:
+        return self.type(result.size) if result.size <= 4 else result.struct
+
+    def result_declarations(self, result: Result) -> list[str]:
+        return [] if result.size <= 4 else [self.struct(result.struct, result.parts)]
 
     def type(self, size: int) -> str:
         return self.types[size - 1]
@@ -40,12 +85,11 @@ class Language:
         return f"{struct} {name}"
 
     def accumulate(self, total: str, vector: str, columns: Sequence[Sequence[str]]) -> list[str]:
-        """Adds each component of `vector` times its column of weights."""
         pairs = zip("xyzw", columns, strict=False)
         return [f"{total} += {vector}.{axis} * {self.vector(column)}" for axis, column in pairs]
 
     def textures(self, prefix: str, dimensions: Sequence[int], group: int) -> list[str]:
-        """Declares the grids, each a texture of two or three dimensions."""
+        """Declares a program's textures, each of two or three dimensions."""
         return [f"uniform highp sampler{n}D {prefix}_grid{at};" for at, n in enumerate(dimensions)]
 
     def helpers(self) -> list[str]:
@@ -55,7 +99,7 @@ class Language:
     def sample(self, prefix: str, number: int, place: str) -> str:
         return f"textureLod({prefix}_grid{number}, {place}, 0.0)"
 
-    # The rest is for filters, which HLSL does not have.
+    # The rest is for passes, which are not written in HLSL.
 
     def pixel(self, x: object, y: object) -> str:
         return f"{self.integers}({x}, {y})"
@@ -71,7 +115,7 @@ class Language:
         return f"textureSize({texture}, 0)"
 
     def fetch(self, texture: str, pixel: str) -> str:
-        return f"texelFetch({texture}, {pixel}, 0)"
+        return f"{self.texel_fetch}({texture}, {pixel}, 0)"
 
     def zero_unless_finite(self, color: str) -> str:
         exponent = f"floatBitsToUint({color}) & 0x7f800000u"
@@ -149,9 +193,6 @@ class _Wgsl(Language):
     def texture_size(self, texture: str) -> str:
         return f"vec2i(textureDimensions({texture}))"
 
-    def fetch(self, texture: str, pixel: str) -> str:
-        return f"textureLoad({texture}, {pixel}, 0)"
-
     def zero_unless_finite(self, color: str) -> str:
         exponent = f"bitcast<vec4u>({color}) & vec4u(0x7f800000u)"
         return f"select({color}, vec4f(), ({exponent}) == vec4u(0x7f800000u))"
@@ -160,6 +201,9 @@ class _Wgsl(Language):
         return ", ".join(f"{name}: {self.type(size)}" for size, name in named)
 
 
-WGSL = _Wgsl("wgsl", ("f32", "vec2f", "vec3f", "vec4f"), integers="vec2i")
-GLSL = Language("glsl", ("float", "vec2", "vec3", "vec4"), atan2="atan")
+WGSL = _Wgsl(
+    "wgsl", ("f32", "vec2f", "vec3f", "vec4f"), integers="vec2i", texel_fetch="textureLoad"
+)
+GLSL = Language("glsl", TYPES, atan2="atan")
 HLSL = _Hlsl("hlsl", ("float", "float2", "float3", "float4"))
+LANGUAGES = {language.name: language for language in (WGSL, GLSL, HLSL)}

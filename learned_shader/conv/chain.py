@@ -12,12 +12,9 @@ import numpy as np
 
 from ..base.arrays import Floats, rounded_up
 from ..base.errors import ArgumentError
-from ..mlp.model import Tensor, aligned
+from ..core.model import Tensor, aligned
 
 ACTIVATIONS = ("identity", "relu", "leaky-relu", "sigmoid")
-# In place of a wanted output that does not count. It is finite, because Metal's compiler may take
-# it that no number is infinite or NaN.
-MASKED = -(2.0**127)
 
 Axes = tuple[int, int]  # down, and then across
 

@@ -11,6 +11,7 @@ import numpy as np
 import wgpu
 
 from ..base.arrays import Floats, to_half
+from ..base.checks import MASKED
 from ..core import preconditioner
 from ..core.findings import (
     RELATIVE_LIMIT,
@@ -22,13 +23,12 @@ from ..core.findings import (
     pixel_finding,
     score_finding,
     snapshot,
-    submit,
     tensor_error,
     uploaded,
     whole_runs,
 )
+from ..gpu.offscreen import submit
 from ..gpu.textures import blank_frame, read_texture
-from .chain import MASKED
 from .drawing import LearnedFilter
 from .frames import record_full_pass
 from .reference import filtered, run_chain
@@ -80,7 +80,7 @@ def check_filter(device: wgpu.GPUDevice) -> Iterator[Finding]:
 def _exported(device: wgpu.GPUDevice, fixed: LearnedFilter, given: wgpu.GPUTexture) -> Floats:
     """Draws the WGSL export's passes as a host would, from its file."""
     with tempfile.TemporaryDirectory() as folder:
-        fixed.export(path := Path(folder, "mlp/check.wgsl"), name="check")
+        fixed.export(path := Path(folder, "check.wgsl"), name="check")
         module = device.create_shader_module(code=path.read_text("utf-8"))
     result = blank_frame(device, _SIZE)
     targets = [*fixed._feature_textures(given.size[:2]), [result.create_view()]]

@@ -1,45 +1,23 @@
-"""A filter's checkpoint, which is of schema 2."""
+"""A filter's keys in `weights.json`, which is of schema 2."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ..base import checks
-from ..base.arrays import Floats
-from ..core.checkpoint import Stored, tensor_table
+from ..core.checkpoint import color_space_in, tensor_table
 from .chain import ACTIVATIONS, Activation, Convolution
 from .model import COLORS, MAX_CHANNELS, MAX_LAYERS, MAX_SIDE, FilterModel
 
-KIND = "convolutional-filter"
 CAPABILITIES = ("upscale",)
 
 
-@dataclass(frozen=True)
-class FilterCheckpoint(Stored):
-    model: FilterModel
-    weights: Floats
-    color_space: str = "linear"
-    input_color_space: str = "linear"
-    facts: Mapping[str, Any] = field(default_factory=dict)
-
-    def metadata(self) -> dict[str, Any]:
-        return {
-            **filter_layout(self.model),
-            "sha256": self.sha256,
-            "colorSpace": self.color_space,
-            "inputColorSpace": self.input_color_space,
-            **self.facts,
-        }
-
-
-def filter_layout(model: FilterModel) -> dict[str, Any]:
+def layout(model: FilterModel) -> dict[str, Any]:
     return {
         "schema": 2,
-        "kind": KIND,
+        "kind": model.kind,
         "requires": ["upscale"] * (model.scale == 2),
         "inputs": [{"name": "color", "channels": COLORS}],
         "outputs": [{"name": "color", "channels": COLORS}],
@@ -53,9 +31,18 @@ def filter_layout(model: FilterModel) -> dict[str, Any]:
     }
 
 
-def described_filter(metadata: Mapping[str, Any]) -> FilterModel:
+def ranges(model: FilterModel) -> dict[str, Any]:
+    return {"colorSpace": model.color_space, "inputColorSpace": model.input_color_space}
+
+
+def summary(model: FilterModel) -> dict[str, str]:
+    side = 2 * model.reach + 1
+    return {"takes": f"{side}x{side} pixels of a {model.input_color_space} input"}
+
+
+def read(document: dict[str, Any]) -> FilterModel:
     """Reads only what the rest follows from. The caller checks that the rest agrees."""
-    described = metadata["model"]
+    described = document["model"]
     scale, layers = checks.integer("scale", described["scale"], 1, 2), described["layers"]
     checks.integer("The layers' count", len(layers), scale, MAX_LAYERS)
     hidden = [checks.integer("Channels", each["outputs"], 4, MAX_CHANNELS) for each in layers[:-1]]
@@ -69,7 +56,9 @@ def described_filter(metadata: Mapping[str, Any]) -> FilterModel:
     slope = checks.number("negativeSlope", layers[0]["negativeSlope"]) if "leaky" in kind else 0.0
     if not 0 <= slope <= 1:
         raise ValueError("negativeSlope must be from 0 to 1")
-    return FilterModel.of(scale, hidden, sides, Activation(kind, slope))
+    color_space = color_space_in(document, "colorSpace")
+    spaces = color_space_in(document, "inputColorSpace", color_space), color_space
+    return FilterModel.of(scale, hidden, sides, Activation(kind, slope)).between(*spaces)
 
 
 def _layer(layer: Convolution) -> dict[str, Any]:

@@ -13,40 +13,40 @@ from ..base.errors import ArgumentError
 from ..base.files import PathLike
 from ..codegen.languages import WGSL
 from ..codegen.names import DEFAULT_NAME
+from ..core.checkpoint import Checkpoint
 from ..core.drawing import check_color_format, view_format
+from ..core.function import drawn_function
 from ..core.host_frames import SourceViews, source_views
+from ..core.kinds import FILTER
 from ..core.metrics import Baseline, Metrics
-from ..core.reading import read_filter
+from ..core.reading import read_checkpoint
 from ..core.scoring import Scorer
 from ..gpu.resource import Resource
 from ..gpu.storage import StorageArray
+from ..gpu.templates import render
 from ..gpu.textures import Texture, as_argument_error, check_encoder, create_frame, host_view
 from ..gpu.timing import share_of
-from ..mlp.functions import drawn_network
-from ..mlp.model import TINY
 from ..targets.writer import export
-from .checkpoint import FilterCheckpoint
 from .frames import Resampler, check_scale, input_view, record_full_pass
-from .model import FilterModel
-from .program import FEATURES, Pass, passes, shader_code
+from .model import MAX_CHANNELS, FilterModel
+from .program import LayerPass, layer_passes
 
 _FEATURE_FORMAT = "rgba16float"
+_FEATURES = MAX_CHANNELS // 4  # textures that a pass may read
 
 
 class FilterDrawer(Resource):
     """Draws with the code that `export` writes, so that users take away what they have seen."""
 
-    def __init__(
-        self,
-        device: wgpu.GPUDevice,
-        model: FilterModel,
-        weights: Floats | None,
-        input_color_space: str,
-        color_space: str,
-    ) -> None:
-        super().__init__(device, color_space)
-        self._model, self._input_color_space = model, input_color_space
-        self._passes = passes(model, WGSL, DEFAULT_NAME, weights)
+    def __init__(self, device: wgpu.GPUDevice, model: FilterModel, weights: Floats | None) -> None:
+        """Without `weights`, they are live."""
+        super().__init__(device, model.color_space)
+        self._model, self._weights, self._input_color_space = (
+            model,
+            weights,
+            model.input_color_space,
+        )
+        self._passes = layer_passes(model, DEFAULT_NAME)
         self._features: dict[checks.Size, list[list[wgpu.GPUTextureView]]] = {}
         self._scoring: tuple[Scorer, Resampler] | None = None
 
@@ -88,7 +88,7 @@ class FilterDrawer(Resource):
                 is_first = each.number == 0
                 features: list[Any] = [] if is_first else targets[each.number - 1]
                 resources = [given if is_first or each.is_last else None, *features]
-                resources += [None] * (FEATURES - len(features)) + [live and live.resource]
+                resources += [None] * (_FEATURES - len(features)) + [live and live.resource]
                 own = share_of(stamps, is_first, each.is_last)
                 record_full_pass(
                     self._device, encoder, pipeline, resources, targets[each.number], own
@@ -106,7 +106,7 @@ class FilterDrawer(Resource):
     ) -> tuple[wgpu.GPUTextureView, bool, SourceViews]:
         given, encodes = input_view(self._device, input, self._input_color_space)
         checks.instance("target", target, wgpu.GPUTexture, wgpu.GPUTextureView)
-        wanted = source_views(self._device, TINY, self._color_space, target, None, "target")
+        wanted = source_views(self._device, self._model.signature.picture, target, None, "target")
         check_scale(given, "target", wanted.views[0], self.scale)
         return given, encodes, wanted
 
@@ -121,7 +121,10 @@ class FilterDrawer(Resource):
         self._check_open()
         device, (*_, wanted) = self._device, self._checked_pair(input, target)
         if self._scoring is None:
-            self._scoring = Scorer(device, drawn_network(TINY), alpha, True), Resampler(device)
+            self._scoring = (
+                Scorer(device, drawn_function(self._model.signature), alpha, True),
+                Resampler(device),
+            )
         scorer, resampler = self._scoring
         frames = [create_frame(device, wanted.views[0].size[:2]) for _ in range(2)]
         encoder = device.create_command_encoder()
@@ -146,7 +149,7 @@ class FilterDrawer(Resource):
             self._features = {size: [self._targets(each, size) for each in self._passes[:-1]]}
         return self._features[size]
 
-    def _targets(self, of: Pass, size: checks.Size) -> list[wgpu.GPUTextureView]:
+    def _targets(self, of: LayerPass, size: checks.Size) -> list[wgpu.GPUTextureView]:
         return [
             self._device.create_texture(
                 size=(size[0] + 2 * of.margin, size[1] + 2 * of.margin, 1),
@@ -157,7 +160,7 @@ class FilterDrawer(Resource):
         ]
 
     def _pipeline(
-        self, of: Pass, encodes: bool, format: str, samples: int
+        self, of: LayerPass, encodes: bool, format: str, samples: int
     ) -> wgpu.GPURenderPipeline:
         if not of.is_last:
             encodes, format, samples = encodes and of.number == 0, _FEATURE_FORMAT, 1
@@ -165,9 +168,16 @@ class FilterDrawer(Resource):
         if key not in self._pipelines:
             check_color_format(format)
             live = self._live_weights()
-            code = shader_code(
-                [of],
-                encodes=encodes,
+            code = render(
+                "conv/draw.wgsl",
+                language=WGSL,
+                name=DEFAULT_NAME,
+                header=(),
+                scale=self.scale,
+                features=_FEATURES,
+                layer_pass=of,
+                passes=[of.with_weights(self._weights)],
+                encodes="true" if encodes else None,
                 decodes=self._color_space == "srgb" and format.endswith("-srgb"),
                 live=live and {"in_textures": isinstance(live.resource, wgpu.GPUTextureView)},
             )
@@ -185,16 +195,15 @@ class FilterDrawer(Resource):
 class LearnedFilter(FilterDrawer):
     """Has fixed weights, baked into its shaders. Get one from `load` or `FilterTrainer.freeze`."""
 
-    def __init__(self, device: wgpu.GPUDevice, checkpoint: FilterCheckpoint) -> None:
+    def __init__(self, device: wgpu.GPUDevice, checkpoint: Checkpoint[FilterModel]) -> None:
         checks.instance("device", device, wgpu.GPUDevice)
-        spaces = checkpoint.input_color_space, checkpoint.color_space
-        super().__init__(device, checkpoint.model, checkpoint.weights, *spaces)
+        super().__init__(device, checkpoint.model, checkpoint.weights)
         self._checkpoint = checkpoint
 
     @classmethod
     def load(cls, device: wgpu.GPUDevice, directory: PathLike) -> LearnedFilter:
         """Opens the checkpoint in `directory`."""
-        return cls(device, read_filter(directory))
+        return cls(device, read_checkpoint(directory, FILTER))
 
     def export(
         self, path: PathLike, *, format: str | None = None, name: str = DEFAULT_NAME

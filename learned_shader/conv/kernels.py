@@ -13,7 +13,6 @@ from ..core.recipes import BUCKETS
 from ..gpu.recording import Arguments, Dispatch, record_pass
 from ..gpu.textures import FLOAT_FORMATS, as_argument_error
 from ..gpu.tuning import Tuning
-from ..mlp.model import TINY
 from .chain import Shape
 from .model import COLORS
 from .options import PATCH, RECIPE, FilterOptions
@@ -42,7 +41,7 @@ class FilterKernels:
             options=options,
             given=shape,
             output=stack.shapes[-1],
-            colors=TINY,
+            colors=options.model.signature.picture,
             language=WGSL,
             buckets=BUCKETS,
             threads=threads,

@@ -14,11 +14,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.arrays import Floats, to_half
+from ..core.holdout import in_held_out_tile
 from ..core.scored_values import HeldOutFrames
+from ..core.signature import Axis
 from ..core.sweep import nth_frame
+from ..gpu.offscreen import fill
 from ..gpu.textures import create_frame, read_texture
-from ..mlp import reference
-from ..run.evaluation import fill
 from .model import COLORS, FilterModel
 from .options import FilterOptions
 from .pairs import InputFrame, Pair
@@ -38,12 +39,12 @@ class LinearFit:
     is_good: bool
 
 
-def fit_linear(pair: Pair, options: FilterOptions) -> LinearFit | None:
+def fit_linear(pair: Pair, span: Axis, options: FilterOptions) -> LinearFit | None:
     """For a pair at scale 1, on pixels that training may use. None if there are too few."""
     (layer,) = LINEAR.layers
     unknowns = layer.weight(np.empty(LINEAR.size))[0].size + 1
     products, count = np.zeros((unknowns + COLORS,) * 2), 0
-    for rows in _equations(pair, options):
+    for rows in _equations(pair, span, options):
         products += rows.T @ rows
         count += len(rows)
     if count < _PIXELS_PER_UNKNOWN * unknowns:
@@ -64,9 +65,9 @@ def fit_linear(pair: Pair, options: FilterOptions) -> LinearFit | None:
     return LinearFit(rounded, is_good) if np.isfinite(rounded).all() else None
 
 
-def _equations(pair: Pair, options: FilterOptions) -> Iterator[Floats]:
+def _equations(pair: Pair, span: Axis, options: FilterOptions) -> Iterator[Floats]:
     """A row for each pixel: the input around it, a one, and the target less the input."""
-    span, reach, side = pair.default_range, LINEAR.reach, 2 * LINEAR.reach + 1
+    reach, side = LINEAR.reach, 2 * LINEAR.reach + 1
     if min(pair.default_size) < side:
         return
     held_out = HeldOutFrames(pair, span, options.holdout)
@@ -88,7 +89,7 @@ def _equations(pair: Pair, options: FilterOptions) -> Iterator[Floats]:
             usable &= options.alpha != "mask" or np.abs(wanted[:, 3] - 1) <= 0.001
             for down, across in np.ndindex(2, 2) if options.holdout else ():
                 corner = left + 2 * reach * across, top + 2 * reach * down
-                usable &= ~reference.in_held_out_tile(*corner)
+                usable &= ~in_held_out_tile(*corner)
             around = windows[top[usable], left[usable]].astype(np.float64)
             residual = wanted[usable, :COLORS] - around[..., reach, reach]
             yield np.column_stack(

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 
 from ..base.arrays import Floats
+from ..core.kinds import FILTER
+from ..core.signature import Input, Signature
 from .chain import IDENTITY, Activation, Chain, Convolution
 
 COLORS = 3
 MAX_CHANNELS = 16  # four rgba16float targets, the most that WebGPU's default limits give a pass
 MAX_SIDE, MAX_LAYERS = 9, 8
-HELD_OUT_TILE = 32  # in pixels of the target; at least twice what any preset's output can see
 LEAKY = Activation("leaky-relu", 0.125)
 
 # For each scale: the hidden layers' channels, the side of each kernel, and the activation.
@@ -28,6 +30,11 @@ PRESETS: dict[str, dict[int, tuple[Sequence[int], Sequence[int], Activation]]] =
 @dataclass(frozen=True)
 class FilterModel(Chain):
     """No layer pads. The input's edge pixels are repeated outwards instead, by `reach`."""
+
+    kind: ClassVar[str] = FILTER
+
+    color_space: str = "linear"
+    input_color_space: str = "linear"
 
     @classmethod
     def of(
@@ -46,6 +53,14 @@ class FilterModel(Chain):
     @classmethod
     def preset(cls, name: str, scale: int) -> FilterModel:
         return cls.of(scale, *PRESETS[name][scale])
+
+    def between(self, input_color_space: str, color_space: str) -> FilterModel:
+        return replace(self, input_color_space=input_color_space, color_space=color_space)
+
+    @property
+    def signature(self) -> Signature:
+        given = Input("color", COLORS, self.input_color_space)
+        return Signature(parameters=(), inputs=(given,), color_space=self.color_space)
 
     @property
     def scale(self) -> int:

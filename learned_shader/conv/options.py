@@ -1,34 +1,51 @@
-"""A filter trainer's settings, checked once."""
+"""A filter's training options."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any
 
 from ..base import checks
 from ..base.arrays import Floats
+from ..core.kinds import FILTER
+from ..core.options import OPTIONS
 from ..core.recipes import RECIPES, Schedule
-from ..mlp.options import RunOptions
+from ..core.run_options import RunOptions
+from ..core.sweep import shared_steps
 from .model import FilterModel
 
 PATCH = 16  # the side of the input whose outputs make up one sample
 # A patch says the same wherever it comes from, so there is no need to mix frames in a batch.
 RECIPE = replace(RECIPES["tuned"], replay=False)
+RANGE_KEY = "trainedRange"  # in `weights.json`
+
 _PEAK_RATE = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
 class FilterOptions(RunOptions):
-    _BATCH_SIZES: ClassVar[tuple[int, int]] = (1, 1024)
+    in_tiles = True
 
     model: FilterModel
-    batch_size: int = 16
-    input_color_space: str = "linear"
+    batch_size: int = OPTIONS["batch_size"].of_kind(FILTER).default
+    # Which of the source's frames a command trains on, unless that is all of them.
+    parameter_range: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checks.choice("input_color_space", self.input_color_space, checks.COLOR_SPACES)
-        checks.choice("A filter's alpha", self.alpha, ("mask", "ignore"))
+        if self.parameter_range is not None:
+            limits = checks.interval("parameter_range", self.parameter_range)
+            object.__setattr__(self, "parameter_range", limits)
+
+    def saved(self) -> dict[str, Any]:
+        saved = super().saved() | {"input_color_space": self.model.input_color_space}
+        if self.parameter_range is None:
+            del saved["parameter_range"]
+        return saved
+
+    def metadata(self) -> dict[str, Any]:
+        limits = self.parameter_range
+        return super().metadata() | ({RANGE_KEY: list(limits)} if limits else {})
 
     @property
     def schedule(self) -> Schedule:
@@ -37,6 +54,9 @@ class FilterOptions(RunOptions):
     @property
     def samples_per_step(self) -> int:
         return self.batch_size * PATCH**2
+
+    def steps_per_frame(self, total_steps: int, size: checks.Size) -> int:
+        return shared_steps(total_steps, self.samples_per_step)
 
     def initial_parameters(self) -> Floats:
         return self.model.initial_parameters(self.seed)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 
 import wgpu
 
 from ..base import checks
 from ..base.checks import Size
 from ..base.errors import ArgumentError
-from ..core.source import Source
+from ..core.signature import PARAMETER
+from ..core.source import Source, Values
 from ..gpu.textures import blank_frame, create_frame
 from .frames import Resampler
 
@@ -43,7 +45,7 @@ class Pair(Source):
             )
         # An odd last row or column is left out. Resizing instead would blur the picture.
         self.default_size = checks.size(target.name, *(side - side % scale for side in whole))
-        self._whole = whole
+        self.whole_size = whole
         own_spaces = (input or target).color_space, target.color_space
         self.input_color_space, self.color_space = color_spaces or own_spaces
         self._drawn = _Conformed(device, target, whole, self.color_space)
@@ -59,28 +61,20 @@ class Pair(Source):
         given = input.fixed_state if input else "the target, with each 2x2 pixels averaged"
         self.fixed_state = f"Target: {target.fixed_state}; input: {given}"
 
-    def render(
+    def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
-        jitter: tuple[float, float] = (0.0, 0.0),
-        timestamp_writes: dict[str, object] | None = None,
+        values: Values,
+        jitter: tuple[float, float],
+        timestamp_writes: dict[str, object] | None,
     ) -> None:
-        self._drawn.render(encoder, frame, parameter, timestamp_writes)
+        self._drawn.render(encoder, frame, values[PARAMETER], timestamp_writes)
 
     @property
     def input_size(self) -> Size:
         width, height = self.default_size
         return width // self.scale, height // self.scale
-
-    def with_target(self, target: Source) -> Pair:
-        spaces = self.input_color_space, self.color_space
-        size = self._whole if self.input is None else self.default_size
-        is_both = self.input and self.input.digest == self.target.digest
-        return Pair(
-            self.device, target, target if is_both else self.input, self.scale, size, spaces
-        )
 
 
 class InputFrame:
@@ -106,14 +100,17 @@ class InputFrame:
         return cls(pair.device, pair.input, pair.input_size, pair.input_color_space, alpha)
 
     def at(
-        self, encoder: wgpu.GPUCommandEncoder, parameter: float, target: wgpu.GPUTexture
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        parameter: float,
+        target: Callable[[], wgpu.GPUTexture],
     ) -> wgpu.GPUTexture:
-        """`target` must show the same parameter."""
+        """`target` gives the target's frame for the same parameter, if that is needed."""
         if parameter != self._parameter:
             if self._source:
                 self._source.render(encoder, self._texture, parameter)
             else:
-                self._resampler.halve(encoder, target, self._texture, self._alpha)
+                self._resampler.halve(encoder, target(), self._texture, self._alpha)
             self._parameter = parameter
         return self._texture
 
@@ -121,7 +118,7 @@ class InputFrame:
         self, device: wgpu.GPUDevice, parameter: float, target: wgpu.GPUTexture
     ) -> wgpu.GPUTexture:
         encoder = device.create_command_encoder()
-        texture = self.at(encoder, parameter, target)
+        texture = self.at(encoder, parameter, lambda: target)
         device.queue.submit([encoder.finish()])
         return texture
 

@@ -1,37 +1,30 @@
-"""Writes a filter as fragment shaders, one for each layer."""
+"""Writes a filter as a program, with a pass for each layer."""
 
 from __future__ import annotations
 
-import json
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Floats
-from ..codegen.header import provenance, wrapped
-from ..codegen.languages import GLSL, Language
-from ..gpu.templates import render
-from ..mlp.program import literal, weight_literal
-from ..targets.side_files import SIGNATURE
+from ..codegen.expressions import literal, vector, weight_literal
+from ..codegen.program import Accumulate, Let, Notes, Pass, Program, Statement, Var
+from ..core.checkpoint import Checkpoint
 from .chain import IDENTITY, Placed
-from .checkpoint import FilterCheckpoint
-from .model import COLORS, MAX_CHANNELS, FilterModel
+from .model import COLORS, FilterModel
 
-FEATURES = MAX_CHANNELS // 4
 _SPACES = {"linear": "linear RGB", "srgb": "sRGB-encoded RGB"}
 
 
 @dataclass(frozen=True)
-class Pass:
+class LayerPass:
     """One layer. It writes four channels to a target, and reads the targets of the pass before."""
 
     model: FilterModel
     number: int
-    language: Language
-    name: str
-    weights: Floats | None  # unless they are live
+    name: str  # the program's
 
     @property
     def layer(self) -> Placed:
@@ -57,113 +50,69 @@ class Pass:
     def fetch(self, source: int, column: int, row: int | str) -> str:
         """One of the pixels that the kernel covers, counted from its top left."""
         corner = "(at + 1) / 2" if self.layer.operation.transposed else "at"
-        at = f"{corner} + {self.language.pixel(column, row)}"
+        at = f"{corner} + ivec2({column}, {row})"
         if self.number == 0:
             return f"{self.name}_read({at} - {self.model.reach})"
-        return self.language.fetch(f"{self.name}_features{source}", at)
+        return f"texelFetch({self.name}_features{source}, {at}, 0)"
 
-    @property
-    def statements(self) -> list[str]:
-        """They leave the pre-activations in sum0, sum1 and so on."""
-        assert self.weights is not None
-        weights, bias = self.layer.weight(self.weights), self.layer.bias(self.weights)
+    def with_weights(self, weights: Floats | None) -> Pass:
+        """The body leaves the pre-activations in sum0, sum1 and so on. Live weights have none."""
         write = self._enlarging if self.layer.operation.transposed else self._convolving
-        return write(weights, bias)
+        body = (
+            () if weights is None else write(self.layer.weight(weights), self.layer.bias(weights))
+        )
+        return Pass(self.number, list(body), self._results())
 
-    @property
-    def results(self) -> list[str]:
-        language, activation = self.language, self.layer.operation.activation
+    def _results(self) -> list[str]:
         if self.is_last:
-            return [f"{self.name}_base(at) + {language.type(4)}(sum0, 0.0)"]
+            return [f"{self.name}_base(at) + vec4(sum0, 0.0)"]
+        activation = self.layer.operation.activation
         sums, slope = [f"sum{at}" for at in range(self.targets)], literal(activation.negative_slope)
         return sums if activation == IDENTITY else [f"max({s}, {slope} * {s})" for s in sums]
 
-    def _convolving(self, weights: Floats, bias: Floats) -> list[str]:
-        language, blocks = self.language, range(self.targets)
-        statements = [self._start(f"sum{at}", bias[4 * at : 4 * at + 4]) for at in blocks]
+    def _convolving(self, weights: Floats, bias: Floats) -> Iterator[Statement]:
+        blocks = range(self.targets)
+        yield from (_start(f"sum{at}", bias[4 * at : 4 * at + 4]) for at in blocks)
         for row, column, source in np.ndindex(*weights.shape[2:], self.sources):
             pixel = f"pixel{row}_{column}_{source}"
-            statements.append(f"{language.constant(4, pixel)} = {self.fetch(source, column, row)}")
+            yield Let(4, pixel, self.fetch(source, column, row))
             for at in blocks:
                 block = weights[4 * at : 4 * at + 4, 4 * source : 4 * source + 4, row, column]
-                statements += language.accumulate(f"sum{at}", pixel, list(map(_literals, block.T)))
-        return statements
+                yield Accumulate(f"sum{at}", pixel, list(map(_literals, block.T)))
 
-    def _enlarging(self, weights: Floats, bias: Floats) -> list[str]:
+    def _enlarging(self, weights: Floats, bias: Floats) -> Iterator[Statement]:
         """Sums each colour for all four phases that a pixel might have, and then picks its own."""
-        language, group = self.language, weights.shape[1]
-        kernels = weights.reshape(-1, 4, 4)[:, ::-1, ::-1]
-        statements = [self._start(f"phases{at}", bias[[at] * 4]) for at in range(COLORS)]
+        group, kernels = weights.shape[1], weights.reshape(-1, 4, 4)[:, ::-1, ::-1]
+        yield from (_start(f"phases{at}", bias[[at] * 4]) for at in range(COLORS))
         for row, column, source in np.ndindex(2, 2, self.sources):
             pixel = f"pixel{row}_{column}_{source}"
-            statements.append(f"{language.constant(4, pixel)} = {self.fetch(source, column, row)}")
+            yield Let(4, pixel, self.fetch(source, column, row))
             for channel in range(4 * source, 4 * source + 4):
                 taps = kernels[channel, 2 * row : 2 * row + 2, 2 * column : 2 * column + 2].ravel()
                 value = f"{pixel}.{'xyzw'[channel % 4]}"
-                statements.append(f"phases{channel // group} += {value} * {self._vector(taps)}")
+                yield f"phases{channel // group} += {value} * {vector(_literals(taps))}"
         shares = ["even.x * even.y", "odd.x * even.y", "even.x * odd.y", "odd.x * odd.y"]
-        picked = [f"dot(phases{at}, own)" for at in range(COLORS)]
-        return [
-            *statements,
-            f"{language.constant(2, 'odd')} = {language.type(2)}(at % 2)",
-            f"{language.constant(2, 'even')} = 1.0 - odd",
-            f"{language.constant(4, 'own')} = {language.vector(shares)}",
-            f"{language.constant(COLORS, 'sum0')} = {language.vector(picked)}",
-        ]
-
-    def _start(self, name: str, values: Floats) -> str:
-        return f"{self.language.variable(len(values), name)} = {self._vector(values)}"
-
-    def _vector(self, values: Floats) -> str:
-        return self.language.vector(_literals(values))
+        yield Let(2, "odd", "vec2(at % 2)")
+        yield Let(2, "even", "1.0 - odd")
+        yield Let(4, "own", vector(shares))
+        yield Let(COLORS, "sum0", vector([f"dot(phases{at}, own)" for at in range(COLORS)]))
 
 
-def passes(model: FilterModel, language: Language, name: str, weights: Floats | None) -> list[Pass]:
-    return [Pass(model, number, language, name, weights) for number in range(len(model.layers))]
+def layer_passes(model: FilterModel, name: str) -> list[LayerPass]:
+    return [LayerPass(model, number, name) for number in range(len(model.layers))]
 
 
-def shader_code(chosen: list[Pass], **options: Any) -> str:
-    """The options are those of `wgsl/targets/filter.wgsl`."""
-    first = chosen[0]
-    values: dict[str, Any] = {
-        "header": [],
-        "live": None,
-        "encodes": False,
-        "decodes": False,
-    } | options
-    return render(
-        f"targets/filter.{first.language.name}",
-        model=first.model,
-        language=first.language,
-        name=first.name,
-        passes=chosen,
-        **{"features": FEATURES} | values,
-    )
+def program(checkpoint: Checkpoint[FilterModel], name: str, out_of_range: str) -> Program:
+    model = checkpoint.model
+    passes = [each.with_weights(checkpoint.weights) for each in layer_passes(model, name)]
+    title = f"{name}: a {model.describe()}"
+    return Program(name, title, _notes(model, name), passes=passes, scale=model.scale)
 
 
-def filter_file(checkpoint: FilterCheckpoint, language: Language | None, name: str) -> bytes:
-    """Without a language, safetensors."""
-    if language is None:
-        return _safetensors(checkpoint)
-    every = passes(checkpoint.model, language, name, checkpoint.weights)
-    features = max((each.targets for each in every[:-1]), default=0)
-    return shader_code(every, header=_header(checkpoint, every), features=features).encode()
-
-
-def _header(checkpoint: FilterCheckpoint, every: list[Pass]) -> list[str]:
-    name, model = every[0].name, checkpoint.model
-    if every[0].language == GLSL:
-        how = (
-            f"Each is this file as a fragment shader, after a version line (330, or 300 es) and a "
-            f"line that defines {name}_PASS as its number. If the bottom row of your input and "
-            f"output comes first, as in what OpenGL draws, also define {name}_BOTTOM_UP."
-        )
-    else:
-        how = f"Each draws 3 vertices with {name}_vertex and {name}_pass0, {name}_pass1 and so on."
-    given = f"{_SPACES[checkpoint.input_color_space]}, of any size W x H. No sampler is needed."
-    facts = [("passes", f"Draw them in order, each over all of its targets. {how}")]
-    facts.append(("input", f"{name}_input: {given}"))
-    for each in every:
+def _notes(model: FilterModel, name: str) -> Notes:
+    given = f"{_SPACES[model.input_color_space]}, of any size W x H. No sampler is needed."
+    notes = [("input", f"{name}_input: {given}")]
+    for each in layer_passes(model, name):
         reads = [f"{name}_input"] * (each.number == 0 or each.is_last)
         if each.number:
             reads.append(f"pass {each.number - 1}'s targets as {name}_features0 and on")
@@ -171,20 +120,12 @@ def _header(checkpoint: FilterCheckpoint, every: list[Pass]) -> list[str]:
         writes = f"{each.targets} rgba16float targets of (W + {side}) x (H + {side})"
         if each.is_last:
             writes = "the result, of " + ("W x H" if model.scale == 1 else "2W x 2H")
-        facts.append((f"pass {each.number}", f"Reads {', and '.join(reads)}. Writes {writes}."))
-    facts.append(("result", f"{_SPACES[checkpoint.color_space]}, not clamped; the input's alpha."))
-    title = f"{name}: a {model.describe()}, {SIGNATURE}."
-    return [title, "", *wrapped([*facts, *provenance(checkpoint)])]
+        notes.append((f"pass {each.number}", f"Reads {', and '.join(reads)}. Writes {writes}."))
+    return [*notes, ("result", f"{_SPACES[model.color_space]}, not clamped; the input's alpha.")]
 
 
-def _safetensors(checkpoint: FilterCheckpoint) -> bytes:
-    from safetensors.numpy import save
-
-    tensors = checkpoint.model.tensors(checkpoint.weights.astype(np.float32))
-    metadata = checkpoint.metadata()
-    described = {key: metadata[key] for key in ("model", "colorSpace", "inputColorSpace")}
-    named = {name: np.ascontiguousarray(values) for name, values, _ in tensors}
-    return save(named, {"learned_shader": json.dumps(described)})
+def _start(name: str, values: Floats) -> Var:
+    return Var(len(values), name, vector(_literals(values)))
 
 
 def _literals(values: Floats) -> list[str]:

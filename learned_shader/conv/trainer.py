@@ -7,20 +7,16 @@ from types import EllipsisType
 import wgpu
 
 from ..base import checks
-from ..base.arrays import Floats, to_half
 from ..base.errors import ArgumentError
 from ..base.files import PathLike
-from ..core.directory import SavedFiles
-from ..core.learner import Learner, resumed_trainer
+from ..core.kinds import FILTER
+from ..core.learner import Learner
 from ..core.metrics import Metrics
 from ..core.optimizer import Snapshot
-from ..core.reading import read_filter
-from ..core.resume import read_state
 from ..gpu.recording import Dispatch, WhileAlive
 from ..gpu.storage import StorageArray
 from ..gpu.textures import Texture, check_encoder
 from ..gpu.tuning import tuning_for
-from .checkpoint import FilterCheckpoint
 from .drawing import FilterDrawer, LearnedFilter
 from .kernels import FilterKernels
 from .model import PRESETS, FilterModel
@@ -53,20 +49,22 @@ class FilterTrainer(Learner, FilterDrawer):
         alpha: str = "mask",
     ) -> None:
         checks.instance("device", device, wgpu.GPUDevice)
-        # The commands, and a checkpoint being resumed, have built theirs already.
-        built = model if isinstance(model, FilterModel) else preset_model(model, scale)
+        given = color_space if input_color_space is None else input_color_space
+        checks.choice("color_space", color_space, checks.COLOR_SPACES)
+        checks.choice("input_color_space", given, checks.COLOR_SPACES)
         options = FilterOptions(
-            model=built,
+            model=preset_model(model, scale).between(given, color_space),
             batch_size=batch_size,
             seed=seed,
             learning_rate=learning_rate,
             total_steps=total_steps,
-            color_space=color_space,
-            input_color_space=color_space if input_color_space is None else input_color_space,
             holdout=holdout,
             alpha=alpha,
         )
-        super().__init__(device, built, None, options.input_color_space, color_space)
+        self._build(device, options)
+
+    def _build(self, device: wgpu.GPUDevice, options: FilterOptions) -> None:
+        super().__init__(device, options.model, None)
         self._begin(options, FilterKernels(device, options, tuning_for(device)))
         self._samplers: WhileAlive[tuple[Dispatch, int]] = WhileAlive()
 
@@ -79,10 +77,7 @@ class FilterTrainer(Learner, FilterDrawer):
         total_steps: int | EllipsisType | None = ...,
     ) -> FilterTrainer:
         """Continues a saved run exactly. Pass `total_steps` to change its length."""
-        files = SavedFiles(directory, to_resume=True)
-        checkpoint = read_filter(files)
-        state = read_filter_resume(files, checkpoint)
-        return resumed_trainer(FilterTrainer, device, checkpoint, state, total_steps)
+        return FilterTrainer._resumed(device, directory, FILTER, total_steps)
 
     def train(
         self, encoder: wgpu.GPUCommandEncoder, input: Texture, target: Texture, iterations: int = 8
@@ -108,9 +103,7 @@ class FilterTrainer(Learner, FilterDrawer):
 
     def freeze(self) -> LearnedFilter:
         """The published weights as they are now, baked for fast drawing."""
-        self._check_open()
-        weights = self._kernels.state.published_weights()
-        return LearnedFilter(self._device, self._checkpoint(weights))
+        return LearnedFilter(self._device, self._published())
 
     def _sampler(self, input: Texture, target: Texture) -> tuple[Dispatch, int]:
         given, encodes, wanted = self._checked_pair(input, target)
@@ -123,10 +116,6 @@ class FilterTrainer(Learner, FilterDrawer):
     def _restore(self, snapshot: Snapshot) -> None:
         super()._restore(snapshot)
         self._samplers = WhileAlive()
-
-    def _checkpoint(self, weights: Floats) -> FilterCheckpoint:
-        spaces = self._color_space, self._input_color_space
-        return FilterCheckpoint(self._model, to_half(weights), *spaces)
 
 
 def preset_model(name: str, scale: int) -> FilterModel:
@@ -141,9 +130,3 @@ def check_room(model: FilterModel, size: checks.Size) -> None:
             f"The input is {size[0]}x{size[1]}. This filter sees {side}x{side} pixels at once, "
             "so it needs at least that to learn from."
         )
-
-
-def read_filter_resume(
-    files: SavedFiles, checkpoint: FilterCheckpoint
-) -> tuple[FilterOptions, Snapshot]:
-    return read_state(files, checkpoint, lambda o: FilterOptions(**o, model=checkpoint.model))

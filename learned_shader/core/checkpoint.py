@@ -4,28 +4,31 @@ from __future__ import annotations
 
 import hashlib
 import json
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ..base import checks
 from ..base.arrays import Floats
 from ..base.errors import LearnedShaderError
-from ..conv.model import FilterModel
-from ..mlp.model import Model, Tensor
 from .directory import METADATA, WEIGHTS
+from .kinds import Kind, kind_named
+from .model import Model, Tensor
+from .signature import Signature
 
 UNKNOWN_DIGEST = "0" * 64
 
+AnyModel = TypeVar("AnyModel", bound=Model, covariant=True)
 
-class Stored(ABC):
-    model: Model | FilterModel
+
+@dataclass(frozen=True)
+class Checkpoint(Generic[AnyModel]):
+    model: AnyModel
     weights: Floats  # FP16, in the model's flat layout
-    color_space: str
     # The rest of weights.json. It describes the run, and drawing needs none of it.
-    facts: Mapping[str, Any]
+    metadata: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.weights).all():
@@ -33,6 +36,14 @@ class Stored(ABC):
                 "Some weights are not finite in FP16. Train again with a lower learning rate, "
                 "or scale the source's values down."
             )
+
+    @property
+    def kind(self) -> Kind:
+        return kind_named(self.model.kind)
+
+    @property
+    def signature(self) -> Signature:
+        return self.model.signature
 
     @property
     def data(self) -> bytes:
@@ -48,7 +59,7 @@ class Stored(ABC):
     @property
     def size(self) -> checks.Size | None:
         """The size trained at, where the checkpoint records a usable one."""
-        match self.facts.get("size"):
+        match self.metadata.get("size"):
             case [int() | float() as width, int() | float() as height]:
                 if all(0 < side <= checks.MAX_PIXELS and side % 1 == 0 for side in (width, height)):
                     return int(width), int(height)
@@ -56,21 +67,27 @@ class Stored(ABC):
 
     @property
     def holdout(self) -> bool:
-        return self.facts.get("holdout") is not False
+        return self.metadata.get("holdout") is not False
 
     @property
     def alpha(self) -> str:
-        return "ignore" if self.facts.get("alpha") == "ignore" else "mask"
+        if self.signature.alpha:
+            return "learn"
+        return "ignore" if self.metadata.get("alpha") == "ignore" else "mask"
 
     def is_of_another_source(self, digest: str) -> bool:
-        return self.facts.get("sourceShaderDigest", UNKNOWN_DIGEST) not in (UNKNOWN_DIGEST, digest)
+        return self.metadata.get("sourceShaderDigest", UNKNOWN_DIGEST) not in (
+            UNKNOWN_DIGEST,
+            digest,
+        )
 
-    @abstractmethod
-    def metadata(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:
         """All of `weights.json`."""
+        layout, ranges = self.kind.layout(self.model), self.kind.ranges(self.model)
+        return {**layout, "sha256": self.sha256, **ranges, **self.metadata}
 
     def files(self) -> dict[str, bytes]:
-        text = json.dumps(self.metadata(), indent=2, allow_nan=False) + "\n"
+        text = json.dumps(self.as_json(), indent=2, allow_nan=False) + "\n"
         return {WEIGHTS: self.data, METADATA: text.encode()}
 
 
@@ -79,3 +96,7 @@ def tensor_table(tensors: Sequence[Tensor]) -> list[dict[str, Any]]:
         {"name": name, "shape": list(values.shape), "dtype": "float16", "offset": offset}
         for name, values, offset in tensors
     ]
+
+
+def color_space_in(document: Mapping[str, Any], key: str, default: str = "linear") -> str:
+    return checks.choice(key, document.get(key, default), checks.COLOR_SPACES)

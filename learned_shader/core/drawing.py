@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import wgpu
@@ -13,31 +13,28 @@ from ..base.errors import ArgumentError
 from ..gpu.resource import Resource
 from ..gpu.templates import bind_group, uniform_buffer
 from ..gpu.textures import as_argument_error, begin_drawing, check_encoder, check_owner, host_view
-from ..mlp.functions import Network
-from .host_frames import Inputs, Textures, check_same_size, input_views, one_per_target
-from .signature import Parameter, ParameterRange, to_ts
+from .checkpoint import Checkpoint
+from .function import ShaderFunction
+from .host_frames import Inputs, SourceViews, Textures, check_same_size, input_views, one_per_target
+from .metrics import Metrics
+from .model import Model
+from .scoring import Scorer
+from .signature import Parameter
 
 _DEPTH_FORMATS = [name for name in wgpu.TextureFormat if name.startswith("depth")]
 
 
 class Drawable(Resource):
-    """A network on a device, with a pipeline for each kind of target it has been drawn into."""
+    """A function on a device, with a pipeline for each kind of target it has been drawn into."""
 
-    def __init__(
-        self,
-        device: wgpu.GPUDevice,
-        network: Network,
-        ranges: Sequence[ParameterRange],
-        color_space: str,
-    ) -> None:
-        super().__init__(device, color_space)
-        self._network = network
-        self._ranges = ranges
+    def __init__(self, device: wgpu.GPUDevice, function: ShaderFunction) -> None:
+        super().__init__(device, function.signature.color_space)
+        self._function, self._signature = function, function.signature
 
     @property
     def parameter_range(self) -> tuple[Any, ...]:
         """The values that the model covers, in the source's units: a pair for each parameter."""
-        pairs = tuple(map(tuple, self._ranges))
+        pairs = tuple(map(tuple, self._signature.parameters))
         return pairs if len(pairs) > 1 else pairs[0]
 
     def evaluate(
@@ -57,16 +54,16 @@ class Drawable(Resource):
         """
         self._check_open()
         check_encoder(self._device, encoder)
-        model = self._network.model
+        signature = self._signature
         targets = [
             host_view(self._device, "output", given, "RENDER_ATTACHMENT")
-            for given in one_per_target("output", model, output)
+            for given in one_per_target("output", signature, output)
         ]
-        ts = to_ts(self._ranges, parameter, out_of_range)
-        views = input_views(self._device, model, inputs)
+        ts = self._signature.to_ts(parameter, out_of_range)
+        views = input_views(self._device, signature, inputs)
         check_same_size([*targets, *views])
         stated = (
-            [None] * len(targets) if format is None else one_per_target("format", model, format)
+            [None] * len(targets) if format is None else one_per_target("format", signature, format)
         )
         formats = list(map(view_format, targets, stated))
         pipeline = self._pipeline(formats, sample_count=targets[0].texture.sample_count)
@@ -97,16 +94,16 @@ class Drawable(Resource):
         self._check_open()
         checks.instance("render_pass", render_pass, wgpu.GPURenderPassEncoder)
         check_owner(self._device, "render_pass", render_pass)
-        ts = to_ts(self._ranges, parameter, out_of_range)
-        formats = one_per_target("format", self._network.model, format)
-        views = input_views(self._device, self._network.model, inputs)
+        ts = self._signature.to_ts(parameter, out_of_range)
+        formats = one_per_target("format", self._signature, format)
+        views = input_views(self._device, self._signature, inputs)
         pipeline = self._pipeline(formats, depth_format, depth_compare, sample_count, blend)
         group = self._group(pipeline, ts, views)
         with as_argument_error("render_pass"):
             record_draw(render_pass, pipeline, group)
 
     def _weight_bindings(self) -> Sequence[Any]:
-        """What the network's code expects in group 0, from binding 1 on."""
+        """What the function's code expects in group 0, from binding 1 on."""
         return ()
 
     def _group(
@@ -143,7 +140,7 @@ class Drawable(Resource):
                 "depth_compare": depth_compare,
             }
         samples = checks.integer("sample_count", sample_count, 1, 16)
-        code = self._network.render(
+        code = self._function.render(
             "common/draw.wgsl",
             depth=0.0 if depth_compare.startswith("greater") else 1.0,
             decode_srgb=[self._color_space == "srgb" and f.endswith("-srgb") for f in formats],
@@ -159,6 +156,20 @@ class Drawable(Resource):
                 multisample={"count": samples},
             )
         return self._pipelines[key]
+
+
+def frame_scorer(
+    drawable: Drawable, terms: Checkpoint[Model]
+) -> Callable[[wgpu.GPUTexture, float], Metrics]:
+    """Scores against a source's frame. The checkpoint says which pixels count."""
+    scorer = Scorer(drawable._device, drawable._function, terms.alpha)
+
+    def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:
+        views, ts = SourceViews([frame.create_view()]), drawable._signature.to_ts(parameter)
+        bindings = drawable._weight_bindings()
+        return scorer.score(views, parameter, ts, terms.holdout, terms.size, bindings)
+
+    return score
 
 
 def check_color_format(format: str) -> None:

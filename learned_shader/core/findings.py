@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
 from ..base.checks import Size
+from ..gpu.offscreen import submit
 from ..gpu.textures import blank_frame, read_texture, record_upload
 from . import preconditioner
 from .learner import Learner
 from .metrics import Metrics
+from .model import Layout
 from .optimizer import Snapshot
-from .preconditioner import Layout
 from .recipes import RECIPES
 
 BETAS = RECIPES["tuned"].betas
@@ -102,12 +103,6 @@ def whole_runs(trainer: Learner, train: Callable[[int], None], steps: int) -> It
 
 def snapshot(trainer: Learner) -> Snapshot:
     return trainer._kernels.state.snapshot()
-
-
-def submit(device: wgpu.GPUDevice, record: Callable[[wgpu.GPUCommandEncoder], None]) -> None:
-    encoder = device.create_command_encoder()
-    record(encoder)
-    device.queue.submit([encoder.finish()])
 
 
 def drawn(

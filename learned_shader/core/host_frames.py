@@ -11,7 +11,7 @@ import wgpu
 from ..base import checks
 from ..base.errors import ArgumentError
 from ..gpu.textures import Texture, host_view
-from ..mlp.model import Model
+from .signature import Signature
 
 Textures: TypeAlias = Texture | Sequence[Texture]
 Inputs: TypeAlias = Mapping[str, Texture] | None
@@ -30,20 +30,20 @@ class SourceViews(NamedTuple):
 
 def source_views(
     device: wgpu.GPUDevice,
-    model: Model,
-    color_space: str,
+    signature: Signature,
     texture: Textures,
     inputs: Inputs,
     name: str = "texture",
 ) -> SourceViews:
     targets = [
-        readable_view(device, name, given, min(4, model.outputs - 4 * number))
-        for number, given in enumerate(one_per_target(name, model, texture))
+        readable_view(device, name, given, min(4, signature.outputs - 4 * number))
+        for number, given in enumerate(one_per_target(name, signature, texture))
     ]
     checks.size(name, *targets[0].size[:2])
-    views = [*targets, *input_views(device, model, inputs)]
+    views = [*targets, *input_views(device, signature, inputs)]
     check_same_size(views)
-    encoded = (color_space == "srgb" and view.texture.format.endswith("-srgb") for view in targets)
+    is_srgb = signature.color_space == "srgb"
+    encoded = (is_srgb and view.texture.format.endswith("-srgb") for view in targets)
     return SourceViews(views, sum(flag << number for number, flag in enumerate(encoded)))
 
 
@@ -56,8 +56,11 @@ def identity(texture: Textures, inputs: Inputs) -> tuple[Sequence[Any], Hashable
     return (*textures, *inputs.values()), tuple(inputs)
 
 
-def input_views(device: wgpu.GPUDevice, model: Model, inputs: Inputs) -> list[wgpu.GPUTextureView]:
-    given, wanted = {} if inputs is None else inputs, dict(model.inputs)
+def input_views(
+    device: wgpu.GPUDevice, signature: Signature, inputs: Inputs
+) -> list[wgpu.GPUTextureView]:
+    given = {} if inputs is None else inputs
+    wanted = {each.name: each.channels for each in signature.inputs}
     checks.instance("inputs", given, Mapping)
     if set(given) != set(wanted):
         raise ArgumentError(
@@ -69,13 +72,13 @@ def input_views(device: wgpu.GPUDevice, model: Model, inputs: Inputs) -> list[wg
     ]
 
 
-def one_per_target(name: str, model: Model, given: Any) -> Sequence[Any]:
+def one_per_target(name: str, signature: Signature, given: Any) -> Sequence[Any]:
     """A target is a texture, and so holds four of the model's outputs."""
     items = given if isinstance(given, list | tuple) else [given]
-    if len(items) != model.targets:
+    if len(items) != signature.targets:
         raise ArgumentError(
-            f"This model has {model.outputs} outputs, four to a texture, "
-            f"so {name} must list {model.targets}, not {len(items)}."
+            f"This model has {signature.outputs} outputs, four to a texture, "
+            f"so {name} must list {signature.targets}, not {len(items)}."
         )
     return items
 

@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import math
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import replace
 from types import EllipsisType
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, Self
 
 import wgpu
 
 from ..base import checks
-from ..base.arrays import Floats
-from ..base.errors import LearnedShaderError
+from ..base.arrays import to_half
+from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.files import PathLike, as_path
-from ..conv.checkpoint import FilterCheckpoint
 from ..gpu.resource import Resource
-from ..mlp.options import RunOptions
-from .checkpoint import UNKNOWN_DIGEST, Stored
-from .directory import RESUME, write_files
+from .checkpoint import UNKNOWN_DIGEST, Checkpoint
+from .directory import RESUME, SavedFiles, write_files
+from .kinds import kind_named
 from .metrics import Metrics, Report
+from .model import Model
 from .optimizer import NO_LOSS, Optimizer, Snapshot
-from .reading import Checkpoint, source_facts
-from .resume import resume_file
+from .reading import read_checkpoint
+from .resume import read_resume, resume_file
+from .run_options import RunOptions
 from .scoring import NoValidPixelError
 
 
@@ -38,6 +39,37 @@ class _Kernels(Protocol):
 
 
 class Learner(Resource, ABC):
+    @abstractmethod
+    def _build(self, device: wgpu.GPUDevice, options: Any) -> None:
+        """All of `__init__` that follows from the options. It calls `_begin`."""
+
+    @classmethod
+    def _restored(cls, device: wgpu.GPUDevice, options: RunOptions, snapshot: Snapshot) -> Self:
+        checks.instance("device", device, wgpu.GPUDevice)
+        trainer = cls.__new__(cls)
+        trainer._build(device, options)
+        trainer._restore(snapshot)
+        return trainer
+
+    @classmethod
+    def _resumed(
+        cls,
+        device: wgpu.GPUDevice,
+        directory: PathLike,
+        kind: str,
+        total_steps: int | EllipsisType | None,
+    ) -> Self:
+        """It also remembers what the checkpoint says of its source."""
+        files = SavedFiles(directory, to_resume=True)
+        checkpoint = read_checkpoint(files, kind)
+        options, snapshot = read_resume(files, checkpoint)
+        if total_steps is not ...:
+            options = replace(options, total_steps=total_steps)
+        trainer = cls._restored(device, options, snapshot)
+        trainer._source_digest = checkpoint.metadata.get("sourceShaderDigest") or UNKNOWN_DIGEST
+        trainer._fixed_state = checkpoint.metadata.get("fixedState") or trainer._fixed_state
+        return trainer
+
     def _begin(self, options: RunOptions, kernels: _Kernels) -> None:
         self._options, self._kernels = options, kernels
         self._steps = 0
@@ -114,36 +146,13 @@ class Learner(Resource, ABC):
         self._steps = snapshot.progress.steps
         self._measured = None
 
-    @abstractmethod
-    def _checkpoint(self, weights: Floats) -> Checkpoint | FilterCheckpoint: ...
+    def _published(self) -> Checkpoint[Any]:
+        self._check_open()
+        return Checkpoint(self._options.model, to_half(self._kernels.state.published_weights()))
 
 
-AnyLearner = TypeVar("AnyLearner", bound=Learner)
-
-
-def restored_trainer(
-    kind: Callable[..., AnyLearner], device: wgpu.GPUDevice, options: RunOptions, snapshot: Snapshot
-) -> AnyLearner:
-    trainer = kind(device, **vars(options))
-    trainer._restore(snapshot)
-    return trainer
-
-
-def resumed_trainer(
-    kind: Callable[..., AnyLearner],
-    device: wgpu.GPUDevice,
-    checkpoint: Stored,
-    state: tuple[RunOptions, Snapshot],
-    total_steps: int | EllipsisType | None,
-) -> AnyLearner:
-    """It also remembers what the checkpoint says of its source."""
-    options, snapshot = state
-    if total_steps is not ...:
-        options = replace(options, total_steps=total_steps)
-    trainer = restored_trainer(kind, device, options, snapshot)
-    trainer._source_digest = checkpoint.facts.get("sourceShaderDigest") or UNKNOWN_DIGEST
-    trainer._fixed_state = checkpoint.facts.get("fixedState") or trainer._fixed_state
-    return trainer
+def restored_trainer(device: wgpu.GPUDevice, options: RunOptions, snapshot: Snapshot) -> Learner:
+    return kind_named(options.model.kind).trainer._restored(device, options, snapshot)
 
 
 def checkpoint_files(
@@ -156,9 +165,9 @@ def checkpoint_files(
 
 def described_checkpoint(
     trainer: Learner, source_digest: str, fixed_state: str, report: Report | None = None
-) -> tuple[Checkpoint | FilterCheckpoint, Snapshot]:
+) -> tuple[Checkpoint[Model], Snapshot]:
     """The published weights with all that is known of them, and the state that they come from."""
-    facts = source_facts(source_digest, fixed_state)
+    metadata = _source_metadata(source_digest, fixed_state)
     options, snapshot = trainer._options, trainer._kernels.state.snapshot()
     progress = snapshot.progress
     if progress.steps == 0:
@@ -171,7 +180,7 @@ def described_checkpoint(
     if report is None and trainer._measured and trainer._measured[0] == progress.steps:
         report = Report.of([trainer._measured[1]])
 
-    facts |= {
+    metadata |= {
         "steps": progress.steps,
         "seed": options.seed,
         "batchSize": options.batch_size,
@@ -179,10 +188,23 @@ def described_checkpoint(
         "validation": report.describe() if report else "not measured",
         "size": list(progress.size),
     }
-    if not options.holdout:
-        facts["holdout"] = False
-    if options.alpha == "ignore":
-        facts["alpha"] = options.alpha
+    metadata |= options.metadata()
     if report:
-        facts["metrics"] = report.as_json()
-    return replace(trainer._checkpoint(snapshot.average), facts=facts), snapshot
+        metadata["metrics"] = report.as_json()
+    return Checkpoint(options.model, to_half(snapshot.average), metadata), snapshot
+
+
+def _source_metadata(source_digest: object, fixed_state: object) -> dict[str, Any]:
+    """The keys that say what was learned."""
+    if not isinstance(source_digest, str) or not re.fullmatch("[0-9a-f]{64}", source_digest):
+        raise ArgumentError(
+            "source_digest must be 64 lower-case hex digits, as from "
+            f"hashlib.sha256(shader_bytes).hexdigest(); not {source_digest!r}."
+        )
+    if not isinstance(fixed_state, str) or not fixed_state.strip():
+        raise ArgumentError(f"fixed_state must say what was held constant, not {fixed_state!r}.")
+    return {
+        "sourceKind": "captured-module",
+        "sourceShaderDigest": source_digest,
+        "fixedState": fixed_state,
+    }

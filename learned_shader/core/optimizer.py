@@ -16,9 +16,10 @@ from ..gpu.recording import Dispatch
 from ..gpu.storage import StorageArray
 from ..gpu.templates import bind_group
 from ..gpu.tuning import Tuning
-from ..mlp import reference
 from . import preconditioner
-from .preconditioner import Layout, plain_bases
+from .adam import EPSILON, GRADIENT_LIMIT
+from .model import Layout
+from .preconditioner import plain_bases
 from .recipes import BUCKETS, Recipe, Schedule
 
 # The struct in wgsl/optimizer/state.wgsl.
@@ -110,8 +111,8 @@ def adam_values(
         "used_columns": sorted({column for block in blocks for column in block.columns}),
         "optimizer_parts": _PARTS,
         "no_loss": NO_LOSS,
-        "gradient_limit": reference.GRADIENT_LIMIT,
-        "epsilon": reference.EPSILON,
+        "gradient_limit": GRADIENT_LIMIT,
+        "epsilon": EPSILON,
     }
 
 

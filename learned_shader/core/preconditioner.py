@@ -14,11 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Floats
-from ..conv.chain import Chain
-from ..mlp import reference
-from ..mlp.model import Model
-
-Layout = Model | Chain  # each has layers that are matrices in one flat vector
+from .adam import adam_direction, limited
+from .model import Layout
 
 _WIDTH = 32  # the most columns that share a basis, which bounds the cost for wide layers
 SIDE = _WIDTH + 1  # and the bias
@@ -82,11 +79,11 @@ def step(
     rate: float,
     betas: tuple[float, float],
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """The first four arrays after step `number`, counted from 0. Grids are left as they are."""
+    """The first four arrays after step `number`, counted from 0. Only the layers change."""
     bases, parameters, second_moment = (
         np.array(given, np.float64) for given in (bases, parameters, second_moment)
     )
-    gradient = reference.limited(gradient)
+    gradient = limited(gradient)
     first_moment = betas[0] * first_moment + (1 - betas[0]) * gradient
     for block, basis in zip(blocks(model), bases, strict=True):
         at, own = block.indices, np.ix_(block.columns, block.columns)
@@ -95,7 +92,7 @@ def step(
         along = moments @ directions.T
         squares = (gradient[at] @ directions.T) ** 2
         second_moment[at] = betas[1] * second_moment[at] + (1 - betas[1]) * squares
-        steps = reference.adam_direction(along, second_moment[at], number, betas)
+        steps = adam_direction(along, second_moment[at], number, betas)
         parameters[at] -= rate * steps.clip(-STEP_LIMIT, STEP_LIMIT) @ directions
 
         if (number + 1) % PERIOD == 0:

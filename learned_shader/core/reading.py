@@ -1,132 +1,86 @@
-"""A checkpoint's two files: `weights.f16` and `weights.json`."""
+"""Opens a checkpoint's two files, `weights.f16` and `weights.json`, and checks them."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ..base import checks
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.files import PathLike, explained
-from ..conv.checkpoint import FilterCheckpoint
-from ..conv.model import FilterModel
-from ..mlp.checkpoint import layout, read_model
-from ..mlp.model import Model
-from .checkpoint import Stored
+from .checkpoint import Checkpoint
 from .directory import METADATA, WEIGHTS, SavedFiles
-from .signature import DEFAULT_RANGE, STILL, ParameterRange, checked_ranges
+from .kinds import KINDS, NETWORK, Kind, kind_named
+from .model import Model
+
+NEWEST_SCHEMA = 2
 
 
-@dataclass(frozen=True)
-class Checkpoint(Stored):
-    model: Model
-    weights: Floats
-    parameter_range: ParameterRange = DEFAULT_RANGE
-    color_space: str = "linear"
-    facts: Mapping[str, Any] = field(default_factory=dict)
-    later_ranges: tuple[ParameterRange, ...] = ()  # of the parameters after the first
-
-    @property
-    def ranges(self) -> tuple[ParameterRange, ...]:
-        return (self.parameter_range, *self.later_ranges)
-
-    @property
-    def alpha(self) -> str:
-        return "learn" if self.model.alpha else super().alpha
-
-    def metadata(self) -> dict[str, Any]:
-        return {
-            **layout(self.model),
-            "sha256": self.sha256,
-            "parameterRange": list(
-                map(list, self.ranges) if self.later_ranges else self.parameter_range
-            ),
-            **({"still": True} if self.parameter_range.still else {}),
-            "colorSpace": self.color_space,
-            **self.facts,
-        }
-
-
-def source_facts(source_digest: object, fixed_state: object) -> dict[str, Any]:
-    """The keys that say what was learned."""
-    if not isinstance(source_digest, str) or not re.fullmatch("[0-9a-f]{64}", source_digest):
-        raise ArgumentError(
-            "source_digest must be 64 lower-case hex digits, as from "
-            f"hashlib.sha256(shader_bytes).hexdigest(); not {source_digest!r}."
-        )
-    if not isinstance(fixed_state, str) or not fixed_state.strip():
-        raise ArgumentError(f"fixed_state must say what was held constant, not {fixed_state!r}.")
-    return {
-        "sourceKind": "captured-module",
-        "sourceShaderDigest": source_digest,
-        "fixedState": fixed_state,
-    }
-
-
-def read_checkpoint(saved: PathLike | SavedFiles) -> Checkpoint:
-    checkpoint = read_either(files := _files_of(saved))
-    if isinstance(checkpoint, FilterCheckpoint):
-        raise LearnedShaderError(
-            f"{files.directory} holds a filter, which needs an input. Use `learned-shader "
-            "filter`, or in Python LearnedFilter and FilterTrainer."
-        )
-    return checkpoint
-
-
-def read_filter(saved: PathLike | SavedFiles) -> FilterCheckpoint:
-    checkpoint = read_either(files := _files_of(saved))
-    if isinstance(checkpoint, Checkpoint):
-        raise LearnedShaderError(
-            f"{files.directory} holds a learned shader, not a filter. Use `learned-shader train` "
-            "and `render`, or in Python LearnedShader and Trainer."
-        )
-    return checkpoint
-
-
-def read_either(saved: PathLike | SavedFiles) -> Checkpoint | FilterCheckpoint:
-    files = _files_of(saved)
-    path, metadata = files.directory, _read_metadata(files)
+def read_checkpoint(saved: PathLike | SavedFiles, kind: str | None = None) -> Checkpoint[Any]:
+    """If `kind` is given, a model of any other is refused."""
+    files = saved if isinstance(saved, SavedFiles) else SavedFiles(saved)
+    path, document = files.directory, _read_metadata(files)
     try:
-        model = read_model(metadata)
-        weights = _read_weights(files, metadata, model)
-        color_space = _pop_color_space(metadata, "colorSpace", "linear")
-        if isinstance(model, FilterModel):
-            given = _pop_color_space(metadata, "inputColorSpace", color_space)
-            return FilterCheckpoint(model, weights, color_space, given, _facts(metadata, model))
-        limits = metadata.pop("parameterRange", DEFAULT_RANGE)
-        ranges = checked_ranges(() if limits is None else limits, "parameterRange")
-        if len(ranges) != model.parameters:
-            raise LearnedShaderError(f'"parameterRange" must have {model.parameters} ranges.')
-        return Checkpoint(
-            model,
-            weights,
-            STILL if metadata.get("still") is True else ranges[0],
-            color_space,
-            _facts(metadata, model),
-            ranges[1:],
-        )
+        model = _read_model(document)
+        found = kind_named(model.kind)
+        derived = (*found.layout(model), *found.ranges(model), "sha256", "still")
+        metadata = {key: value for key, value in document.items() if key not in derived}
+        checkpoint = Checkpoint(model, _read_weights(files, document, model), metadata)
     except LearnedShaderError as error:
         raise LearnedShaderError(f"Cannot open the checkpoint in {path}. {error}") from None
+    if kind not in (None, found.name):
+        raise LearnedShaderError(f"{path} holds {found.misuse}")
+    return checkpoint
 
 
-def _files_of(saved: PathLike | SavedFiles) -> SavedFiles:
-    return saved if isinstance(saved, SavedFiles) else SavedFiles(saved)
+def _read_model(document: dict[str, Any]) -> Model:
+    try:
+        kind = _kind_of(document)
+        model = kind.read(document)
+        # All that can be derived is, and has to agree. So no convention can be silently misread.
+        for key, expected in kind.layout(model).items():
+            if not _covers(document[key], expected):
+                raise LearnedShaderError(f'"{key}" must be {expected}, not {document[key]!r}.')
+    except KeyError as error:
+        raise LearnedShaderError(f'{METADATA} lacks the key "{error.args[0]}".') from None
+    except ArgumentError:
+        raise
+    except (OverflowError, TypeError, ValueError) as error:
+        raise LearnedShaderError(f"{METADATA} describes its model wrongly: {error}.") from None
+    return model
 
 
-def _pop_color_space(metadata: dict[str, Any], key: str, default: str) -> str:
-    return checks.choice(key, metadata.pop(key, default), checks.COLOR_SPACES)
+def _kind_of(document: Mapping[str, Any]) -> Kind:
+    schema = document.get("schema")
+    if isinstance(schema, int) and schema > NEWEST_SCHEMA:
+        raise LearnedShaderError(
+            f"It has schema {schema}, from a newer version; this one reads up to schema "
+            f"{NEWEST_SCHEMA}. Upgrade learned-shader."
+        )
+    if schema != 2:
+        return kind_named(NETWORK)
+    name = document["kind"]
+    kind = kind_named(name) if name in list(KINDS) else None
+    unknown = [e for e in document["requires"] if e not in kind.capabilities] if kind else [name]
+    if unknown or not kind:
+        raise LearnedShaderError(
+            f"It needs {unknown[0]!r}, which this version does not know. Upgrade learned-shader."
+        )
+    return kind
 
 
-def _facts(metadata: Mapping[str, Any], model: Model | FilterModel) -> dict[str, Any]:
-    structure = (*layout(model), "sha256", "still")
-    return {key: value for key, value in metadata.items() if key not in structure}
+def _covers(given: Any, expected: Any) -> bool:
+    """Equal, but for keys that this version does not know."""
+    if isinstance(expected, dict):
+        return isinstance(given, dict) and all(_covers(given[k], v) for k, v in expected.items())
+    if isinstance(expected, list):
+        same_length = isinstance(given, list) and len(given) == len(expected)
+        return same_length and all(map(_covers, given, expected))
+    return bool(given == expected) and not isinstance(given, bool)
 
 
 def _read_metadata(files: SavedFiles) -> dict[str, Any]:
@@ -150,9 +104,7 @@ def _read_metadata(files: SavedFiles) -> dict[str, Any]:
     return metadata
 
 
-def _read_weights(
-    files: SavedFiles, metadata: Mapping[str, Any], model: Model | FilterModel
-) -> Floats:
+def _read_weights(files: SavedFiles, metadata: Mapping[str, Any], model: Model) -> Floats:
     if "sha256" not in metadata:
         raise LearnedShaderError(f'{METADATA} lacks the key "sha256".')
     data = files.get(WEIGHTS)

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..mlp.model import Model
-from ..mlp.reference import hash32
-
 BUCKETS = 64
 
 
@@ -33,16 +30,8 @@ class Recipe:
     tries: int  # at finding a valid pixel, per sample
     preconditioned: bool  # see preconditioner.py
     output_gain: float  # on the last layer's first weights
-    # For a run of that many steps, or an open one.
-    schedule: Callable[[Model, int | None], Schedule]
-
-
-def _classic_schedule(model: Model, total_steps: int | None) -> Schedule:
-    return Schedule(0.001)
-
-
-def _tuned_schedule(model: Model, total_steps: int | None) -> Schedule:
-    return Schedule.tuned(0.03 if model.activation == "relu" else 0.01, total_steps)
+    # From the peak rate that suits the model, and the run's steps unless it is open-ended.
+    schedule: Callable[[float, int | None], Schedule]
 
 
 RECIPES = {
@@ -52,7 +41,7 @@ RECIPES = {
         tries=8,
         preconditioned=True,
         output_gain=0.1,
-        schedule=_tuned_schedule,
+        schedule=Schedule.tuned,
     ),
     "classic": Recipe(
         betas=(0.9, 0.999),
@@ -60,30 +49,6 @@ RECIPES = {
         tries=1,
         preconditioned=False,
         output_gain=1.0,
-        schedule=_classic_schedule,
+        schedule=lambda peak, total_steps: Schedule(0.001),
     ),
 }
-
-
-def bucket_size(model: Model) -> int:
-    """A large model would learn a small pool by heart."""
-    if model.grids:
-        return 16384
-    return 8192 if model.is_large else 4096
-
-
-def least_pool(model: Model) -> int:
-    """The samples that the pool must hold for training to go on through blank frames.
-
-    With no fresh ones, a model learns a smaller pool by heart and gets worse everywhere else.
-    """
-    return 32 * model.size
-
-
-def bucket_for(model: Model, t: float, step: int) -> int:
-    """Where the samples go of a call that starts at `step`."""
-    if model.inputs or model.parameters > 1:
-        # One number does not tell such frames apart, so each replaces a random earlier one.
-        return int(hash32(step % 2**32)[0]) % BUCKETS
-    # Buckets are centred on evenly spaced values that include both ends of the range.
-    return round((t + 1) / 2 * (BUCKETS - 1))

@@ -6,35 +6,30 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ..base import checks
 from ..base.errors import ArgumentError, LearnedShaderError
-from ..mlp.options import Options, RunOptions
-from ..mlp.state import record_fields
-from .checkpoint import Stored
+from .checkpoint import Checkpoint
 from .directory import RESUME, SavedFiles
+from .model import Model
 from .optimizer import Bucket, Progress, Snapshot
 from .preconditioner import plain_bases
-from .reading import Checkpoint
-from .recipes import BUCKETS, bucket_size
+from .recipes import BUCKETS
+from .run_options import RunOptions
 
 VERSION = 2  # 1 had no bases
 _TENSORS = ("weights", "first_moment", "second_moment", "average")
 
-AnyOptions = TypeVar("AnyOptions", bound=RunOptions)
 
-
-def resume_file(options: RunOptions, snapshot: Snapshot, checkpoint: Stored) -> bytes:
+def resume_file(options: RunOptions, snapshot: Snapshot, checkpoint: Checkpoint[Model]) -> bytes:
     header = {
         "version": VERSION,
         "sha256": checkpoint.sha256,
-        # The model, and whether it is of a still, are in weights.json.
-        "options": {key: value for key, value in vars(options).items() if key != "model"},
+        "options": options.saved(),
         "progress": asdict(snapshot.progress),
         "buckets": [[bucket.index, bucket.cursor] for bucket in snapshot.replay_pool],
     }
@@ -46,22 +41,11 @@ def resume_file(options: RunOptions, snapshot: Snapshot, checkpoint: Stored) -> 
     return file.getvalue()
 
 
-def read_resume(files: SavedFiles, checkpoint: Checkpoint) -> tuple[Options, Snapshot]:
-    model, is_still = checkpoint.model, checkpoint.parameter_range.still
-    settled: dict[str, Any] = {"model": model, **({"parameter_range": None} if is_still else {})}
-    bucket = bucket_size(model), len(record_fields(model))
-    return read_state(files, checkpoint, lambda saved: Options(**saved | settled), bucket)
-
-
-def read_state(
-    files: SavedFiles,
-    checkpoint: Stored,
-    options: Callable[[dict[str, Any]], AnyOptions],
-    bucket: tuple[int, int] = (0, 0),
-) -> tuple[AnyOptions, Snapshot]:
-    """`bucket` is the shape of a full one, if the model has a replay pool."""
+def read_resume(files: SavedFiles, checkpoint: Checkpoint[Model]) -> tuple[RunOptions, Snapshot]:
     directory, path = files.directory, files.directory / RESUME
-    numbers = len(_TENSORS) * checkpoint.model.size + BUCKETS * bucket[0] * bucket[1]
+    model, options = checkpoint.model, checkpoint.kind.options
+    bucket = options(model=model).bucket_shape
+    numbers = len(_TENSORS) * model.size + BUCKETS * bucket[0] * bucket[1]
     most_bytes = 2**20 + 4 * numbers
     data = files.get(RESUME)
     if data is None:
@@ -77,7 +61,8 @@ def read_state(
                 raise LearnedShaderError(f"{path} is from a newer version. Upgrade learned-shader.")
             if header["sha256"] != checkpoint.sha256:
                 raise LearnedShaderError(f"{path} belongs to other weights than those beside it.")
-            return options(header["options"]), _snapshot(header, arrays, checkpoint, *bucket)
+            saved = options.from_saved(model, dict(header["options"]))
+            return saved, _snapshot(header, arrays, model, *bucket)
     except _DAMAGE as error:
         raise LearnedShaderError(
             f"{path} is truncated or damaged ({error}). The weights can still be drawn."
@@ -99,7 +84,7 @@ _DAMAGE = (
 
 
 def _snapshot(
-    header: dict[str, Any], arrays: Any, checkpoint: Stored, size: int, fields: int
+    header: dict[str, Any], arrays: Any, model: Model, size: int, fields: int
 ) -> Snapshot:
     def array(name: str, *shape: int) -> Any:
         values = arrays[name]
@@ -125,8 +110,8 @@ def _snapshot(
         size=(width, height),
         saw_valid_sample=checks.flag("saw_valid_sample", saved["saw_valid_sample"]),
     )
-    tensors = {name: array(name, checkpoint.model.size) for name in _TENSORS}
-    bases = plain_bases(checkpoint.model)
+    tensors = {name: array(name, model.size) for name in _TENSORS}
+    bases = plain_bases(model)
     if header["version"] > 1:
         bases = array("bases", *bases.shape)
     return Snapshot(progress, replay_pool=tuple(buckets), bases=bases, **tensors)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..sources.media.clip import frame_at
-from .signature import ParameterRange
-from .source import Source
+from .signature import Axis
+from .source import Source, frame_at
 
 # Neither recipe trains on any of these. The benchmark scene's figures are published at 0.173.
 SHOWN_T = 0.173
@@ -14,14 +13,14 @@ _UNSEEN_T = (-0.79, -0.41, SHOWN_T, 0.57, 0.89)
 _MOST_HELD_OUT = 1 / 8  # of the range
 
 
-def unseen_parameters(parameter_range: ParameterRange) -> list[float]:
+def unseen_parameters(parameter_range: Axis) -> list[float]:
     return list(dict.fromkeys(map(parameter_range.from_t, _UNSEEN_T)))
 
 
 class HeldOutFrames:
     """An animation's frames at the unseen values, if it has so many that it can spare them."""
 
-    def __init__(self, source: Source, parameter_range: ParameterRange, holdout: bool) -> None:
+    def __init__(self, source: Source, parameter_range: Axis, holdout: bool) -> None:
         self._times, self._range = source.frame_times, parameter_range
         self._frames: set[int] = set()
         if holdout and self._times:

@@ -14,7 +14,7 @@ from ..base.checks import MAX_FLOAT32, Size
 from ..base.errors import LearnedShaderError
 from ..gpu.templates import bind_group, compute_pipeline, uniform_buffer
 from ..gpu.textures import as_argument_error
-from ..mlp.functions import Network
+from .function import ShaderFunction
 from .host_frames import SourceViews
 from .metrics import Metrics, parameter_text, pixel_errors, pooled
 from .signature import Parameter, parameter_values
@@ -43,12 +43,12 @@ class NoValidPixelError(LearnedShaderError):
 
 class Scorer:
     def __init__(
-        self, device: wgpu.GPUDevice, network: Network, alpha: str, in_tiles: bool = False
+        self, device: wgpu.GPUDevice, function: ShaderFunction, alpha: str, in_tiles: bool = False
     ) -> None:
         """`in_tiles` holds pixels out as filters do."""
         self._device = device
-        self._channels = network.model.colors
-        code = network.render(
+        self._channels = function.signature.colors
+        code = function.render(
             "common/score.wgsl",
             alpha=alpha,
             in_tiles=in_tiles,

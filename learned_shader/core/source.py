@@ -3,32 +3,48 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import wgpu
 
 from ..base.checks import Size
 from ..base.errors import ArgumentError
-from .signature import DEFAULT_RANGE, ParameterRange
+from .options import OPTIONS, Given, Group, in_groups
+from .signature import DEFAULT_RANGE, PARAMETER, Axis, Signature
+
+# A value for each of a source's axes, by name.
+Values = Mapping[str, float]
+
+# A time that was added up, or held in float32, may fall short of a frame's start by this share.
+_SLACK = 2**-22
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What `--channel` and `--uniform` give a Shadertoy shader, and how a shader will be drawn."""
+    """The source options that were given, and how the source will be drawn."""
 
-    channels: Mapping[int, Path] = field(default_factory=dict)
-    uniforms: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    options: Given = field(default_factory=dict)
     # Where these are not the source's defaults, so that the probe can try the same.
     size: Size | None = None
     parameters: Sequence[float] | None = None  # the values, or the ends of their range
 
-    def refuse_for(self, subject: str) -> None:
-        if self.channels or self.uniforms:
-            raise ArgumentError(
-                f"--channel and --uniform are for Shadertoy shaders, and {subject} is not one."
-            )
+    @classmethod
+    def of(cls, given: Given) -> Settings:
+        options = {name: value for name, value in in_groups(given, Group.SOURCE).items() if value}
+        return cls(options, given.get("size"), given.get("parameter_range"))
+
+    def __getitem__(self, name: str) -> Any:
+        return self.options.get(name, OPTIONS[name].default)
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that the options name."""
+        named = self.options.items()
+        return [path for name, value in named for path in OPTIONS[name].type.files(value)]
 
 
 class Source(ABC):
@@ -37,7 +53,8 @@ class Source(ABC):
     fixed_state: str
     color_space = "linear"
     default_size: Size = (960, 540)
-    default_range: ParameterRange = DEFAULT_RANGE
+    default_range: Axis = DEFAULT_RANGE
+    other_axes: tuple[Axis, ...] = ()  # any values that it takes beside the parameter
     continuous = False  # it has values between pixel centres, and so honours `jitter`
     timed = False  # it draws in a pass, and so honours `timestamp_writes`
     stored = False  # its frames come from files, so it has no drawing time to save
@@ -46,13 +63,39 @@ class Source(ABC):
     frame_times: Sequence[float] = ()
     warnings: Sequence[str] = ()  # for the commands to pass on
 
-    @abstractmethod
+    @property
+    def signature(self) -> Signature:
+        return Signature((self.default_range, *self.other_axes), color_space=self.color_space)
+
     def render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
+        values: float | Values,
         jitter: tuple[float, float] = (0.0, 0.0),
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
-        """Records commands that fill `frame`, which comes from `create_frame`."""
+        """Records commands that fill `frame`, which comes from `create_frame`.
+
+        A bare number is the parameter. An axis that is not named is at the middle of its range.
+        """
+        middles = {axis.name: axis.from_t(0) for axis in (self.default_range, *self.other_axes)}
+        named = values if isinstance(values, Mapping) else {PARAMETER: values}
+        for name in named.keys() - middles.keys():
+            raise ArgumentError(f"{self.name} takes {', '.join(middles)}; not {name!r}.")
+        self._render(encoder, frame, {**middles, **named}, jitter, timestamp_writes)
+
+    @abstractmethod
+    def _render(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        values: Values,
+        jitter: tuple[float, float],
+        timestamp_writes: dict[str, object] | None,
+    ) -> None: ...
+
+
+def frame_at(times: Sequence[float], parameter: float) -> int:
+    """The frame that is showing. Before the start that is the first, and after the end the last."""
+    return max(bisect_right(times, parameter * (1 + _SLACK)) - 1, 0)

@@ -5,14 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from ..base.checks import Size
-from ..mlp.options import Options
 from .recipes import BUCKETS
 
-_CLASSIC_STEPS = 8
 _CLASSIC_FRAMES = 13
 # A long run renders one more frame for each this many samples.
-_SAMPLES_PER_FRAME = 2**19
+SAMPLES_PER_FRAME = 2**19
 # The R2 sequence's increments: successive multiples spread evenly over a square.
 _R2 = (0.7548776662466927, 0.5698402909980532)
 
@@ -39,19 +36,8 @@ def frames_to_keep(recipe: str) -> int:
     return _CLASSIC_FRAMES if recipe == "classic" else 1
 
 
-def steps_per_frame(options: Options, total_steps: int, size: Size) -> int:
-    """The source often costs more than training does, so `tuned` renders few frames."""
-    if options.recipe == "classic":
-        return _CLASSIC_STEPS
-    per_frame = _SAMPLES_PER_FRAME
-    if options.model.is_large:
-        # A larger model gains a decibel from fresher frames. Small ones are cheap enough for that.
-        per_frame = max(_SAMPLES_PER_FRAME // 16, size[0] * size[1] // 4)
-    return shared_steps(total_steps, options.batch_size, per_frame)
-
-
 def shared_steps(
-    total_steps: int, samples_per_step: int, per_frame: int = _SAMPLES_PER_FRAME
+    total_steps: int, samples_per_step: int, per_frame: int = SAMPLES_PER_FRAME
 ) -> int:
     """Each frame's share of the steps, with at least one sweep of frames."""
     frames = max(BUCKETS, math.ceil(total_steps * samples_per_step / per_frame))

@@ -1,108 +1,191 @@
-"""A model's features and outputs as shader expressions.
-
-The text is valid in WGSL, GLSL and HLSL. Features are valid for scalars and for vectors.
-"""
+"""Fixed features: the axes themselves, and sines and cosines of them."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from ..mlp.model import LOG_GAIN, LOG_KNEE, LOG_LIMIT, Model
+import numpy as np
 
-_PI, _HALF_PI = f"{math.pi:.8f}", f"{math.pi / 2:.8f}"
+from ..base import checks
+from ..base.arrays import Floats
+from ..codegen.expressions import PI, nearest_zero
+from ..codegen.program import Let
+from ..core.signature import PARAMETER_FIELDS
+from .domain import Domain
+from .encoding import Code, Encoding, Keys
+
+_DEFAULT_BANDS = 2  # where the default features do not apply
+_SAVED_KINDS = ("linear", "one", "sin", "cos")
+
 _Multiples = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Encoding:
-    """Named values in the order to define them, then one expression per feature."""
+class Feature:
+    """One input of the first layer, as a function of the model's axes."""
 
-    definitions: tuple[tuple[str, str], ...]
-    features: tuple[str, ...]
-    # The axes that are not among the fields, in terms of those.
-    axes: tuple[tuple[str, str], ...]
+    kind: Literal["linear", "zero", "one", "sin", "cos"]
+    # The argument is the dot product of these with the axes, times pi for sin and cos.
+    multiples: tuple[int, ...] = (0, 0, 0)
 
 
-def shader_encoding(model: Model) -> Encoding:
-    """Takes one sine and one cosine per axis, and gets the next few by angle identities."""
-    definitions: dict[str, str] = {}
-    axes = model.axes
+DEFAULT_FEATURES = (
+    Feature("linear", (1, 0, 0)),
+    Feature("linear", (0, 1, 0)),
+    Feature("linear", (0, 0, 1)),
+    Feature("one"),
+    Feature("sin", (1, 0, 0)),
+    Feature("cos", (1, 0, 0)),
+    Feature("sin", (0, 1, 0)),
+    Feature("cos", (0, 1, 0)),
+    Feature("sin", (0, 0, 1)),
+    Feature("cos", (0, 0, 1)),
+    Feature("sin", (1, 1, 0)),
+    Feature("cos", (1, -1, 0)),
+    Feature("sin", (2, 0, 0)),
+    Feature("sin", (0, 2, 0)),
+    Feature("cos", (2, 0, 0)),
+    Feature("cos", (0, 2, 0)),
+)
 
-    def wave(kind: str, multiples: _Multiples) -> str:
-        name = f"{kind}_{_angle_name(axes, multiples)}"
-        if name not in definitions:
-            expression = expand(kind, multiples)
-            definitions[name] = expression
-        return name
 
-    def expand(kind: str, multiples: _Multiples) -> str:
-        # Identities would multiply a GPU's error in the first sine by the frequency.
-        if sum(map(abs, multiples)) != 2:
-            terms = _combination(axes, multiples)
-            if terms in axes and not terms.startswith("input"):
-                return f"{kind}({_PI} * {terms})"
-            angle = f"angle_{_angle_name(axes, multiples)}"
-            definitions.setdefault(angle, f"{_PI} * {_nearest_zero(f'({terms})', 2)}")
-            return f"{kind}({angle})"
-        last = max(axis for axis, multiple in enumerate(multiples) if multiple)
-        sign = 1 if multiples[last] > 0 else -1
-        unit = tuple(int(axis == last) for axis in range(len(multiples)))
-        rest = tuple(multiple - sign * one for multiple, one in zip(multiples, unit, strict=True))
-        other, sign = ("cos", sign) if kind == "sin" else ("sin", -sign)
-        return (
-            f"{wave(kind, rest)} * {wave('cos', unit)} {'+' if sign > 0 else '-'} "
-            f"{wave(other, rest)} * {wave('sin', unit)}"
+@dataclass(frozen=True)
+class Fourier(Encoding):
+    keys = ("bands",)
+
+    features: tuple[Feature, ...] = DEFAULT_FEATURES
+
+    @classmethod
+    def from_keys(cls, keys: Keys, domain: Domain) -> Fourier:
+        # A ramp along an axis that repeats would jump where the ends meet.
+        repeats = [axis in domain.repeating for axis in domain.axes]
+        kept = tuple(
+            feature
+            for feature in _features(domain, keys.get("bands"))
+            if feature.kind != "linear" or not np.any(np.multiply(feature.multiples, repeats))
+        )
+        return cls(kept or (Feature("one", (0,) * len(repeats)),))
+
+    @classmethod
+    def read(cls, entry: Keys, domain: Domain) -> Fourier:
+        features = tuple(
+            Feature(
+                checks.choice("A feature's kind", each["kind"], _SAVED_KINDS),  # type: ignore[arg-type]
+                tuple(checks.integer("A multiple", n, -(2**16), 2**16) for n in each["multiples"]),
+            )
+            for each in entry["features"]
+        )
+        if not features:
+            raise ValueError("it has no features")
+        for each in features:
+            is_constant = not any(each.multiples)
+            if len(each.multiples) != len(domain.axes) or is_constant != (each.kind == "one"):
+                raise ValueError(
+                    f"a {each.kind} feature cannot have the multiples {each.multiples}"
+                )
+        return cls(features)
+
+    def entry(self, domain: Domain) -> dict[str, Any]:
+        return {
+            "features": [{"kind": f.kind, "multiples": list(f.multiples)} for f in self.features]
+        }
+
+    @property
+    def width(self) -> int:
+        return len(self.features)
+
+    @property
+    def unused(self) -> Sequence[bool]:
+        return [feature.kind == "zero" for feature in self.features]
+
+    def without(self, axis: int) -> Fourier:
+        return Fourier(
+            tuple(replace(f, kind="zero") if f.multiples[axis] else f for f in self.features)
         )
 
-    features = []
-    for feature in model.features:
-        if feature.kind in ("zero", "one"):
-            features.append("1.0" if feature.kind == "one" else "0.0")
-        elif feature.kind == "linear":
-            features.append(_combination(axes, feature.multiples))
-        else:
-            features.append(wave(feature.kind, feature.multiples))
-    direction = (
-        ("dx", f"cos({_HALF_PI} * y) * sin({_PI} * x)"),
-        ("dy", f"-sin({_HALF_PI} * y)"),
-        ("dz", f"-cos({_HALF_PI} * y) * cos({_PI} * x)"),
-    )
-    derived = direction if model.domain == "direction" else ()
-    return Encoding(tuple(definitions.items()), tuple(features), derived)
+    def forward(self, domain: Domain, tensors: Sequence[Floats], fields: Floats) -> Floats:
+        axes, columns = domain.to_axes(fields), []
+        for feature in self.features:
+            argument = axes @ np.array(feature.multiples, np.float64)
+            if feature.kind == "linear":
+                columns.append(argument)
+            elif feature.kind in ("zero", "one"):
+                columns.append(np.full_like(argument, feature.kind == "one"))
+            else:
+                columns.append(getattr(np, feature.kind)(np.pi * argument))
+        return np.stack(columns, -1)
+
+    def remainders(self, radius: float) -> Floats:
+        turns = [sum(map(abs, f.multiples)) * (f.kind in ("sin", "cos")) for f in self.features]
+        angles = radius * np.pi * np.array(turns)
+        # Taylor's remainder for a sinusoid, and the error of a slope from central differences.
+        return np.asarray(angles**2 / 2 + angles**3 / 6)
+
+    def code(self, domain: Domain, tensors: Sequence[Floats], first_texture: int) -> Code:
+        """Takes one sine and one cosine per axis, and gets the next few by angle identities."""
+        definitions: dict[str, str] = {}
+        axes = domain.axes
+
+        def wave(kind: str, multiples: _Multiples) -> str:
+            name = f"{kind}_{_angle_name(axes, multiples)}"
+            if name not in definitions:
+                expression = expand(kind, multiples)
+                definitions[name] = expression
+            return name
+
+        def expand(kind: str, multiples: _Multiples) -> str:
+            # Identities would multiply a GPU's error in the first sine by the frequency.
+            if sum(map(abs, multiples)) != 2:
+                terms = _combination(axes, multiples)
+                if terms in axes and not terms.startswith("input"):
+                    return f"{kind}({PI} * {terms})"
+                angle = f"angle_{_angle_name(axes, multiples)}"
+                definitions.setdefault(angle, f"{PI} * {nearest_zero(f'({terms})', 2)}")
+                return f"{kind}({angle})"
+            last = max(axis for axis, multiple in enumerate(multiples) if multiple)
+            sign = 1 if multiples[last] > 0 else -1
+            unit = tuple(int(axis == last) for axis in range(len(multiples)))
+            rest = tuple(
+                multiple - sign * one for multiple, one in zip(multiples, unit, strict=True)
+            )
+            other, sign = ("cos", sign) if kind == "sin" else ("sin", -sign)
+            return (
+                f"{wave(kind, rest)} * {wave('cos', unit)} {'+' if sign > 0 else '-'} "
+                f"{wave(other, rest)} * {wave('sin', unit)}"
+            )
+
+        features = []
+        for feature in self.features:
+            if feature.kind in ("zero", "one"):
+                features.append("1.0" if feature.kind == "one" else "0.0")
+            elif feature.kind == "linear":
+                features.append(_combination(axes, feature.multiples))
+            else:
+                features.append(wave(feature.kind, feature.multiples))
+        return Code([Let(1, *definition) for definition in definitions.items()], features)
 
 
-def sine(radians: str) -> str:
-    """The sine of a named value of any size."""
-    return f"sin({_nearest_zero(radians, 2 * math.pi)})"
+def _features(domain: Domain, bands: object) -> tuple[Feature, ...]:
+    count = len(domain.axes)
 
+    def along(axis: int, multiple: int) -> tuple[int, ...]:
+        return tuple(multiple * (other == axis) for other in range(count))
 
-def _nearest_zero(value: str, period: float) -> str:
-    """WGSL promises an accurate sine only from -pi to pi, and some GPUs give no more."""
-    return f"({value} - {round(float(period), 8)} * floor({value} * {round(1 / period, 9)} + 0.5))"
-
-
-def grid_point(model: Model, atan2: str = "atan2") -> tuple[str, str, str]:
-    """Where the grids are read, from -1 to 1, in terms of the axes."""
-    if model.domain != "direction":
-        return model.fields[0], model.fields[1], "t"
-    # Straight up, the longitude is undefined, and some GPUs give NaN for it.
-    return (
-        f"{atan2}(dx, 1.0e-12 - dz) / {_PI}",
-        f"{atan2}(-dy, sqrt(dx * dx + dz * dz)) / {_HALF_PI}",
-        "t",
-    )
-
-
-def transformed(model: Model, outputs: Sequence[str]) -> list[str]:
-    """The source's own numbers, from the network's."""
-    if model.transform == "linear":
-        return list(outputs)
-    return [
-        f"{LOG_KNEE} * (exp({LOG_GAIN} * min({output}, {LOG_LIMIT})) - 1.0)"
-        for output in outputs[: model.colors]
-    ] + list(outputs[model.colors :])
+    if bands is None and domain.name == "picture":
+        more = (0,) * (count - 3)
+        usual = (replace(f, multiples=f.multiples + more) for f in DEFAULT_FEATURES)
+        return (*usual, *(Feature("linear", along(axis, 1)) for axis in range(3, count)))
+    given = _DEFAULT_BANDS if bands is None else bands
+    pair = given if isinstance(given, list | tuple) and len(given) == 2 else (given, given)
+    of_place, of_time = (checks.integer("bands", n, 0, checks.MAX_BANDS) for n in pair)
+    features = [Feature("linear", along(axis, 1)) for axis in range(count)]
+    for axis, name in enumerate(domain.axes):
+        for octave in range(of_time if name in PARAMETER_FIELDS else of_place):
+            multiples = along(axis, 2**octave)
+            features += [Feature("sin", multiples), Feature("cos", multiples)]
+    return tuple(features)
 
 
 def _angle_name(axes: Sequence[str], multiples: _Multiples) -> str:

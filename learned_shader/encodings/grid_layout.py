@@ -1,19 +1,33 @@
-"""Divides a budget among grids."""
+"""The shapes of feature grids, and how a budget is divided among them."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 
-from ..mlp.model import Grid
-
-MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and a sky's has one column more
+MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and an axis that repeats has one more
 MAX_DEPTH = 64
 
 # From the finest grid to the coarsest: its sides and depth as shares of the finest's, and channels.
 _MOVING = ((1, 1, 2), (0.5, 1, 2), (0.25, 0.5, 2))
 # With no time axis a sample has half the corners, so twice the channels train as fast.
 _STILL = ((1, 1, 2), (0.7, 1, 2), (0.35, 1, 4), (0.15, 1, 4))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Trainable features over x, y and t. The outermost texels lie on the domain's edges."""
+
+    size: tuple[int, int, int]
+    channels: int
+
+    @property
+    def texels(self) -> int:
+        return math.prod(self.size)
+
+    @property
+    def values(self) -> int:
+        return self.texels * self.channels
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,8 @@ from typing import Any
 import jinja2
 import wgpu
 
-from ..base.checks import STEPS_AHEAD
+from ..base.checks import HELD_OUT_TILE, MASKED, STEPS_AHEAD
 from ..base.resources import KERNELS
-from ..conv.chain import MASKED
-from ..conv.model import HELD_OUT_TILE
-from ..encodings.fourier import sine
 from .storage import NUMBER_COLUMNS
 from .unrolling import add_in_pairs, copies, split_by
 
@@ -29,7 +26,6 @@ _ENVIRONMENT.globals.update(
     HELD_OUT_TILE=HELD_OUT_TILE,
     STEPS_AHEAD=STEPS_AHEAD,
     MASKED=MASKED,
-    sine=sine,
 )
 
 

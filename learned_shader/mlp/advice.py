@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from ..base import checks
-from ..core.directory import COMPARISON
 from ..core.metrics import POOR_PSNR, Report
 from .description import DEFAULT_KIB
-from .model import TINY, Model
+from .model import Network
 from .options import Options
 
 _BRIGHT_PEAK = 8.0
 # Held-out pixels this much worse than trained ones mean detail at the scale of a pixel, or noise.
 _OVERFIT_DB = 4.0
-_WORTHWHILE_DB = 0.2
 
 
-def default_length(recipe: str, model: Model) -> tuple[int, int]:
+def default_length(recipe: str, model: Network) -> tuple[int, int]:
     """Steps and batch size."""
     if recipe == "classic":
         return 4001, 256
-    if model.grids:
+    if model.trainable:
         return 6000, 4096
     return 20_000 if model.is_large else 12_000, 1024
 
@@ -33,31 +31,19 @@ def advice(report: Report, options: Options) -> str | None:
         )
     if total.psnr >= POOR_PSNR:
         return None
-    if not model.grids:
-        pasteable = ", or --model wide for one that Shadertoy can run" * (model == TINY)
+    is_fine = any(encoding.resolves(total.size) for encoding in model.trainable.values())
+    if not model.trainable:
+        pasteable = ", or --model wide for one that Shadertoy can run" * model.is_tiny
         cure = f"Try --model grid{pasteable}."
     elif total.trained and total.trained.psnr > total.psnr + _OVERFIT_DB:
         cure = (
             f"The pixels trained on reach {total.trained.psnr:.1f} dB, so the rest is detail that "
             "neighbours do not predict. To keep all of it, try --no-holdout."
         )
-    elif model.grids[0].size[:2] == total.size or model.file_size > 1024 * checks.MAX_KIB // 2:
+    elif is_fine or model.file_size > 1024 * checks.MAX_KIB // 2:
         cure = "The grids cannot be much finer, so try more --steps."
     else:
         larger = min(max(4 * model.file_size // 1024, DEFAULT_KIB), checks.MAX_KIB)
-        shorter = "" if options.range.still else ", or a shorter --range"
+        shorter = "" if model.signature.still else ", or a shorter --range"
         cure = f"Try finer grids, with --model grid --max-kib {larger}{shorter}."
     return f"This is a poor fit, at {total.psnr:.1f} dB: detail will be blurred. {cure}"
-
-
-def filter_advice(report: Report) -> str | None:
-    total = report.total
-    if total.bicubic_psnr is not None and total.psnr < total.bicubic_psnr + _WORTHWHILE_DB:
-        return "This upscaler gains little or nothing over bicubic, which is far cheaper."
-    if total.psnr < POOR_PSNR:
-        return (
-            f"This is a poor fit, at {total.psnr:.1f} dB. See in {COMPARISON} that the input and "
-            "the target line up. A filter sees only a few pixels around each one, and --model wide "
-            "sees further."
-        )
-    return None

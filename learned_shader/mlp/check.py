@@ -12,7 +12,9 @@ import numpy as np
 import wgpu
 
 from ..base.arrays import Floats, to_half
+from ..codegen.names import DEFAULT_NAME
 from ..core import preconditioner
+from ..core.adam import adam
 from ..core.findings import (
     BETAS,
     RELATIVE_LIMIT,
@@ -25,17 +27,18 @@ from ..core.findings import (
     relative_error,
     score_finding,
     snapshot,
-    submit,
     tensor_error,
     uploaded,
     whole_runs,
 )
 from ..core.optimizer import Snapshot
-from ..encodings.grid_textures import grid_textures
+from ..encodings.encoding import EPSILON
+from ..gpu.offscreen import submit
 from ..gpu.templates import bind_group, render
 from ..gpu.textures import begin_drawing, frame_format
 from . import reference
-from .model import Model
+from .model import Network
+from .program import program
 from .shader import LearnedShader
 from .trainer import Trainer
 
@@ -91,16 +94,14 @@ def _steps(trainer: Trainer, image: Floats, states: list[Snapshot]) -> Iterator[
         optimizer_error(model, before, after, rate * after.progress.steps)
         for before, after in pairwise(states)
     ]
-    errors += [_grid_error(model, start, first, rate)] if model.grids else []
+    errors += [_grid_error(model, start, first, rate)] if model.trainable else []
     yield Finding("optimizer", max(errors), RELATIVE_LIMIT)
 
 
-def _grid_error(model: Model, before: Snapshot, after: Snapshot, rate: float) -> float:
+def _grid_error(model: Network, before: Snapshot, after: Snapshot, rate: float) -> float:
     weights, first, second, _ = before.tensors.astype(np.float64)
     gradient, grids = gradient_of(before, after), slice(model.network_size, None)
-    moved, *_ = reference.adam(
-        weights, first, second, gradient, 0, rate, BETAS, reference.GRID_EPSILON
-    )
+    moved, *_ = adam(weights, first, second, gradient, 0, rate, BETAS, EPSILON)
     return relative_error((after.weights - weights)[grids], (moved - weights)[grids])
 
 
@@ -108,11 +109,12 @@ def _exported(device: wgpu.GPUDevice, shader: LearnedShader) -> Floats:
     """Draws the WGSL export as a host would, from its files."""
     resources: list[wgpu.GPUTextureView | wgpu.GPUSampler] = []
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "mlp/check.wgsl")
+        path = Path(folder, "check.wgsl")
         shader.export(path)
         code = render("mlp/check.wgsl", export=path.read_text("utf-8"), size=_SIZE, t=_T, depth=0.0)
         files = sorted(path.parent.glob("*.f16"))
-        for grid, file in zip(grid_textures(shader._checkpoint), files, strict=True):
+        textures = program(shader._checkpoint, DEFAULT_NAME, "clamp").textures
+        for grid, file in zip(textures, files, strict=True):
             resources.append(grid.uploaded(device, file.read_bytes()))
     module = device.create_shader_module(code=code)
     pipeline = device.create_render_pipeline(

@@ -1,148 +1,129 @@
-"""The keys of `weights.json` that say how to read `weights.f16`."""
+"""A coordinate network's keys in `weights.json`."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..base import checks
-from ..base.errors import ArgumentError, LearnedShaderError
-from ..conv import checkpoint as filters
-from ..conv.model import FilterModel
-from ..core.checkpoint import tensor_table
-from ..core.directory import METADATA
-from .description import checked_grid, checked_model
-from .model import DOMAINS, TINY, Feature, Model
+from ..base.errors import LearnedShaderError
+from ..core.checkpoint import color_space_in, tensor_table
+from ..core.kinds import Json
+from ..core.signature import (
+    DEFAULT_RANGE,
+    PICTURE,
+    STILL,
+    Axis,
+    Input,
+    Signature,
+    checked_ranges,
+    listed_ranges,
+)
+from ..encodings.registry import ENCODINGS
+from .description import assembled, within_limits
+from .model import TINY, Network
+from .program import arguments
 
-NEWEST = 2
-_KIND = "coordinate-network"
-_FEATURE_KINDS = ("linear", "one", "sin", "cos")
-_CAPABILITIES = ("sine", "grids", "direction", "inputs", "parameters", "log", "alpha")
+CAPABILITIES = (
+    "sine",
+    *(name for encoding in ENCODINGS for name in encoding.capabilities),
+    "inputs",
+    "parameters",
+    "log",
+    "alpha",
+    "repeats",
+)
 
 
-def layout(model: Model | FilterModel) -> dict[str, Any]:
-    if isinstance(model, FilterModel):
-        return filters.filter_layout(model)
-    tensors = model.tensors(np.empty(model.size, np.float16))
-    if model == TINY:
+def layout(model: Network) -> Json:
+    tensors, signature = model.tensors(np.empty(model.size, np.float16)), model.signature
+    if model.is_tiny:
         return {"schema": 1, "shape": list(model.shape), "offsets": [t.offset for t in tensors]}
-    needs = (
-        model.activation == "sine",
-        model.grids,
-        model.domain == "direction",
-        model.inputs,
-        model.parameters > 1,
-        model.transform == "log",
-        model.alpha,
-    )
-    place = model.inputs or [("direction", 3) if model.domain == "direction" else ("xy", 2)]
-    inputs = [*place, ("parameter", model.parameters)]
-    outputs = [("color" if model.colors == 3 else "values", model.colors), ("alpha", model.alpha)]
-    addressing = ["repeat" if model.domain == "direction" else "clamp", "clamp", "clamp"]
+    entry = model_entry(model)
+    needs = {
+        "sine": model.activation == "sine",
+        **{name: True for encoding in model.encodings for name in encoding.requires},
+        "inputs": signature.inputs,
+        "parameters": len(signature.parameters) > 1,
+        "log": model.transform == "log",
+        "alpha": signature.alpha,
+        "repeats": "repeats" in entry,
+    }
+    place = [each[:2] for each in signature.inputs] or [a[::-1] for a in model.domain.arguments]
+    inputs = [*place, ("parameter", len(signature.parameters))]
+    colors = signature.colors
+    outputs = [("color" if colors == 3 else "values", colors), ("alpha", signature.alpha)]
     return {
         "schema": 2,
-        "kind": _KIND,
-        "requires": [name for name, needed in zip(_CAPABILITIES, needs, strict=True) if needed],
+        "kind": model.kind,
+        "requires": [name for name in CAPABILITIES if needs.get(name)],
         "inputs": [{"name": name, "channels": count} for name, count in inputs],
         "outputs": [{"name": name, "channels": int(count)} for name, count in outputs if count],
-        "model": {
-            "domain": model.domain,
-            "grids": [
-                {
-                    "size": list(grid.size),
-                    "channels": grid.channels,
-                    "texels": "on-edges",
-                    "filter": "linear",
-                    "addressing": addressing,
-                }
-                for grid in model.grids
-            ],
-            "features": [{"kind": f.kind, "multiples": list(f.multiples)} for f in model.features],
-            "hidden": list(model.hidden),
-            "activation": model.activation,
-            "transform": model.transform,
-        },
+        "model": entry,
         "tensors": tensor_table(tensors),
     }
 
 
-def read_model(metadata: Mapping[str, Any]) -> Model | FilterModel:
-    schema = metadata.get("schema")
-    if isinstance(schema, int) and schema > NEWEST:
-        raise LearnedShaderError(
-            f"It has schema {schema}, from a newer version; this one reads up to schema {NEWEST}. "
-            "Upgrade learned-shader."
-        )
-    try:
-        model = _described(metadata) if schema == 2 else TINY
-        # All that can be derived is, and has to agree. So no convention can be silently misread.
-        for key, expected in layout(model).items():
-            if not _covers(metadata[key], expected):
-                raise LearnedShaderError(f'"{key}" must be {expected}, not {metadata[key]!r}.')
-    except KeyError as error:
-        raise LearnedShaderError(f'{METADATA} lacks the key "{error.args[0]}".') from None
-    except ArgumentError:
-        raise
-    except (OverflowError, TypeError, ValueError) as error:
-        raise LearnedShaderError(f"{METADATA} describes its model wrongly: {error}.") from None
-    return model
+def model_entry(model: Network) -> Json:
+    # Schema 2 has these two keys even where no encoding gives them.
+    entry: Json = {"domain": model.domain.name, "grids": []}
+    for encoding in model.encodings:
+        entry |= encoding.entry(model.domain)
+    entry["hidden"] = list(model.hidden)
+    entry |= {"activation": model.activation, "transform": model.transform}
+    repeats = [axis.name for axis in model.signature.axes if axis.repeats]
+    return entry | ({"repeats": repeats} if repeats else {})
 
 
-def _described(metadata: Mapping[str, Any]) -> Model | FilterModel:
-    is_filter = metadata["kind"] == filters.KIND
-    known = filters.CAPABILITIES if is_filter else _CAPABILITIES
-    unknown = [entry for entry in metadata["requires"] if entry not in known]
-    if unknown or not (is_filter or metadata["kind"] == _KIND):
-        raise LearnedShaderError(
-            f"It needs {(unknown or [metadata['kind']])[0]!r}, which this version does not know. "
-            "Upgrade learned-shader."
-        )
-    return filters.described_filter(metadata) if is_filter else _described_network(metadata)
+def ranges(model: Network) -> Json:
+    signature = model.signature
+    return {
+        "parameterRange": listed_ranges(signature.parameters),
+        **({"still": True} if signature.still else {}),
+        "colorSpace": signature.color_space,
+    }
 
 
-def _described_network(metadata: Mapping[str, Any]) -> Model:
-    described = metadata["model"]
-    *inputs, (_, parameters) = ((entry["name"], entry["channels"]) for entry in metadata["inputs"])
-    outputs = {entry["name"]: entry["channels"] for entry in metadata["outputs"]}
-    domain = checks.choice("domain", described["domain"], DOMAINS)
-    model = Model(
-        features=tuple(
-            Feature(
-                checks.choice("A feature's kind", entry["kind"], _FEATURE_KINDS),  # type: ignore[arg-type]
-                tuple(checks.integer("A multiple", n, -(2**16), 2**16) for n in entry["multiples"]),
-            )
-            for entry in described["features"]
-        ),
-        hidden=tuple(described["hidden"]),
+def read(document: Json) -> Network:
+    signature = replace(PICTURE, color_space=color_space_in(document, "colorSpace"))
+    if document.get("schema") != 2:
+        return replace(TINY, signature=replace(signature, parameters=_parameters(document, 1)))
+    entry = document["model"]
+    *inputs, (_, count, _) = (Input(each["name"], each["channels"]) for each in document["inputs"])
+    outputs = {each["name"]: each["channels"] for each in document["outputs"]}
+    count = checks.integer("The parameters' count", count, 1, checks.MAX_PARAMETERS)
+    repeats = entry["repeats"] if "repeats" in document["requires"] else ()
+
+    def marked(axes: tuple[Axis, ...]) -> tuple[Axis, ...]:
+        return tuple(replace(axis, repeats=axis.name in repeats) for axis in axes)
+
+    signature = Signature(
+        parameters=marked(_parameters(document, count)),
+        place=marked(signature.place),
+        inputs=tuple(inputs) if entry["domain"] == "inputs" else (),
         outputs=sum(outputs.values()),
-        activation=described["activation"],
-        grids=tuple(checked_grid(grid["size"], grid["channels"]) for grid in described["grids"]),
-        domain=domain,
-        inputs=tuple(inputs) if domain == "inputs" else (),
-        parameters=checks.integer("The parameters' count", parameters, 1, checks.MAX_PARAMETERS),
-        transform=described["transform"],
         alpha="alpha" in outputs,
+        color_space=signature.color_space,
     )
-    model = checked_model(model, still=metadata.get("still") is True)
-    if not model.features:
-        raise ValueError("it has no features")
-    for feature in model.features:
-        if len(feature.multiples) != len(model.axes) or any(feature.multiples) == (
-            feature.kind == "one"
-        ):
-            raise ValueError(
-                f"a {feature.kind} feature cannot have the multiples {feature.multiples}"
-            )
-    return model
+    return within_limits(assembled(signature, entry, lambda kind, domain: kind.read(entry, domain)))
 
 
-def _covers(given: Any, expected: Any) -> bool:
-    """Equal, but for keys that this version does not know."""
-    if isinstance(expected, dict):
-        return isinstance(given, dict) and all(_covers(given[k], v) for k, v in expected.items())
-    if isinstance(expected, list):
-        same_length = isinstance(given, list) and len(given) == len(expected)
-        return same_length and all(map(_covers, given, expected))
-    return bool(given == expected) and not isinstance(given, bool)
+def summary(model: Network) -> dict[str, Any]:
+    signature = model.signature
+    spans = ", ".join(f"{low:g} to {high:g}" for low, high in signature.parameters)
+    return {
+        **{key: text for each in model.trainable.values() for key, text in each.summary().items()},
+        "takes": ", ".join(name for _, name in arguments(model)),
+        "transform": None if model.transform == "linear" else model.transform,
+        "parameter range": "none: a still" if signature.still else spans,
+    }
+
+
+def _parameters(document: Json, count: int) -> tuple[Axis, ...]:
+    limits = document.get("parameterRange", DEFAULT_RANGE)
+    axes = checked_ranges(() if limits is None else limits, "parameterRange")
+    if len(axes) != count:
+        raise LearnedShaderError(f'"parameterRange" must have {count} ranges.')
+    return (STILL, *axes[1:]) if document.get("still") is True else axes

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import os
 import re
 import tomllib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,12 @@ from typing import Any
 from ..base import checks
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.text import read_text
-from ..encodings.grid_layout import MAX_SIDE, Layout
-from .model import ACTIVATIONS, DEFAULT_FEATURES, PARAMETER_NAMES, TRANSFORMS, Feature, Grid, Model
+from ..core.options import OPTIONS
+from ..core.signature import PICTURE, Input, Signature
+from ..encodings.domain import Domain
+from ..encodings.encoding import Encoding, Preview
+from ..encodings.registry import ENCODINGS
+from .model import ACTIVATIONS, Network
 
 PRESETS: dict[str, dict[str, Any]] = {
     "tiny": {"hidden": [32, 32]},
@@ -28,17 +31,11 @@ _KEYS = (
     "preset",
     "hidden",
     "activation",
-    "bands",
-    "grids",
-    "domain",
+    *(key for encoding in ENCODINGS for key in encoding.keys),
     "inputs",
     "outputs",
     "transform",
 )
-_DEFAULT_BANDS = 2  # where the default features do not apply
-
-# Given how many numbers the grids may hold, says how to lay them out.
-Survey = Callable[[int], Layout]
 
 
 def read_description(model: object) -> dict[str, Any]:
@@ -67,86 +64,71 @@ def read_description(model: object) -> dict[str, Any]:
 
 def build_model(
     description: Mapping[str, Any],
-    parameters: int = 1,
-    still: bool = False,
-    learns_alpha: bool = False,
+    signature: Signature = PICTURE,
     max_kib: int | None = None,
-    survey: Survey | None = None,
-) -> Model:
-    _check_keys("A model", description, _KEYS)
-    preset = checks.choice("preset", description.get("preset", "tiny"), PRESETS)
-    keys = PRESETS[preset] | dict(description)
+    preview: Preview | None = None,
+) -> Network:
+    """The description gives the signature its inputs and its count of outputs."""
+    keys = expanded(description)
     inputs = keys.get("inputs", {})
     checks.instance("inputs", inputs, Mapping)
-    domain = checks.choice("domain", keys.get("domain", "picture"), ("picture", "direction"))
-    if inputs and "domain" in keys:
-        raise ArgumentError("A model with inputs has no domain: they take the place of x and y.")
-    model = checked_model(
-        Model(
-            features=(Feature("one"),),
-            hidden=tuple(_listed("hidden", keys["hidden"])),
-            outputs=keys.get("outputs", 4 if learns_alpha else 3),
-            activation=keys.get("activation", "relu"),
-            domain="inputs" if inputs else domain,
-            inputs=tuple(inputs.items()),
-            parameters=parameters,
-            transform=keys.get("transform", "linear"),
-            alpha=learns_alpha,
-        ),
-        still,
+    signature = replace(
+        signature,
+        inputs=tuple(Input(*each) for each in inputs.items()),
+        outputs=keys.get("outputs", 3 + signature.alpha),
     )
-    model = replace(model, features=_features(model, keys.get("bands")))
-
-    limit = None if max_kib is None else checks.integer("max_kib", max_kib, 1, checks.MAX_KIB)
-    if keys.get("grids") == "auto":
-        limit = limit or DEFAULT_KIB
-        model = _with_grids(model, limit, survey or (lambda _: Layout(depth=1 if still else 8)))
-    else:
-        model = replace(model, grids=tuple(map(_grid, _listed("grids", keys.get("grids", ())))))
+    model = assembled(signature, keys, lambda encoding, domain: encoding.from_keys(keys, domain))
+    limit = None if max_kib is None else OPTIONS["max_kib"].check(max_kib)
+    budget = 1024 * (limit or DEFAULT_KIB)
+    for encoding in ENCODINGS:
+        values = (budget - model.file_size) // 2
+        if largest := encoding.for_budget(keys, model.domain, values, preview):
+            model, limit = _filled(model, largest, values, budget), budget // 1024
     if limit and model.file_size > 1024 * limit:
         raise ArgumentError(
             f"This model needs at least {-(-model.file_size // 1024):,} KiB, and the limit is "
             f"{limit:,}. Raise --max-kib (max_kib in Python), or make the model smaller."
         )
-    return checked_model(model, still)
+    return within_limits(model)
 
 
-def checked_model(model: Model, still: bool = False) -> Model:
-    """The same model in plain Python numbers, if it keeps within every limit."""
-    if not 1 <= len(model.hidden) <= checks.MAX_LAYERS:
+def expanded(description: Mapping[str, Any]) -> dict[str, Any]:
+    """With its preset's keys."""
+    checks.keys("A model", description, _KEYS)
+    preset = checks.choice("preset", description.get("preset", "tiny"), PRESETS)
+    return PRESETS[preset] | dict(description)
+
+
+def assembled(
+    signature: Signature,
+    keys: Mapping[str, Any],
+    make: Callable[[type[Encoding], Domain], Encoding | None],
+) -> Network:
+    """From a model file or a checkpoint. `make` is asked for each encoding in turn."""
+    hidden = checks.listed("hidden", keys["hidden"])
+    if not 1 <= len(hidden) <= checks.MAX_LAYERS:
         raise ArgumentError(f"hidden must list 1 to {checks.MAX_LAYERS} layers, as in [32, 32].")
-    for name, _ in model.inputs:
-        if not isinstance(name, str) or not re.fullmatch(checks.IDENTIFIER, name):
-            raise ArgumentError(
-                f"The input {name!r} needs a name that shaders allow: ASCII letters, digits and "
-                "single underscores."
-            )
-    model = replace(
-        model,
-        hidden=tuple(checks.integer("Each hidden layer", n, *checks.WIDTHS) for n in model.hidden),
-        outputs=checks.integer("outputs", model.outputs, 1, checks.MAX_OUTPUTS),
-        activation=checks.choice("activation", model.activation, ACTIVATIONS),
-        transform=checks.choice("transform", model.transform, TRANSFORMS),
-        inputs=tuple((name, checks.integer(f"Input {name}", n, 1, 4)) for name, n in model.inputs),
+    model = Network(
+        _checked_signature(signature),
+        (),
+        tuple(checks.integer("Each hidden layer", n, *checks.WIDTHS) for n in hidden),
+        checks.choice("activation", keys.get("activation", "relu"), ACTIVATIONS),
+        OPTIONS["transform"].check(keys.get("transform", "linear")),
     )
-    count = len(model.fields) - still
-    if count > checks.MAX_INPUTS:
+    for kind in ENCODINGS:
+        if encoding := make(kind, model.domain):
+            model = replace(model, encodings=(*model.encodings, encoding))
+    return model
+
+
+def within_limits(model: Network) -> Network:
+    if model.shape[0] > checks.MAX_FEATURES:
         raise ArgumentError(
-            f"The inputs and parameters come to {count} numbers; the most is {checks.MAX_INPUTS}."
+            f"The encoding has {model.shape[0]} features; the most is {checks.MAX_FEATURES}. "
+            "Use fewer bands or grids."
         )
-    if model.alpha and model.outputs != 4:
-        raise ArgumentError(
-            f'alpha="learn" makes four outputs, so there cannot be {model.outputs}.'
-        )
-    if model.shape[0] > checks.MAX_FEATURES or len(model.grids) > checks.MAX_GRIDS:
-        raise ArgumentError(
-            f"The encoding has {model.shape[0]} features and {len(model.grids)} grids; the most is "
-            f"{checks.MAX_FEATURES} and {checks.MAX_GRIDS}. Use fewer bands or grids."
-        )
-    if model.grids and len(model.fields) - model.parameters < 2:
-        raise ArgumentError("Grids lie over the first two input channels, and there is only one.")
-    if still and any(grid.size[2] > 1 for grid in model.grids):
-        raise ArgumentError("A still has no time axis, so the third size of each grid must be 1.")
+    for encoding in model.encodings:
+        encoding.check(model.domain)
     if model.file_size > 1024 * checks.MAX_KIB:
         raise ArgumentError(
             f"The model comes to {model.file_size // 1024:,} KiB; the most is {checks.MAX_KIB:,}."
@@ -154,64 +136,43 @@ def checked_model(model: Model, still: bool = False) -> Model:
     return model
 
 
-def checked_grid(size: object, channels: object) -> Grid:
-    sides = [checks.integer("Each size of a grid", n, 1, MAX_SIDE) for n in _listed("size", size)]
-    if len(sides) not in (2, 3):
-        raise ArgumentError(f"A grid's size is [x, y] or [x, y, t], not {size!r}.")
-    if checks.integer("A grid's channels", channels, 1, 4) == 3:
-        raise ArgumentError("A grid has 1, 2 or 4 channels, as float16 textures do; not 3.")
-    return Grid((sides[0], sides[1], sides[2] if sides[2:] else 1), int(str(channels)))
+def _checked_signature(signature: Signature) -> Signature:
+    """The same in plain Python numbers."""
+    for name, *_ in signature.inputs:
+        if not isinstance(name, str) or not re.fullmatch(checks.IDENTIFIER, name):
+            raise ArgumentError(
+                f"The input {name!r} needs a name that shaders allow: ASCII letters, digits and "
+                "single underscores."
+            )
+    signature = replace(
+        signature,
+        outputs=checks.integer("outputs", signature.outputs, 1, checks.MAX_OUTPUTS),
+        inputs=tuple(
+            Input(name, checks.integer(f"Input {name}", n, 1, 4)) for name, n, _ in signature.inputs
+        ),
+    )
+    count = len(signature.fields) - signature.still
+    if count > checks.MAX_INPUTS:
+        raise ArgumentError(
+            f"The inputs and parameters come to {count} numbers; the most is {checks.MAX_INPUTS}."
+        )
+    if signature.alpha and signature.outputs != 4:
+        raise ArgumentError(
+            f'alpha="learn" makes four outputs, so there cannot be {signature.outputs}.'
+        )
+    return signature
 
 
-def _grid(entry: Any) -> Grid:
-    checks.instance('Each grid, unless grids is "auto",', entry, Mapping)
-    _check_keys("A grid", entry, ("size", "channels"))
-    return checked_grid(entry.get("size"), entry.get("channels", 4))
-
-
-def _with_grids(model: Model, kib: int, survey: Survey) -> Model:
-    values = (1024 * kib - model.file_size) // 2
-    layout = survey(values)
-    # The first layer grows with the grids' channels, and every tensor is padded.
+def _filled(
+    model: Network, largest: Callable[[int], Encoding], values: int, budget: int
+) -> Network:
+    # The first layer grows with the encoding's features, and every tensor is padded.
     while True:
-        result = replace(model, grids=layout.grids(values))
-        excess = (result.file_size - 1024 * kib) // 2
+        encodings = sorted(
+            (*model.encodings, largest(values)), key=lambda e: ENCODINGS.index(type(e))
+        )
+        result = replace(model, encodings=tuple(encodings))
+        excess = (result.file_size - budget) // 2
         if excess <= 0 or values <= 0:
             return result
         values -= max(excess, 32)
-
-
-def _features(model: Model, bands: object) -> tuple[Feature, ...]:
-    count = len(model.axes)
-
-    def along(axis: int, multiple: int) -> tuple[int, ...]:
-        return tuple(multiple * (other == axis) for other in range(count))
-
-    if bands is None and model.domain == "picture":
-        more = (0,) * (count - 3)
-        usual = (replace(f, multiples=f.multiples + more) for f in DEFAULT_FEATURES)
-        return (*usual, *(Feature("linear", along(axis, 1)) for axis in range(3, count)))
-    given = _DEFAULT_BANDS if bands is None else bands
-    pair = given if isinstance(given, list | tuple) and len(given) == 2 else (given, given)
-    of_place, of_time = (checks.integer("bands", n, 0, checks.MAX_BANDS) for n in pair)
-    features = [Feature("linear", along(axis, 1)) for axis in range(count)]
-    for axis, name in enumerate(model.axes):
-        for octave in range(of_time if name in PARAMETER_NAMES else of_place):
-            multiples = along(axis, 2**octave)
-            features += [Feature("sin", multiples), Feature("cos", multiples)]
-    return tuple(features)
-
-
-def _listed(name: str, value: Any) -> Sequence[Any]:
-    if not isinstance(value, list | tuple):
-        cure = ' or "auto"' if name == "grids" else ""
-        raise ArgumentError(f"{name} must be a list{cure}, not {value!r}.")
-    return value
-
-
-def _check_keys(subject: str, given: Mapping[Any, Any], known: Collection[str]) -> None:
-    for key in given:
-        if key not in known:
-            close = difflib.get_close_matches(str(key).lower(), known, 1)
-            cure = f"Did you mean {close[0]!r}?" if close else f"Its keys are {', '.join(known)}."
-            raise ArgumentError(f"{subject} has no key {key!r}. {cure}")

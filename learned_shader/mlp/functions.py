@@ -1,63 +1,58 @@
-"""WGSL for `learned_shader_network`, which takes a model's axes, with live or baked weights."""
+"""A network as WGSL that the library can draw and score, with live or with baked weights."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 import wgpu
 
-from ..codegen.interface import grid_features, result_of
+from ..codegen.emitting import emit
+from ..codegen.expressions import sine
 from ..codegen.languages import WGSL
 from ..codegen.names import DEFAULT_NAME
-from ..core.reading import Checkpoint
-from ..encodings import grid_table
-from ..encodings.fourier import grid_point, shader_encoding
-from ..encodings.grid_textures import grid_textures
+from ..codegen.program import Result, Return
+from ..core.checkpoint import Checkpoint
+from ..core.function import ShaderFunction
+from ..encodings.encoding import fixed_code
 from ..gpu.limits import require
 from ..gpu.templates import render
-from .model import Model
-from .program import emit
+from .model import Network
+from .program import program
 
 
-@dataclass(frozen=True)
-class Network:
-    model: Model
-    code: str
-    bindings: int  # that it has in group 0, from binding 1 on
-
-    def render(self, template: str, **values: Any) -> str:
-        encoding = shader_encoding(self.model)
-        return render(template, network=self, model=self.model, encoding=encoding, **values)
-
-
-def live_network(model: Model, in_textures: bool) -> Network:
-    """Reads a table of weights, and one of grids if it has any."""
-    encoding = shader_encoding(model)
+def live_function(model: Network, in_textures: bool) -> ShaderFunction:
+    """Reads a table of weights, and the encodings' table if they have anything to train."""
+    result = Result(f"{DEFAULT_NAME}_result", model.outputs)
+    fixed = fixed_code(model.encodings, model.domain)
+    trained = [feature for encoding in model.trainable.values() for feature in encoding.features]
+    outputs = model.transformed([f"out{at}" for at in range(model.outputs)])
     code = render(
         "mlp/live.wgsl",
         model=model,
-        encoding=encoding,
         in_textures=in_textures,
-        levels=grid_table.levels(model),
-        point=grid_point(model) if model.grids else None,
-        features=[*grid_features(model), *encoding.features],
-        result=result_of(model, WGSL, DEFAULT_NAME, [f"out{at}" for at in range(model.outputs)]),
+        language=WGSL,
+        sine=sine,
+        fixed=fixed,
+        features=[*trained, *fixed.features],
+        result=result,
+        ending=WGSL.lines([Return(result, outputs)], DEFAULT_NAME),
     )
-    return Network(model, code, 1 + bool(model.grids))
+    return _function(model, code, 1 + bool(model.trainable))
 
 
-def drawn_network(model: Model) -> Network:
-    """Reads a picture that `model` has already drawn."""
-    flat = Model(outputs=model.outputs, alpha=model.alpha)
-    return Network(flat, render("common/drawn.wgsl", model=flat, language=WGSL), 1)
-
-
-def baked_network(device: wgpu.GPUDevice, checkpoint: Checkpoint) -> tuple[Network, list[Any]]:
+def baked_function(
+    device: wgpu.GPUDevice, checkpoint: Checkpoint[Network]
+) -> tuple[ShaderFunction, list[Any]]:
     """The WGSL export, so that what the library draws is what users take away; its bindings."""
-    bindings: list[Any] = [grid.uploaded(device, grid.data) for grid in grid_textures(checkpoint)]
-    textures = len(bindings) + len(checkpoint.model.inputs)
+    baked = program(checkpoint, DEFAULT_NAME, "clamp")
+    bindings: list[Any] = [texture.uploaded(device, texture.data) for texture in baked.textures]
+    textures = len(bindings) + len(checkpoint.signature.inputs)
     require(device, "max-sampled-textures-per-shader-stage", textures, "its grids and inputs")
     if bindings:
         bindings.append(device.create_sampler(mag_filter="linear", min_filter="linear"))
-    return Network(checkpoint.model, emit(checkpoint, WGSL, group=0), len(bindings)), bindings
+    return _function(checkpoint.model, emit(baked, WGSL, group=0), len(bindings)), bindings
+
+
+def _function(model: Network, code: str, bindings: int) -> ShaderFunction:
+    domain = model.domain
+    return ShaderFunction(model.signature, code, bindings, domain.axes, domain.definitions)

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import wgpu
 
 from ..base import checks
+from ..codegen.expressions import sine
 from ..core.host_frames import Inputs, Textures, identity, source_views
 from ..core.optimizer import Snapshot, adam_values
-from ..core.recipes import RECIPES, bucket_size, least_pool
-from ..encodings import grid_table
-from ..encodings.fourier import shader_encoding
+from ..core.recipes import RECIPES
+from ..encodings.encoding import EPSILON, SLOPE_LIMIT, fixed_code
 from ..gpu.recording import Arguments, Dispatch, WhileAlive, record_pass
 from ..gpu.storage import StorageArray
 from ..gpu.templates import bind_group, compute_pipeline, render
@@ -24,11 +24,11 @@ from . import reference
 from .model import LOG_GAIN, LOG_KNEE
 from .options import Options
 from .plan import THREADS, make_plan
-from .state import DeviceState, check_fit, record_fields, record_parts
+from .replay import bucket_size, least_pool, record_fields, record_parts
+from .state import DeviceState, check_fit
 
 _SAMPLES = checks.MAX_BATCH_SIZE  # that one dispatch of the sampler can make
 _SAMPLE_COLUMNS = 512
-_FOLDERS = {"adam": "optimizer", "grid_adam": "encodings"}
 _CALL = struct.Struct("7f3I8x")  # as in wgsl/mlp/call.wgsl
 
 
@@ -50,14 +50,15 @@ class Frame(NamedTuple):
 
 
 def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
-    model = options.trained_model
+    model = options.model.in_training
     # The kernels' deltas are half the loss's slope.
-    grid_delta_limit = reference.GRID_SLOPE_LIMIT / 2
+    delta_limit = SLOPE_LIMIT / 2
     plan = make_plan(model, tuning, options.batch_size, options.loss)
     recipe, errors = RECIPES[options.recipe], options.batch_size * model.outputs
     values = adam_values(model, tuning, recipe, options.schedule, plan.partial_rows, errors) | {
-        "encoding": shader_encoding(model),
+        "fixed": fixed_code(model.encodings, model.domain),
         "plan": plan,
+        "sine": sine,
         "batch_size": options.batch_size,
         "seed": options.seed,
         "holdout": options.holdout,
@@ -72,21 +73,23 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "relative_floor": reference.RELATIVE_FLOOR,
         "log_knee": LOG_KNEE,
         "log_gain": LOG_GAIN,
-        "levels": grid_table.levels(model),
-        "grid_epsilon": reference.GRID_EPSILON,
-        "grid_delta_limit": grid_delta_limit,
-        "grid_scale": 0.99 * 2**31 / (options.batch_size * grid_delta_limit),
+        "encoding_epsilon": EPSILON,
+        "delta_limit": delta_limit,
+        "fixed_point_scale": 0.99 * 2**31 / (options.batch_size * delta_limit),
         "held_out_skips": reference.HELD_OUT_SKIPS,
     }
-    names = ["sample", "gradient", "adam"] + ["grid_adam"] * bool(model.grids)
-    names += ["find_valid"] * recipe.replay
-    return {name: render(f"{_FOLDERS.get(name, 'mlp')}/{name}.wgsl", **values) for name in names}
+    files = {"sample": "mlp", "gradient": "mlp", "adam": "optimizer"}
+    files |= {"find_valid": "mlp"} if recipe.replay else {}
+    sources = {name: render(f"{folder}/{name}.wgsl", **values) for name, folder in files.items()}
+    for slot, encoding in model.trainable.items():
+        sources[encoding.name] = render("encodings/adam.wgsl", slot=slot, **values)
+    return sources
 
 
 class Kernels:
     def __init__(self, device: wgpu.GPUDevice, options: Options, tuning: Tuning) -> None:
         self._device = device
-        self._model = model = options.trained_model
+        self._model = model = options.model.in_training
         self._tuning = tuning
         self._batch_size = options.batch_size
         self._options = options
@@ -134,14 +137,13 @@ class Kernels:
         state = DeviceState(self._device, self._options, start, self._tuning.in_textures)
         counters, samples = state.counters, self._samples.resource
         weights, partials = state.weights.resource, self._partials.resource
-        gradient = [counters, samples, weights, partials, *self._tiles]
+        tables = [state.encodings.table.resource, state.encodings.sums] if state.encodings else []
+        gradient = [counters, samples, weights, partials, *self._tiles, *tables]
         dispatches = [("gradient", gradient, self._plan.workgroups)]
-        if grids := state.grids:
-            sweeps = self._plan.sweeps
-            gradient += [grids.table.resource, grids.sums]
-            resources = [counters, grids.table.resource, grids.sums]
-            resources += [samples] * any(not sweep.by_texel for sweep in sweeps)
-            dispatches.append(("grid_adam", resources, sum(sweep.workgroups for sweep in sweeps)))
+        for encoding in self._model.trainable.values():
+            update = encoding.update(self._batch_size, THREADS)
+            resources = [counters, *tables, *[samples] * update.reads_samples]
+            dispatches.append((encoding.name, resources, update.workgroups))
         self._step = []
         for name, resources, workgroups in dispatches:
             self._step.append(self._dispatch(name, resources, workgroups))
@@ -153,8 +155,7 @@ class Kernels:
         """Checks and binds the host's textures, unless it has seen them before."""
 
         def bind() -> Frame:
-            model, color_space = self._model, self._options.color_space
-            views, encode_srgb = source_views(self._device, model, color_space, texture, inputs)
+            views, encode_srgb = source_views(self._device, self._model.signature, texture, inputs)
             call, pool = [self.state.counters, self._arguments.buffer], self.state.replay_pool
             tables = [table.resource for table in (self._samples, pool) if table]
             searchers = self._tuning.max_workgroups
@@ -198,7 +199,8 @@ class Kernels:
             texture = self._device.create_texture(
                 size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"
             )
-            inputs = {name: texture for name, _ in self._model.inputs}
-            self.record(encoder, self.frame([texture] * self._model.targets, inputs), Call(), 1)
+            signature = self._model.signature
+            inputs = {each.name: texture for each in signature.inputs}
+            self.record(encoder, self.frame([texture] * signature.targets, inputs), Call(), 1)
         self._device.queue.submit([encoder.finish()])
         self.state.progress()

@@ -3,74 +3,30 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Floats, rounded_up
+from ..core.kinds import NETWORK
+from ..core.model import Tensor, aligned
+from ..core.signature import PICTURE, Axis, Signature
+from ..encodings.domain import Domain
+from ..encodings.encoding import Encoding, Slot, TrainableEncoding
+from ..encodings.fourier import Fourier
 
 ACTIVATIONS = ("relu", "sine")
-DOMAINS = ("picture", "direction", "inputs")
-TRANSFORMS = ("linear", "log")
-PARAMETER_NAMES = ("t", "t1", "t2", "t3")
 
 # With the log transform, the network's output y stands for LOG_KNEE * (exp(LOG_GAIN * y) - 1).
 # That is linear near black, and makes 0.01 to 10,000 into 0.17 to 3.5.
 LOG_KNEE, LOG_GAIN, LOG_LIMIT = 0.01, 4.0, 10.0
 
-# Every tensor starts on a 64-byte boundary of the FP16 file.
-_ALIGNMENT = 32
-_GRID_START = 0.01  # the most that a texel starts with
 _SINE_START = 8.0  # about the highest frequency that a first layer of sines starts with
-
-
-@dataclass(frozen=True)
-class Feature:
-    """One input of the first layer, as a function of the model's axes."""
-
-    kind: Literal["linear", "zero", "one", "sin", "cos"]
-    # The argument is the dot product of these with the axes, times pi for sin and cos.
-    multiples: tuple[int, ...] = (0, 0, 0)
-
-
-DEFAULT_FEATURES = (
-    Feature("linear", (1, 0, 0)),
-    Feature("linear", (0, 1, 0)),
-    Feature("linear", (0, 0, 1)),
-    Feature("one"),
-    Feature("sin", (1, 0, 0)),
-    Feature("cos", (1, 0, 0)),
-    Feature("sin", (0, 1, 0)),
-    Feature("cos", (0, 1, 0)),
-    Feature("sin", (0, 0, 1)),
-    Feature("cos", (0, 0, 1)),
-    Feature("sin", (1, 1, 0)),
-    Feature("cos", (1, -1, 0)),
-    Feature("sin", (2, 0, 0)),
-    Feature("sin", (0, 2, 0)),
-    Feature("cos", (2, 0, 0)),
-    Feature("cos", (0, 2, 0)),
-)
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Trainable features over x, y and t. The outermost texels lie on the domain's edges."""
-
-    size: tuple[int, int, int]
-    channels: int
-
-    @property
-    def texels(self) -> int:
-        return math.prod(self.size)
-
-    @property
-    def values(self) -> int:
-        return self.texels * self.channels
 
 
 @dataclass(frozen=True)
@@ -112,56 +68,51 @@ class Layer:
         return parameters[self.bias_start : self.bias_start + self.outputs]
 
 
-class Tensor(NamedTuple):
-    name: str
-    values: Floats  # a view of the flat vector
-    offset: int  # in bytes, in the FP16 file, where tensors are not padded
-
-    @classmethod
-    def laid_out(cls, named: dict[str, Floats]) -> list[Tensor]:
-        offsets = accumulate((2 * aligned(view.size) for view in named.values()), initial=0)
-        return [cls(*entry, offset) for entry, offset in zip(named.items(), offsets, strict=False)]
-
-
 @dataclass(frozen=True)
-class Model:
-    """The grids' channels and then the features, into hidden layers and a linear output.
+class Network:
+    """The encodings' features, into hidden layers and a linear output.
 
-    Weights, gradients and moments share one flat layout: the layers, and then the grids.
+    Weights, gradients and moments share one flat layout: the layers, and then the encodings.
     """
 
-    features: tuple[Feature, ...] = DEFAULT_FEATURES
+    kind: ClassVar[str] = NETWORK
+
+    signature: Signature = PICTURE
+    encodings: tuple[Encoding, ...] = (Fourier(),)
     hidden: tuple[int, ...] = (32, 32)
-    outputs: int = 3
     activation: str = "relu"
-    grids: tuple[Grid, ...] = ()
-    domain: str = "picture"
-    inputs: tuple[tuple[str, int], ...] = ()  # the host's textures, with their channel counts
-    parameters: int = 1
     transform: str = "linear"
-    alpha: bool = False  # the fourth output is alpha: no transform, and no part in the PSNR
+
+    @cached_property
+    def domain(self) -> Domain:
+        domain = Domain(self.signature)
+        for encoding in self.encodings:
+            domain = encoding.domain(domain)
+        return domain
+
+    @cached_property
+    def slots(self) -> tuple[Slot, ...]:
+        return Slot.of(self.encodings)
+
+    @cached_property
+    def trainable(self) -> dict[Slot, TrainableEncoding]:
+        """Their features come first."""
+        return {s: s.encoding for s in self.slots if isinstance(s.encoding, TrainableEncoding)}
 
     @property
-    def fields(self) -> tuple[str, ...]:
-        """What says where a sample is. Grids lie over the first two, and t."""
-        channels = sum(count for _, count in self.inputs)
-        place = tuple(f"input{at}" for at in range(channels)) or ("x", "y")
-        return place + PARAMETER_NAMES[: self.parameters]
+    def trainable_features(self) -> int:
+        return sum(encoding.width for encoding in self.trainable.values())
 
     @property
-    def axes(self) -> tuple[str, ...]:
-        """What the features are functions of."""
-        return ("dx", "dy", "dz", *self.fields[2:]) if self.domain == "direction" else self.fields
+    def outputs(self) -> int:
+        return self.signature.outputs
 
     @property
-    def colors(self) -> int:
-        """How many of the outputs are not alpha."""
-        return self.outputs - self.alpha
-
-    @property
-    def targets(self) -> int:
-        """How many textures the outputs fill."""
-        return math.ceil(self.outputs / 4)
+    def is_tiny(self) -> bool:
+        """Whether it is the default model, whatever its range and colour space."""
+        unranged = tuple(Axis(repeats=axis.repeats) for axis in self.signature.parameters)
+        plain = replace(self.signature, parameters=unranged, color_space=PICTURE.color_space)
+        return replace(self, signature=plain) == TINY
 
     @property
     def is_large(self) -> bool:
@@ -169,12 +120,8 @@ class Model:
         return self.size > 2 * TINY.size
 
     @property
-    def grid_channels(self) -> int:
-        return sum(grid.channels for grid in self.grids)
-
-    @property
     def shape(self) -> tuple[int, ...]:
-        return (self.grid_channels + len(self.features), *self.hidden, self.outputs)
+        return (sum(encoding.width for encoding in self.encodings), *self.hidden, self.outputs)
 
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
@@ -190,34 +137,32 @@ class Model:
         return self.layers[-1].end
 
     @property
-    def grid_size(self) -> int:
-        return sum(grid.values for grid in self.grids)
+    def encoding_size(self) -> int:
+        return sum(encoding.size for encoding in self.encodings)
 
     @property
     def size(self) -> int:
-        return self.network_size + self.grid_size
+        return self.network_size + self.encoding_size
 
-    def grid_values(self, parameters: Floats) -> list[Floats]:
-        """A view of each grid, as t x y x x x channels."""
-        starts = accumulate((grid.values for grid in self.grids), initial=self.network_size)
-        return [
-            parameters[start : start + grid.values].reshape(*grid.size[::-1], grid.channels)
-            for grid, start in zip(self.grids, starts, strict=False)
-        ]
+    def tensors_of(self, slot: Slot, parameters: Floats) -> list[Floats]:
+        """Views of the flat vector."""
+        return slot.tensors(parameters[self.network_size :])
 
     def tensors(self, parameters: Floats) -> list[Tensor]:
         named = {}
         for number, layer in enumerate(self.layers):
             named[f"layer{number}.weight"] = layer.weight(parameters)
             named[f"layer{number}.bias"] = layer.bias(parameters)
-        named |= {f"grid{at}": values for at, values in enumerate(self.grid_values(parameters))}
+        for slot in self.slots:
+            named.update(zip(slot.encoding.shapes, self.tensors_of(slot, parameters), strict=True))
         return Tensor.laid_out(named)
 
     @property
     def file_size(self) -> int:
         """In bytes."""
         counts = [n for layer in self.layers for n in (layer.inputs * layer.outputs, layer.outputs)]
-        return 2 * sum(map(aligned, counts + [grid.values for grid in self.grids]))
+        counts += [math.prod(shape) for each in self.encodings for shape in each.shapes.values()]
+        return 2 * sum(map(aligned, counts))
 
     @cached_property
     def padding(self) -> NDArray[np.bool_]:
@@ -228,7 +173,7 @@ class Model:
         return np.equal(used, 0)
 
     def initial_parameters(self, seed: int) -> Floats:
-        """Glorot-uniform weights, or SIREN's for sines; zero biases; grids near zero."""
+        """Glorot-uniform weights, or SIREN's for sines, and zero biases."""
         random = np.random.Generator(np.random.PCG64(seed))
         parameters = np.zeros(self.size, np.float32)
         for layer in self.layers:
@@ -242,27 +187,32 @@ class Model:
             layer.weight(parameters)[:] = random.uniform(
                 -bound, bound, (layer.outputs, layer.inputs)
             )
-        for values in self.grid_values(parameters):
-            values[:] = random.uniform(-_GRID_START, _GRID_START, values.shape)
-        unused = [feature.kind == "zero" for feature in self.features]
-        self.layers[0].weight(parameters)[:, self.grid_channels :][:, unused] = 0
+        for slot, encoding in self.trainable.items():
+            encoding.initialize(self.tensors_of(slot, parameters), random)
+        unused = [flag for encoding in self.encodings for flag in encoding.unused]
+        self.layers[0].weight(parameters)[:, unused] = 0
         return parameters
 
-    def without_time(self) -> Model:
-        """For training on a still. The weights of the features in t start at zero and stay there,
-        so they mean the same in this model as in the original."""
-        t = self.axes.index("t")
-        timeless = (replace(f, kind="zero") if f.multiples[t] else f for f in self.features)
-        return replace(self, features=tuple(timeless))
+    @cached_property
+    def in_training(self) -> Network:
+        """On a still, the weights of the features in t start at zero and stay there."""
+        if not self.signature.still:
+            return self
+        t = self.domain.axes.index("t")
+        return replace(self, encodings=tuple(each.without(t) for each in self.encodings))
+
+    def transformed(self, outputs: Sequence[str]) -> list[str]:
+        """Expressions for the source's own numbers, from those for the network's."""
+        colors = self.signature.colors if self.transform == "log" else 0
+        return [
+            f"{LOG_KNEE} * (exp({LOG_GAIN} * min({output}, {LOG_LIMIT})) - 1.0)"
+            for output in outputs[:colors]
+        ] + list(outputs[colors:])
 
     def describe(self, arrow: str = "-") -> str:
         network = arrow.join(map(str, self.shape)) + " sine" * (self.activation == "sine")
-        grids = f" with {len(self.grids)} feature grid{'s' * (len(self.grids) > 1)}"
-        return f"{network} network{grids * bool(self.grids)}"
+        trained = " and ".join(encoding.describe() for encoding in self.trainable.values())
+        return f"{network} network" + f" with {trained}" * bool(trained)
 
 
-def aligned(count: int) -> int:
-    return rounded_up(count, _ALIGNMENT)
-
-
-TINY = Model()
+TINY = Network()

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from ..gpu.tuning import Tuning
-from .model import Grid, Layer, Model
+from .model import Layer, Network
 
-THREADS = 64  # of the sampler and the grids' Adam
+THREADS = 64  # of the sampler and the encodings' Adam
 # WebGPU's default limits.
 _WORKGROUP_VEC4S = 16384 // 16
 _TEXTURE_SIDE = 8192
@@ -40,15 +40,6 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Sweep:
-    """The workgroups that take one grid's Adam step."""
-
-    first_workgroup: int
-    workgroups: int
-    by_texel: bool  # or else a thread takes one corner of one sample, if that makes fewer
-
-
-@dataclass(frozen=True)
 class Plan:
     resident: bool  # the network stays in registers, and there is no tile
     stages: tuple[Stage, ...]
@@ -60,7 +51,6 @@ class Plan:
     chunks: int  # tiles that the batch fills
     workgroups: int
     partial_rows: int
-    sweeps: tuple[Sweep, ...]
 
     @property
     def sample_groups(self) -> int:
@@ -73,7 +63,7 @@ class Plan:
         return min(self.workgroups, _TEXTURE_SIDE // self.tile_rows)
 
 
-def make_plan(model: Model, tuning: Tuning, batch_size: int, loss: str = "l2") -> Plan:
+def make_plan(model: Network, tuning: Tuning, batch_size: int, loss: str = "l2") -> Plan:
     heights = [model.layers[0].columns, *(layer.rows for layer in model.layers)]
     tops = list(accumulate(heights, initial=0))
     stages = tuple(
@@ -106,13 +96,12 @@ def make_plan(model: Model, tuning: Tuning, batch_size: int, loss: str = "l2") -
         chunks=chunks,
         workgroups=workgroups,
         partial_rows=chunks if tuning.in_textures else workgroups,
-        sweeps=_sweeps(model.grids, batch_size),
     )
 
 
-def _fits_in_registers(model: Model) -> bool:
+def _fits_in_registers(model: Network) -> bool:
     is_small = max(model.hidden) <= _RESIDENT_WIDTH and model.network_size <= _RESIDENT_SIZE
-    return is_small and model.outputs <= 4 and not model.grids
+    return is_small and model.outputs <= 4 and not model.trainable
 
 
 def _block(layer: Layer, tuning: Tuning) -> tuple[int, int]:
@@ -130,13 +119,3 @@ def _block(layer: Layer, tuning: Tuning) -> tuple[int, int]:
 
 def _divisors(count: int) -> list[int]:
     return [size for size in range(4, count + 1, 4) if count % size == 0]
-
-
-def _sweeps(grids: tuple[Grid, ...], batch_size: int) -> tuple[Sweep, ...]:
-    sweeps, first = [], 0
-    for grid in grids:
-        corners = batch_size * (8 if grid.size[2] > 1 else 4)
-        workgroups = math.ceil(min(grid.texels, corners) / THREADS)
-        sweeps.append(Sweep(first, workgroups, grid.texels <= corners))
-        first += workgroups
-    return tuple(sweeps)

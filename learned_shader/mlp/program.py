@@ -1,127 +1,130 @@
-"""Writes a network as a function in a shader language."""
+"""Writes a network as a program. Its weights are literals, so it loads nothing but textures."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from string import ascii_lowercase
 
 import numpy as np
 
 from ..base.arrays import Floats
-from ..codegen.header import header
-from ..codegen.interface import arguments, components, grid_features, place_arguments, result_of
-from ..codegen.languages import Language
-from ..codegen.names import DEFAULT_NAME
-from ..core.reading import Checkpoint
-from ..encodings.fourier import grid_point, shader_encoding
-from ..encodings.grid_textures import grid_textures
-from ..gpu.templates import render
-from .model import PARAMETER_NAMES, Model
+from ..codegen.expressions import literal, sine, vector, weight_literal
+from ..codegen.program import (
+    Accumulate,
+    Function,
+    Let,
+    Named,
+    Notes,
+    Program,
+    Result,
+    Return,
+    Statement,
+    Var,
+    When,
+    components,
+)
+from ..codegen.textures import Texture
+from ..core.checkpoint import Checkpoint
+from ..core.signature import PARAMETER_FIELDS, Axis
+from .model import Network
 from .pruning import pruned
 
-
-@dataclass(frozen=True)
-class Block:
-    """Up to four units of a layer: their biases, and statements that add the rest."""
-
-    name: str
-    bias: list[str]
-    sums: list[str]
-    activation: str | None
+_OUTSIDE = {"clamp": "is clamped", "wrap": "wraps around", "mirror": "runs back and forth"}
+_COLORS = {
+    "linear": "linear RGB, not clamped. Encode it to sRGB for display.",
+    "srgb": "sRGB-encoded RGB, not clamped. Decode it for lighting or for an sRGB target.",
+}
 
 
-def emit(
-    checkpoint: Checkpoint,
-    language: Language,
-    name: str = DEFAULT_NAME,
-    out_of_range: str = "clamp",
-    stem: str | None = None,
-    group: int = 1,
-) -> str:
-    """Defines `NAME`, and `NAME_network`, which takes the model's axes, for it to call.
-
-    `stem` starts the names of the grids' files. In WGSL, they are bound in `group`.
-    """
-    model, taken = checkpoint.model, arguments(checkpoint)
-    blocks = _blocks(language, *pruned(model, checkpoint.weights))
-    outputs = components([(len(b.bias), b.name) for b in blocks if b.activation is None])
-    result = result_of(model, language, name, outputs)
-    dimensions = [texture.dimensions for texture in grid_textures(checkpoint)]
-    declarations = language.textures(name, dimensions, group) if dimensions else []
-
-    given = components(taken[-1:]) if taken[-1][1] == "parameter" else []
-    parameters = []
-    for t, parameter, (low, high) in zip(PARAMETER_NAMES, given, checkpoint.ranges, strict=False):
-        half_span = max((high - low) / 2, float(np.finfo(np.float32).tiny))
-        parameters.append((t, parameter, *map(literal, (low, high, (low + high) / 2, half_span))))
-    place = components([(3, "unit")] if model.domain == "direction" else place_arguments(model))
-    return render(
-        "targets/function.jinja",
-        language=language,
-        name=name,
-        header=header(checkpoint, language, name, out_of_range, stem),
-        declarations=list(filter(None, [*declarations, *language.helpers(), result.declaration])),
-        axes=[(1, axis) for axis in model.axes],
-        definitions=_definitions(checkpoint, language, name),
-        blocks=blocks,
-        result=result,
-        arguments=taken,
-        parameters=parameters,
-        out_of_range=out_of_range,
-        domain=model.domain,
-        passed=place + ([f"clamp({t}, -1.0, 1.0)" for t, *_ in parameters] or ["0.0"]),
-    )
+def program(checkpoint: Checkpoint[Network], name: str, out_of_range: str) -> Program:
+    """Defines `NAME`, and `NAME_network`, which takes the domain's axes, for it to call."""
+    model, result = checkpoint.model, Result(f"{name}_result", checkpoint.model.outputs)
+    encoding, textures = _encoding(model, checkpoint.weights)
+    body = [*encoding, *_layers(*pruned(model, checkpoint.weights), result)]
+    network = Function(f"{name}_network", [(1, axis) for axis in model.domain.axes], result, body)
+    taken = arguments(model)
+    outer = Function(name, taken, result, list(_call(model, network.name, out_of_range)))
+    title = f"{name}({', '.join(argument for _, argument in taken)}): a {model.describe()}"
+    return Program(name, title, _notes(checkpoint, out_of_range), [network, outer], textures)
 
 
-def literal(value: float) -> str:
-    """The shortest decimal that reads back as exactly this number in float32."""
-    single = np.float32(value)
-    plain = np.format_float_positional(single, trim="0")
-    return min(plain, np.format_float_scientific(single, trim="0", exp_digits=1), key=len)
+def arguments(model: Network) -> Named:
+    count = len(_parameters(model))
+    return [*model.domain.arguments, *[(count, "parameter")] * bool(count)]
 
 
-def weight_literal(value: float) -> str:
-    """Seven digits are far finer than FP16, and keep the default model's export under 40 KB."""
-    return literal(float(f"{value:.7g}"))
+def _parameters(model: Network) -> list[tuple[str, Axis]]:
+    """A picture's function always has a parameter, so that one can stand in for another."""
+    signature = model.signature
+    if signature.inputs and signature.still:
+        return []
+    names = components([(len(signature.parameters), "parameter")])
+    return list(zip(names, signature.parameters, strict=True))
 
 
-def _definitions(
-    checkpoint: Checkpoint, language: Language, name: str
-) -> list[tuple[int, str, str]]:
-    """Sizes, names and values, ending with the first layer's inputs: a0, a1 and so on."""
-    model, definitions = checkpoint.model, []
-    if model.grids:
-        definitions.append((3, "place", language.vector(grid_point(model, language.atan2))))
-    for number, texture in enumerate(grid_textures(checkpoint)):
-        scales = language.vector(list(map(literal, texture.scales)))
-        place = f"place.{'xyz'[: texture.dimensions]} * {scales} + 0.5"
-        definitions.append((4, f"grid{number}", language.sample(name, number, place)))
-    encoding = shader_encoding(model)
-    definitions += [(1, *definition) for definition in encoding.definitions]
-    features = [*grid_features(model), *encoding.features, "0.0", "0.0", "0.0"]
+def _encoding(model: Network, weights: Floats) -> tuple[list[Statement], list[Texture]]:
+    """It leaves the first layer's inputs in a0, a1 and so on."""
+    statements: list[Statement] = []
+    features: list[str] = []
+    textures: list[Texture] = []
+    for slot in model.slots:
+        code = slot.encoding.code(model.domain, model.tensors_of(slot, weights), len(textures))
+        statements += code.statements
+        features += code.features
+        textures += code.textures
+    features += ["0.0"] * 3
     for at in range(0, model.shape[0], 4):
-        definitions.append((4, f"a{at // 4}", language.vector(features[at : at + 4])))
-    return definitions
+        statements.append(Let(4, f"a{at // 4}", vector(features[at : at + 4])))
+    return statements, textures
 
 
-def _blocks(language: Language, model: Model, weights: Floats) -> list[Block]:
-    """The first layer's units are in b0, b1 and so on, the second's in c0, c1."""
-    blocks = []
+def _layers(model: Network, weights: Floats, result: Result) -> Iterator[Statement]:
+    """The first layer's units are in b0, b1 and so on, four to each; the second's in c0, c1."""
     for depth, layer in enumerate(model.layers):
         below, own = ascii_lowercase[depth], ascii_lowercase[depth + 1]
         spare = layer.rows - layer.outputs
         matrix = np.pad(layer.weight(weights), ((0, spare), (0, 0)))
         biases = np.pad(layer.bias(weights), (0, spare))
-        for first in range(0, layer.rows, 4):
-            name = f"{own}{first // 4}"
-            columns = [list(map(weight_literal, column)) for column in matrix[first : first + 4].T]
-            sums = [
-                statement
-                for at in range(0, layer.inputs, 4)
-                for statement in language.accumulate(
-                    name, f"{below}{at // 4}", columns[at : at + 4]
-                )
-            ]
-            bias = list(map(weight_literal, biases[first : first + 4]))
-            blocks.append(Block(name, bias, sums, layer.activation))
-    return blocks
+        blocks = [(min(4, layer.rows - at), f"{own}{at // 4}") for at in range(0, layer.rows, 4)]
+        for number, (size, name) in enumerate(blocks):
+            units = slice(4 * number, 4 * number + 4)
+            columns = [list(map(weight_literal, column)) for column in matrix[units].T]
+            yield ""
+            yield Var(size, name, vector(list(map(weight_literal, biases[units]))))
+            for at in range(0, layer.inputs, 4):
+                yield Accumulate(name, f"{below}{at // 4}", columns[at : at + 4])
+            if layer.activation == "relu":
+                yield f"{name} = max({name}, {vector(['0.0'] * size)})"
+            elif layer.activation:
+                yield f"{name} = {sine(name)}"
+    yield Return(result, model.transformed(components(blocks)))
+
+
+def _call(model: Network, network: str, out_of_range: str) -> Iterator[Statement]:
+    """From the arguments in the source's units to the network's axes."""
+    ts = []
+    for t, (parameter, (low, high)) in zip(PARAMETER_FIELDS, _parameters(model), strict=False):
+        half_span = max((high - low) / 2, float(np.finfo(np.float32).tiny))
+        yield Var(1, t, f"({parameter} - ({literal((low + high) / 2)})) / {literal(half_span)}")
+        is_outside = f"{parameter} < {literal(low)} || {parameter} > {literal(high)}"
+        if out_of_range == "wrap":
+            yield When(is_outside, f"{t} -= 2.0 * floor(0.5 * {t} + 0.5)")
+        elif out_of_range == "mirror":
+            yield When(is_outside, f"{t} = 1.0 - abs({t} - 1.0 - 4.0 * floor(0.25 * {t} + 0.25))")
+        ts.append(f"clamp({t}, -1.0, 1.0)")
+    statements, place = model.domain.unpacked()
+    yield from statements
+    yield f"return {network}({', '.join(place + (ts or ['0.0']))})"
+
+
+def _notes(checkpoint: Checkpoint[Network], out_of_range: str) -> Notes:
+    model, signature = checkpoint.model, checkpoint.signature
+    notes = list(model.domain.argument_notes())
+    for label, axis in _parameters(model):
+        span = f"{axis.low:.9g} to {axis.high:.9g}; outside that it {_OUTSIDE[out_of_range]}."
+        notes.append((label, "ignored: this is a still." if axis.still else span))
+    colors = _COLORS[signature.color_space] + " Then alpha, as learned." * signature.alpha
+    notes.append(
+        ("result", colors if signature.colors == 3 else "the source's channels, in order.")
+    )
+    return [*notes, *model.domain.size_notes(checkpoint.size)]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Floats
-from .model import TINY, Model
+from .model import TINY, Network
 from .reference import activations, encode
 
 _CELLS = 12  # along each of x, y and t, to begin with
@@ -18,10 +19,11 @@ _ROUNDS = 5
 _CHILDREN = np.array(list(product((-1, 1), repeat=3)))
 
 
-def pruned(model: Model, weights: Floats) -> tuple[Model, Floats]:
+def pruned(model: Network, weights: Floats) -> tuple[Network, Floats]:
     """A network with the same values for x, y and t in [-1, 1]."""
-    # The proof below is for ReLUs over a cube.
-    if model.activation != "relu" or model.grids or model.axes != TINY.axes:
+    # The proof below is for ReLUs over a cube, and for features that are smooth there.
+    is_smooth = all(encoding.remainders(1) is not None for encoding in model.encodings)
+    if model.activation != "relu" or not is_smooth or model.domain.axes != TINY.domain.axes:
         return model, weights
     kept = [np.arange(model.shape[0])]
     weights = weights.copy()
@@ -43,7 +45,7 @@ def pruned(model: Model, weights: Floats) -> tuple[Model, Floats]:
     return smaller, result
 
 
-def _dead_units(model: Model, weights: Floats) -> list[NDArray[np.bool_]]:
+def _dead_units(model: Network, weights: Floats) -> list[NDArray[np.bool_]]:
     """Bounds every unit over small cubes of the domain, splitting those that leave a doubt."""
     radius = 1 / _CELLS
     centres = np.array(list(product(np.linspace(radius - 1, 1 - radius, _CELLS), repeat=3)))
@@ -61,27 +63,17 @@ def _dead_units(model: Model, weights: Floats) -> list[NDArray[np.bool_]]:
     return np.split(dead, np.cumsum(model.hidden)[:-1])
 
 
-def _upper_bounds(model: Model, weights: Floats, centres: Floats, radius: float) -> Floats:
+def _upper_bounds(model: Network, weights: Floats, centres: Floats, radius: float) -> Floats:
     """For each cube, the most that each hidden unit can give.
 
     Over a cube, a value is `middle`, plus up to one `tilt` either way along each axis, plus at most
     `slack`. Keeping the tilts apart lets weights cancel, which plain intervals would not.
     """
-    middle = encode(model, centres)
-    steps = radius * np.eye(3)
-    tilts = (
-        np.stack([encode(model, centres + step) - encode(model, centres - step) for step in steps])
-        / 2
-    )
-    angles = (
-        radius
-        * np.pi
-        * np.array(
-            [sum(map(abs, f.multiples)) * (f.kind in ("sin", "cos")) for f in model.features]
-        )
-    )
-    # Taylor's remainder for a sinusoid, and the central differences' own error.
-    slack = angles**2 / 2 + angles**3 / 6
+    features = partial(encode, model, weights)
+    middle, steps = features(centres), radius * np.eye(3)
+    tilts = np.stack([features(centres + step) - features(centres - step) for step in steps]) / 2
+    remainders = [encoding.remainders(radius) for encoding in model.encodings]
+    slack = np.concatenate([each for each in remainders if each is not None])
     bounds = []
     for layer in model.layers[:-1]:
         matrix = layer.weight(weights).T

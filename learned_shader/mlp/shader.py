@@ -10,25 +10,28 @@ import wgpu
 from ..base import checks
 from ..base.files import PathLike
 from ..codegen.names import DEFAULT_NAME
+from ..core.checkpoint import Checkpoint
 from ..core.drawing import Drawable
-from ..core.reading import Checkpoint, read_checkpoint
+from ..core.kinds import NETWORK
+from ..core.reading import read_checkpoint
 from ..targets.writer import export
-from .functions import baked_network
+from .functions import baked_function
+from .model import Network
 
 
 class LearnedShader(Drawable):
     """Draws fixed weights, baked into its shader. Get one from `load` or `Trainer.freeze`."""
 
-    def __init__(self, device: wgpu.GPUDevice, checkpoint: Checkpoint) -> None:
+    def __init__(self, device: wgpu.GPUDevice, checkpoint: Checkpoint[Network]) -> None:
         checks.instance("device", device, wgpu.GPUDevice)
-        network, self._grids = baked_network(device, checkpoint)
-        super().__init__(device, network, checkpoint.ranges, checkpoint.color_space)
+        function, self._bindings = baked_function(device, checkpoint)
+        super().__init__(device, function)
         self._checkpoint = checkpoint
 
     @classmethod
     def load(cls, device: wgpu.GPUDevice, directory: PathLike) -> LearnedShader:
         """Opens the checkpoint in `directory`."""
-        return cls(device, read_checkpoint(directory))
+        return cls(device, read_checkpoint(directory, NETWORK))
 
     def export(
         self,
@@ -49,8 +52,8 @@ class LearnedShader(Drawable):
         export(self._checkpoint, path, format, name, out_of_range)
 
     def close(self) -> None:
-        self._grids = []
+        self._bindings = []
         super().close()
 
     def _weight_bindings(self) -> Sequence[Any]:
-        return self._grids
+        return self._bindings

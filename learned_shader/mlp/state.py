@@ -1,8 +1,7 @@
-"""What training a coordinate network changes beside its layers: the grids and the replay pool."""
+"""What training a network changes beside its layers: its encodings and the replay pool."""
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,41 +9,31 @@ import wgpu
 
 from ..base.arrays import Floats
 from ..core.optimizer import USAGE, Bucket, Optimizer, Snapshot, named_counters
-from ..core.recipes import BUCKETS, RECIPES, bucket_size
-from ..encodings import grid_table
+from ..core.recipes import BUCKETS, RECIPES
 from ..gpu.limits import require
 from ..gpu.readback import read_together
 from ..gpu.storage import NUMBER_COLUMNS, StorageArray, number_rows
-from .model import Model
+from .model import Network
 from .options import Options
+from .replay import bucket_size, record_fields, record_parts
 
 
-def record_fields(model: Model) -> list[str]:
-    """The numbers that make up a sample."""
-    return [*model.fields, "valid", *(f"wanted{at}" for at in range(model.outputs))]
+class EncodingState(NamedTuple):
+    """As `wgsl/encodings/table.wgsl` binds them."""
 
-
-def record_parts(model: Model) -> int:
-    """How many vec4s they fill."""
-    return math.ceil(len(record_fields(model)) / 4)
-
-
-class GridState(NamedTuple):
-    """As `wgsl/encodings/grid_adam.wgsl` binds them."""
-
-    table: StorageArray
+    table: StorageArray  # the values as in the flat vector, and then their two moments
     sums: wgpu.GPUBuffer
 
 
-def _bucket_numbers(model: Model) -> int:
+def _bucket_numbers(model: Network) -> int:
     return bucket_size(model) * record_parts(model) * 4
 
 
 def check_fit(device: wgpu.GPUDevice, options: Options, in_textures: bool) -> None:
-    model = options.trained_model
+    model = options.model
     tables = {
         "its replay pool": BUCKETS * _bucket_numbers(model) * RECIPES[options.recipe].replay,
-        "its grids": grid_table.table_size(model),
+        "its grids": 3 * model.encoding_size,
     }
     for purpose, count in tables.items():
         rows = number_rows(count)
@@ -52,7 +41,8 @@ def check_fit(device: wgpu.GPUDevice, options: Options, in_textures: bool) -> No
         require(device, "max-buffer-size", 4 * rows * NUMBER_COLUMNS, purpose)
         require(device, "max-texture-dimension-2d", rows * in_textures, purpose)
     # Scoring binds the most: the source, the inputs and the grids.
-    textures = model.targets + len(model.inputs) + len(model.grids)
+    grids = sum(len(encoding.shapes) for encoding in model.encodings)
+    textures = model.signature.targets + len(model.signature.inputs) + grids
     require(device, "max-sampled-textures-per-shader-stage", textures, "its textures")
 
 
@@ -60,12 +50,14 @@ class DeviceState(Optimizer):
     def __init__(
         self, device: wgpu.GPUDevice, options: Options, start: Snapshot, in_textures: bool
     ) -> None:
-        self._model = model = options.trained_model
+        self._model = model = options.model
         super().__init__(device, model, start, in_textures, bool(options.schedule.averaging))
-        self.grids: GridState | None = None
-        if model.grids:
-            sums = device.create_buffer(size=4 * model.grid_size, usage=USAGE)
-            self.grids = GridState(self._table_of(start.tensors[:3, model.network_size :]), sums)
+        self.encodings: EncodingState | None = None
+        if model.trainable:
+            sums = device.create_buffer(size=4 * model.encoding_size, usage=USAGE)
+            self.encodings = EncodingState(
+                self._table_of(start.tensors[:3, model.network_size :]), sums
+            )
 
         self.replay_pool: StorageArray | None = None
         if RECIPES[options.recipe].replay:
@@ -81,19 +73,21 @@ class DeviceState(Optimizer):
 
     @property
     def nbytes(self) -> int:
-        grids = self.grids.table.nbytes + int(self.grids.sums.size) if self.grids else 0
-        return super().nbytes + grids + (self.replay_pool.nbytes if self.replay_pool else 0)
+        own = self.encodings.table.nbytes + int(self.encodings.sums.size) if self.encodings else 0
+        return super().nbytes + own + (self.replay_pool.nbytes if self.replay_pool else 0)
 
     def published_weights(self) -> Floats:
-        layers, grids = self._read(self.published.resource)
-        return np.concatenate([layers, grids[0]])
+        layers, encodings = self._read(self.published.resource)
+        return np.concatenate([layers, encodings[0]])
 
     def snapshot(self) -> Snapshot:
         pools = [self.replay_pool.resource] if self.replay_pool else []
-        counters, numbers, *pool, grids = self._read(self.counters, self._numbers.resource, *pools)
+        counters, numbers, *pool, encodings = self._read(
+            self.counters, self._numbers.resource, *pools
+        )
         layers = self._layers(counters, numbers)
-        # Grids are never averaged: each step reaches only some of their texels.
-        weights, first, second, average = np.hstack([layers.tensors, grids[[0, 1, 2, 0]]])
+        # Encodings are never averaged: each step reaches only some of their values.
+        weights, first, second, average = np.hstack([layers.tensors, encodings[[0, 1, 2, 0]]])
         buckets = self._buckets(counters, *pool) if pool else ()
         return Snapshot(layers.progress, weights, first, second, average, buckets, layers.bases)
 
@@ -106,8 +100,8 @@ class DeviceState(Optimizer):
         )
 
     def _read(self, *resources: wgpu.GPUBuffer | wgpu.GPUTextureView) -> list[Floats]:
-        """Those, and then the grids' values and both moments, all of one moment."""
-        tables = [self.grids.table.resource] if self.grids else []
-        found, size = read_together(self._device, [*resources, *tables]), self._model.grid_size
-        table = found.pop() if self.grids else np.empty(0, np.float32)
+        """Those, and then the encodings' values and both moments, all of one moment."""
+        tables = [self.encodings.table.resource] if self.encodings else []
+        found, size = read_together(self._device, [*resources, *tables]), self._model.encoding_size
+        table = found.pop() if self.encodings else np.empty(0, np.float32)
         return [*found, table[: 3 * size].reshape(3, size)]

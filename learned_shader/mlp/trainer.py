@@ -3,33 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from types import EllipsisType
 from typing import Any
 
 import wgpu
 
 from ..base import checks
-from ..base.arrays import Floats, to_half
 from ..base.errors import ArgumentError
 from ..base.files import PathLike
-from ..core.directory import SavedFiles
 from ..core.drawing import Drawable
 from ..core.host_frames import Inputs, Textures, source_views
-from ..core.learner import Learner, resumed_trainer
+from ..core.kinds import NETWORK
+from ..core.learner import Learner
 from ..core.metrics import Metrics
-from ..core.reading import Checkpoint, read_checkpoint
-from ..core.recipes import bucket_for
-from ..core.resume import read_resume
 from ..core.scoring import Scorer
-from ..core.signature import Parameter, to_ts
+from ..core.signature import Parameter, Signature, checked_ranges
 from ..gpu.textures import check_encoder
 from ..gpu.tuning import tuning_for
 from .description import build_model, read_description
-from .functions import live_network
+from .functions import live_function
 from .kernels import Call, Kernels
-from .model import Model
 from .options import Options
+from .replay import bucket_for
 from .shader import LearnedShader
 
 _NO_JITTER = (0.0, 0.0)
@@ -63,32 +58,27 @@ class Trainer(Learner, Drawable):
         loss: str = "l2",
     ) -> None:
         checks.instance("device", device, wgpu.GPUDevice)
+        signature = Signature(
+            checked_ranges(parameter_range),
+            alpha=alpha == "learn",
+            color_space=checks.choice("color_space", color_space, checks.COLOR_SPACES),
+        )
         options = Options(
+            model=build_model(read_description(model), signature, max_kib),
             recipe=recipe,
             batch_size=batch_size,
             seed=seed,
             learning_rate=learning_rate,
             total_steps=total_steps,
-            parameter_range=parameter_range,
-            color_space=color_space,
             holdout=holdout,
             alpha=alpha,
             loss=loss,
         )
-        ranges = options.ranges
-        # The commands, and a checkpoint being resumed, have built theirs already.
-        built = (
-            model
-            if isinstance(model, Model)
-            else build_model(
-                read_description(model), len(ranges), ranges[0].still, alpha == "learn", max_kib
-            )
-        )
-        options = replace(options, model=built)
-        self._model = options.trained_model
-        tuning = tuning_for(device)
-        network = live_network(self._model, tuning.in_textures)
-        super().__init__(device, network, ranges, color_space)
+        self._build(device, options)
+
+    def _build(self, device: wgpu.GPUDevice, options: Options) -> None:
+        self._model, tuning = options.model.in_training, tuning_for(device)
+        super().__init__(device, live_function(self._model, tuning.in_textures))
         self._begin(options, Kernels(device, options, tuning))
         self._scorer: Scorer | None = None
 
@@ -101,10 +91,7 @@ class Trainer(Learner, Drawable):
         total_steps: int | EllipsisType | None = ...,
     ) -> Trainer:
         """Continues a saved run exactly. Pass `total_steps` to change its length."""
-        files = SavedFiles(directory, to_resume=True)
-        checkpoint = read_checkpoint(files)
-        state = read_resume(files, checkpoint)
-        return resumed_trainer(Trainer, device, checkpoint, state, total_steps)
+        return Trainer._resumed(device, directory, NETWORK, total_steps)
 
     def train(
         self,
@@ -125,7 +112,7 @@ class Trainer(Learner, Drawable):
         self._check_open()
         check_encoder(self._device, encoder)
         frame = self._kernels.frame(texture, inputs)
-        ts = to_ts(self._ranges, parameter)
+        ts = self._signature.to_ts(parameter)
         steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
         offset = jitter if jitter is _NO_JITTER else _checked_jitter(jitter)
         call = Call(ts, offset, self._rate, bucket_for(self._model, ts[0], self._steps))
@@ -136,9 +123,9 @@ class Trainer(Learner, Drawable):
     def metrics(self, texture: Textures, parameter: Parameter, *, inputs: Inputs = None) -> Metrics:
         """Scores the published FP16 weights against `texture`."""
         self._check_open()
-        frame = source_views(self._device, self._model, self._color_space, texture, inputs)
-        ts = to_ts(self._ranges, parameter)
-        self._scorer = self._scorer or Scorer(self._device, self._network, self._options.alpha)
+        frame = source_views(self._device, self._signature, texture, inputs)
+        ts = self._signature.to_ts(parameter)
+        self._scorer = self._scorer or Scorer(self._device, self._function, self._options.alpha)
         progress = self._kernels.state.progress()
         trained_size = progress.size if progress.steps else None
         metrics = self._scorer.score(
@@ -149,10 +136,7 @@ class Trainer(Learner, Drawable):
 
     def freeze(self) -> LearnedShader:
         """The published weights as they are now, baked for fast drawing."""
-        self._check_open()
-        return LearnedShader(
-            self._device, self._checkpoint(self._kernels.state.published_weights())
-        )
+        return LearnedShader(self._device, self._published())
 
     def close(self) -> None:
         self._scorer = None
@@ -160,13 +144,8 @@ class Trainer(Learner, Drawable):
 
     def _weight_bindings(self) -> Sequence[Any]:
         state = self._kernels.state
-        return [state.published.resource, *([state.grids.table.resource] if state.grids else [])]
-
-    def _checkpoint(self, weights: Floats) -> Checkpoint:
-        first, *later = self._ranges
-        return Checkpoint(
-            self._options.model, to_half(weights), first, self._color_space, {}, tuple(later)
-        )
+        tables = [state.published, *([state.encodings.table] if state.encodings else [])]
+        return [table.resource for table in tables]
 
 
 def _checked_jitter(jitter: object) -> tuple[float, float]:

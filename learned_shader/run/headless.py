@@ -36,7 +36,7 @@ class HeadlessRun:
             texture, parameter, _ = self.loop.render(encoder, index)
             self.loop.device.queue.submit([encoder.finish()])
             with suppress(NoValidPixelError):
-                return self.loop.metrics(texture, parameter)
+                return self.loop.task.metrics(self.loop.trainer, texture, parameter)
         raise NoValidPixelError(self.loop.source.name)
 
     def train(self, pause_every: int | None = None) -> Iterator[float]:
@@ -45,7 +45,7 @@ class HeadlessRun:
         Where the pauses fall has no effect on the weights.
         """
         trainer, options = self.loop.trainer, self.loop.options
-        per_frame = self.loop.steps_per_frame(self.total_steps)
+        per_frame = options.steps_per_frame(self.total_steps, self.loop.size)
         per_point = math.ceil(self.total_steps / _HISTORY_POINTS)
         longest = min(
             checks.MAX_ITERATIONS, max(1, _SAMPLES_PER_SUBMISSION // options.samples_per_step)
@@ -62,7 +62,7 @@ class HeadlessRun:
             yield loss
 
     def score(self) -> Report:
-        parameters = unseen_parameters(self.loop.range)
+        parameters = unseen_parameters(self.loop.task.span)
         with suppress(NoValidPixelError):
             return self.loop.score(parameters)
         # The source shows nothing at those values, so fall back on some that were trained on.
@@ -74,6 +74,6 @@ class HeadlessRun:
         files = checkpoint_files(self.loop.trainer, source.digest, source.fixed_state, report)
         files[LOSS_HISTORY] = history_file(self._history)
         if report:
-            files[COMPARISON] = self.loop.comparison(self.loop.range.from_t(SHOWN_T))
+            files[COMPARISON] = self.loop.comparison(self.loop.task.span.from_t(SHOWN_T))
             files[LOSS_PLOT] = loss_png(self._history, source.name)
         write_files(directory, files, overwrite, outdated=(COMPARISON, LOSS_PLOT))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 import wgpu
 
@@ -12,43 +14,64 @@ from ..base.errors import ArgumentError
 from ..base.files import as_path, explained
 from ..base.resources import SCENES
 from ..core.directory import WEIGHTS, holds_checkpoint
+from ..core.options import flags_of
 from ..core.source import Settings, Source
-from .media.source import MEDIA_EXTENSIONS, open_frame_folder, open_media_file
-from .python import PythonSource
-from .scene import built_in_scenes, open_built_in, open_scene_file
+from .media.formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
+from .scene import built_in_scenes, open_built_in
 
+
+class SourceType(NamedTuple):
+    plural: str  # for messages
+    extensions: Sequence[str]
+    # "module:name" of what takes a device, a path and the settings. It is imported only when it is
+    # needed, so that a scene does not wait for the GLSL parser.
+    opener: str
+    options: Sequence[str] = ()  # the source options that it takes
+
+
+_FOLDER = SourceType("folders of frames", (), "media.source:open_frame_folder")
+_SCENE = SourceType("WGSL scenes", [".wgsl"], "scene:open_scene_file")
+SOURCE_TYPES = (
+    SourceType(
+        "Shadertoy shaders",
+        [".glsl", ".frag", ".json", ".shadertoy"],
+        "shadertoy.source:Shadertoy",
+        ["channels", "uniforms"],
+    ),
+    _SCENE,
+    SourceType("Python sources", [".py"], "python:PythonSource"),
+    SourceType("images", IMAGE_EXTENSIONS + VIDEO_EXTENSIONS, "media.source:open_media_file"),
+    _FOLDER,
+)
+_BY_EXTENSION = {extension: each for each in SOURCE_TYPES for extension in each.extensions}
 _BUILT_IN = "builtin:"
-_SHADERTOY_EXTENSIONS = (".glsl", ".frag", ".json", ".shadertoy")
-_OPENERS: dict[str, Callable[[wgpu.GPUDevice, Path], Source]] = {
-    ".py": PythonSource,
-    **dict.fromkeys(MEDIA_EXTENSIONS, open_media_file),
-}
-EXTENSIONS = (*_SHADERTOY_EXTENSIONS, ".wgsl", *_OPENERS)
 
 
 def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None = None) -> Source:
     path, settings = source_path(argument), settings or Settings()
-    if path and _is_shadertoy_file(path):
-        # Late, so that other sources do not wait for the GLSL parser.
-        from .shadertoy.source import Shadertoy
-
-        return Shadertoy(device, path, settings)
-    settings.refuse_for(argument)
+    own = source_type(argument)
+    refuse_options([name for name in settings.options if name not in own.options], argument)
     if path is None:
         return open_built_in(device, argument.removeprefix(_BUILT_IN))
-    if path.is_file() and path.suffix.lower() == ".wgsl":
-        return open_scene_file(device, path, settings)
-    opener = open_frame_folder if path.is_dir() else _OPENERS[path.suffix.lower()]
-    return opener(device, path)
+    module, name = own.opener.split(":")
+    source: Source = getattr(import_module(f".{module}", __name__), name)(device, path, settings)
+    return source
 
 
-def is_shadertoy(argument: str) -> bool:
+def source_type(argument: str) -> SourceType:
     path = source_path(argument)
-    return path is not None and _is_shadertoy_file(path)
+    if path is None:
+        return _SCENE
+    return _FOLDER if path.is_dir() else _BY_EXTENSION[path.suffix.lower()]
 
 
-def _is_shadertoy_file(path: Path) -> bool:
-    return path.is_file() and path.suffix.lower() in _SHADERTOY_EXTENSIONS
+def refuse_options(names: Sequence[str], subject: str) -> None:
+    for name in names:
+        owner = next(each for each in SOURCE_TYPES if name in each.options)
+        verb = "are" if owner.options[1:] else "is"
+        raise ArgumentError(
+            f"{flags_of(owner.options)} {verb} for {owner.plural}, and {subject} is not one."
+        )
 
 
 def source_path(argument: str) -> Path | None:
@@ -69,13 +92,13 @@ def source_path(argument: str) -> Path | None:
     if is_scene:
         return None
     with explained(f"read {path}"):
-        if path.is_dir() or (path.is_file() and path.suffix.lower() in EXTENSIONS):
+        if path.is_dir() or (path.is_file() and path.suffix.lower() in _BY_EXTENSION):
             return path
         if not path.exists():
             raise ArgumentError(f"{path} is neither a file nor a built-in scene. {listing}")
     raise ArgumentError(
         f"{path} cannot be used as a source: it must be a folder of frames, "
-        f"or a file that ends with one of {' '.join(EXTENSIONS)}."
+        f"or a file that ends with one of {' '.join(_BY_EXTENSION)}."
     )
 
 
@@ -83,7 +106,7 @@ def source_bytes(argument: str, settings: Settings) -> int:
     """The size of the files that make up a source."""
     path = source_path(argument) or SCENES / f"{argument.removeprefix(_BUILT_IN)}.wgsl"
     with explained(f"read {path}"):
-        files = path.iterdir() if path.is_dir() else [path, *settings.channels.values()]
+        files = path.iterdir() if path.is_dir() else [path, *settings.files]
         return sum(file.stat().st_size for file in files if file.is_file())
 
 

@@ -11,7 +11,8 @@ import wgpu
 from numpy.typing import NDArray
 
 from ..base.checks import Size
-from ..core.source import Source
+from ..core.signature import PARAMETER
+from ..core.source import Source, Values
 from ..gpu.templates import bind_group, render, uniform_buffer
 from ..gpu.textures import frame_format
 from .channels import Channel
@@ -64,16 +65,16 @@ class FragmentSource(Source):
             },
         )
 
-    def render(
+    def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
-        jitter: tuple[float, float] = (0.0, 0.0),
-        timestamp_writes: dict[str, object] | None = None,
+        values: Values,
+        jitter: tuple[float, float],
+        timestamp_writes: dict[str, object] | None,
     ) -> None:
         size = (frame.width, frame.height)
-        self.render_window(encoder, frame, parameter, size, jitter, 0, timestamp_writes)
+        self.render_window(encoder, frame, values[PARAMETER], size, jitter, 0, timestamp_writes)
 
     def render_window(
         self,

@@ -18,8 +18,8 @@ from ..base import checks
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.text import read_text, text_digest
-from ..core.signature import ParameterRange
-from ..core.source import Source
+from ..core.signature import PARAMETER, Axis
+from ..core.source import Settings, Source, Values
 from ..gpu.textures import create_frame, record_upload
 from .media.pixels import to_rgba
 
@@ -30,7 +30,7 @@ _CONTRACT = (
 
 
 class PythonSource(Source):
-    def __init__(self, device: wgpu.GPUDevice, path: Path) -> None:
+    def __init__(self, device: wgpu.GPUDevice, path: Path, settings: Settings) -> None:
         self._device, self._path = device, path
         text = read_text(path)
         self.name, self.digest = path.name, text_digest(text)
@@ -47,18 +47,18 @@ class PythonSource(Source):
             self._own = module.Source(device)
             self._describe(self._own)
 
-    def render(
+    def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
-        jitter: tuple[float, float] = (0.0, 0.0),
-        timestamp_writes: dict[str, object] | None = None,
+        values: Values,
+        jitter: tuple[float, float],
+        timestamp_writes: dict[str, object] | None,
     ) -> None:
         # The user submits at once, ahead of `encoder`, which may still have to read `frame`.
         own = create_frame(self._device, (frame.width, frame.height))
         with self._users_code():
-            result = self._own.render(own, parameter)
+            result = self._own.render(own, values[PARAMETER])
             pixels = None if result is None else _pixels(result, frame)
         if pixels is not None:
             record_upload(self._device, encoder, frame, pixels)
@@ -70,7 +70,7 @@ class PythonSource(Source):
         sides = (checks.integer("size", side, 1, checks.MAX_PIXELS) for side in (width, height))
         self.default_size = checks.size("size", *sides)
         parameter_range = getattr(own, "parameter_range", self.default_range)
-        self.default_range = ParameterRange.checked(parameter_range)
+        self.default_range = Axis.checked(parameter_range)
         color_space = getattr(own, "color_space", self.color_space)
         self.color_space = checks.choice("color_space", color_space, checks.COLOR_SPACES)
         stated = str(getattr(own, "fixed_state", "")).strip()

@@ -1,11 +1,10 @@
-"""Writes a checkpoint in forms that run without this package."""
+"""Checks what is asked of an export, and puts a target's files on disk: all of them, or none."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -21,95 +20,62 @@ from ..base.files import (
     replacing,
     write_durably,
 )
-from ..codegen.interface import arguments, result_parts
-from ..codegen.languages import GLSL, HLSL, WGSL, Language
+from ..codegen.languages import LANGUAGES
 from ..codegen.names import DEFAULT_NAME, check_name
-from ..conv.checkpoint import FilterCheckpoint
-from ..conv.program import filter_file
+from ..core.checkpoint import Checkpoint
 from ..core.directory import METADATA, RESUME, WEIGHTS
-from ..core.reading import Checkpoint
-from ..core.signature import OUT_OF_RANGE_MODES
-from ..encodings.grid_textures import grid_textures
-from ..gpu.templates import render
-from ..mlp.program import emit
-from .players import page, shadertoy
-from .side_files import free_stem, grid_file_name, own_side_files
-from .tensors import safetensors_file
+from ..core.kinds import Kind
+from ..core.model import Model
+from ..core.signature import OUT_OF_RANGE_MODES, Signature
+from . import FORMATS
+from .export import Export, Files
+from .side_files import free_stem, own_side_files
 
 
-@dataclass(frozen=True)
-class Format:
-    extensions: tuple[str, ...]
-    language: Language | None
-    # From a checkpoint, a function's name, an out-of-range mode and the stem of the grids' files.
-    write: Callable[[Checkpoint, str, str, str], bytes]
-    out_of_range: str = "clamp"  # unless the user says otherwise
-    grid_files: bool = False  # grids go beside it
-
-
-def _function(language: Language) -> Callable[[Checkpoint, str, str, str], bytes]:
-    return lambda checkpoint, *rest: emit(checkpoint, language, *rest).encode()
-
-
-def _unity(checkpoint: Checkpoint, name: str, mode: str, stem: str) -> bytes:
-    return render(
-        "targets/unity.hlsl",
-        function=emit(checkpoint, HLSL, name, mode, stem),
-        name=name,
-        arguments=arguments(checkpoint),
-        outputs=result_parts(checkpoint.model),
-    ).encode()
-
-
-FORMATS = {
-    "wgsl": Format((".wgsl",), WGSL, _function(WGSL), grid_files=True),
-    "glsl": Format((".glsl",), GLSL, _function(GLSL), grid_files=True),
-    "hlsl": Format((".hlsl", ".hlsli", ".cginc"), HLSL, _unity, grid_files=True),
-    "shadertoy": Format((".shadertoy",), GLSL, shadertoy, "mirror"),
-    "html": Format((".html", ".htm"), GLSL, page, "mirror"),
-    "safetensors": Format((".safetensors",), None, safetensors_file),
-}
-FILTER_FORMATS = ("wgsl", "glsl", "safetensors")
+def formats_for(kind: Kind) -> list[str]:
+    return [name for name, each in FORMATS.items() if each.takes_passes or not kind.takes_input]
 
 
 def export(
-    checkpoint: Checkpoint | FilterCheckpoint,
+    checkpoint: Checkpoint[Model],
     path: PathLike,
     format: str | None = None,
     name: str = DEFAULT_NAME,
     out_of_range: str | None = None,
 ) -> tuple[str, list[Path]]:
     """Returns the format used, and the files written."""
-    file = as_path("path", path)
+    file, kind, signature = as_path("path", path), checkpoint.kind, checkpoint.signature
     format = _format_of(file) if format is None else checks.choice("format", format, FORMATS)
     chosen = FORMATS[format]
-    check_name(name, chosen.language)
+    check_name(name, LANGUAGES[chosen.language] if chosen.language else None)
     if out_of_range is not None:
         checks.choice("out_of_range", out_of_range, OUT_OF_RANGE_MODES)
     if file.name in (WEIGHTS, METADATA, RESUME):
         raise ArgumentError(f"{file.name} is the name of a checkpoint's own file. Choose another.")
-    if chosen.language is None and (name != DEFAULT_NAME or out_of_range):
+    if chosen.language:
+        _check_ranges(signature)
+    elif name != DEFAULT_NAME or out_of_range:
         raise ArgumentError(
             f"{format} holds no code, so it takes no name and no out-of-range mode."
         )
-    if isinstance(checkpoint, Checkpoint):
-        _check_ranges(checkpoint, chosen)
-        mode = out_of_range or chosen.out_of_range
-        grids = [each.data for each in grid_textures(checkpoint)] if chosen.grid_files else []
-        return format, _write(file, partial(chosen.write, checkpoint, name, mode), grids)
-    if out_of_range:
-        raise ArgumentError("A filter has no parameter, so it takes no out-of-range mode.")
-    checks.choice("A filter's format", format, FILTER_FORMATS)
-    return format, _write(file, lambda _: filter_file(checkpoint, chosen.language, name), [])
+    if out_of_range and not signature.parameters:
+        raise ArgumentError(f"A {kind.noun} has no parameter, so it takes no out-of-range mode.")
+    checks.choice(f"A {kind.noun}'s format", format, formats_for(kind))
+
+    repeats = any(axis.repeats for axis in signature.parameters)
+    mode = out_of_range or ("wrap" if repeats else chosen.out_of_range)
+    files = import_module(f".{chosen.module}", __package__).files
+    return format, _write(
+        file, lambda stem: files(Export(checkpoint, chosen, name, mode, file.name, stem))
+    )
 
 
-def _write(file: Path, contents: Callable[[str], bytes], grids: list[bytes]) -> list[Path]:
-    """`contents` takes the stem of the grids' files."""
+def _write(file: Path, contents: Callable[[str], Files]) -> list[Path]:
+    """`contents` takes the stem of the side files' names."""
     check_writable(file)
     with explained(f"write {file}"), locked(file.parent):
-        stem, earlier = free_stem(file), own_side_files(file)
-        files = {file: contents(stem)}
-        files |= {file.with_name(grid_file_name(stem, at)): data for at, data in enumerate(grids)}
+        earlier = own_side_files(file)
+        files = {file.with_name(name): data for name, data in contents(free_stem(file)).items()}
         # All are written before any takes its place.
         with ExitStack() as stack:
             for target, data in files.items():
@@ -119,8 +85,8 @@ def _write(file: Path, contents: Callable[[str], bytes], grids: list[bytes]) -> 
     return list(files)
 
 
-def _check_ranges(checkpoint: Checkpoint, chosen: Format) -> None:
-    for low, high in checkpoint.ranges if chosen.language else ():
+def _check_ranges(signature: Signature) -> None:
+    for low, high in signature.parameters:
         if np.float32(low) == np.float32(high) or high - low > checks.MAX_FLOAT32:
             raise ArgumentError(
                 f"A shader's float32 cannot work with the parameter range {low!r} to {high!r}. "

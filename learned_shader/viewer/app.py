@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..base import checks
 from ..base.errors import LearnedShaderError
-from ..conv.pairs import Pair
-from ..targets.writer import FORMATS, export
-from .base_session import BaseSession
+from ..targets import FORMATS
+from ..targets.writer import export
 from .readouts import Readouts
 from .reloading import Reloader
+from .session import Session
 from .view import Point, View
 
 RATES = (1e-5, checks.MAX_LEARNING_RATE)
@@ -25,7 +25,7 @@ _MESSAGE_SECONDS = 8.0
 
 class App:
     def __init__(
-        self, session: BaseSession, reloader: Reloader | None, report: Callable[[str], None]
+        self, session: Session, reloader: Reloader | None, report: Callable[[str], None]
     ) -> None:
         """`report` gets a copy of each message that the window shows."""
         self.session = session
@@ -125,7 +125,9 @@ class App:
             session.range.to_t(session.parameter)
             + self._direction * 2 * elapsed / _SECONDS_PER_SWEEP
         )
-        if abs(t) >= 1:
+        if session.range.repeats:
+            t = (t + 1) % 2 - 1
+        elif abs(t) >= 1:
             self._direction = -1 if t > 0 else 1
         session.parameter = session.range.from_t(t)
 
@@ -134,12 +136,9 @@ class App:
         if isinstance(result, LearnedShaderError):
             self.source_error = str(result)
             self._report(self.source_error)
-        elif result and self.session.source:
+        elif result and self.session.task and (old := self.session.task.request.target):
             self.source_error = ""
-            old = self.session.source
-            old = old.target if isinstance(old, Pair) else old
-            kinds = [(s.default_range, s.default_range.still, s.color_space) for s in (old, result)]
-            if kinds[0] != kinds[1]:
+            if result.signature != old.signature:
                 self.source_error = (
                     f"{result.name} now has another range or colour space, so it was not reloaded. "
                     "Start the viewer again to learn it."
@@ -151,5 +150,6 @@ class App:
                 self._say(" ".join([f"Reloaded {result.name}", *result.warnings]))
 
 
-def clamp(value: float, limits: tuple[float, float]) -> float:
-    return min(max(value, limits[0]), limits[1])
+def clamp(value: float, limits: Iterable[float]) -> float:
+    low, high = limits
+    return min(max(value, low), high)

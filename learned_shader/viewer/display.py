@@ -7,7 +7,7 @@ import struct
 import wgpu
 
 from ..gpu.templates import bind_group, render, uniform_buffer
-from .base_session import BaseSession
+from .session import Session
 from .view import Rect, View
 
 _BACKGROUND = (0.07, 0.07, 0.085, 1.0)
@@ -21,7 +21,7 @@ class Display:
         self._pipelines: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
 
     def draw(
-        self, target: wgpu.GPUTexture, pixel_ratio: float, view: View, session: BaseSession
+        self, target: wgpu.GPUTexture, pixel_ratio: float, view: View, session: Session
     ) -> None:
         encoder = self._device.create_command_encoder()
         attachment = {"load_op": "clear", "clear_value": _BACKGROUND, "store_op": "store"}
@@ -44,8 +44,8 @@ class Display:
             pipeline = self._pipeline(
                 is_error=panel.shows == "error",
                 color_space=session.color_space_of(panel.shows),
-                has_alpha=session.outputs.alpha,
-                in_tiles=session.in_tiles,
+                has_alpha=session.signature.alpha,
+                in_tiles=session.options.in_tiles,
                 square_pixels=panel.scale * pixel_ratio >= _INSPECTING_SCALE,
                 mark_held_out=view.mark_held_out,
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from ..mlp.reference import held_out, in_held_out_tile
+from ..core.holdout import held_out, in_held_out_tile
 from .app import App
 from .panel import HELD_OUT
 from .view import CAPTION_HEIGHT
@@ -45,7 +45,8 @@ def _values(app: App) -> None:
     x, y = readouts.pixel
     imgui.text_disabled(f"pixel {x}, {y}")
     session = app.session
-    is_unseen = in_held_out_tile(x, y) if session.in_tiles else held_out(y * session.size[0] + x)
+    in_tiles = session.options.in_tiles
+    is_unseen = in_held_out_tile(x, y) if in_tiles else held_out(y * session.size[0] + x)
     if session.source and is_unseen[0]:
         imgui.same_line()
         imgui.text_colored(HELD_OUT, "held out")

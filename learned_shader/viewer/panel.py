@@ -10,7 +10,8 @@ import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from ..base import checks
-from ..core.signature import ParameterRange
+from ..core.signature import Axis
+from ..targets.writer import formats_for
 from .app import EXPOSURES, GAINS, RATES, App
 from .view import MODES
 
@@ -151,7 +152,7 @@ def _looking(app: App) -> None:
     imgui.text_disabled(f"Wheel zooms ({view.zoom:.0%}), drag pans")
 
 
-def _digits(span: ParameterRange) -> int:
+def _digits(span: Axis) -> int:
     """Enough to show about a thousandth of the range."""
     return 4 + max(0, math.floor(math.log10(max(map(abs, span)) / (span.high - span.low))))
 
@@ -165,7 +166,7 @@ def _output(app: App) -> None:
         _button("Save checkpoint", "S", app.save, 190)
     imgui.set_next_item_width(116)
     if imgui.begin_combo("##format", app.export_format):
-        for name in app.session.formats:
+        for name in formats_for(app.session.kind):
             if imgui.selectable(name, name == app.export_format)[0]:
                 app.export_format = name
         if imgui.is_key_pressed(imgui.Key.escape):

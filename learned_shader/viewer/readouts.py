@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
+from ..core.function import drawn_function
 from ..core.host_frames import SourceViews
 from ..core.metrics import Metrics
 from ..core.scoring import NoValidPixelError, Scorer
 from ..gpu.textures import read_pixel
-from ..mlp.functions import drawn_network
-from .base_session import BaseSession
+from .session import Session
 
 INTERVAL = 0.25  # seconds
 MAX_POINTS = 600
@@ -18,10 +18,13 @@ Color = tuple[float, ...]
 
 
 class Readouts:
-    def __init__(self, session: BaseSession) -> None:
+    def __init__(self, session: Session) -> None:
         self._session = session
         self._scorer = Scorer(
-            session.device, drawn_network(session.outputs), session.options.alpha, session.in_tiles
+            session.device,
+            drawn_function(session.signature),
+            session.options.alpha,
+            session.options.in_tiles,
         )
         self._time: float | None = None
         self._steps = session.steps

@@ -18,7 +18,6 @@ class Reloader:
     def __init__(
         self, device: wgpu.GPUDevice, argument: str, settings: Settings | None = None
     ) -> None:
-        """Make it before opening the source, so that an edit in between is not missed."""
         self._device = device
         self._argument = argument
         self._settings = settings

@@ -1,72 +1,159 @@
-"""The work behind the window when it shows a coordinate network."""
+"""The work behind the window: training, and the two frames on show."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import wgpu
 
-from ..base.checks import Size
-from ..core.directory import SavedFiles
-from ..core.learner import restored_trainer
-from ..core.reading import read_checkpoint
-from ..core.resume import read_resume
+from ..base.errors import LearnedShaderError
+from ..core.checkpoint import Checkpoint
+from ..core.directory import write_files
+from ..core.kinds import kind_named
+from ..core.learner import Learner, checkpoint_files, described_checkpoint
+from ..core.metrics import Report
+from ..core.run_options import RunOptions
+from ..core.scored_values import unseen_parameters
+from ..core.scoring import NoValidPixelError
 from ..core.source import Source
-from ..mlp.options import Options
-from ..mlp.shader import LearnedShader
-from ..mlp.trainer import Trainer
-from ..run.loop import Loop, RenderLoop
-from .base_session import BaseSession
+from ..core.task import Player, Task
+from ..gpu.resource import Resource
+from ..gpu.textures import create_frame
+from ..gpu.timing import PassTimer
+from ..run.loop import Loop
+
+# The full rate would shake a finished fit loose before it improved on it.
+CONTINUING_RATE = 0.001
 
 
-class Session(BaseSession):
-    model: Trainer | LearnedShader
-    options: Options
+class Session:
+    """Has a task and a trainer, or else only plays a checkpoint."""
 
     def __init__(
         self,
-        device: wgpu.GPUDevice,
-        source: Source | None,
-        directory: Path | None,
-        size: Size | None,
-        fresh: Options | None = None,
+        name: str,
+        model: Resource,
+        options: RunOptions,
+        player: Player,
+        task: Task | None = None,
+        loaded: Checkpoint[Any] | None = None,
+        warning: str = "",
     ) -> None:
-        """`fresh` is for a new fit, without a checkpoint."""
-        files = SavedFiles(directory, to_resume=bool(source)) if directory else None
-        checkpoint = read_checkpoint(files) if files else None
-        saved = (files, checkpoint) if files and checkpoint else None
-        options = fresh or Options()
-        if checkpoint:
-            options = Options(
-                model=checkpoint.model,
-                parameter_range=checkpoint.parameter_range,
-                color_space=checkpoint.color_space,
-                holdout=checkpoint.holdout,
-                alpha=checkpoint.alpha,
-            )
-        elif source:
-            options = replace(
-                options, parameter_range=source.default_range, color_space=source.color_space
-            )
-        size = size or (checkpoint and checkpoint.size) or (source or Source).default_size
-        super().__init__(device, source, saved, size, options.range)
-        self.options, self.outputs = options, options.model
-        if source and saved:
-            self.options, start = self._continued(saved[0], options, lambda: read_resume(*saved))
-            self.model = self.trainer = restored_trainer(Trainer, device, self.options, start)
-        elif checkpoint:
-            self.model = LearnedShader(device, checkpoint)
-        else:
-            self.model = self.trainer = Trainer(device, **vars(options))
-        self._begin()
+        self.name, self.model, self.options, self.warning = name, model, options, warning
+        self.task, self._player = task, player
+        self.kind, self.signature = kind_named(options.model.kind), options.model.signature
+        self.device, self.size, self.range = model._device, player.size, player.span
+        self.trainer = model if isinstance(model, Learner) else None
+        self._loaded, self._loaded_steps = loaded, self.steps  # until a reset
 
-    def _new_loop(self) -> Loop | None:
-        if self.source and isinstance(self.model, Trainer):
-            return RenderLoop(
-                self.device, self.source, self.size, self.model, self.options, self.timer
-            )
-        return None
+        given = ("input",) * bool(player.input_caption)
+        names = ("source", "learned", *given)
+        self.frames = {name: create_frame(self.device, self.size) for name in names}
+        self.source_frame, self.learned_frame = self.frames["source"], self.frames["learned"]
+        self.panes = given + (("source", "learned", "error") if task else ("learned",))
+        self.timer = PassTimer(self.device, enabled=bool(task and task.source.timed))
+        self.steps_per_frame = self.kind.viewer_steps
+        self.parameter = self.range.from_t(0)
+        self.learning = loaded is None
+        # Which pixels are held out depends on the size.
+        self.trained_size = loaded.size if loaded else None
+        self.fit = 0  # counts restarts
+        self._loop: Loop | None = None
+        self._source_shown: float | None = None  # the parameter
+        self._learned_shown: tuple[float, int] | None = None  # the parameter and the step
+        self._start_loop()
 
-    def _draw_learned(self, encoder: wgpu.GPUCommandEncoder) -> None:
-        self.model.evaluate(encoder, self.learned_frame, self.parameter)
+    @property
+    def source(self) -> Source | None:
+        return self.task.source if self.task else None
+
+    @property
+    def steps(self) -> int:
+        return self.trainer.steps if self.trainer else 0
+
+    @property
+    def has_source_frame(self) -> bool:
+        return self._source_shown == self.parameter
+
+    @property
+    def has_learned_frame(self) -> bool:
+        return self._learned_shown == (self.parameter, self.steps)
+
+    def color_space_of(self, pane: str) -> str:
+        return (self.signature.inputs[0] if pane == "input" else self.signature).color_space
+
+    def advance(self, needs_source: bool, needs_learned: bool) -> None:
+        """Trains, unless paused, and brings up to date those frames that are needed."""
+        encoder = self.device.create_command_encoder()
+        try:
+            self._record(encoder, needs_source, needs_learned)
+        finally:
+            # If the source fails, the steps already recorded still count.
+            self.device.queue.submit([encoder.finish()])
+
+    def _record(
+        self, encoder: wgpu.GPUCommandEncoder, needs_source: bool, needs_learned: bool
+    ) -> None:
+        if self._loop and self.learning:
+            # The loop sweeps the whole range by itself, whatever value is on show.
+            self._loop.train(encoder, self._frame_index, self.steps_per_frame)
+            self._frame_index += 1
+            self.trained_size = self.size
+        if needs_source:
+            self._draw_source(encoder)
+        if needs_learned and not self.has_learned_frame:
+            source_frame = partial(self._draw_source, encoder)
+            self._player.draw(self.model, encoder, self.frames, self.parameter, source_frame)
+            self._learned_shown = (self.parameter, self.steps)
+
+    def restart(self, source: Source | None = None) -> None:
+        """Starts the fit again, on a new version of the source if one is given."""
+        if not (self.task and self.trainer):
+            return
+        if source:
+            self.task = self.task.with_target(source)
+            self._player = self.task.player(self.options)
+        self.trainer.reset()
+        if self.trainer.learning_rate == CONTINUING_RATE:
+            self.trainer.learning_rate = self.options.schedule.learning_rate
+        self.warning, self.trained_size, self._loaded = "", None, None
+        self.fit += 1
+        self._start_loop()
+
+    def checkpoint(self) -> Checkpoint[Any]:
+        """The model as it is now, measured and described, for an export."""
+        if self._loaded and self.steps == self._loaded_steps:
+            return self._loaded
+        return described_checkpoint(*self._description())[0]
+
+    def save(self, directory: Path) -> None:
+        write_files(directory, checkpoint_files(*self._description()), overwrite=False)
+
+    def _description(self) -> tuple[Learner, str, str, Report | None]:
+        trainer, source = self.trainer, self.source
+        if not (trainer and source and self._loop and trainer.steps):
+            raise LearnedShaderError("Nothing has been learned here yet. Press Space to learn.")
+        report = None
+        with suppress(NoValidPixelError):
+            report = self._loop.score(unseen_parameters(self.range))
+        state = source.fixed_state
+        if self._loaded and not self._loaded_steps:
+            state += f"; steps count from the weights {self._loaded.sha256[:12]}"
+        return trainer, source.digest, state, report
+
+    def _start_loop(self) -> None:
+        self._frame_index = 0
+        self._source_shown = self._learned_shown = None
+        self._loop = (
+            Loop(self.task, self.trainer, self.timer) if self.task and self.trainer else None
+        )
+
+    def _draw_source(self, encoder: wgpu.GPUCommandEncoder) -> wgpu.GPUTexture:
+        if self.source and not self.has_source_frame:
+            with self.timer.measure(encoder, "source_ms") as timestamps:
+                self.source.render(encoder, self.source_frame, self.parameter, (0, 0), timestamps)
+            self._source_shown = self.parameter
+        return self.source_frame

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image, ImageFilter
 
 from learned_shader.conv.reference import filtered
-from learned_shader.core.reading import read_filter
-from learned_shader.mlp import reference
+from learned_shader.core.holdout import in_held_out_tile
+from learned_shader.core.reading import read_checkpoint
 from learned_shader.run.headless import HeadlessRun
 from learned_shader.sources.media.images import to_bytes, to_linear, write_image
 
@@ -59,13 +59,13 @@ def test_a_blur_gets_the_linear_model_and_holds_on_other_pictures_but_a_median_d
     seen.filter(ImageFilter.MedianFilter()).save("median.png")
     for name, steps, layers in [("blurred", 100, 1), ("median", 1, 3)]:
         cli("filter", "train", f"{name}.png", "--input", "seen.png", "--steps", steps, "-o", name)
-        assert len(read_filter(name).model.layers) == layers
+        assert len(read_checkpoint(name).model.layers) == layers
     # Held-out tiles have no say in the first fit either.
     spoiled = np.array(Image.open("blurred.png"))
-    spoiled[reference.in_held_out_tile(*np.meshgrid(*map(np.arange, seen.size)))] = 255
+    spoiled[in_held_out_tile(*np.meshgrid(*map(np.arange, seen.size)))] = 255
     Image.fromarray(spoiled).save("spoiled.png")
     cli("filter", "train", "spoiled.png", "--input", "seen.png", "--steps", 100, "-o", "spoiled")
-    assert read_filter("spoiled").data == read_filter("blurred").data
+    assert read_checkpoint("spoiled").data == read_checkpoint("blurred").data
 
     unseen = Image.open(ROOT / "assets" / "scenes.jpg").convert("RGBA").reduce(4)
     unseen.save("a.png")
@@ -89,7 +89,7 @@ def test_a_stopped_run_ends_on_the_same_bytes(cli, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(HeadlessRun, "train", interrupted)
         command = cli(*words, "-o", "parts", status=130).stderr.splitlines()[-1]
-    assert read_filter("parts").facts["steps"] == 100
+    assert read_checkpoint("parts").metadata["steps"] == 100
     cli(*shlex.split(command[command.index("filter train") :]))
     assert contents(tmp_path / "parts") == contents(tmp_path / "whole")
 
@@ -97,7 +97,7 @@ def test_a_stopped_run_ends_on_the_same_bytes(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["sharp", "dot"])
 def test_apply_converts_to_the_filters_colour_space_and_back(cli, name):
     cli("filter", "apply", FILTER, f"{name}.png", "-o", "out.png")
-    saved, given = read_filter(FILTER), np.asarray(Image.open(f"{name}.png")) / 255
+    saved, given = read_checkpoint(FILTER), np.asarray(Image.open(f"{name}.png")) / 255
     expected = to_bytes(filtered(saved.model, saved.weights, to_linear(given, "srgb")), "linear")
     errors = np.abs(np.asarray(Image.open("out.png"), int) - expected)
     assert errors.mean() < 0.3
@@ -179,7 +179,7 @@ def test_transparent_pixels_reach_no_weight_by_way_of_the_half(cli, tmp_path):
         pixels[9:14, 11:20] = hidden, hidden, hidden, 0.5 * hidden
         write_image(tmp_path / "holed.png", pixels, "srgb")
         cli("filter", "train", "holed.png", *QUICK, "-o", hidden)
-    assert read_filter("0").data == read_filter("1").data
+    assert read_checkpoint("0").data == read_checkpoint("1").data
 
 
 def test_animations_must_pair_up(cli):

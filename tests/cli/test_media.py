@@ -62,7 +62,7 @@ def test_a_short_animation_is_learned_by_the_second(cli, device, tmp_path):
     save_gif(tmp_path / "a.gif", [0, 255, 102], [200, 600, 200])
     result = json.loads(cli("train", tmp_path / "a.gif", "-o", tmp_path / "out", *QUICK).stdout)
     assert result["unseenFrames"] is False
-    assert "in trained frames" in read_checkpoint(tmp_path / "out").facts["validation"]
+    assert "in trained frames" in read_checkpoint(tmp_path / "out").metadata["validation"]
     shader = LearnedShader.load(device, tmp_path / "out")
     assert shader.parameter_range == (0, 1)
     shown = [drawn(device, shader, time)[..., :3].mean() for time in (0.08, 0.5, 0.93)]

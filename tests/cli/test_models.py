@@ -7,8 +7,10 @@ import pytest
 
 from learned_shader import LearnedShader, Trainer
 from learned_shader.core.reading import read_checkpoint
-from learned_shader.core.signature import DEFAULT_RANGE
-from learned_shader.encodings.survey import survey
+from learned_shader.core.task import Request
+from learned_shader.encodings.grid_survey import survey
+from learned_shader.mlp.options import Options
+from learned_shader.mlp.task import NetworkTask
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import Scene
 
@@ -52,7 +54,8 @@ def test_grids_fit_detail_and_serve_every_command(cli, tmp_path):
 
 
 def layout_of(device, source, holdout=True, alpha="mask"):
-    return survey(device, source, (64, 48), DEFAULT_RANGE, holdout, alpha, "linear", 8000)
+    task = NetworkTask(Request(device, {"size": (64, 48)}, source))
+    return survey(task._preview(Options(holdout=holdout, alpha=alpha), "linear"), False, 8000)
 
 
 def test_the_budget_goes_where_the_source_changes(device):
@@ -93,7 +96,7 @@ def test_alpha_can_be_learned(cli, small, tmp_path):
     out = tmp_path / "out"
     result = cli("train", tmp_path / "a.npy", "-o", out, "--alpha", "learn", *small, *QUICK, 400)
     assert json.loads(result.stdout)["validShare"] == 1
-    assert read_checkpoint(out).metadata()["outputs"][1] == {"name": "alpha", "channels": 1}
+    assert read_checkpoint(out).as_json()["outputs"][1] == {"name": "alpha", "channels": 1}
     cli("render", out, "-o", tmp_path / "b.npy")
     assert np.abs(np.load(tmp_path / "b.npy") - image).mean((0, 1)).max() < 0.02
 

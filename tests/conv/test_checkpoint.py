@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from learned_shader import LearnedShaderError
-from learned_shader.conv.model import HELD_OUT_TILE, PRESETS
+from learned_shader.base.checks import HELD_OUT_TILE
+from learned_shader.conv.model import PRESETS
 from learned_shader.core.directory import write_files
-from learned_shader.core.reading import read_filter
+from learned_shader.core.reading import read_checkpoint
 
 from support import FILTER, random_filter
 
@@ -17,7 +18,7 @@ from support import FILTER, random_filter
 def test_a_filter_comes_back_whole_and_its_table_finds_every_tensor(tmp_path, name, scale):
     saved = random_filter(name, scale)
     write_files(tmp_path, saved.files(), overwrite=False)
-    again = read_filter(tmp_path)
+    again = read_checkpoint(tmp_path)
     assert (again.model, again.files()) == (saved.model, saved.files())
     assert 2 * saved.model.reach * scale <= HELD_OUT_TILE
     metadata = json.loads((tmp_path / "weights.json").read_text())
@@ -54,4 +55,4 @@ def test_what_it_cannot_draw_is_refused(tmp_path, path, value, message):
     place[path[-1]] = value
     file.write_text(json.dumps(metadata))
     with pytest.raises(LearnedShaderError, match=message):
-        read_filter(file.parent)
+        read_checkpoint(file.parent)

@@ -16,8 +16,8 @@ from learned_shader.conv.reference import (
     logistic,
     run_chain,
 )
+from learned_shader.core.adam import adam
 from learned_shader.gpu.tuning import TUNINGS
-from learned_shader.mlp import reference
 
 ACTIVATIONS = ["identity", "relu", "leaky-relu", "sigmoid"]
 
@@ -198,7 +198,7 @@ def test_a_sequence_takes_adams_steps(device, monkeypatch, tuning):
         loss = np.mean((output - target) ** 2)
         assert network.train(x, target, 0.01) == pytest.approx(loss, rel=1e-5)
         slope = gradient(2 * (output - target) / target.size)
-        state = list(reference.adam(*state, slope, step, 0.01, (0.9, 0.999)))
+        state = list(adam(*state, slope, step, 0.01, (0.9, 0.999)))
         np.testing.assert_allclose(network._parameters(), state[0], atol=1e-5)
 
 

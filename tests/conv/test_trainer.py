@@ -3,12 +3,12 @@ import pytest
 from PIL import Image
 
 from learned_shader import FilterTrainer, LearnedFilter, LearnedShaderError
-from learned_shader.conv.chain import MASKED
+from learned_shader.base.checks import MASKED
 from learned_shader.conv.options import PATCH
 from learned_shader.conv.reference import filtered, run_chain
 from learned_shader.conv.stack import unpacked
+from learned_shader.core.holdout import in_held_out_tile
 from learned_shader.gpu.tuning import TUNINGS
-from learned_shader.mlp import reference
 
 from support import (
     FILTER,
@@ -87,7 +87,7 @@ def test_the_same_as_a_real_gpu_runs_it_on_each_backend(backend_device, monkeypa
 
 @SCALES
 def test_held_out_tiles_reach_no_weight_even_by_way_of_the_input(device, filter_trainer, scale):
-    hidden = reference.in_held_out_tile(*np.meshgrid(np.arange(160), np.arange(96)))
+    hidden = in_held_out_tile(*np.meshgrid(np.arange(160), np.arange(96)))
     assert 0 < hidden.mean() < 0.3
 
     def trained(changed):
@@ -149,7 +149,7 @@ def test_metrics(device, filter_trainer, scale):
     (given, target), trainer = noise_pair(scale), filter_trainer(scale)
     start_at_random(trainer)
     metrics = trainer.metrics(upload(device, given), upload(device, target))
-    hidden = reference.in_held_out_tile(*np.meshgrid(np.arange(160), np.arange(96)))
+    hidden = in_held_out_tile(*np.meshgrid(np.arange(160), np.arange(96)))
 
     def psnr(picture):
         return -10 * np.log10(np.mean((picture - target)[hidden, :3] ** 2, dtype=float))

@@ -12,7 +12,7 @@ from learned_shader import LearnedShader, LearnedShaderError
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.mlp.model import TINY
 
-from support import SCHEMA_1, drawn, saved_weights, snapshot, train, upload
+from support import SCHEMA_1, drawn, range_of, saved_weights, snapshot, train, upload
 
 REQUIRED = ("schema", "shape", "offsets", "sha256")
 
@@ -86,7 +86,7 @@ def test_models_that_are_not_worth_saving_are_refused(device, trainer, frame, tm
 
 
 def test_the_released_checkpoint_opens_whole_and_draws_as_it_did(device):
-    assert read_checkpoint(SCHEMA_1).metadata() == metadata(SCHEMA_1)
+    assert read_checkpoint(SCHEMA_1).as_json() == metadata(SCHEMA_1)
     expected = np.load(SCHEMA_1.with_suffix(".npy"))
     picture = drawn(device, LearnedShader.load(device, str(SCHEMA_1)), 0.5, (8, 4))
     np.testing.assert_allclose(picture, expected, atol=1e-4)
@@ -97,7 +97,7 @@ def test_four_keys_are_enough_and_unknown_ones_are_ignored(copy, encoding):
     least = {key: metadata(copy)[key] for key in REQUIRED} | {"café": [1], "size": "big"}
     (copy / "weights.json").write_text(json.dumps(least, ensure_ascii=False), encoding)
     checkpoint = read_checkpoint(copy)
-    assert (checkpoint.parameter_range, checkpoint.color_space) == ((-1, 1), "linear")
+    assert (range_of(checkpoint), checkpoint.signature.color_space) == ((-1, 1), "linear")
     assert checkpoint.size is None
     np.testing.assert_array_equal(checkpoint.weights, saved_weights(SCHEMA_1))
 

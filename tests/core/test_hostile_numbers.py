@@ -10,7 +10,7 @@ import pytest
 
 from learned_shader import LearnedShaderError
 from learned_shader.core.directory import SavedFiles
-from learned_shader.core.reading import read_either
+from learned_shader.core.reading import read_checkpoint
 from learned_shader.core.resume import read_resume
 from learned_shader.mlp.description import build_model, read_description
 from learned_shader.sources.shadertoy.file import read_shadertoy_file
@@ -51,7 +51,7 @@ def test_in_a_checkpoint(tmp_path, fixture):
 
     def use(text):
         (saved / "weights.json").write_text(text)
-        checkpoint = read_either(saved)
+        checkpoint = read_checkpoint(saved)
         json.dumps(checkpoint.size and np.float32(checkpoint.size).tolist(), allow_nan=False)
         export(checkpoint, tmp_path / "a.safetensors")
 
@@ -60,7 +60,7 @@ def test_in_a_checkpoint(tmp_path, fixture):
 
 def test_in_a_runs_state(tmp_path):
     saved = shutil.copytree(SCHEMA_2, tmp_path / "saved")
-    arrays, checkpoint = dict(np.load(saved / "resume.npz")), read_either(saved)
+    arrays, checkpoint = dict(np.load(saved / "resume.npz")), read_checkpoint(saved)
 
     def use(text):
         np.savez(file := io.BytesIO(), **arrays | {"header": np.frombuffer(text.encode(), "u1")})

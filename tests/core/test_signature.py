@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learned_shader import LearnedShaderError
-from learned_shader.core.signature import ParameterRange
+from learned_shader.core.signature import Axis
 
-RANGE = ParameterRange(2.0, 6.0)
+RANGE = Axis(2.0, 6.0)
 
 
 @pytest.mark.parametrize(
@@ -35,10 +35,10 @@ def test_bad_parameters_are_refused(parameter):
 
 
 def test_an_end_rounded_to_float32_is_in_range():
-    assert ParameterRange(100.0, 100.3).to_t(np.float32(100.3)) == 1
+    assert Axis(100.0, 100.3).to_t(np.float32(100.3)) == 1
 
 
 @given(st.floats(-1e6, 1e6), st.floats(1e-3, 1e6), st.floats(-1, 1))
 def test_t_survives_the_round_trip(low, span, t):
-    span = ParameterRange(low, low + span)
+    span = Axis(low, low + span)
     assert span.to_t(span.from_t(t)) == pytest.approx(t, abs=1e-5)

@@ -1,19 +1,20 @@
 import numpy as np
 import pytest
 
-from learned_shader.core.recipes import BUCKETS, bucket_for
+from learned_shader.core.recipes import BUCKETS
 from learned_shader.core.scored_values import unseen_parameters
 from learned_shader.core.signature import DEFAULT_RANGE
-from learned_shader.core.sweep import nth_frame, steps_per_frame
+from learned_shader.core.sweep import nth_frame
 from learned_shader.mlp.model import TINY
 from learned_shader.mlp.options import Options
+from learned_shader.mlp.replay import bucket_for
 
 
 def test_classic_frames_are_the_published_ones():
     frames = [nth_frame("classic", index) for index in range(30)]
     assert [frame.t for frame in frames] == [index % 13 / 6 - 1 for index in range(30)]
     assert {frame.jitter for frame in frames} == {(0, 0)}
-    assert steps_per_frame(Options(recipe="classic"), 4001, (8, 8)) == 8
+    assert Options(recipe="classic").steps_per_frame(4001, (8, 8)) == 8
 
 
 def test_each_tuned_sweep_visits_every_bucket_and_spreads_its_jitter():

@@ -5,23 +5,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learned_shader.encodings.fourier import shader_encoding, sine
+from learned_shader.codegen.expressions import sine
+from learned_shader.encodings.encoding import fixed_code
+from learned_shader.encodings.fourier import DEFAULT_FEATURES, Feature, Fourier
 from learned_shader.mlp import reference
 from learned_shader.mlp.description import build_model
-from learned_shader.mlp.model import TINY, Feature, Model
+from learned_shader.mlp.model import Network
 
 MULTIPLES = st.tuples(*[st.integers(-3, 3)] * 3).filter(any)
 
 
 @given(st.lists(st.builds(Feature, st.sampled_from(["sin", "cos"]), MULTIPLES), min_size=1))
 def test_angle_identities_give_the_features(features):
-    model = Model(features=(*TINY.features, *features))
-    encoding = shader_encoding(model)
+    model = Network(encodings=(Fourier((*DEFAULT_FEATURES, *features)),))
+    encoding = fixed_code(model.encodings, model.domain)
     names = {"x": 0.3, "y": -0.71, "t": 0.55, "sin": math.sin, "cos": math.cos}
     names["floor"] = math.floor
-    for name, expression in encoding.definitions:
+    for _, name, expression in encoding.statements:
         names[name] = eval(expression, names)
-    expected = reference.encode(model, np.array([[0.3, -0.71, 0.55]]))[0]
+    expected = reference.encode(model, np.empty(0), np.array([[0.3, -0.71, 0.55]]))[0]
     assert [eval(text, names) for text in encoding.features] == pytest.approx(expected, abs=1e-6)
 
 
@@ -36,11 +38,11 @@ def near_zero_only(function):
 )
 def test_no_sine_is_taken_far_from_zero(description, fields):
     model = build_model(description)
-    names = dict(zip(model.axes, fields, strict=True), floor=math.floor)
+    names = dict(zip(model.domain.axes, fields, strict=True), floor=math.floor)
     names |= {"sin": near_zero_only(math.sin), "cos": near_zero_only(math.cos)}
-    encoding = shader_encoding(model)
-    for name, expression in encoding.definitions:
+    encoding = fixed_code(model.encodings, model.domain)
+    for _, name, expression in encoding.statements:
         names[name] = eval(expression, names)
-    expected = reference.encode(model, np.array([fields]))[0]
+    expected = reference.encode(model, np.empty(0), np.array([fields]))[0]
     assert [eval(text, names) for text in encoding.features] == pytest.approx(expected, abs=1e-6)
     assert eval(sine("z"), names | {"z": -97.0}) == pytest.approx(math.sin(-97), abs=1e-6)

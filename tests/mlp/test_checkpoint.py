@@ -14,7 +14,7 @@ GRIDS = [{"size": [5, 3, 2], "channels": 2}, {"size": [3, 7], "channels": 1}]
 @pytest.fixture
 def written(tmp_path):
     def write(checkpoint, edit=lambda metadata: None):
-        metadata = checkpoint.metadata()
+        metadata = checkpoint.as_json()
         edit(metadata)
         (tmp_path / "weights.json").write_text(json.dumps(metadata))
         (tmp_path / "weights.f16").write_bytes(checkpoint.data)
@@ -36,7 +36,7 @@ def test_the_table_of_tensors_alone_finds_every_number(written):
         stored = np.frombuffer(checkpoint.data, "<f2", np.prod(shape), entry["offset"])
         np.testing.assert_array_equal(stored.reshape(shape), tensor.values)
     read = read_checkpoint(written(checkpoint, lambda m: m["model"]["grids"][0].update(note=1)))
-    assert (read.model, read.ranges, read.data) == (
+    assert (read.model, tuple(map(tuple, read.signature.parameters)), read.data) == (
         checkpoint.model,
         ((0, 1), (2, 3)),
         checkpoint.data,

@@ -1,4 +1,5 @@
 import json
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -6,9 +7,10 @@ from hypothesis import strategies as st
 
 from learned_shader import Trainer
 from learned_shader.base.errors import ArgumentError
-from learned_shader.encodings.grid_layout import Layout
+from learned_shader.core.signature import STILL, Signature
+from learned_shader.encodings.grid_layout import Grid, Layout
 from learned_shader.mlp.description import build_model, read_description
-from learned_shader.mlp.model import TINY, Grid
+from learned_shader.mlp.model import TINY
 
 
 def test_the_default_model_however_it_is_named():
@@ -27,7 +29,7 @@ def test_json_and_toml_say_the_same(tmp_path, encoding):
     )
     assert first == second
     assert (first.shape, first.activation) == ((4 + 3 * 7, 17, 64, 3), "relu")
-    assert first.grids == (Grid((4, 5, 1), 4),)
+    assert first.encodings[0].grids == (Grid((4, 5, 1), 4),)
 
 
 @pytest.mark.parametrize(
@@ -75,13 +77,17 @@ def test_a_bad_file(tmp_path, name, text, words):
 
 
 def test_sixteen_inputs_need_no_parameter():
-    assert len(build_model({"inputs": dict.fromkeys("abcd", 4)}, still=True).inputs) == 4
+    assert (
+        len(build_model({"inputs": dict.fromkeys("abcd", 4)}, Signature((STILL,))).signature.inputs)
+        == 4
+    )
 
 
 @given(st.integers(8, 16384), st.integers(1, 32), st.floats(0.1, 10), st.sampled_from([0, 0.25]))
 def test_grids_fill_the_budget_and_no_more(kib, depth, aspect, share):
     layout = Layout(depth, aspect, share * (depth > 1))
-    size = build_model({"preset": "grid"}, max_kib=kib, survey=lambda _: layout).file_size / 1024
+    with patch("learned_shader.encodings.grids.survey", return_value=layout):
+        size = build_model({"preset": "grid"}, max_kib=kib).file_size / 1024
     assert size <= kib
     assert size > 0.85 * kib or not 128 <= kib <= 1024
 

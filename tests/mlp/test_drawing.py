@@ -3,10 +3,19 @@ import pytest
 import wgpu
 
 from learned_shader import LearnedShader, LearnedShaderError
-from learned_shader.core.reading import Checkpoint
+from learned_shader.core.checkpoint import Checkpoint
 from learned_shader.mlp.model import TINY
 
-from support import SCHEMA_1, assert_drawn, drawn, expected_image, saved_weights, snapshot, train
+from support import (
+    SCHEMA_1,
+    altered,
+    assert_drawn,
+    drawn,
+    expected_image,
+    saved_weights,
+    snapshot,
+    train,
+)
 
 SIZE = (16, 8, 1)
 TARGET = "RENDER_ATTACHMENT|COPY_SRC"
@@ -15,7 +24,7 @@ TARGET = "RENDER_ATTACHMENT|COPY_SRC"
 def constant_shader(device, color, color_space="linear"):
     weights = np.zeros(TINY.size, np.float16)
     TINY.layers[-1].bias(weights)[:] = color
-    return LearnedShader(device, Checkpoint(TINY, weights, color_space=color_space))
+    return LearnedShader(device, altered(Checkpoint(TINY, weights), color_space=color_space))
 
 
 def read_bytes(device, texture):

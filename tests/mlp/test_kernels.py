@@ -9,6 +9,7 @@ import pytest
 
 from learned_shader import Trainer
 from learned_shader.base.resources import KERNELS
+from learned_shader.core.adam import adam
 from learned_shader.gpu.adapters import describe, open_device
 from learned_shader.gpu.tuning import TUNINGS, tuning_for
 from learned_shader.mlp import reference
@@ -50,7 +51,7 @@ def check_steps(device, trainer, image, batch_size, model=TINY, format="rgba32fl
         train(device, trainer, texture, t, 1)
         after = snapshot(trainer)
         loss, gradient = classic_gradient(model, before.weights, image, t, step, batch_size)
-        weights, first, second = reference.adam(
+        weights, first, second = adam(
             before.weights, before.first_moment, before.second_moment, gradient, step, 0.001
         )
         np.testing.assert_allclose(after.first_moment, first, rtol=1e-3, atol=2e-6)

@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 from learned_shader import LearnedShader, Trainer
+from learned_shader.core.adam import EPSILON, adam
+from learned_shader.core.options import OPTIONS
+from learned_shader.encodings import encoding
 from learned_shader.gpu.textures import read_texture
 from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.mlp import reference
@@ -47,7 +50,7 @@ def random_options(seed):
     return {
         "model": model,
         "parameter_range": [(0, 2)] * parameters,
-        "loss": reference.LOSSES[seed // 2 % 3],
+        "loss": OPTIONS["loss"].type.choices[seed // 2 % 3],
         "alpha": "learn" if model["outputs"] == 4 and domain != "inputs" else "mask",
         "batch_size": int(random.integers(32, 300)),
     }
@@ -58,18 +61,18 @@ class Frame:
 
     def __init__(self, device, model, seed):
         random = np.random.default_rng(seed)
-        count = -(-model.outputs // 4)
+        count, inputs = -(-model.outputs // 4), model.signature.inputs
         colors = random.random((count, HEIGHT, WIDTH, 4), np.float32) * 2 - 0.2
         if model.outputs % 4:
             colors[-1, ..., 3] = random.random((HEIGHT, WIDTH)) > 0.1
         colors[0, 2, ::3, 0] = np.nan
-        given = random.uniform(-1, 1, (len(model.inputs), HEIGHT, WIDTH, 4)).astype(np.float32)
+        given = random.uniform(-1, 1, (len(inputs), HEIGHT, WIDTH, 4)).astype(np.float32)
         given[:, 4, ::5, 0] = np.inf
-        self.parameter = random.uniform(0, 2, model.parameters).tolist()
+        self.parameter = random.uniform(0, 2, len(model.signature.parameters)).tolist()
         self.textures = [upload(device, color) for color in colors]
-        self.inputs = {name: upload(device, given[at]) for at, (name, _) in enumerate(model.inputs)}
+        self.inputs = {name: upload(device, given[at]) for at, (name, *_) in enumerate(inputs)}
 
-        place = [given[at].reshape(-1, 4)[:, :n] for at, (_, n) in enumerate(model.inputs)]
+        place = [given[at].reshape(-1, 4)[:, :n] for at, (_, n, _) in enumerate(inputs)]
         place = np.hstack(place) if place else reference.pixel_inputs(*SIZE, 0)[:, :2]
         self.fields = np.hstack([place, np.tile(np.array(self.parameter) - 1, (len(place), 1))])
         stacked = np.hstack(list(colors.reshape(count, -1, 4))).astype(np.float64)
@@ -102,9 +105,9 @@ def check_step(device, trainer, frame, options):
     batch = (frame.fields[pixels], frame.targets[pixels], frame.valid[pixels])
     loss, gradient = reference.backward(model, before.weights.astype("f8"), *batch, options["loss"])
     in_grid = np.arange(model.size) >= model.network_size
-    epsilon = np.where(in_grid, reference.GRID_EPSILON, reference.EPSILON)
+    epsilon = np.where(in_grid, encoding.EPSILON, EPSILON)
     state = (before.weights, before.first_moment, before.second_moment)
-    weights, first, second = reference.adam(*state, gradient, step, 0.001, epsilon=epsilon)
+    weights, first, second = adam(*state, gradient, step, 0.001, epsilon=epsilon)
 
     untouched = in_grid & (gradient == 0)
     for old, new in zip(
@@ -156,7 +159,7 @@ def test_a_random_model(device, monkeypatch, tmp_path, seed):
             drawn = frame.drawn(device, drawable)[frame.valid]
             np.testing.assert_allclose(drawn[:, : model.outputs], expected, rtol=2e-3, atol=2e-4)
             assert model.outputs % 4 == 0 or (drawn[:, -1] == 1).all()
-        error = (expected - frame.targets[frame.valid])[:, : model.colors]
+        error = (expected - frame.targets[frame.valid])[:, : model.signature.colors]
         metrics = trainer.metrics(frame.textures, frame.parameter, inputs=frame.inputs)
         assert metrics.all.mse == pytest.approx(np.mean(error**2), rel=2e-3)
 
@@ -170,7 +173,7 @@ def test_a_run_repeats_and_resumes_to_the_bit(device, tmp_path, seed):
         return state_bytes(trainer)
 
     with Trainer(device, **random_options(seed)) as trainer:
-        assert trainer._model.grids
+        assert trainer._model.trainable
         whole = run(trainer, range(6))
         trainer.reset()
         run(trainer, range(3))
@@ -187,15 +190,15 @@ def test_a_whole_batch_on_one_texel_does_not_overflow(device):
         train(device, trainer, upload(device, np.full((8, 8, 4), 1e4)), iterations=1)
         moments = snapshot(trainer).first_moment[-4:]
     # Every sample's slope is at its limit, though not all with one sign.
-    assert 0.9 < np.abs(moments).max() / (0.1 * reference.GRID_SLOPE_LIMIT / 3) <= 1.001
+    assert 0.9 < np.abs(moments).max() / (0.1 * encoding.SLOPE_LIMIT / 3) <= 1.001
 
 
 def test_the_work_of_a_step_is_bounded_by_the_batch():
     small, large = (
-        make_plan(build_model({"preset": "grid"}, max_kib=kib), TUNINGS["discrete"], 256)
+        build_model({"preset": "grid"}, max_kib=kib).encodings[0].update(256, 64)
         for kib in (2048, 16384)
     )
-    assert small.sweeps == large.sweeps
+    assert small == large
 
 
 @pytest.mark.parametrize("tuning", TUNINGS)
@@ -203,7 +206,9 @@ def test_the_largest_network_keeps_to_the_default_limits(tuning):
     inputs = dict.fromkeys("abc", 4) | {"d": 3}
     model = build_model({"hidden": [64] * 4, "inputs": inputs, "bands": 3, "outputs": 16})
     plan = make_plan(model, TUNINGS[tuning], 65536, "l1")
-    code = kernel_sources(Options(model, batch_size=65536, loss="l1"), TUNINGS[tuning])["gradient"]
+    code = kernel_sources(Options(model=model, batch_size=65536, loss="l1"), TUNINGS[tuning])[
+        "gradient"
+    ]
     if TUNINGS[tuning].in_textures:
         assert plan.tiles_down * plan.tile_rows <= 8192
     else:

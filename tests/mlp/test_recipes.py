@@ -7,10 +7,12 @@ import pytest
 
 from learned_shader import Trainer
 from learned_shader.core import preconditioner
-from learned_shader.core.recipes import BUCKETS, RECIPES, bucket_size
+from learned_shader.core.holdout import held_out
+from learned_shader.core.recipes import BUCKETS, RECIPES
 from learned_shader.mlp import reference
 from learned_shader.mlp.description import build_model
 from learned_shader.mlp.model import TINY
+from learned_shader.mlp.replay import bucket_size
 
 from support import (
     drawn,
@@ -41,7 +43,7 @@ def test_a_batch_takes_equal_shares_of_true_samples_from_every_value_seen(backen
         column, row = np.rint([(x + 1) * 10 - 0.5, (y + 1) * 5 - 0.5]).astype(int)
         assert len(valid) == 64
         assert valid.all()
-        assert not reference.held_out(row * 20 + column).any()
+        assert not held_out(row * 20 + column).any()
         np.testing.assert_array_equal(np.stack(color, -1), image[row, column, :3])
 
 

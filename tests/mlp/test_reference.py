@@ -3,8 +3,10 @@ from math import cos, pi, sin
 import numpy as np
 import pytest
 
+from learned_shader.core.adam import adam
+from learned_shader.core.holdout import hash32, held_out
 from learned_shader.mlp import reference
-from learned_shader.mlp.model import TINY, Model
+from learned_shader.mlp.model import TINY, Network
 
 
 def plain_hash(v):
@@ -15,8 +17,8 @@ def plain_hash(v):
 
 def test_hash_and_held_out_pixels():
     values = [0, 1, 2, 1919, 2**31, 2**32 - 1]
-    assert reference.hash32(values).tolist() == list(map(plain_hash, values))
-    assert reference.held_out(range(500)).tolist() == [plain_hash(p) % 8 == 0 for p in range(500)]
+    assert hash32(values).tolist() == list(map(plain_hash, values))
+    assert held_out(range(500)).tolist() == [plain_hash(p) % 8 == 0 for p in range(500)]
 
 
 def test_classic_pixels_step_past_held_out_ones():
@@ -36,7 +38,9 @@ def test_features_are_in_the_published_order():
         expected += [sin(pi * angle), cos(pi * angle)]
     expected += [sin(pi * (x + y)), cos(pi * (x - y))]
     expected += [sin(2 * pi * x), sin(2 * pi * y), cos(2 * pi * x), cos(2 * pi * y)]
-    np.testing.assert_allclose(reference.encode(TINY, np.array([[x, y, t]]))[0], expected)
+    np.testing.assert_allclose(
+        reference.encode(TINY, np.empty(0), np.array([[x, y, t]]))[0], expected
+    )
 
 
 def test_row_zero_is_the_top():
@@ -46,7 +50,7 @@ def test_row_zero_is_the_top():
     ]
 
 
-@pytest.mark.parametrize("model", [TINY, Model(hidden=(8, 12, 4))])
+@pytest.mark.parametrize("model", [TINY, Network(hidden=(8, 12, 4))])
 def test_every_gradient_matches_finite_differences(model):
     random = np.random.default_rng(1)
     parameters = random.normal(0, 0.3, model.size)
@@ -67,9 +71,9 @@ def test_every_gradient_matches_finite_differences(model):
 def test_adam_by_hand():
     zeros = np.zeros(4)
     gradient = np.array([0.5, -200.0, np.nan, np.inf])
-    weights, first, second = reference.adam(zeros, zeros, zeros, gradient, 0, 0.001)
+    weights, first, second = adam(zeros, zeros, zeros, gradient, 0, 0.001)
     np.testing.assert_allclose(weights, [-0.001, 0.001, 0, 0], rtol=1e-6)
     np.testing.assert_allclose(first, [0.05, -1, 0, 0])
     np.testing.assert_allclose(second, [0.00025, 0.1, 0, 0])
-    weights, _, _ = reference.adam(weights, first, second, zeros, 1, 0.001)
+    weights, _, _ = adam(weights, first, second, zeros, 1, 0.001)
     assert weights[0] == pytest.approx(-0.001 - 0.001 * (0.045 / 0.19) / (0.24975 / 1.999) ** 0.5)

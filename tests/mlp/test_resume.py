@@ -121,7 +121,7 @@ def test_damage_to_any_byte_is_noticed_or_harmless(tmp_path_factory, data):
 def test_a_resumed_trainer_remembers_what_it_learned_from(device, tmp_path):
     Trainer.resume(device, SCHEMA_1).save(tmp_path)
     for key in ("sourceShaderDigest", "fixedState"):
-        assert read_checkpoint(tmp_path).facts[key] == read_checkpoint(SCHEMA_1).facts[key]
+        assert read_checkpoint(tmp_path).metadata[key] == read_checkpoint(SCHEMA_1).metadata[key]
 
 
 def test_a_save_from_another_thread_is_of_one_moment(device, frame, tmp_path):
@@ -137,7 +137,7 @@ def test_a_save_from_another_thread_is_of_one_moment(device, frame, tmp_path):
             step()
         saving.result()
         saves = sorted(tmp_path.glob("?"))
-        steps = [read_checkpoint(save).facts["steps"] for save in saves]
+        steps = [read_checkpoint(save).metadata["steps"] for save in saves]
         assert len(set(steps)) > 1
         trainer.reset()
         for count, save in zip(steps, saves, strict=True):

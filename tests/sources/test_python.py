@@ -6,11 +6,11 @@ import pytest
 
 from learned_shader import LearnedShaderError
 from learned_shader.core.reading import read_checkpoint
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.gpu.textures import create_frame, read_texture
-from learned_shader.run.evaluation import render_pixels
 from learned_shader.sources import open_source
 
-from support import ROOT
+from support import ROOT, range_of
 
 MANUAL = (ROOT / "docs" / "own-renderer.md").read_text("utf-8")
 HEAD = "import numpy as np\nclass Source:\n  def __init__(self, device): self.device = device\n"
@@ -34,7 +34,7 @@ def test_the_manuals_source_is_learned(cli, script, tmp_path):
     result = json.loads(cli("train", path, "-o", tmp_path / "out", *flags).stdout)
     assert result["psnr"] > 30
     assert result["size"] == [320, 180]
-    assert read_checkpoint(tmp_path / "out").parameter_range == (0, 360)
+    assert range_of(read_checkpoint(tmp_path / "out")) == (0, 360)
 
 
 def test_frames_drawn_on_the_device_keep_their_order(device, script):
@@ -79,6 +79,6 @@ def test_a_failure_during_training_keeps_the_run(cli, script, tmp_path):
     )
     result = cli("train", path, "-o", tmp_path / "out", *QUICK, status=1)
     assert "mine.py:6: AssertionError: too far" in result.stderr
-    assert 0 < read_checkpoint(tmp_path / "out").facts["steps"] < 64
+    assert 0 < read_checkpoint(tmp_path / "out").metadata["steps"] < 64
     cli("render", path, "-o", tmp_path / "a.npy")
     np.testing.assert_allclose(np.load(tmp_path / "a.npy")[0, 0], [128 / 255] * 3 + [1])

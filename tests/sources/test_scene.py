@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from learned_shader import LearnedShaderError
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.mlp import reference
-from learned_shader.run.evaluation import render_pixels
 from learned_shader.sources import open_source, probe, source_path
 from learned_shader.sources.scene import Scene, built_in_scenes
 

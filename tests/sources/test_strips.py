@@ -3,8 +3,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.gpu.textures import create_frame, read_texture
-from learned_shader.run.evaluation import render_pixels
 from learned_shader.sources import open_source, strips
 
 SHADER = """void mainImage(out vec4 color, vec2 at) {

@@ -8,12 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learned_shader import LearnedShader, LearnedShaderError
-from learned_shader.codegen.languages import GLSL
-from learned_shader.core.signature import ParameterRange
-from learned_shader.mlp.program import emit, literal
-from learned_shader.targets.writer import FORMATS, export
+from learned_shader.codegen.expressions import literal
+from learned_shader.core.signature import Axis
+from learned_shader.targets import FORMATS
+from learned_shader.targets.code import code
+from learned_shader.targets.export import Export
+from learned_shader.targets.writer import export
 
-from support import NEBULA, ROOT, contents
+from support import NEBULA, ROOT, altered, contents
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -33,10 +35,14 @@ def test_text_is_under_40_kb_even_with_the_longest_numbers(nebula, tmp_path, mon
     assert (tmp_path / "a").stat().st_size < 40_000
 
 
+def glsl(checkpoint, name="learned_shader", mode="clamp"):
+    return code(Export(checkpoint, FORMATS["glsl"], name, mode, "a.glsl", "a.glsl"))
+
+
 def test_the_header_says_how_to_use_it(nebula):
-    code = emit(nebula, GLSL, "sky", "wrap")
-    header = code[: code.index("\n\n")]
-    assert "#version" not in code
+    text = glsl(nebula, "sky", "wrap")
+    header = text[: text.index("\n\n")]
+    assert "#version" not in text
     for fact in (
         "top left",
         "1.0 - 2.0 * uv.y",
@@ -47,18 +53,18 @@ def test_the_header_says_how_to_use_it(nebula):
         " dB on held-out",
     ):
         assert fact in header
-    assert "not measured" in emit(replace(nebula, facts={}), GLSL)
+    assert "not measured" in glsl(replace(nebula, metadata={}))
 
 
 @settings(max_examples=30)
 @given(st.text() | st.text("\\\n\r\u2028\x85*/<>?@#\ud800 a"))
 def test_a_checkpoints_text_stays_in_comments_and_changes_no_code(nebula, text):
     def code_of(text):
-        whole = emit(replace(nebula, facts={"fixedState": text, "validation": text}), GLSL)
-        header, code = whole.split("\n\n", 1)
+        whole = glsl(replace(nebula, metadata={"fixedState": text, "validation": text}))
+        header, body = whole.split("\n\n", 1)
         assert all(re.fullmatch(r"//[ -~]*", line) for line in header.split("\n"))
         assert not re.search(r"[\\?@#<]|\*/|/\*", header)
-        return code
+        return body
 
     assert code_of(text) == code_of("")
 
@@ -122,6 +128,4 @@ def test_mistakes_leave_every_file_as_it_was(cli, tmp_path, monkeypatch, argumen
 
 def test_a_range_that_float32_cannot_hold(nebula, tmp_path):
     with pytest.raises(LearnedShaderError, match="float32"):
-        export(
-            replace(nebula, parameter_range=ParameterRange(1.7e9, 1.7e9 + 1)), tmp_path / "a.glsl"
-        )
+        export(altered(nebula, Axis(1.7e9, 1.7e9 + 1)), tmp_path / "a.glsl")

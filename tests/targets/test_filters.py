@@ -71,7 +71,7 @@ BUILD = """async ([modules, fragments]) => {
 
 def exported(tmp_path, scale, extension):
     """The code, each pass's count and size of targets, and the picture that it should draw."""
-    checkpoint = replace(random_filter("tiny", scale), facts={"fixedState": HOSTILE_TEXT})
+    checkpoint = replace(random_filter("tiny", scale), metadata={"fixedState": HOSTILE_TEXT})
     export(checkpoint, tmp_path / f"f.{extension}", name="f")
     code = (tmp_path / f"f.{extension}").read_text("ascii")
     words = " ".join(" ".join(re.findall(r"(?m)^//(.*)", code)).split())
@@ -140,7 +140,7 @@ def test_the_exports_and_the_kernels_compile_in_chromium(device, page, tmp_path,
     monkeypatch.setattr(type(device), "create_shader_module", keep)
     for module in ("trainer", "runner"):
         monkeypatch.setattr(
-            f"learned_shader.filters.{module}.tuning_for", lambda _: TUNINGS["discrete"]
+            f"learned_shader.conv.{module}.tuning_for", lambda _: TUNINGS["discrete"]
         )
     with FilterTrainer(device, scale=2, batch_size=7) as trainer:
         trainer.metrics(upload(device, IMAGE), upload(device, noise_image(2 * WIDTH, 2 * HEIGHT)))

@@ -1,7 +1,6 @@
 """Exports of models other than the default, run and compared with the reference."""
 
 import re
-from dataclasses import replace
 
 import imageio.v3 as imageio
 import numpy as np
@@ -15,7 +14,7 @@ from learned_shader.targets.writer import export
 
 import runners
 from runners import SIZE
-from support import contents, expected_image, random_checkpoint
+from support import altered, contents, expected_image, random_checkpoint, textures_of
 
 GRIDS = [{"size": [7, 5, 3], "channels": 2}, {"size": [9, 4], "channels": 1}, {"size": [3, 3, 2]}]
 X, Y, _ = reference.pixel_inputs(*SIZE, 0).T
@@ -70,7 +69,7 @@ def test_a_function_matches_the_reference(device, tmp_path, case, format):
     checkpoint, path = random_checkpoint(description, ranges), tmp_path / f"ciel étoilé.{format}"
     export(checkpoint, path, name="f")
     code, grids = path.read_text("ascii"), grid_files(path)
-    assert len(grids) == len(checkpoint.model.grids)
+    assert len(grids) == len(textures_of(checkpoint))
     call = re.sub(r"V(\d)", lambda match: TYPES[format].format(match[1]), call)
     if format == "wgsl":
         picture = runners.in_wgpu(device, runners.wgsl_module(code, call), grids)
@@ -103,7 +102,7 @@ def test_the_page_embeds_the_grids(page, tmp_path):
 
 
 def test_a_skys_page_looks_around(page, tmp_path):
-    checkpoint = replace(random_checkpoint(CASES["sky"][0]), color_space="srgb")
+    checkpoint = altered(random_checkpoint(CASES["sky"][0]), color_space="srgb")
     export(checkpoint, tmp_path / "a.html")
     page.emulate_media(reduced_motion="reduce")
     page.goto((tmp_path / "a.html").as_uri())
@@ -118,7 +117,7 @@ def test_a_skys_page_looks_around(page, tmp_path):
 
 
 def test_the_wide_model_can_be_pasted(mesa, tmp_path):
-    checkpoint = replace(random_checkpoint({"preset": "wide"}, (0, 2)), color_space="srgb")
+    checkpoint = altered(random_checkpoint({"preset": "wide"}, (0, 2)), color_space="srgb")
     export(checkpoint, tmp_path / "a.shadertoy")
     code = (tmp_path / "a.shadertoy").read_text()
     assert len(code) < 65_536

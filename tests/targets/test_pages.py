@@ -6,28 +6,25 @@ import re
 import shlex
 import shutil
 import threading
-from dataclasses import replace
 
 import imageio.v3 as imageio
 import numpy as np
 import pytest
 
-from learned_shader.core.signature import ParameterRange
+from learned_shader.core.signature import Axis
 from learned_shader.sources.media.images import to_bytes
 from learned_shader.targets.writer import export
 
 import runners
-from support import HOSTILE_TEXT, ROOT, expected_image, lacking
+from support import HOSTILE_TEXT, ROOT, altered, expected_image, lacking
 
 EXAMPLE = ROOT / "examples" / "threejs"
 READ_CANVAS = "atob(document.querySelector('canvas').toDataURL().split(',')[1])"
 
 
 def test_the_page_plays_offline_and_follows_its_slider(page, nebula, tmp_path):
-    facts = {**nebula.facts, "fixedState": HOSTILE_TEXT}
-    export(
-        replace(nebula, parameter_range=ParameterRange(10, 14), facts=facts), tmp_path / "a.html"
-    )
+    metadata = {**nebula.metadata, "fixedState": HOSTILE_TEXT}
+    export(altered(nebula, Axis(10, 14), metadata=metadata), tmp_path / "a.html")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((tmp_path / "a.html").as_uri())
@@ -60,7 +57,7 @@ def test_the_page_plays_offline_and_follows_its_slider(page, nebula, tmp_path):
 def test_the_pages_shader_is_within_tolerance_before_it_is_cut_to_eight_bits(
     page, nebula, tmp_path
 ):
-    export(replace(nebula, color_space="srgb"), tmp_path / "a.html")
+    export(altered(nebula, color_space="srgb"), tmp_path / "a.html")
     shader = re.search(
         r"highp float;(.*?)uniform float", (tmp_path / "a.html").read_text("utf-8"), re.DOTALL
     )[1]

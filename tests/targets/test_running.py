@@ -8,10 +8,10 @@ import pytest
 from safetensors import safe_open
 
 from learned_shader import LearnedShader
-from learned_shader.core.signature import ParameterRange
+from learned_shader.core.signature import Axis
 from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.mlp.description import build_model
-from learned_shader.mlp.functions import live_network
+from learned_shader.mlp.functions import live_function
 from learned_shader.mlp.kernels import kernel_sources
 from learned_shader.mlp.model import TINY
 from learned_shader.mlp.options import Options
@@ -20,17 +20,17 @@ from learned_shader.targets.writer import export
 
 import runners
 from runners import SIZE
-from support import HOSTILE_TEXT, expected_image
+from support import HOSTILE_TEXT, altered, expected_image
 
-RANGE = ParameterRange(-3.0, 5.0)
+RANGE = Axis(-3.0, 5.0)
 TOLERANCE = 0.002
 
 
 @pytest.fixture
 def checkpoint(nebula):
     """Trained weights, with text that would break out of a comment if it could."""
-    facts = {**nebula.facts, "fixedState": HOSTILE_TEXT, "validation": HOSTILE_TEXT}
-    return replace(nebula, parameter_range=RANGE, facts=facts)
+    metadata = {**nebula.metadata, "fixedState": HOSTILE_TEXT, "validation": HOSTILE_TEXT}
+    return altered(nebula, RANGE, metadata=metadata)
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def runner(request, device, tmp_path):
 
 def reference(checkpoint, parameter, mode="clamp"):
     return expected_image(
-        checkpoint.weights, checkpoint.parameter_range.to_t(parameter, mode), SIZE
+        checkpoint.weights, checkpoint.signature.parameters[0].to_t(parameter, mode), SIZE
     )
 
 
@@ -166,14 +166,14 @@ BUILD_KERNELS = """async (kernels) => {
 
 @pytest.mark.parametrize("tuning", ["discrete", "cpu", "llvmpipe"])
 def test_the_training_kernels_build_in_chromiums_webgpu(page, tuning):
-    kernels = {live_network(TINY, TUNINGS[tuning].in_textures).code}
+    kernels = {live_function(TINY, TUNINGS[tuning].in_textures).code}
     grids = [{"size": [90, 90, 2]}, {"size": [4, 4]}]
     other = build_model({"hidden": [16], "activation": "sine", "transform": "log", "grids": grids})
-    kernels.add(live_network(other, TUNINGS[tuning].in_textures).code)
+    kernels.add(live_function(other, TUNINGS[tuning].in_textures).code)
     for options in (
         Options(total_steps=1000),
         Options(recipe="classic"),
-        Options(other, loss="l1"),
+        Options(model=other, loss="l1"),
     ):
         kernels |= set(kernel_sources(options, TUNINGS[tuning]).values())
     assert page.evaluate(BUILD_KERNELS, sorted(kernels)) == [16384, []]

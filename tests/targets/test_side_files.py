@@ -5,10 +5,9 @@ import tempfile
 import pytest
 
 from learned_shader import LearnedShaderError
-from learned_shader.encodings.grid_textures import grid_textures
 from learned_shader.targets.writer import export
 
-from support import NEBULA, contents, random_checkpoint
+from support import NEBULA, contents, random_checkpoint, textures_of
 
 
 def with_grids(count, side=4):
@@ -35,7 +34,7 @@ def test_exports_keep_their_own_grids_however_often_they_are_written(tmp_path, n
     assert len(contents(tmp_path)) == 3 * len(names)
     for name, checkpoint in checkpoints.items():
         found = [(tmp_path / grid).read_bytes() for grid in listed(tmp_path / name)]
-        assert found == [grid.data for grid in grid_textures(checkpoint)]
+        assert found == [grid.data for grid in textures_of(checkpoint)]
 
 
 def test_a_name_that_no_other_export_has_taken_stays_plain(tmp_path):

@@ -14,23 +14,17 @@ import pytest
 import wgpu
 from rendercanvas.offscreen import RenderCanvas
 
-from learned_shader.cli.filters import fresh_options
-from learned_shader.conv.pairs import Pair
 from learned_shader.conv.reference import filtered
-from learned_shader.core.directory import SavedFiles
-from learned_shader.core.reading import read_checkpoint, read_filter
+from learned_shader.core.holdout import in_held_out_tile
+from learned_shader.core.options import known
+from learned_shader.core.reading import read_checkpoint
 from learned_shader.gpu.textures import read_texture
-from learned_shader.mlp import reference
-from learned_shader.mlp.description import build_model
-from learned_shader.mlp.options import Options
 from learned_shader.sources import open_source
 from learned_shader.sources.media.images import to_bytes
 from learned_shader.viewer import readouts
 from learned_shader.viewer.app import App
-from learned_shader.viewer.filter_session import FilterSession
 from learned_shader.viewer.input import press_key
-from learned_shader.viewer.reloading import Reloader
-from learned_shader.viewer.session import Session
+from learned_shader.viewer.opening import Opening
 from learned_shader.viewer.window import Window
 
 from support import (
@@ -42,6 +36,7 @@ from support import (
     expected_image,
     halved,
     held_out_mask,
+    range_of,
     saved_weights,
     snapshot,
 )
@@ -56,10 +51,13 @@ def _own_directory_and_clock(tmp_path, monkeypatch):
     monkeypatch.setattr("learned_shader.viewer.window.time", clock)
 
 
-def open_app(device, source=None, checkpoint=None, size=(32, 18)):
-    reloader = source and Reloader(device, source)
-    session = Session(device, source and open_source(device, source), checkpoint, size)
-    return App(session, reloader, lambda message: None)
+def open_app(device, source=None, checkpoint=None, size=(32, 18), **options):
+    options = known(options | {"size": size})
+    opening = Opening(
+        source or str(checkpoint), source and checkpoint and Path(checkpoint), options
+    )
+    reloader = opening.reloader(device)
+    return App(opening.session(device), reloader, lambda message: None)
 
 
 def run(app, frames=1, keys=()):
@@ -219,9 +217,9 @@ def test_saving_and_exporting_never_replace_a_file(device, tmp_path):
         assert "Press Space to learn" in app.message
     run(app, 2)
     run(app, 0, ["s", "s", "e"])
-    assert read_checkpoint("silk-checkpoint-2").facts["steps"] == 32
+    assert read_checkpoint("silk-checkpoint-2").metadata["steps"] == 32
     assert (tmp_path / "silk-learned-1.wgsl").read_text() == "mine"
-    validation = read_checkpoint("silk-checkpoint-2").facts["validation"]
+    validation = read_checkpoint("silk-checkpoint-2").metadata["validation"]
     assert "dB on held-out pixels of 32x18" in validation
     for fact in ("fn learned_shader(", validation[:30], "learned at 32x18", "scene silk"):
         assert fact in (tmp_path / "silk-learned-2.wgsl").read_text()
@@ -268,7 +266,7 @@ def test_a_checkpoint_is_compared_and_then_trained_on(device):
 
     other = open_app(device, "silk", SCHEMA_1, None)
     assert "digests differ" in other.session.warning
-    assert (other.session.steps, other.session.size, other.session.range) == (6, (16, 9), (0, 2))
+    assert (other.session.steps, other.session.size, *other.session.range) == (6, (16, 9), 0, 2)
     assert snapshot(other.session.trainer).replay_pool == ()
 
 
@@ -288,10 +286,8 @@ def test_nothing_piles_up_from_frame_to_frame(device, monkeypatch):
 
 
 def test_a_model_with_grids_is_learned_saved_exported_and_taken_up_again(device, tmp_path):
-    model = build_model({"hidden": [16], "domain": "direction", "grids": [{"size": [8, 4, 2]}]})
-    app = App(
-        Session(device, open_source(device, "sky"), None, (32, 16), Options(model)), None, print
-    )
+    model = {"hidden": [16], "domain": "direction", "grids": [{"size": [8, 4, 2]}]}
+    app = open_app(device, "sky", None, (32, 16), model=model)
     run(app, 12)
     assert app.readouts.metrics.psnr > app.readouts.history[0][2] + 3
     app.save()
@@ -331,13 +327,12 @@ def test_a_new_version_with_another_range_is_not_passed_off_as_learned(device, t
 
 def test_a_filter_is_learned_shown_saved_and_taken_up_again(device, tmp_path):
     size = (160, 96)
-    pair = Pair(device, open_source(device, "sculpture"), None, 2, size)
-    app = App(FilterSession(device, pair, None, fresh_options(pair, None)), None, print)
+    app = open_app(device, "sculpture", None, size, scale=2)
     run(app, 8, ["ArrowUp", "ArrowUp"])
     run(app, 1, [" ", "s", "e"])
     assert app.readouts.history[-1][1] > app.readouts.history[0][1] + 0.5
-    saved = read_filter("sculpture-checkpoint-1")
-    assert "bicubic_psnr" in saved.facts["metrics"]
+    saved = read_checkpoint("sculpture-checkpoint-1")
+    assert "bicubic_psnr" in saved.metadata["metrics"]
     assert "learned_shader_pass2" in (tmp_path / "sculpture-learned-1.wgsl").read_text()
 
     frames = {name: read_texture(device, frame) for name, frame in app.session.frames.items()}
@@ -351,12 +346,10 @@ def test_a_filter_is_learned_shown_saved_and_taken_up_again(device, tmp_path):
     picture, (panel,) = draw(), app.view.panels()
     plain = to_bytes(frames["input"][..., :3], "linear")
     marked = np.abs(shown(picture, panel, size) - plain).max(-1) > 25
-    tiles = reference.in_held_out_tile(*np.meshgrid(*map(np.arange, size)))
+    tiles = in_held_out_tile(*np.meshgrid(*map(np.arange, size)))
     assert np.mean(marked != tiles) < 0.02 < tiles.mean()
 
-    again = FilterSession(
-        device, pair, (SavedFiles(tmp_path / "sculpture-checkpoint-1", True), saved)
-    )
+    again = open_app(device, "sculpture", tmp_path / "sculpture-checkpoint-1", None).session
     again.advance(False, True)
     assert (again.steps, again.learning, again.warning) == (128, False, "")
     np.testing.assert_array_equal(read_texture(device, again.learned_frame), frames["learned"])
@@ -365,12 +358,20 @@ def test_a_filter_is_learned_shown_saved_and_taken_up_again(device, tmp_path):
 
 
 def test_a_saved_filter_plays_on_any_source(device):
-    saved, source = read_filter(FILTER), open_source(device, "sunset")
-    app = App(FilterSession(device, source, (SavedFiles(FILTER), saved), size=(16, 9)), None, print)
+    saved, app = read_checkpoint(FILTER), open_app(device, None, FILTER, (16, 9), input="sunset")
     run(app, 2, ["5", "4"])
     on_canvas(app)[1]()
     assert [panel.shows for panel in app.view.panels()] == ["input", "learned"]
-    given = read_texture(device, app.session._input._texture)[..., :3]
+    given = read_texture(device, app.session._player._input._texture)[..., :3]
     expected = filtered(saved.model, saved.weights, given)
     learned = read_texture(device, app.session.learned_frame)[..., :3]
     np.testing.assert_allclose(learned, expected, atol=0.002 * given.max())
+
+
+def test_the_range_and_the_training_flags_reach_a_new_fit(device):
+    app = open_app(device, "silk", parameter_range=(2, 6), learning_rate=0.002)
+    run(app, 2, ["s"])
+    run(app, 0, ["s"])
+    assert (app.session.parameter, app.session.trainer.learning_rate) == (4, 0.002)
+    assert range_of(read_checkpoint("silk-checkpoint-1")) == (2, 6)
+    assert tuple(open_app(device, None, NEBULA, parameter_range=(0, 1)).session.range) == (0, 1)

@@ -132,7 +132,7 @@ def test_keys_mouse_and_live_edits(screen, tmp_path):
     with viewer(screen, tmp_path, "flag.wgsl", "--size", "64x36") as desk:
         assert span(desk.look()[:, :460], RED) == pytest.approx((8, 232), abs=2)
         desk.look("s", "e")
-        assert read_checkpoint(tmp_path / "flag-checkpoint-1").facts["steps"] >= 16
+        assert read_checkpoint(tmp_path / "flag-checkpoint-1").metadata["steps"] >= 16
         assert (tmp_path / "flag-learned-1.wgsl").exists()
 
         desk.point(780, 476)  # the list of export formats, which Esc closes

@@ -1,12 +1,12 @@
 // Draws a network, live or baked, over the whole viewport.
 $$ from "common/frame.wgsl" import fields, predict
-{{ network.code }}
+{{ function.code }}
 $$ include "common/fullscreen.wgsl"
 $$ include "common/srgb.wgsl"
 
 @group(0) @binding(0) var<uniform> parameters: vec4f;
-{{ fields(model, 0, 1 + network.bindings) }}
-{{ predict(model, encoding) }}
+{{ fields(signature, 0, 1 + function.bindings) }}
+{{ predict(signature, function) }}
 
 struct Targets {
 $$ for _ in decode_srgb

@@ -1,19 +1,19 @@
-{#- A model's view of the host's textures. Each macro takes the first binding that it may use. -#}
+{#- A function's view of the host's textures. Each macro takes the first binding that it may use. -#}
 
-{#- Declares the G-buffer, and load_fields, whose result has a member for each of model.fields. -#}
-$$ macro fields(model, group, binding)
-$$ for name, _ in model.inputs
+{#- Declares the G-buffer, and load_fields, whose result has a member for each of signature.fields. -#}
+$$ macro fields(signature, group, binding)
+$$ for name, _, _ in signature.inputs
 @group({{ group }}) @binding({{ binding + loop.index0 }}) var texture_{{ name }}: texture_2d<f32>;
 $$ endfor
 struct Fields {
-$$ for name in model.fields
+$$ for name in signature.fields
     {{ name }}: f32,
 $$ endfor
 }
 
 fn load_fields(texel: vec2u, xy: vec2f, t: vec4f) -> Fields {
     return Fields(
-$$ for name, channels in model.inputs
+$$ for name, channels, _ in signature.inputs
 $$ for channel in range(channels)
         textureLoad(texture_{{ name }}, texel, 0)[{{ channel }}],
 $$ endfor
@@ -21,7 +21,7 @@ $$ else
         xy.x,
         xy.y,
 $$ endfor
-$$ for number in range(model.parameters)
+$$ for number in range(signature.parameters | length)
         t[{{ number }}],
 $$ endfor
     );
@@ -29,12 +29,12 @@ $$ endfor
 $$ endmacro
 
 {#- Declares the source's textures, and load_pixel. It needs pixels.wgsl. -#}
-$$ macro pixel(model, alpha, group, binding)
-$$ set targets = model.targets
+$$ macro pixel(signature, alpha, group, binding)
+$$ set targets = signature.targets
 $$ for k in range(targets)
 @group({{ group }}) @binding({{ binding + k }}) var frame{{ k }}: texture_2d<f32>;
 $$ endfor
-{{ fields(model, group, binding + targets) }}
+{{ fields(signature, group, binding + targets) }}
 struct Pixel {
     fields: Fields,
     colors: array<vec4f, {{ targets }}>,
@@ -44,15 +44,15 @@ struct Pixel {
 fn load_pixel(texel: vec2u, jitter: vec2f, t: vec4f, encode_srgb: u32) -> Pixel {
     let fields = load_fields(texel, xy_of(texel, textureDimensions(frame0), jitter), t);
     var is_valid = true;
-$$ for name in model.fields[:-model.parameters] if model.inputs
+$$ for name in signature.fields[:-(signature.parameters | length)] if signature.inputs
     is_valid &= is_finite(vec4f(fields.{{ name }})).x;
 $$ endfor
 $$ for k in range(targets)
     var color{{ k }} = textureLoad(frame{{ k }}, texel, 0);
-    is_valid &= all(is_finite(color{{ k }}).{{ "xyzw"[:model.outputs - 4 * k] }});
+    is_valid &= all(is_finite(color{{ k }}).{{ "xyzw"[:signature.outputs - 4 * k] }});
     color{{ k }} = select(color{{ k }}, vec4f(linear_to_srgb(color{{ k }}.rgb), color{{ k }}.a), (encode_srgb & {{ 2 ** k }}u) != 0u);
 $$ endfor
-$$ if alpha == "mask" and model.outputs % 4
+$$ if alpha == "mask" and signature.outputs % 4
     is_valid &= is_finite(color{{ targets - 1 }}).a && abs(color{{ targets - 1 }}.a - 1.0) <= 0.001;
 $$ endif
     return Pixel(fields, array({% for k in range(targets) %}color{{ k }}, {% endfor %}), is_valid);
@@ -61,18 +61,18 @@ $$ endmacro
 
 {#- Declares predict, which runs learned_shader_network and gives its outputs four to a vector. Those
     that are missing are zero, and a missing alpha is 1. -#}
-$$ macro predict(model, encoding)
-fn predict(fields: Fields) -> array<vec4f, {{ model.targets }}> {
-$$ for name in model.fields
+$$ macro predict(signature, function)
+fn predict(fields: Fields) -> array<vec4f, {{ signature.targets }}> {
+$$ for name in signature.fields
     let {{ name }} = fields.{{ name }};
 $$ endfor
-$$ for name, expression in encoding.axes
+$$ for name, expression in function.definitions
     let {{ name }} = {{ expression }};
 $$ endfor
-    let result = learned_shader_network({{ model.axes | join(", ") }});
+    let result = learned_shader_network({{ function.arguments | join(", ") }});
     return array(
-$$ for four in range(model.outputs) | batch(4)
-        vec4f({{ "result" if model.outputs <= 4 else "result.part%d" % loop.index0 }}{{ ["", ", 0.0, 0.0, 1.0", ", 0.0, 1.0", ", 1.0", ""][four | length] }}),
+$$ for four in range(signature.outputs) | batch(4)
+        vec4f({{ "result" if signature.outputs <= 4 else "result.part%d" % loop.index0 }}{{ ["", ", 0.0, 0.0, 1.0", ", 0.0, 1.0", ", 1.0", ""][four | length] }}),
 $$ endfor
     );
 }

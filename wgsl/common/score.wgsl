@@ -1,7 +1,7 @@
 // Compares a network with a frame, pixel by pixel.
 // A thread owns {{ pixels_per_thread }} pixels. Each workgroup reduces its threads' totals in a fixed order.
 $$ from "common/frame.wgsl" import pixel, predict
-{{ network.code }}
+{{ function.code }}
 $$ include "common/pixels.wgsl"
 
 // x is for trained pixels and y for held-out ones.
@@ -24,8 +24,8 @@ struct Call {
 
 @group(0) @binding(0) var<uniform> call: Call;
 @group(1) @binding(0) var<storage, read_write> results: Results;
-{{ pixel(model, alpha, 1, 1) }}
-{{ predict(model, encoding) }}
+{{ pixel(signature, alpha, 1, 1) }}
+{{ predict(signature, function) }}
 
 const THREADS = {{ threads }}u;
 var<workgroup> by_thread: array<Totals, THREADS>;
@@ -48,7 +48,7 @@ fn score(pixel: u32, size: vec2u) -> Totals {
     var squared_error = 0.0;
     var max_error = 0.0;
     var largest = 0.0;
-$$ for k in range(model.colors)
+$$ for k in range(signature.colors)
 $$ set at = "[%d][%d]" % (k // 4, k % 4)
     let error{{ k }} = abs(predicted{{ at }} - found.colors{{ at }});
     squared_error += error{{ k }} * error{{ k }};

@@ -7,7 +7,7 @@ $$ macro live_weights(binding, model, in_textures)
 {{ row("published", binding, "uniform", model.size // 4, in_textures) }}
 $$ endmacro
 
-$$ macro live_layer(pass)
+$$ macro live_layer(pass, language)
 $$ set layer, operation = pass.layer, pass.layer.operation
 $$ set depth, side = operation.weight_shape[1:3]
 $$ for first in range(0, operation.outputs, 4)
@@ -16,7 +16,7 @@ $$ endfor
 $$ call each("line", "0u", 1, 2 if operation.transposed else side)
 $$ for source in range(pass.sources)
 $$ for column in range(2 if operation.transposed else side)
-        let pixel{{ source }}_{{ column }} = {{ pass.fetch(source, column, "i32(line)") }};
+        let pixel{{ source }}_{{ column }} = {{ language.expression(pass.fetch(source, column, "i32(line)")) }};
 $$ endfor
 $$ endfor
 $$ if operation.transposed

@@ -3,7 +3,7 @@
 // A thread owns one place of the input in four patches. No other kernel of a step sees the host's
 // textures. A pixel is masked where it is invalid, or where the filter would see past the picture's
 // edge or into a held-out tile: the input may have been made from the target.
-$$ from "targets/filter_input.jinja" import filter_input
+$$ from "codegen/filter_input.jinja" import filter_input
 $$ from "conv/tensor.wgsl" import tensor
 $$ from "common/frame.wgsl" import pixel
 $$ from "common/loops.wgsl" import each

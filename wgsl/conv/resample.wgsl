@@ -1,7 +1,7 @@
 // The fixed filters around a learned one. One changes the colour space. One halves a picture, to
 // make an upscaler's input. One doubles it bicubically, as the baseline that an upscaler is
 // compared with.
-$$ from "targets/filter_input.jinja" import filter_input
+$$ from "codegen/filter_input.jinja" import filter_input
 $$ include "common/fullscreen.wgsl"
 $$ include "common/finite.wgsl"
 $$ include "common/srgb.wgsl"

@@ -1,4 +1,4 @@
-// What a call of `train` says beside its textures. training/kernels.py has the same layout.
+// What a call of `train` says beside its textures. mlp/kernels.py has the same layout.
 struct Call {
     t: vec4f,
     jitter: vec2f,

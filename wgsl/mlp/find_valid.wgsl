@@ -6,7 +6,7 @@ $$ from "common/frame.wgsl" import pixel
 $$ include "optimizer/state.wgsl"
 $$ include "mlp/call.wgsl"
 $$ include "common/pixels.wgsl"
-{{ pixel(model, alpha, 0, 2) }}
+{{ pixel(model.signature, alpha, 0, 2) }}
 
 @compute @workgroup_size({{ threads }})
 fn main(

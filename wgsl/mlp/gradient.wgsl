@@ -2,7 +2,7 @@
 //
 // The batch is cut into chunks of {{ plan.samples }} samples. A workgroup takes a chunk through the network and
 // back, and leaves its gradient in a row of `partials`. No two workgroups write to one row, and Adam
-// adds the rows in order. Grids get atomic adds, but of integers. That is what makes runs repeat to
+// adds the rows in order. Encodings get atomic adds, but of integers. That is what makes runs repeat to
 // the bit. Deltas are half the loss's slope, summed over the batch: Adam applies the constant factor.
 //
 // Loads cost far more than multiply-adds, so something must stay in registers while the rest streams
@@ -91,11 +91,14 @@ $$ macro unpack_sample()
 $$ for name in record
     let {{ name }} = part{{ loop.index0 // 4 }}[{{ loop.index0 % 4 }}];
 $$ endfor
-$$ for name, expression in encoding.axes + encoding.definitions
+$$ for name, expression in model.domain.definitions
     let {{ name }} = {{ expression }};
 $$ endfor
+$$ for definition in fixed.statements
+    let {{ definition.name }} = {{ definition.value }};
+$$ endfor
 $$ endmacro
-$$ set features = encoding.features + ("0.0",) * (model.layers[0].columns - model.shape[0])
+$$ set features = fixed.features + ["0.0"] * (model.layers[0].columns - model.shape[0])
 $$ include "mlp/resident.wgsl" if plan.resident else "mlp/tiled.wgsl"
 
 @compute @workgroup_size({{ tuning.threads }})

@@ -6,34 +6,26 @@
 $$ from "common/loops.wgsl" import each
 $$ from "common/storage.wgsl" import numbers, row
 {{ row("weights", 1, "uniform", model.network_size // 4, in_textures) }}
-$$ if model.grids
-{{ numbers("grids", 2, false, in_textures) }}
+$$ if model.trainable
+{{ numbers("table", 2, false, in_textures) }}
 $$ include "common/half.wgsl"
-$$ include "encodings/grid.wgsl"
-
-// Past the level's last channel, the result means nothing.
-fn look_up(level: Level, point: vec3f) -> vec4f {
-    let cell = cell_at(level, point);
-    var value = vec4f();
-    for (var corner = 0u; corner < corner_count(level); corner++) {
-        let at = corner_index(level, cell, corner) + min(vec4u(0u, 1u, 2u, 3u), vec4u(level.channels - 1u));
-        let texel = vec4f(load_grids(at.x), load_grids(at.y), load_grids(at.z), load_grids(at.w));
-        value += corner_weight(cell, corner) * round_to_half(texel);
-    }
-    return value;
-}
 $$ endif
-{{ result.declaration }}
+$$ for slot, encoding in model.trainable.items()
+$$ from "encodings/%s.wgsl" % encoding.name import live with context
+{{ live(slot) }}
+$$ endfor
+{{ language.result_declarations(result) | join }}
 
 $$ macro unit_sum(layer, index, start)
 {% for k in range(layer.columns // 4) %}{{ " + " if k }}dot(h{{ index }}_{{ k }}, load_weights({{ start }} + {{ k }}u)){% endfor %}
 {%- endmacro %}
-fn learned_shader_network({{ model.axes | join(": f32, ") }}: f32) -> {{ result.type }} {
-$$ for _ in model.grids
-    let grid{{ loop.index0 }} = look_up(level_number({{ loop.index0 }}u), vec3f({{ point | join(", ") }}));
+fn learned_shader_network({{ model.domain.axes | join(": f32, ") }}: f32) -> {{ language.result_type(result) }} {
+$$ for slot, encoding in model.trainable.items()
+$$ from "encodings/%s.wgsl" % encoding.name import live_features with context
+{{ live_features(slot) }}
 $$ endfor
-$$ for name, expression in encoding.definitions
-    let {{ name }} = {{ expression }};
+$$ for definition in fixed.statements
+    let {{ definition.name }} = {{ definition.value }};
 $$ endfor
 $$ for four in features | batch(4, "0.0")
     let h0_{{ loop.index0 }} = vec4f({{ four | join(", ") }});
@@ -65,7 +57,7 @@ $$ for j in range(layer.outputs)
 $$ endfor
 $$ endif
 $$ endfor
-$$ for statement in result.statements
-    {{ statement }};
+$$ for line in ending
+  {{ line }}
 $$ endfor
 }

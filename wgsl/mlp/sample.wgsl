@@ -27,7 +27,7 @@ $$ endfor
 }
 
 {{ table("samples", 2, "write", sample_columns, tuning.in_textures) }}
-{{ pixel(model, alpha, 0, 3 + recipe.replay) }}
+{{ pixel(model.signature, alpha, 0, 3 + recipe.replay) }}
 $$ if recipe.replay
 {{ numbers("replay_pool", 3, true, tuning.in_textures) }}
 const BUCKET_SIZE = {{ bucket_size }}u;
@@ -71,13 +71,13 @@ $$ endif
     if !found.is_valid {
         return Sample();
     }
-$$ for name in model.fields
+$$ for name in model.signature.fields
     let {{ name }} = found.fields.{{ name }};
 $$ endfor
     let valid = 1.0;
 $$ for k in range(model.outputs)
 $$ set color = "found.colors[%d][%d]" % (k // 4, k % 4)
-$$ if model.transform == "log" and k < model.colors
+$$ if model.transform == "log" and k < model.signature.colors
     let wanted{{ k }} = (log(max({{ color }}, 0.0) + {{ log_knee }}) - log({{ log_knee }})) / {{ log_gain }};
 $$ else
     let wanted{{ k }} = {{ color }};

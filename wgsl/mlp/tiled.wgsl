@@ -15,7 +15,7 @@ $$ from "common/unrolled.wgsl" import comma_list, each_layer, pairwise_sum, unro
 $$ include "mlp/layers.wgsl"
 $$ include "mlp/tile.wgsl"
 $$ set owned, last = tuning.sample_groups_per_thread, model.hidden | length
-$$ set backward_layers = range(0 if model.grids else 1, last + 1)
+$$ set backward_layers = range(0 if model.trainable else 1, last + 1)
 
 // This many threads share out the sample groups. Any further threads share out a layer's units.
 const GROUP_THREADS = {{ plan.group_threads }}u;
@@ -31,19 +31,19 @@ fn load_group(group: u32, part: u32) -> mat4x4f {
     ));
 }
 
-// Writes the network's input features to the tile.
+// Writes the fixed features to the tile, after those of the encodings that train.
 fn encode(group: u32) {
     $$ for part in range(parts)
         let part{{ part }} = load_group(group, {{ part }}u);
     $$ endfor
     {{ unpack_sample() }}
     $$ for expression in features
-        store_tile({{ model.grid_channels + loop.index0 }}u, group, vec4f({{ expression }}));
+        store_tile({{ model.trainable_features + loop.index0 }}u, group, vec4f({{ expression }}));
     $$ endfor
 }
 
-$$ if model.grids
-$$ include "encodings/grid_gradient.wgsl"
+$$ if model.trainable
+$$ include "encodings/table.wgsl"
 $$ endif
 
 $$ call(n, layer) each_layer(model.layers, range(last))
@@ -195,7 +195,7 @@ fn backward_L(first_group: u32, first_column: u32) {
         $$ endcall
     $$ endcall
 
-    $$ call each("column", "first_column", plan.unit_threads, layer.columns // 4 if n else (model.grid_channels + 3) // 4)
+    $$ call each("column", "first_column", plan.unit_threads, layer.columns // 4 if n else (model.trainable_features + 3) // 4)
         $$ call unroll(G=owned, I=4)
             var sum_G_I = vec4f(0.0);
         $$ endcall
@@ -227,11 +227,11 @@ fn take_chunk(workgroup: u32, thread: u32) {
     claim_tile(workgroup);
 
     // Encode the samples.
-    $$ if model.grids
-        $$ call each("item", "thread", tuning.threads, model.grids | length * plan.sample_groups)
-            gather(level_number(item / SAMPLE_GROUPS), item % SAMPLE_GROUPS);
+    $$ for encoding in model.trainable.values()
+        $$ call each("item", "thread", tuning.threads, encoding.parts * plan.sample_groups)
+            {{ encoding.name }}_gather(item / SAMPLE_GROUPS, item % SAMPLE_GROUPS);
         $$ endcall
-    $$ endif
+    $$ endfor
     $$ call each("group", "thread", tuning.threads, plan.sample_groups)
         encode(group);
     $$ endcall
@@ -258,10 +258,10 @@ fn take_chunk(workgroup: u32, thread: u32) {
             tile_barrier();
         $$ endif
     $$ endcall
-    $$ if model.grids
-        $$ call each("item", "thread", tuning.threads, model.grids | length * plan.samples)
-            scatter(level_number(item / CHUNK_SIZE), item % CHUNK_SIZE);
+    $$ for encoding in model.trainable.values()
+        $$ call each("item", "thread", tuning.threads, encoding.parts * plan.samples)
+            {{ encoding.name }}_scatter(item / CHUNK_SIZE, item % CHUNK_SIZE);
         $$ endcall
         tile_barrier();
-    $$ endif
+    $$ endfor
 }

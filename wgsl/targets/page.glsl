@@ -9,5 +9,5 @@ in vec2 uv;
 out vec4 fragColor;
 
 void main() {
-  fragColor = {{ name }}_picture(uv, {{ name }}_parameter{{ ", %s_view" % name if model.domain == "direction" }});
+  fragColor = {{ name }}_picture(uv, {{ name }}_parameter{{ ", %s_view" % name if looks_around }});
 }

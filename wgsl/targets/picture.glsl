@@ -1,6 +1,6 @@
 {#- The colour for a pixel of a y-up canvas that shows its numbers as they are. -#}
-$$ set rgb = ["", "vec3(result)", "vec3(result, 0.0)", "result", "result.rgb"][model.outputs]
-$$ if model.domain == "direction"
+$$ set rgb = ["", "vec3(result)", "vec3(result, 0.0)", "result", "result.rgb"][signature.outputs]
+$$ if looks_around
 // `view` is how far the camera has turned right and up, in radians, and the canvas's aspect.
 vec4 {{ name }}_picture(vec2 uv, float parameter, vec3 view) {
   vec3 ray = vec3((2.0 * uv - 1.0) * vec2(view.z, 1.0), -1.5);
@@ -12,11 +12,11 @@ vec4 {{ name }}_picture(vec2 uv, float parameter) {
   {{ type }} result = {{ name }}(vec2(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y), parameter);
 $$ endif
   vec3 color = clamp({{ rgb }}, 0.0, 1.0);
-$$ if color_space == "linear"
+$$ if signature.color_space == "linear"
   // The model's numbers are linear, and the screen's are sRGB.
   color = mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
 $$ endif
-$$ if model.alpha
+$$ if signature.alpha
   color *= clamp(result.a, 0.0, 1.0); // over black
 $$ endif
   return vec4(color, 1.0);

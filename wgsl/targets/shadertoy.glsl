@@ -3,7 +3,7 @@
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
   // Crosses the range in {{ "%g" % seconds }} seconds.
   float parameter = {{ low }} + {{ speed }} * iTime;
-$$ if model.domain == "direction"
+$$ if looks_around
   // Drag to look around.
   vec2 turn = iMouse.x > 0.0 ? (iMouse.xy / iResolution.xy - 0.5) * vec2(6.283, 3.141) : vec2(0.0, 0.3);
   vec3 view = vec3(turn, iResolution.x / iResolution.y);

@@ -13,15 +13,17 @@ import numpy as np
 import wgpu
 
 from ...base.arrays import Floats
-from ...core.drawing import Drawable
+from ...core.checkpoint import Checkpoint
+from ...core.drawing import Drawable, frame_scorer
 from ...core.metrics import MAX_PSNR, Report
-from ...core.reading import Checkpoint
+from ...core.model import Model
 from ...core.source import Source
+from ...core.task import Task
 from ...gpu.adapters import describe
+from ...gpu.offscreen import render_pixels
 from ...gpu.textures import create_frame
 from ...gpu.timing import PassTimer, wall_milliseconds
-from ...mlp.shader import LearnedShader
-from ..evaluation import render_pixels, score_network
+from ..evaluation import score_task
 from .baking import bake
 from .judging import Candidate, Verdict
 from .texture import BakedTexture
@@ -43,24 +45,20 @@ _Timed = Callable[[float], _Time]
 
 
 def measure(
-    device: wgpu.GPUDevice,
-    checkpoint: Checkpoint,
-    source: Source,
-    source_bytes: int,
-    report: Report,
+    task: Task, checkpoint: Checkpoint[Model], source_bytes: int, report: Report
 ) -> Verdict:
-    """`report` is the checkpoint's score, whose size and parameter values are used for the rest."""
-    size, span = report.total.size, checkpoint.parameter_range
+    """`report` is the checkpoint's score, whose parameter values are used for the rest."""
+    device, source, size, span = task.device, task.source, task.size, task.span
     parameters = [row.parameter for row in report.rows if isinstance(row.parameter, float)]
 
     def frame_at(t: float) -> Floats:
         return _counted(render_pixels(device, source.render, size, span.from_t(t)), checkpoint)
 
     baked = bake(frame_at, size, span.still, len(checkpoint.data))
-    texture, shader = BakedTexture(device, baked, checkpoint), LearnedShader(device, checkpoint)
-    scored = score_network(
-        device, checkpoint, texture.network, texture.bindings, source, size, parameters
-    )
+    texture = BakedTexture(device, baked, checkpoint.signature)
+    shader = checkpoint.kind.frozen(device, checkpoint)
+    assert isinstance(shader, Drawable)
+    scored = score_task(task, parameters, frame_scorer(texture, checkpoint), checkpoint.holdout)
 
     frame = create_frame(device, size)
     rivals = [partial(_time_drawable, device, each, frame) for each in (shader, texture)]
@@ -79,11 +77,11 @@ def measure(
     )
 
 
-def _counted(pixels: Floats, checkpoint: Checkpoint) -> Floats:
+def _counted(pixels: Floats, checkpoint: Checkpoint[Model]) -> Floats:
     """The channels that the model has, with NaN in the pixels that it does not learn."""
-    values = pixels[..., : checkpoint.model.outputs]
+    values = pixels[..., : checkpoint.signature.outputs]
     valid = np.isfinite(values).all(-1, keepdims=True)
-    if checkpoint.alpha == "mask" and checkpoint.model.outputs < 4:
+    if checkpoint.alpha == "mask" and checkpoint.signature.outputs < 4:
         valid &= np.abs(pixels[..., 3:] - 1) <= 0.001
     return np.where(valid, values, np.nan)
 

@@ -11,15 +11,14 @@ import wgpu
 from ...base.checks import MAX_FLOAT32
 from ...codegen.languages import WGSL
 from ...core.drawing import Drawable
-from ...core.reading import Checkpoint
+from ...core.function import ShaderFunction
+from ...core.signature import Signature
 from ...gpu.templates import render
-from ...mlp.functions import Network
-from ...mlp.model import Model
 from .baking import Baked
 
 
 class BakedTexture(Drawable):
-    def __init__(self, device: wgpu.GPUDevice, baked: Baked, rival: Checkpoint) -> None:
+    def __init__(self, device: wgpu.GPUDevice, baked: Baked, signature: Signature) -> None:
         width, height, depth = baked.size
         dimensions = 3 if depth > 1 else 2
         texture = device.create_texture(
@@ -28,24 +27,22 @@ class BakedTexture(Drawable):
             format="rgba8unorm",
             usage="TEXTURE_BINDING|COPY_DST",
         )
-        model = Model(outputs=rival.model.outputs, alpha=rival.model.alpha)
-        texels = np.pad(baked.texels, [(0, 0)] * 3 + [(0, 4 - model.outputs)])
+        texels = np.pad(baked.texels, [(0, 0)] * 3 + [(0, 4 - signature.outputs)])
         layout = {"bytes_per_row": 4 * width, "rows_per_image": height}
         device.queue.write_texture(
             {"texture": texture}, np.ascontiguousarray(texels), layout, baked.size
         )
         sampler = device.create_sampler(mag_filter="linear", min_filter="linear")
-        self.bindings = [texture.create_view(), sampler]
+        self._bindings = [texture.create_view(), sampler]
         low, high = np.clip([baked.low, baked.high], -MAX_FLOAT32 / 2, MAX_FLOAT32 / 2).tolist()
         code = render(
             "common/baked_texture.wgsl",
-            type=WGSL.type(model.outputs),
+            type=WGSL.type(signature.outputs),
             dimensions=dimensions,
             low=low,
             high=high,
         )
-        self.network = Network(model, code, len(self.bindings))
-        super().__init__(device, self.network, rival.ranges, rival.color_space)
+        super().__init__(device, ShaderFunction(signature, code, len(self._bindings)))
 
     def _weight_bindings(self) -> Sequence[Any]:
-        return self.bindings
+        return self._bindings

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from bisect import bisect_right
 from collections.abc import Sequence
 
 from ...base.arrays import Floats
 from ...base.checks import Size
-
-# A time that was added up, or held in float32, may fall short of a frame's start by this share.
-_SLACK = 2**-22
 
 
 class Clip(ABC):
@@ -38,8 +34,3 @@ class Still(Clip):
 def settled(clip: Clip) -> Clip:
     """Decodes a lone frame at once, after which its file is no longer needed."""
     return clip if len(clip.times) > 1 else Still(clip.frame(0), clip.color_space, clip.warnings)
-
-
-def frame_at(times: Sequence[float], time: float) -> int:
-    """The frame that is showing. Before the start that is the first, and after the end the last."""
-    return max(bisect_right(times, time * (1 + _SLACK)) - 1, 0)

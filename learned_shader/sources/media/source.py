@@ -10,14 +10,11 @@ import wgpu
 from ...base import checks
 from ...base.arrays import Floats
 from ...base.files import explained
-from ...core.signature import STILL, ParameterRange
-from ...core.source import Source
+from ...core.signature import PARAMETER, STILL, Axis
+from ...core.source import Settings, Source, Values, frame_at
 from ...gpu.textures import record_upload
-from .clip import Clip, frame_at, settled
-from .formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
+from .clip import Clip, settled
 from .resampling import resample
-
-MEDIA_EXTENSIONS = IMAGE_EXTENSIONS + VIDEO_EXTENSIONS
 
 
 class Media(Source):
@@ -38,17 +35,19 @@ class Media(Source):
         else:
             self.fixed_state = f"Animation {self.name}, {len(clip.times)} frames; time in seconds"
             self.frame_times = clip.times
-            self.default_range = ParameterRange(0.0, clip.duration)
+            self.default_range = Axis(0.0, clip.duration)
 
-    def render(
+    def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
-        jitter: tuple[float, float] = (0.0, 0.0),
-        timestamp_writes: dict[str, object] | None = None,
+        values: Values,
+        jitter: tuple[float, float],
+        timestamp_writes: dict[str, object] | None,
     ) -> None:
-        pixels = self._pixels(frame_at(self._clip.times, parameter), (frame.width, frame.height))
+        pixels = self._pixels(
+            frame_at(self._clip.times, values[PARAMETER]), (frame.width, frame.height)
+        )
         record_upload(self._device, encoder, frame, pixels)
 
     def _pixels(self, index: int, size: checks.Size) -> Floats:
@@ -57,7 +56,7 @@ class Media(Source):
         return self._latest[1]
 
 
-def open_media_file(device: wgpu.GPUDevice, path: Path) -> Source:
+def open_media_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
     # The decoders are imported late, so that a shader does not wait for them.
     from .opening import open_clip
 
@@ -65,7 +64,7 @@ def open_media_file(device: wgpu.GPUDevice, path: Path) -> Source:
     return Media(device, path, clip, _file_digest(path))
 
 
-def open_frame_folder(device: wgpu.GPUDevice, path: Path) -> Source:
+def open_frame_folder(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
     from .folders import FrameFolder
 
     folder = FrameFolder(path)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import wgpu
 
+from ...core.source import Values
 from ...gpu.templates import bind_group, render
 from ...gpu.textures import begin_drawing, create_frame, frame_format
 from ..fragment import FragmentSource, Program
@@ -26,17 +27,17 @@ class BottomUpSource(FragmentSource):
         )
         self._drawn: wgpu.GPUTexture | None = None
 
-    def render(
+    def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
-        jitter: tuple[float, float] = (0.0, 0.0),
-        timestamp_writes: dict[str, object] | None = None,
+        values: Values,
+        jitter: tuple[float, float],
+        timestamp_writes: dict[str, object] | None,
     ) -> None:
         if self._drawn is None or self._drawn.size != frame.size:
             self._drawn = create_frame(self._device, (frame.width, frame.height))
-        super().render(encoder, self._drawn, parameter, (jitter[0], -jitter[1]), timestamp_writes)
+        super()._render(encoder, self._drawn, values, (jitter[0], -jitter[1]), timestamp_writes)
         layout = self._flip.get_bind_group_layout(0)
         render_pass = begin_drawing(encoder, frame.create_view())
         render_pass.set_pipeline(self._flip)

@@ -12,7 +12,7 @@ import numpy as np
 import wgpu
 
 from ...base.errors import ArgumentError, LearnedShaderError
-from ...core.signature import ParameterRange
+from ...core.signature import Axis
 from ...core.source import Settings
 from ...gpu.adapters import DXC_VARIABLE, compiles_with_fxc
 from ...gpu.templates import render
@@ -57,7 +57,7 @@ class Compiled:
 
 class Shadertoy(BottomUpSource):
     color_space = "srgb"
-    default_range = ParameterRange(0.0, 2.0)
+    default_range = Axis(0.0, 2.0)
 
     def __init__(self, device: wgpu.GPUDevice, path: Path, settings: Settings) -> None:
         compiled = compile_shadertoy(path, settings, compiles_with_fxc(device.adapter))
@@ -70,7 +70,7 @@ class Shadertoy(BottomUpSource):
         self.digest = compiled.digest
         self.warnings = compiled.warnings + probed
         held = [channel.name for channel in compiled.program.channels]
-        held += [f"{name} = {_listed(numbers)}" for name, numbers in settings.uniforms.items()]
+        held += [f"{name} = {_listed(numbers)}" for name, numbers in settings["uniforms"].items()]
         self.fixed_state = "; ".join(
             [f"Shadertoy shader {path.name}", *held, "all but iTime is constant"]
         )
@@ -82,8 +82,8 @@ def compile_shadertoy(path: Path, settings: Settings, for_fxc: bool = False) -> 
         translation = _translate(file)
     except GlslError as error:
         raise LearnedShaderError(file.message(error.line, str(error))) from None
-    channels, warnings = _channels(path, file, translation, settings.channels)
-    uniforms = {name: _uniform(translation, name, v) for name, v in settings.uniforms.items()}
+    channels, warnings = _channels(path, file, translation, settings["channels"])
+    uniforms = {name: _uniform(translation, name, v) for name, v in settings["uniforms"].items()}
     if for_fxc and translation.has_uneven_derivatives:
         warnings.append(
             f"{path} takes derivatives or picks mip levels in a loop of varying length. With "
@@ -104,7 +104,7 @@ def compile_shadertoy(path: Path, settings: Settings, for_fxc: bool = False) -> 
         digest.update(f"\0{number} {channel.size} {channel.sampling}".encode())
         digest.update(channel.pixels.tobytes())
     for name in sorted(uniforms):
-        digest.update(f"\0{name} {_listed(settings.uniforms[name])}".encode())
+        digest.update(f"\0{name} {_listed(settings['uniforms'][name])}".encode())
     program = Program(code, tuple(channels.values()), (0, 0, 0, 1), translation.tables)
     return Compiled(file, translation, program, digest.hexdigest(), warnings)
 

@@ -1,16 +1,14 @@
 import numpy as np
 import pytest
 
-from learned_shader.core.reading import Checkpoint
+from learned_shader.core.signature import PICTURE
 from learned_shader.mlp import reference
-from learned_shader.mlp.model import TINY
 from learned_shader.run.verdict.baking import bake
 from learned_shader.run.verdict.texture import BakedTexture
 
 from support import drawn
 
 SIZE = 48, 20
-RIVAL = Checkpoint(TINY, np.zeros(TINY.size, np.float16))
 
 
 def frames(function, size=SIZE):
@@ -22,7 +20,7 @@ def frames(function, size=SIZE):
 
 
 def shown(device, baked, t):
-    return drawn(device, BakedTexture(device, baked, RIVAL), t, SIZE)[..., :3]
+    return drawn(device, BakedTexture(device, baked, PICTURE), t, SIZE)[..., :3]
 
 
 @pytest.mark.parametrize("axis", range(3))

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learned_shader.sources.media.clip import frame_at
+from learned_shader.core.source import frame_at
 
 
 @given(st.lists(st.integers(1, 5000), min_size=1, max_size=40))

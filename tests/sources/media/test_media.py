@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from learned_shader import LearnedShaderError
-from learned_shader.run.evaluation import render_pixels
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.sources.media.source import open_frame_folder, open_media_file
 
 from support import ROOT

@@ -8,12 +8,12 @@ from PIL import Image
 from learned_shader import LearnedShaderError
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.core.source import Settings
-from learned_shader.run.evaluation import render_pixels
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.sources import open_source, probe
 from learned_shader.sources.channels import Sampling
 from learned_shader.sources.shadertoy.source import compile_shadertoy
 
-from support import ROOT
+from support import ROOT, range_of
 
 SHADERS = ROOT / "tests" / "data" / "shaders"
 MAIN = "void mainImage(out vec4 O, vec2 F) {"
@@ -178,8 +178,8 @@ def test_train_eval_and_resume_know_the_channels(cli, noise, tmp_path):
     same, other = (["--channel", 1, tmp_path / name] for name in ("noise.png", "other.png"))
     cli("train", path, "-o", out, "--size", "16x12", "--steps", 8, "--batch-size", 256, *same)
     checkpoint = read_checkpoint(out)
-    assert (checkpoint.parameter_range, checkpoint.color_space) == ((0, 2), "srgb")
-    assert "iChannel1 = noise.png" in checkpoint.facts["fixedState"]
+    assert (range_of(checkpoint), checkpoint.signature.color_space) == ((0, 2), "srgb")
+    assert "iChannel1 = noise.png" in checkpoint.metadata["fixedState"]
     assert not cli("eval", out, path, *same).stderr
     refused = cli("train", path, "-o", out, "--resume", out, *other, status=1)
     assert "other channels" in refused.stderr

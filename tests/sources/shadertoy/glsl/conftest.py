@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from learned_shader.core.source import Settings
-from learned_shader.run.evaluation import render_pixels
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.sources.shadertoy.bottom_up import BottomUpSource
 from learned_shader.sources.shadertoy.source import compile_shadertoy
 

@@ -1,7 +1,7 @@
 """Seeded random shaders, whole and damaged."""
 
 import subprocess
-from contextlib import suppress
+from collections import Counter
 
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -91,15 +91,31 @@ SPARE = sorted(
 )
 
 
-@settings(max_examples=400)
-@given(st.sampled_from(SAMPLES), st.data())
-def test_a_damaged_shader_is_refused_or_becomes_valid_wgsl(device, compiled, sample, data):
-    tokens = list(sample)
-    at = data.draw(st.integers(0, len(tokens) - 1))
-    alike = [word for word in SPARE if word[0].isalnum() == tokens[at][0].isalnum()]
-    tokens[at : at + 1] = data.draw(st.lists(st.sampled_from(alike), max_size=2))
-    with suppress(LearnedShaderError):
-        device.create_shader_module(code=compiled(" ".join(tokens)).code)
+def test_a_damaged_shader_is_refused_or_becomes_valid_wgsl(device, compiled):
+    outcomes = Counter()
+
+    def is_taken(tokens):
+        try:
+            code = compiled(" ".join(tokens)).code
+        except LearnedShaderError:
+            return False
+        device.create_shader_module(code=code)
+        return True
+
+    @settings(max_examples=400)
+    @given(st.sampled_from(SAMPLES), st.data())
+    def damage(sample, data):
+        tokens = list(sample)
+        at = data.draw(st.integers(0, len(tokens) - 1))
+        alike = [word for word in SPARE if word[0].isalnum() == tokens[at][0].isalnum()]
+        tokens[at : at + 1] = data.draw(st.lists(st.sampled_from(alike), max_size=2))
+        if tokens != sample:
+            outcomes[is_taken(tokens)] += 1
+
+    assert all(map(is_taken, SAMPLES))
+    damage()
+    # Some damage leaves a valid shader, and most does not. Both must have been tried.
+    assert min(outcomes[True], outcomes[False]) >= 5, outcomes
 
 
 @given(st.text("ab1.+=/*\\\n #", max_size=40))

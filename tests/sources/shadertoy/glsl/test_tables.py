@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from learned_shader.core.source import Settings
-from learned_shader.run.evaluation import render_pixels
+from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.sources import open_source
 
 VALUES = np.random.default_rng(0).integers(0, 256, 4096)
@@ -76,7 +76,7 @@ def test_four_thousand_numbers_beside_a_channel(backend_device, tmp_path):
             O = texture(iChannel1, F); O.x = T[int(F.x) + 64 * int(F.y)] / 256.;
         }}"""
     )
-    settings = Settings({1: tmp_path / "grey.npy"})
+    settings = Settings({"channels": {1: tmp_path / "grey.npy"}})
     source = open_source(backend_device, str(tmp_path / "font.glsl"), settings)
     picture = render_pixels(backend_device, source.render, (64, 64), 0.0)
     np.testing.assert_array_equal(picture[::-1, :, 0].ravel(), VALUES / 256)

@@ -1,0 +1,109 @@
+"""A trained model as plain code: the one form that every kind writes and every target reads.
+
+Expressions are text in GLSL's spelling, except that the arctangent of two numbers is `atan2`.
+`Language.expression` renames what another language calls differently.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .textures import Texture
+
+# Each is a size from 1 to 4, and a name.
+Named = Sequence[tuple[int, str]]
+# Each is a label and its text, for the comment at the top of the code.
+Notes = Sequence[tuple[str, str]]
+
+
+class Result(NamedTuple):
+    """What a function gives: one vector, or for over four numbers a struct of several."""
+
+    struct: str
+    size: int
+
+    @property
+    def parts(self) -> Named:
+        if self.size <= 4:
+            return [(self.size, "color")]
+        return [(min(4, self.size - at), f"part{at // 4}") for at in range(0, self.size, 4)]
+
+
+class Let(NamedTuple):
+    size: int
+    name: str
+    value: str
+
+
+class Var(NamedTuple):
+    size: int
+    name: str
+    value: str
+
+
+class Sample(NamedTuple):
+    """Defines `name` as a filtered read of one of the program's textures."""
+
+    name: str
+    texture: int
+    place: str
+
+
+class Accumulate(NamedTuple):
+    """Adds each component of `vector` times its column of weights to `total`."""
+
+    total: str
+    vector: str
+    columns: Sequence[Sequence[str]]
+
+
+class When(NamedTuple):
+    condition: str
+    statement: str
+
+
+class Return(NamedTuple):
+    result: Result
+    values: Sequence[str]
+
+
+# Plain text is an assignment or a return, without its semicolon. Empty text is a blank line.
+Statement = Let | Var | Sample | Accumulate | When | Return | str
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    arguments: Named
+    result: Result
+    body: Sequence[Statement]
+
+
+@dataclass(frozen=True)
+class Pass:
+    """A fragment shader for the pixel `at`, which may read the targets of the pass before."""
+
+    number: int
+    body: Sequence[Statement]
+    results: Sequence[str]  # a vec4 for each target
+
+
+@dataclass(frozen=True)
+class Program:
+    """Either functions, of which the host calls the last, or passes over an input picture."""
+
+    name: str  # prefixes every global
+    title: str
+    notes: Notes
+    functions: Sequence[Function] = ()
+    textures: Sequence[Texture] = ()
+    passes: Sequence[Pass] = ()
+    scale: int = 1  # the size of the last pass's target over the input's
+
+
+def components(named: Named) -> list[str]:
+    return [
+        name if size == 1 else f"{name}.{axis}" for size, name in named for axis in "xyzw"[:size]
+    ]

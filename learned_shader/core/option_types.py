@@ -1,0 +1,181 @@
+"""The types of option: how a value is checked, read from a command line and written on one."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ..base import checks
+from ..base.errors import ArgumentError
+from ..base.files import as_path
+
+
+class SpellingError(Exception):
+    """A flag's words are not in the form that it takes."""
+
+
+class Value:
+    """Any value. Whatever takes it checks it."""
+
+    words: ClassVar[tuple[type, ...]] = (str,)  # that follow the flag
+    repeatable: ClassVar[bool] = False
+
+    def check(self, name: str, value: Any) -> Any:
+        """Gives it in plain Python types, whatever NumPy type it arrives in."""
+        return value
+
+    def parse(self, flag: str, words: Any) -> Any:
+        return words
+
+    def spell(self, value: Any) -> list[list[str]]:
+        """The words for each use of the flag."""
+        return [[str(value)]]
+
+    def files(self, value: Any) -> list[Path]:
+        """Those that a run reads because of it."""
+        return []
+
+
+@dataclass(frozen=True)
+class Integer(Value):
+    words = (int,)
+    low: int
+    high: int
+
+    def check(self, name: str, value: Any) -> int:
+        return checks.integer(name, value, self.low, self.high)
+
+
+class Choice(Value):
+    def __init__(self, *choices: str) -> None:
+        self.choices = choices
+
+    def check(self, name: str, value: Any) -> str:
+        return checks.choice(name, value, self.choices)
+
+
+class Switch(Value):
+    """Its flag gives the opposite of the default."""
+
+    words = ()
+
+    def check(self, name: str, value: Any) -> bool:
+        return checks.flag(name, value)
+
+    def spell(self, value: Any) -> list[list[str]]:
+        return [[]]
+
+
+class Text(Value):
+    def check(self, name: str, value: Any) -> str:
+        checks.instance(name, value, str)
+        return str(value)
+
+
+class FilePath(Value):
+    words = (Path,)
+
+    def check(self, name: str, value: Any) -> Path:
+        return as_path(name, value)
+
+
+class SourceName(Value):
+    def check(self, name: str, value: Any) -> str:
+        # A Path names a file, even one that is called what a built-in scene is.
+        path = as_path(name, value)
+        return value if isinstance(value, str) else os.path.join(os.curdir, path)
+
+
+class LearningRate(Value):
+    words = (float,)
+
+    def check(self, name: str, value: Any) -> float:
+        return checks.learning_rate(value)
+
+
+class Interval(Value):
+    words = (float, float)
+
+    def check(self, name: str, value: Any) -> tuple[float, float]:
+        return checks.interval(name, value)
+
+    def spell(self, value: Any) -> list[list[str]]:
+        return [list(map(repr, value))]
+
+
+class PictureSize(Value):
+    def check(self, name: str, value: Any) -> checks.Size:
+        checks.pair(name, value)
+        return checks.size(name, *(checks.integer(name, n, 1, checks.MAX_PIXELS) for n in value))
+
+    def parse(self, flag: str, words: str) -> checks.Size:
+        match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN}]\s*(\d{1,9})\s*", words)
+        if match is None:
+            raise SpellingError(f"{words!r} is not a size; write it like 1920x1080.")
+        return checks.size(flag, int(match[1]), int(match[2]))
+
+    def spell(self, value: Any) -> list[list[str]]:
+        return [["{}x{}".format(*value)]]
+
+
+class Channels(Value):
+    """A file for each of the numbers 0 to 3."""
+
+    words, repeatable = (int, Path), True
+
+    def check(self, name: str, value: Any) -> dict[int, Path]:
+        checks.instance(name, value, Mapping)
+        return {
+            checks.integer("A channel's number", number, 0, 3): as_path("A channel's file", path)
+            for number, path in value.items()
+        }
+
+    def parse(self, flag: str, words: Any) -> dict[int, Path]:
+        if len(dict(words)) < len(words):
+            raise SpellingError("a channel is given twice.")
+        if not set(dict(words)) <= set(range(4)):
+            raise SpellingError("a channel's number is from 0 to 3.")
+        return dict(words)
+
+    def spell(self, value: Any) -> list[list[str]]:
+        return [[str(number), str(path)] for number, path in value.items()]
+
+    def files(self, value: Any) -> list[Path]:
+        return list(value.values())
+
+
+class Uniforms(Value):
+    """A number, or several, for each of some names."""
+
+    words, repeatable = (str, str), True
+
+    def check(self, name: str, value: Any) -> dict[str, list[float]]:
+        checks.instance(name, value, Mapping)
+        return {str(key): _numbers(f"--uniform {key}", given) for key, given in value.items()}
+
+    def parse(self, flag: str, words: Any) -> dict[str, list[float]]:
+        uniforms = {}
+        for name, text in words:
+            try:
+                uniforms[name] = [float(word) for word in text.split(",")]
+            except ValueError:
+                raise SpellingError(f"write the value of {name} like 0.5 or 320,180.") from None
+        return uniforms
+
+    def spell(self, value: Any) -> list[list[str]]:
+        return [[name, ",".join(map(repr, numbers))] for name, numbers in value.items()]
+
+
+def _numbers(name: str, given: Any) -> list[float]:
+    try:
+        numbers = [given] if isinstance(given, Real | str) else list(given)
+    except TypeError:
+        numbers = []
+    if not numbers:
+        raise ArgumentError(f"{name} must be a number, or several; not {given!r}.")
+    return [checks.number(name, int(n) if isinstance(n, bool) else n) for n in numbers]

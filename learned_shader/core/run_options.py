@@ -1,0 +1,97 @@
+"""A trainer's settings, checked once against the table of options."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
+
+from ..base import checks
+from ..base.arrays import Floats
+from .model import Model
+from .options import OPTIONS, Group, rows
+from .recipes import Recipe, Schedule
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(ABC):
+    """Those of every kind. A subclass has a field for each of its kind's other training options."""
+
+    in_tiles: ClassVar[bool] = False  # pixels are held out in tiles, and not one by one
+
+    model: Model
+    batch_size: int = OPTIONS["batch_size"].default
+    seed: int = OPTIONS["seed"].default
+    learning_rate: float | None = None
+    total_steps: int | None = None
+    holdout: bool = OPTIONS["holdout"].default
+    alpha: str = OPTIONS["alpha"].default
+
+    def __post_init__(self) -> None:
+        for row in rows([Group.TRAINING], self.model.kind):
+            value = getattr(self, row.name)
+            if value is not None or row.default is not None:
+                object.__setattr__(self, row.name, row.check(value))
+        if self.total_steps is not None:
+            steps = OPTIONS["steps"].type.check("total_steps", self.total_steps)
+            object.__setattr__(self, "total_steps", steps)
+
+    @classmethod
+    def from_saved(cls, model: Model, saved: Mapping[str, Any]) -> Self:
+        """What `saved` repeats of the model's signature is left out."""
+        names = {each.name for each in fields(cls)}
+        return cls(model=model, **{key: value for key, value in saved.items() if key in names})
+
+    def saved(self) -> dict[str, Any]:
+        """For `resume.npz`. The model is in `weights.json`."""
+        own = {key: value for key, value in vars(self).items() if key != "model"}
+        return own | {"color_space": self.model.signature.color_space}
+
+    def metadata(self) -> dict[str, Any]:
+        """For `weights.json`: what scoring needs to know of the run, where it is not the usual."""
+        unusual = {"holdout": not self.holdout, "alpha": self.alpha == "ignore"}
+        return {name: getattr(self, name) for name in unusual if unusual[name]}
+
+    def value_of(self, name: str) -> Any:
+        """What the run has for an option that is saved with it, as a user would give it."""
+        value = self.saved().get(name)
+        return tuple(value) if isinstance(value, list) else value
+
+    @property
+    def peak_rate(self) -> float:
+        return self.learning_rate or self.schedule.learning_rate
+
+    @property
+    def samples_per_step(self) -> int:
+        return self.batch_size
+
+    @property
+    def sweep(self) -> str:
+        """The recipe whose order of frames a run follows."""
+        return "tuned"
+
+    @property
+    def bucket_shape(self) -> tuple[int, int]:
+        """Of a full bucket of the replay pool, if there can be one."""
+        return 0, 0
+
+    @property
+    @abstractmethod
+    def schedule(self) -> Schedule: ...
+
+    @abstractmethod
+    def steps_per_frame(self, total_steps: int, size: checks.Size) -> int: ...
+
+    @abstractmethod
+    def initial_parameters(self) -> Floats: ...
+
+    @abstractmethod
+    def describe(self) -> str: ...
+
+    def _optimizer(self, recipe: Recipe) -> list[str]:
+        adam = "preconditioned Adam" if recipe.preconditioned else "Adam"
+        parts, schedule = [f"FP32 {adam} at rate {self.peak_rate:g}"], self.schedule
+        if schedule.decay_steps:
+            parts.append(f"linear decay over {schedule.decay_steps} steps")
+        return parts + ["averaged weights"] * bool(schedule.averaging)

@@ -1,0 +1,104 @@
+"""How a kind of model meets its sources: all that run loops and the viewer know of a kind."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import wgpu
+
+from ..base.checks import Size
+from .checkpoint import Checkpoint
+from .metrics import Metrics, Report
+from .optimizer import Snapshot
+from .options import Given
+from .run_options import RunOptions
+from .signature import Axis
+from .source import Source
+
+# Scores a model against the source's frame for a parameter.
+Score = Callable[[wgpu.GPUTexture, float], Metrics]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a command was given, with its sources and its checkpoint open."""
+
+    device: wgpu.GPUDevice
+    given: Given
+    target: Source | None  # what is to be imitated
+    input: Source | None = None
+    saved: Checkpoint[Any] | None = None
+
+
+class Player:
+    """Draws a model for a parameter. This one serves any model that needs nothing else."""
+
+    input_caption: str | None = None  # if it also fills the frame "input"
+
+    def __init__(self, size: Size, span: Axis) -> None:
+        self.size, self.span = size, span
+
+    def draw(
+        self,
+        model: Any,
+        encoder: wgpu.GPUCommandEncoder,
+        frames: Mapping[str, wgpu.GPUTexture],
+        parameter: float,
+        source_frame: Callable[[], wgpu.GPUTexture],
+    ) -> None:
+        """Fills the frame "learned". `source_frame` renders the source, if that is needed."""
+        model.evaluate(encoder, frames["learned"], parameter)
+
+
+class Task(ABC):
+    """A kind of model, set to learn from a request's sources or to be scored against them."""
+
+    def __init__(self, request: Request, source: Source, size: Size, span: Axis) -> None:
+        """`source` renders what the model should draw, at `size`, for parameters in `span`."""
+        self.request, self.device = request, request.device
+        self.source, self.size, self.span = source, size, span
+
+    @property
+    def subject(self) -> str:
+        """What is learned, for messages."""
+        return self.source.name
+
+    @abstractmethod
+    def plan(self, open_ended: bool = False) -> tuple[RunOptions, Snapshot]:
+        """Chooses a new run's model, options and first weights."""
+
+    @abstractmethod
+    def check_same_model(self) -> None:
+        """The flags that started a run may be given again to resume it, but no others."""
+
+    @abstractmethod
+    def train(
+        self,
+        trainer: Any,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        parameter: float,
+        jitter: tuple[float, float],
+        steps: int,
+    ) -> None:
+        """Records steps on the source's frame."""
+
+    @abstractmethod
+    def metrics(self, trainer: Any, frame: wgpu.GPUTexture, parameter: float) -> Metrics: ...
+
+    @abstractmethod
+    def scorer(self, checkpoint: Checkpoint[Any]) -> Score: ...
+
+    @abstractmethod
+    def advice(self, report: Report, options: Any) -> str | None:
+        """What to try after a poor fit."""
+
+    @abstractmethod
+    def with_target(self, target: Source) -> Task:
+        """For a new version of the source, with the same range and colour space."""
+
+    def player(self, options: RunOptions) -> Player:
+        return Player(self.size, self.span)

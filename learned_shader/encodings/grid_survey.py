@@ -1,0 +1,60 @@
+"""Looks at a source, to divide a budget for grids between space and time."""
+
+from __future__ import annotations
+
+import math
+from itertools import product
+
+import numpy as np
+
+from ..base.arrays import Floats
+from .encoding import Preview
+from .grid_layout import Layout
+
+_FRAMES = 32
+_MOST_PIXELS = 512 * 288  # of a frame, after thinning
+_DEPTHS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
+_STILL_SHARES = (0.0, 0.25, 0.5)
+
+
+def survey(preview: Preview | None, still: bool, values: int) -> Layout:
+    """The layout whose grids, with that many values, span most of the source's spectrum."""
+    if preview is None:
+        return Layout(depth=1 if still else 8)
+    size = preview.size
+    aspect = size[0] / size[1]
+    if still:
+        return Layout(1, aspect, largest=size)
+
+    stride = math.ceil(math.sqrt(size[0] * size[1] / _MOST_PIXELS))
+    ts = (np.arange(_FRAMES) + 0.5) / _FRAMES * 2 - 1
+    volume = np.stack([preview.frame(t)[::stride, ::stride].copy() for t in ts])
+    if not np.ptp(volume, axis=0).any():
+        return Layout(1, aspect, largest=size)
+
+    power = np.sum([_cosine_spectrum(channel) ** 2 for channel in np.moveaxis(volume, -1, 0)], 0)
+    layouts = [Layout(d, aspect, share, size) for d, share in product(_DEPTHS, _STILL_SHARES)]
+
+    def missed(layout: Layout) -> float:
+        # Linear interpolation's response falls off gradually towards a grid's own frequency.
+        remaining = np.ones_like(power)
+        for grid in layout.grids(values):
+            t, y, x = (
+                1 / (1 + (np.arange(count, dtype=np.float32) / (0.8 * side)) ** 8)
+                for count, side in zip(power.shape, grid.size[::-1], strict=True)
+            )
+            np.minimum(remaining, 1 - t[:, None, None] * y[:, None] * x, out=remaining)
+        return float(np.vdot(remaining, power))
+
+    return min(layouts, key=missed)
+
+
+def _cosine_spectrum(volume: Floats) -> Floats:
+    """Unlike Fourier's, it sees no edge where the last frame would meet the first."""
+    for _ in range(volume.ndim):
+        count = volume.shape[-1]
+        turn = np.exp(-0.5j * np.pi * np.arange(count) / count).astype(np.complex64)
+        spectrum = (np.fft.rfft(volume, 2 * count)[..., :count] * turn).real
+        spectrum[..., 0] /= math.sqrt(2)
+        volume = np.moveaxis(spectrum, -1, 0) / math.sqrt(count)
+    return volume

@@ -1,0 +1,12 @@
+"""Every encoding. A model has at most one of each, in this order."""
+
+from __future__ import annotations
+
+from .encoding import Encoding
+from .fourier import Fourier
+from .grids import Grids
+from .sky import Sky
+
+# Those that train come first, because the kernels take slopes back to only the first features.
+# One that changes the domain comes before those that are built for its axes.
+ENCODINGS: tuple[type[Encoding], ...] = (Grids, Sky, Fourier)

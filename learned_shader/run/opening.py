@@ -1,0 +1,65 @@
+"""Opens the sources that a command or a call names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import wgpu
+
+from ..base.console import note
+from ..core.checkpoint import Checkpoint
+from ..core.kinds import Kind
+from ..core.options import Given, checked
+from ..core.source import Settings, Source
+from ..core.task import Request
+from ..sources import open_source, refuse_options, source_type
+
+
+def admitted(kind: Kind, given: Given, saved: Checkpoint[Any] | None = None) -> Given:
+    """The options, checked as far as they can be before any source is open."""
+    result = checked(given, kind.name)
+    kind.check_request(result, saved)
+    return result
+
+
+def open_request(
+    device: wgpu.GPUDevice,
+    given: Given,
+    target: str | None,
+    saved: Checkpoint[Any] | None = None,
+    parameters: Sequence[float] = (),
+) -> Request:
+    """`parameters` are the only values that the sources will be drawn at, if those are known."""
+    names = [target, given.get("input")]
+    settings = _settings(given, saved, parameters)
+    taken = {option for name in names if name for option in source_type(name).options}
+    refuse_options(
+        [each for each in settings.options if each not in taken], target or str(names[1])
+    )
+    opened = [open_and_warn(device, n, settings_for(n, settings)) if n else None for n in names]
+    return Request(device, given, opened[0], opened[1], saved)
+
+
+def open_and_warn(device: wgpu.GPUDevice, argument: str, settings: Settings) -> Source:
+    source = open_source(device, argument, settings)
+    for warning in source.warnings:
+        note(f"Warning: {warning}")
+    return source
+
+
+def settings_for(argument: str, settings: Settings) -> Settings:
+    """Of two sources, each gets the options that its type takes."""
+    own = source_type(argument).options
+    return replace(settings, options={k: v for k, v in settings.options.items() if k in own})
+
+
+def _settings(given: Given, saved: Checkpoint[Any] | None, parameters: Sequence[float]) -> Settings:
+    settings = Settings.of(given)
+    trained = [end for axis in saved.signature.parameters for end in axis] if saved else []
+    return Settings(
+        settings.options,
+        settings.size or (saved.size if saved else None),
+        parameters or settings.parameters or trained or None,
+    )

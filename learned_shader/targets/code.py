@@ -1,0 +1,54 @@
+"""Plain shader code, with a file beside it for each texture."""
+
+from __future__ import annotations
+
+from ..codegen.emitting import emit
+from ..codegen.program import Notes
+from .export import Export, Files
+from .header import header
+from .side_files import grid_file_name
+
+_BINDING = (
+    "Bind each file as a texture with no mipmaps, and sample it linearly, clamped to its "
+    "edges. A file is bare little-endian float16: channels, then x, then y, then depth. "
+    "Upload it as it is, with no flip and no padding of rows."
+)
+_RUNNING = {
+    "wgsl": "Each draws 3 vertices with {0}_vertex and {0}_pass0, {0}_pass1 and so on.",
+    "glsl": (
+        "Each is this file as a fragment shader, after a version line (330, or 300 es) and a "
+        "line that defines {0}_PASS as its number. If the bottom row of your input and "
+        "output comes first, as in what OpenGL draws, also define {0}_BOTTOM_UP."
+    ),
+}
+
+
+def files(export: Export) -> Files:
+    return {export.file_name: code(export).encode(), **texture_files(export)}
+
+
+def code(export: Export) -> str:
+    comment = header(export, _pass_notes(export), _texture_notes(export))
+    return emit(export.program, export.language, comment)
+
+
+def texture_files(export: Export) -> Files:
+    textures = enumerate(export.program.textures)
+    return {grid_file_name(export.stem, number): texture.data for number, texture in textures}
+
+
+def _pass_notes(export: Export) -> Notes:
+    if not export.program.passes:
+        return []
+    how = _RUNNING[export.language.name].format(export.name)
+    return [("passes", f"Draw them in order, each over all of its targets. {how}")]
+
+
+def _texture_notes(export: Export) -> Notes:
+    notes = []
+    for number, texture in enumerate(export.program.textures):
+        size = " x ".join(map(str, texture.size[: texture.dimensions]))
+        file = grid_file_name(export.stem, number)
+        kind = f"{texture.dimensions}D, {size}, {texture.format}"
+        notes.append(("", f"{export.name}_grid{number}: {file}, {kind}"))
+    return [("grids", _BINDING), *notes] if notes else []

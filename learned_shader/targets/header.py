@@ -1,0 +1,43 @@
+"""The comment at the top of exported code."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+import unicodedata
+
+from ..codegen.program import Notes
+from .export import Export
+from .side_files import SIGNATURE
+
+
+def header(export: Export, before: Notes = (), after: Notes = ()) -> list[str]:
+    """The program's own notes, between those of the target, and then where it came from."""
+    program, metadata = export.program, export.checkpoint.metadata
+    notes = [
+        *before,
+        *((label, export.language.expression(text)) for label, text in program.notes),
+        *after,
+        ("PSNR", comment_text(metadata.get("validation") or "not measured")),
+        ("source", comment_text(metadata.get("fixedState") or "not stated")),
+    ]
+    lines = [f"{program.title}, {SIGNATURE}.", ""]
+    for label, text in notes:
+        indents = f"{label:<10} ", " " * 11
+        # A file's name stays whole.
+        lines += textwrap.TextWrapper(
+            96, *indents, break_long_words=False, break_on_hyphens=False
+        ).wrap(text)
+    return lines
+
+
+def comment_text(value: object) -> str:
+    """A checkpoint's text, cut down to what is inert in any comment and in a page's script tag.
+
+    That rules out more than line ends: a backslash or a trigraph continues a line, and tools look
+    inside comments for `@fragment`, `#version` and `#include`.
+    """
+    letters = unicodedata.normalize("NFKD", str(value)[:1000])
+    letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    words = re.sub(r"[^A-Za-z0-9 .,;:()+=%_-]", "_", " ".join(letters.split()))
+    return words if len(words) <= 200 else words[:197] + "..."

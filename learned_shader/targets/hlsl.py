@@ -1,0 +1,19 @@
+"""An HLSL include, with the entry points that Unity's Shader Graph looks for."""
+
+from __future__ import annotations
+
+from ..gpu.templates import render
+from .code import code, texture_files
+from .export import Export, Files
+
+
+def files(export: Export) -> Files:
+    function = export.program.functions[-1]
+    text = render(
+        "targets/unity.hlsl",
+        function=code(export),
+        name=export.name,
+        arguments=function.arguments,
+        outputs=function.result.parts,
+    )
+    return {export.file_name: text.encode(), **texture_files(export)}

@@ -1,0 +1,52 @@
+"""A web page that plays the model, with its textures embedded."""
+
+from __future__ import annotations
+
+import base64
+from dataclasses import replace
+
+from ..gpu.templates import render
+from .export import Export, Files
+from .playing import picture_values, seconds_to_cross
+
+
+def files(export: Export) -> Files:
+    checkpoint = export.checkpoint
+    # The page's script keeps the parameter within its range.
+    clamping = replace(export, out_of_range="clamp")
+    values = picture_values(clamping, export.language)
+    axis, looks_around = checkpoint.signature.parameters[0], values["looks_around"]
+    width, height = (None if looks_around else checkpoint.size) or (16, 9)
+    shape = checkpoint.model.describe(" \N{RIGHTWARDS ARROW} ")
+    captions = [
+        f"Every pixel comes from a {shape}: {len(checkpoint.data):,} bytes of weights.",
+        "Drag to look around." * looks_around,
+        *(checkpoint.metadata.get(key) for key in ("fixedState", "validation")),
+    ]
+    settings = {
+        "low": axis.low,
+        "high": axis.high,
+        "seconds": seconds_to_cross(axis),
+        "mode": export.out_of_range,
+        "name": export.name,
+        "looksAround": looks_around,
+        "grids": [
+            {
+                "size": texture.size,
+                "channels": texture.channels,
+                "base64": base64.b64encode(texture.data).decode(),
+            }
+            for texture in clamping.program.textures
+        ],
+    }
+    text = render(
+        "targets/page.html",
+        name=export.name,
+        shader=render("targets/page.glsl", **values),
+        settings=settings,
+        low=axis.low,
+        high=axis.high,
+        aspect=f"{width / height:.6f}",
+        captions=[str(caption)[:300] for caption in captions if caption],
+    )
+    return {export.file_name: text.encode(errors="replace")}

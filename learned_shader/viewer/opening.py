@@ -1,0 +1,112 @@
+"""From what `view` was given to a session."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from ..base.console import note
+from ..base.errors import ArgumentError, LearnedShaderError
+from ..core.checkpoint import Checkpoint
+from ..core.directory import RESUME, SavedFiles
+from ..core.kinds import kind_named
+from ..core.learner import restored_trainer
+from ..core.optimizer import Snapshot
+from ..core.options import Given, Group, flags_of, implied_kind, rows
+from ..core.reading import read_checkpoint
+from ..core.resume import read_resume
+from ..core.run_options import RunOptions
+from ..core.source import Settings, Source
+from ..run.opening import admitted, open_request, settings_for
+from ..sources import names_checkpoint, refuse_options, source_path
+from .reloading import Reloader
+from .session import CONTINUING_RATE, Session
+
+_SAMPLE_INPUT = "builtin:sculpture"
+
+
+class Opening:
+    """Checks at once all that needs no device, so a wrong name is told before a missing window."""
+
+    def __init__(self, subject: str, checkpoint: Path | None, given: Given) -> None:
+        self._target = None if names_checkpoint(subject) else subject
+        if self._target:
+            source_path(subject)
+        elif checkpoint:
+            raise ArgumentError(
+                f"{subject} is a checkpoint. With --checkpoint, name a source to compare."
+            )
+        elif not given.get("input"):
+            refuse_options(list(Settings.of(given).options), subject)
+        directory = checkpoint if self._target else Path(subject)
+        self._files = SavedFiles(directory, to_resume=bool(self._target)) if directory else None
+        self._saved = saved = read_checkpoint(self._files) if self._files else None
+        self._kind = saved.kind if saved else kind_named(implied_kind(given))
+        if saved:
+            self._refuse_changes(given, saved)
+        self._given = admitted(self._kind, given, saved)
+
+    def reloader(self, device: wgpu.GPUDevice) -> Reloader | None:
+        """Make it before the session, so that an edit in between is not missed."""
+        if self._target is None:
+            return None
+        return Reloader(device, self._target, settings_for(self._target, Settings.of(self._given)))
+
+    def session(self, device: wgpu.GPUDevice) -> Session:
+        kind, given, files, saved = self._kind, self._given, self._files, self._saved
+        if files and saved and self._target is None:
+            if kind.takes_input and "input" not in given:
+                note(
+                    f"Showing the {kind.noun} on {_SAMPLE_INPUT}. Name another source with --input."
+                )
+                given = {**given, "input": _SAMPLE_INPUT}
+            player = kind.player(open_request(device, given, None, saved))
+            name, frozen = files.directory.resolve().name, kind.frozen(device, saved)
+            return Session(name, frozen, _options_of(saved), player, loaded=saved)
+
+        task, warning = kind.task(open_request(device, given, self._target, saved)), ""
+        if files and saved:
+            options, start, warning = _continued(files, saved, task.source)
+            options = replace(options, learning_rate=given.get("learning_rate", CONTINUING_RATE))
+        else:
+            options, start = task.plan(open_ended=True)
+        trainer, name = restored_trainer(device, options, start), Path(task.source.name).stem
+        return Session(name, trainer, options, task.player(options), task, saved, warning)
+
+    def _refuse_changes(self, given: Given, saved: Checkpoint[Any]) -> None:
+        groups = Group.MODEL, Group.MODEL_KEY, Group.TRAINING
+        fixed = [row.name for row in rows(groups) if not (row.may_change and self._target)]
+        # Training on part of a model's range would spoil the rest.
+        fixed += ["parameter_range"] * bool(self._target and saved.signature.parameters)
+        if refused := [name for name in fixed if given.get(name) is not None]:
+            raise ArgumentError(
+                f"A checkpoint has its own model and settings. Leave out {flags_of(refused)}."
+            )
+
+
+def _options_of(saved: Checkpoint[Any]) -> RunOptions:
+    return saved.kind.options(model=saved.model, holdout=saved.holdout, alpha=saved.alpha)
+
+
+def _continued(
+    files: SavedFiles, saved: Checkpoint[Any], source: Source
+) -> tuple[RunOptions, Snapshot, str]:
+    """From the checkpoint's resume state, or else from its weights alone. It may give a warning."""
+    options, start = _options_of(saved), Snapshot.starting_from(saved.weights.astype(np.float32))
+    warnings = []
+    if RESUME in files:
+        try:
+            options, start = read_resume(files, saved)
+        except LearnedShaderError as error:
+            warnings.append(f"{error} Learning goes on from them alone.")
+    if saved.is_of_another_source(source.digest):
+        warnings.append(
+            f"{files.directory} was learned from another source, or {source.name} has changed "
+            "since: their digests differ."
+        )
+        start = replace(start, replay_pool=())
+    return replace(options, total_steps=None), start, " ".join(warnings)

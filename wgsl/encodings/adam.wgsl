@@ -1,0 +1,49 @@
+// Takes an Adam step for those of an encoding's values that the batch gave a gradient.
+$$ from "common/storage.wgsl" import numbers, table
+$$ from "encodings/%s.wgsl" % slot.encoding.name import adam with context
+$$ include "optimizer/state.wgsl"
+
+@group(0) @binding(0) var<storage, read_write> state: State;
+{{ numbers("table", 1, true, tuning.in_textures) }}
+@group(0) @binding(2) var<storage, read_write> gradients: array<atomic<i32>>; // in fixed point
+$$ if slot.encoding.update(batch_size, threads).reads_samples
+{{ table("samples", 3, "read", sample_columns, tuning.in_textures) }}
+$$ include "mlp/samples.wgsl"
+$$ endif
+$$ include "optimizer/schedule.wgsl"
+
+struct Step {
+    first_sample: u32,
+    rate: f32,
+    variance_scale: f32,
+}
+
+// Whichever thread first takes a value's sum updates that value. Which one cannot change the result.
+fn adam_step(index: u32, step: Step) {
+    let sum = atomicExchange(&gradients[index], 0);
+    if sum != 0 {
+        let gradient = f32(sum) * (2.0 / ({{ fixed_point_scale }} * ERRORS_PER_BATCH));
+        let first_at = index + {{ model.encoding_size }}u;
+        let second_at = first_at + {{ model.encoding_size }}u;
+        let first_moment = BETA1 * load_table(first_at) + (1.0 - BETA1) * gradient;
+        let second_moment = BETA2 * load_table(second_at) + (1.0 - BETA2) * gradient * gradient;
+        let change = step.rate * first_moment / (sqrt(second_moment * step.variance_scale) + {{ encoding_epsilon }});
+        store_table(index, load_table(index) - change);
+        store_table(first_at, first_moment);
+        store_table(second_at, second_moment);
+    }
+}
+
+{{ adam(slot) }}
+@compute @workgroup_size({{ threads }})
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    // Before any branch, where a software driver can load these once for a whole vector of threads.
+    let number = state.current_step;
+    let count = f32(number + 1u);
+    let step = Step(
+        (number - state.first_sampled_step) * {{ batch_size }}u,
+        learning_rate(count) / (1.0 - pow(BETA1, count)),
+        1.0 / (1.0 - pow(BETA2, count)),
+    );
+    {{ slot.encoding.name }}_update(workgroup.x, thread, step);
+}

@@ -1,0 +1,30 @@
+{#- What gradient.wgsl gives the encodings that train. Their values are all in one table, laid out as
+    in the flat vector, with each value's two moments after them.
+
+    The encoding NAME has a file NAME.wgsl with these macros. Each takes its `Slot`.
+    - training: defines NAME_gather(part, group), which stores a sample group's features in the
+      tile, and NAME_scatter(part, sample), which passes their deltas to add_gradient.
+    - adam: defines NAME_update(workgroup, thread, step) for adam.wgsl. It calls adam_step on every
+      value that may have a gradient.
+    - live and live_features: its functions, and its statements, in live.wgsl. -#}
+$$ from "common/storage.wgsl" import numbers
+$$ include "common/finite.wgsl"
+{{ numbers("table", 4 + tuning.in_textures, false, tuning.in_textures) }}
+@group(0) @binding({{ 5 + tuning.in_textures }}) var<storage, read_write> gradients: array<atomic<i32>>;
+
+// Clamped, and scaled so that a whole batch of them on one value just fits an i32.
+fn load_delta(feature: u32, sample: u32) -> f32 {
+    let deltas = load_tile(feature, sample / 4u);
+    let limit = vec4f({{ delta_limit }});
+    return select(vec4f(), clamp(deltas, -limit, limit), is_finite(deltas))[sample % 4u] * {{ fixed_point_scale }};
+}
+
+// Integer sums come out the same in any order.
+fn add_gradient(index: u32, amount: f32) {
+    atomicAdd(&gradients[index], i32(round(amount)));
+}
+
+$$ for slot, encoding in model.trainable.items()
+$$ from "encodings/%s.wgsl" % encoding.name import training with context
+{{ training(slot) }}
+$$ endfor
