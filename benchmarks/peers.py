@@ -4,6 +4,7 @@ Each step draws pixels, computes their features, takes gradients and runs Adam, 
 run on CUDA if they were installed for it.
 """
 
+import itertools
 import math
 import os
 
@@ -29,6 +30,21 @@ jax.config.update("jax_default_matmul_precision", "float32")
 class Frames(NamedTuple):
     colors: np.ndarray  # frames x height x width x 3
     places: np.ndarray  # for each frame: t, and its jitter in x and y
+
+
+class Schedule(NamedTuple):
+    """Adam's rate warms up. With a length, it also falls to zero in a straight line."""
+
+    peak: float = 0.001
+    length: float = math.inf
+
+    def rate(self, step, minimum=min):
+        warm_up = minimum(1, (step + 1) / 200)
+        return self.peak * warm_up * (1 - step / self.length)
+
+    def __str__(self):
+        fall = "constant" if self.length == math.inf else f"falling over {self.length:,} steps"
+        return f"rate {self.peak}, {fall}"
 
 
 def describe():
@@ -72,18 +88,23 @@ def _forward(pairs, values, linear, relu):
     return linear(values, *pairs[-1])
 
 
+def _tensor(values):
+    return torch.from_numpy(values).to(TORCH_DEVICE)
+
+
 class Torch:
     """Eager, with fused Adam."""
 
-    def __init__(self, frames, batch_size, rate=0.001):
-        def tensor(values):
-            return torch.from_numpy(values).to(TORCH_DEVICE)
-
-        torch.manual_seed(42)
-        self._data = tensor(frames.colors.reshape(-1, 3)), tensor(frames.places)
+    def __init__(self, frames, batch_size):
+        self._data = _tensor(frames.colors.reshape(-1, 3)), _tensor(frames.places)
         self._shape, self._batch_size = frames.colors.shape, batch_size
-        self._pairs = [[tensor(part).requires_grad_() for part in p] for p in _first_weights()]
-        self._adam = torch.optim.Adam([part for p in self._pairs for part in p], rate, fused=True)
+        self.restart(Schedule())
+
+    def restart(self, schedule):
+        torch.manual_seed(42)
+        self._pairs = [[_tensor(part).requires_grad_() for part in p] for p in _first_weights()]
+        self._adam = torch.optim.Adam([part for p in self._pairs for part in p], fused=True)
+        self._rates = map(schedule.rate, itertools.count())
 
     def train(self, steps):
         functional = torch.nn.functional
@@ -93,6 +114,7 @@ class Torch:
             self._adam.zero_grad()
             predicted = _forward(self._pairs, features, functional.linear, torch.relu)
             functional.mse_loss(predicted, wanted).backward()
+            self._adam.param_groups[0]["lr"] = next(self._rates)
             self._adam.step()
         wait_for_torch()
 
@@ -103,18 +125,19 @@ class Torch:
 class Jax:
     """With jit, and scan over the steps."""
 
-    def __init__(self, frames, batch_size, rate=0.001):
+    def __init__(self, frames, batch_size):
         self._data = jax.device_put((frames.colors.reshape(-1, 3), frames.places))
         self._settings = frames.colors.shape, batch_size
-        self.restart(rate)
+        self.restart(Schedule())
 
-    def restart(self, rate):
+    def restart(self, schedule):
         pairs = jax.device_put(_first_weights())
         zeros = jax.tree.map(jnp.zeros_like, pairs)
-        self._state, self._rate = (pairs, zeros, zeros, jnp.uint32(0)), rate
+        self._state = pairs, zeros, zeros, jnp.uint32(0)
+        self._schedule = Schedule(*map(jnp.float32, schedule))
 
     def train(self, steps):
-        self._state = _jax_steps(self._state, self._data, self._rate, *self._settings, steps)
+        self._state = _jax_steps(self._state, self._data, self._schedule, *self._settings, steps)
         jax.block_until_ready(self._state)
 
     def weights(self):
@@ -129,7 +152,7 @@ def _hash(value):
 
 
 @jax.jit(static_argnums=(3, 4, 5))
-def _jax_steps(state, data, rate, shape, batch_size, steps):
+def _jax_steps(state, data, schedule, shape, batch_size, steps):
     def loss(pairs, features, wanted):
         predicted = _forward(pairs, features, lambda x, w, b: x @ w.T + b, jax.nn.relu)
         return jnp.mean((predicted - wanted) ** 2)
@@ -140,7 +163,7 @@ def _jax_steps(state, data, rate, shape, batch_size, steps):
         gradient = jax.grad(loss)(pairs, *_batch(jnp, *data, shape, random % len(data[0])))
         first = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, first, gradient)
         second = jax.tree.map(lambda v, g: 0.999 * v + 0.001 * g * g, second, gradient)
-        count = done + 1.0
+        count, rate = done + 1.0, schedule.rate(done, jnp.minimum)
 
         def stepped(weight, m, v):
             return weight - rate * m / (1 - 0.9**count) / (jnp.sqrt(v / (1 - 0.999**count)) + 1e-8)

@@ -1,10 +1,13 @@
-"""Time to 40 dB on `stripe`, against PyTorch with plain Adam at its best constant rate.
+"""Time to 40 dB on `stripe`, against PyTorch and JAX with plain Adam at its best rate and schedule.
 
-Both learn from the same frames, rendered beforehand, in batches of the same size. Only training is
-timed, not compiling or scoring. Ours is open-ended, so it does not know the finish either.
+All learn from the same frames, rendered beforehand, in batches of the same size. Only training is
+timed, not compiling or scoring. The peers' schedule is the best of a search, so they know where the
+finish is. Ours is open-ended, with its default rate.
 """
 
-import time
+import itertools
+import math
+import statistics
 from functools import partial
 
 import numpy as np
@@ -18,12 +21,15 @@ from learned_shader.mlp.model import TINY
 from learned_shader.sources import open_source
 
 import peers
-from harness import FULL_HD, T, finishing, report, stripe_frame
+from harness import FULL_HD, T, finishing, ratio, report, stripe_frame, take_turns
 
 GOAL_DB = 40
 BATCH_SIZES = (256, 1024)  # the defaults of Trainer and of `train`
-RATES = (0.004, 0.008, 0.002, 0.001, 0.0005, 0.016)
+RATES = (0.008, 0.016, 0.032, 0.004, 0.002)
 LAP, MOST_STEPS = 256, 100_000  # a score is taken after each lap
+# Of a falling rate, each a quarter more than the last. An endless fall is a constant rate.
+LENGTHS = (*(LAP * round(8 * 1.25**n) for n in range(17)), math.inf)
+ROUNDS = 5
 
 
 class Judge:
@@ -58,30 +64,54 @@ class Ours:
 
         self.train = lambda steps: finishing(device, partial(record, steps=steps))()
 
+    def restart(self, schedule):
+        """The recipe has a schedule of its own."""
+        self._trainer.reset()
+
     def weights(self):
         return self._trainer._kernels.state.published_weights()
 
 
-def finish(runner, judge, most_steps):
-    """The steps and seconds to the goal. The steps are None if it was not reached."""
-    seconds = 0.0
-    for steps in range(LAP, most_steps + 1, LAP):
-        began = time.perf_counter()
+def steps_needed(runner, schedule, judge, most_steps=MOST_STEPS):
+    """None if the goal is not reached in that many, or by the schedule's end."""
+    runner.restart(schedule)
+    for steps in range(LAP, min(most_steps, schedule.length) + 1, LAP):
         runner.train(LAP)
-        seconds += time.perf_counter() - began
         if judge.passes(runner.weights()):
-            return steps, seconds
-    return None, seconds
+            return steps
+    return None
 
 
-def best_rate(frames, batch_size, judge):
-    """Found with JAX, whose Adam is the same and far quicker."""
-    runner, best, fewest = peers.Jax(frames, batch_size), RATES[0], MOST_STEPS
-    for rate in RATES:
-        runner.restart(rate)
-        if steps := finish(runner, judge, fewest)[0]:
-            best, fewest = rate, steps
+def best_schedule(runner, judge):
+    best, fewest = None, MOST_STEPS
+    for length, rate in itertools.product(LENGTHS, RATES):
+        schedule = peers.Schedule(rate, length)
+        if steps := steps_needed(runner, schedule, judge, fewest - 1):
+            best, fewest = schedule, steps
     return best
+
+
+def run_again(runner, schedule, steps):
+    runner.restart(schedule)
+    for _ in range(steps // LAP):
+        runner.train(LAP)
+
+
+def race(runners, judge):
+    # Found with JAX, whose Adam is the same as PyTorch's and far quicker.
+    schedule = best_schedule(runners["JAX"], judge)
+    report("  The peers' best schedule", str(schedule))
+    needed = {"JAX": steps_needed(runners["JAX"], schedule, judge)}
+    # PyTorch draws other samples, which the search did not favour, so it is given JAX's count.
+    needed["PyTorch"] = needed["JAX"]
+    needed["ours"] = steps_needed(runners["ours"], peers.Schedule(), judge)
+    rivals = {name: partial(run_again, runners[name], schedule, needed[name]) for name in runners}
+    seconds = take_turns(rivals, ROUNDS)
+    for name, times in seconds.items():
+        report(f"  {name}", f"{needed[name]:,} steps, {statistics.median(times):.1f} s")
+    for peer in ("PyTorch", "JAX"):
+        sooner, words = ratio(seconds[peer], seconds["ours"])
+        report(f"  sooner than {peer} by", words, "5x", sooner >= 5)
 
 
 def run(device, adapter):
@@ -97,17 +127,10 @@ def run(device, adapter):
     )
     judge = Judge(device)
     for batch_size in BATCH_SIZES:
-        rate = best_rate(theirs, batch_size, judge)
+        print(f"To {GOAL_DB} dB, at batch {batch_size:,}")
         runners = {
-            f"PyTorch at rate {rate}": peers.Torch(theirs, batch_size, rate),
+            "PyTorch": peers.Torch(theirs, batch_size),
+            "JAX": peers.Jax(theirs, batch_size),
             "ours": Ours(device, ours, batch_size),
         }
-        print(f"To {GOAL_DB} dB, at batch {batch_size:,}")
-        results = [finish(runner, judge, MOST_STEPS) for runner in runners.values()]
-        for name, (steps, seconds) in zip(runners, results, strict=True):
-            reached = f"{steps:,} steps" if steps else f"not there after {MOST_STEPS:,} steps"
-            report(f"  {name}", f"{reached}, {seconds:.1f} s")
-        (_, slower), (arrived, faster) = results
-        report(
-            "  sooner by", f"{slower / faster:.1f}x", "5x", bool(arrived) and slower >= 5 * faster
-        )
+        race(runners, judge)
