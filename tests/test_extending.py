@@ -43,5 +43,5 @@ def test_an_encoding_a_source_an_option_and_a_format(tmp_path):
         )
 
     assert json.loads((tmp_path / "out/grey/weights.json").read_text())["requires"] == ["radius"]
-    assert np.abs(np.load(tmp_path / "grey.npy") - (0.2, 0.4, 0.6, 1)).max() < 0.01
+    assert np.abs(np.load(tmp_path / "grey.npy") - (0.2, 0.4, 0.6, 1)).mean() < 0.005
     assert re.match(r"export default .*x \* x \+ y \* y", (tmp_path / "grey.mjs").read_text())

@@ -39,8 +39,8 @@ class RunOptions(ABC):
 
     @classmethod
     def from_saved(cls, model: Model, saved: Mapping[str, Any]) -> Self:
-        """What `saved` repeats of the model's signature is left out."""
-        names = {each.name for each in fields(cls)}
+        """What `saved` repeats of the model or its signature is left out."""
+        names = {each.name for each in fields(cls)} - {"model"}
         return cls(model=model, **{key: value for key, value in saved.items() if key in names})
 
     def saved(self) -> dict[str, Any]:

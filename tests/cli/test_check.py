@@ -27,7 +27,7 @@ def test_this_adapter_passes_for_every_preset_and_a_filter(cli, monkeypatch):
     ("name", "right", "wrong", "finding"),
     [
         ("tiny", "value > vec4f(0.0));", "value > vec4f(0.1));", "gradient"),
-        ("tiny", "share - 0.05 * slope", "share + 0.05 * slope", "optimizer"),
+        ("tiny", "- BASIS_RATE * gradient", "+ BASIS_RATE * gradient", "optimizer"),
         ("tiny", ", vec4f(0.0, 0.0, 0.0, 0.0));", ", vec4f(0.1, 0.0, 0.0, 0.0));", "exports"),
         ("grid", "load_table(index) - change", "load_table(index) - 2.0 * change", "optimizer"),
         ("filter", "0.5625 * check_read", "0.5 * check_read", "exports"),

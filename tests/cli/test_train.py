@@ -6,6 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from functools import partial
 
 import imageio.v3 as imageio
 import pytest
@@ -144,7 +145,9 @@ def test_a_source_that_is_only_sometimes_valid(cli, tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 def test_a_closed_terminal_loses_nothing(tmp_path):
     command = [*COMMAND, "train", "silk", "-o", tmp_path, *map(str, SMALL), "--steps", "1000000"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+    # The tests themselves may be running under nohup.
+    heed_hang_ups = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed_hang_ups) as process:
         while process.stderr.read(1) not in (b"%", b""):
             pass
         process.stderr.close()

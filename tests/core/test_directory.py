@@ -26,7 +26,7 @@ OLD, NEW = (dict.fromkeys(NAMES, data) for data in (b"old", b"new"))
 # Dies without any clean-up just before its Nth operation on a file.
 KILLED_SAVE = f"""
 import itertools, os, pathlib, sys
-from learned_shader.checkpoint.directory import write_files
+from learned_shader.core.directory import write_files
 operations = itertools.count()
 def die(event, arguments):
     if event == "open" or event.startswith("os."):
@@ -120,7 +120,7 @@ def test_checking_a_destination_leaves_no_trace(tmp_path):
 
 SAVER = f"""
 import pathlib, sys
-from learned_shader.checkpoint.directory import write_files
+from learned_shader.core.directory import write_files
 files = dict.fromkeys({NAMES}, sys.argv[2].encode() * 9999)
 for turn in range(60):
     write_files(pathlib.Path(sys.argv[1]), files, True)
@@ -161,7 +161,7 @@ def test_saves_between_the_opening_of_two_files_are_noticed(tmp_path, monkeypatc
 
 HOLDER = """
 import pathlib, sys
-from learned_shader.files import locked
+from learned_shader.base.files import locked
 with locked(pathlib.Path(sys.argv[1])):
     print(flush=True)
     input()

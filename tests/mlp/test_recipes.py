@@ -12,6 +12,7 @@ from learned_shader.core.recipes import BUCKETS, RECIPES
 from learned_shader.mlp import reference
 from learned_shader.mlp.description import build_model
 from learned_shader.mlp.model import TINY
+from learned_shader.mlp.options import Options
 from learned_shader.mlp.replay import bucket_size
 
 from support import (
@@ -144,8 +145,7 @@ def test_the_bases_stay_bounded_whatever_the_gradients():
 
 @pytest.mark.parametrize("total_steps", [None, 40])
 def test_rate_and_averaging_follow_the_schedule(device, total_steps):
-    recipe = RECIPES["tuned"]
-    schedule = recipe.schedule(TINY, total_steps)
+    schedule = Options(total_steps=total_steps).schedule
     texture = upload(device, gradient_image())
     with Trainer(device, total_steps=total_steps) as trainer:
         for step in range(60):

@@ -36,6 +36,8 @@ def test_the_public_names():
         "LogisticHead",
         "Sequential",
         "Trainer",
+        "learn",
+        "open_source",
     ]
     with pytest.raises(AttributeError):
         learned_shader.Nothing  # noqa: B018

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +58,8 @@ def test_learn_takes_up_a_filter_from_its_checkpoint():
 
 
 def test_ctrl_c_saves_and_then_interrupts_the_script():
+    # A shell starts a job in the background with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     Path("a.py").write_text(INTERRUPTING)
     learn("a.py", "whole", steps=64)
     Path("interrupt").touch()

@@ -1,7 +1,6 @@
 """Every format, really run, against the NumPy reference."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -99,7 +98,7 @@ def test_the_wrapper_for_unity_even_when_included_twice(
 def test_shadertoy_is_upright_in_the_right_colours_and_sweeps(
     page, exported, checkpoint, color_space
 ):
-    code = exported("shadertoy", replace(checkpoint, color_space=color_space))
+    code = exported("shadertoy", altered(checkpoint, color_space=color_space))
     for seconds, parameter in [(0.0, -3), (5.5, 2.5), (10.0, 3)]:
         inputs = f"const float iTime = {seconds};\nconst vec3 iResolution = vec3{(*SIZE, 1)};\n"
         picture = runners.in_webgl(page, inputs + code, "mainImage(result, gl_FragCoord.xy);")
@@ -147,7 +146,9 @@ def test_the_library_draws_with_the_exported_code(device, checkpoint, exported, 
         device, "create_shader_module", lambda code: modules.append(code) or create(code=code)
     )
     runners.render_pixels(device, LearnedShader(device, checkpoint).evaluate, SIZE, 0)
-    assert exported("wgsl") in modules[0]
+    _header, code = exported("wgsl").split("\n\n", 1)
+    assert code.startswith("fn ")
+    assert code in modules[0]
 
 
 BUILD_KERNELS = """async (kernels) => {

@@ -9,7 +9,7 @@ from PIL import Image
 
 from learned_shader import LearnedShaderError
 from learned_shader.gpu.offscreen import render_pixels
-from learned_shader.sources.media.source import open_frame_folder, open_media_file
+from learned_shader.sources import open_source
 
 from support import ROOT
 
@@ -32,10 +32,11 @@ def test_awkward_files_render_right(cli, tmp_path, name, expected):
 
 
 def test_a_still_fills_any_frame_at_any_parameter(device):
-    source = open_media_file(device, IMAGES / "hdr_float.exr")
-    assert (source.default_range.still, source.default_range, source.frame_times) == (
+    source = open_source(device, str(IMAGES / "hdr_float.exr"))
+    assert (source.default_range.still, *source.default_range, source.frame_times) == (
         True,
-        (-1, 1),
+        -1,
+        1,
         (),
     )
     assert (source.default_size, source.color_space) == ((10, 6), "linear")
@@ -47,11 +48,11 @@ def test_a_still_fills_any_frame_at_any_parameter(device):
 
 def test_one_frame_is_a_still_and_must_be_large_enough(device, tmp_path):
     Image.new("RGB", (8, 4)).save(tmp_path / "1.gif")
-    assert open_media_file(device, tmp_path / "1.gif").default_range.still
-    assert open_frame_folder(device, tmp_path).default_range.still
+    assert open_source(device, str(tmp_path / "1.gif")).default_range.still
+    assert open_source(device, str(tmp_path)).default_range.still
     Image.new("RGB", (5, 5)).save(tmp_path / "1.gif")
     with pytest.raises(LearnedShaderError, match=r"1\.gif is 5x5"):
-        open_media_file(device, tmp_path / "1.gif")
+        open_source(device, str(tmp_path / "1.gif"))
 
 
 @pytest.mark.parametrize("name", ["a.gif", "a.mp4"])
@@ -62,8 +63,8 @@ def test_a_folder_plays_by_the_second_and_round_trips(cli, device, tmp_path, nam
     for index, color in enumerate(colors):
         Image.new("RGB", (16, 16), color).save(folder / f"f{index}.png")
     cli("render", folder, "-o", tmp_path / name, "--frames", 11)
-    for source in open_frame_folder(device, folder), open_media_file(device, tmp_path / name):
-        assert (source.default_range.still, source.default_range) == (False, (0, 0.44))
+    for source in open_source(device, str(folder)), open_source(device, str(tmp_path / name)):
+        assert (source.default_range.still, *source.default_range) == (False, 0, 0.44)
         assert source.frame_times == [index / 25 for index in range(11)]
         for time, index in (0.12, 3), (0.119, 2), (9, 10), (-1, 0):
             pixel = render_pixels(device, source.render, (16, 16), time)[8, 8, :3]
@@ -75,7 +76,7 @@ def test_a_folders_digest_follows_its_content(device, tmp_path):
     for color in 1, 2, 1:
         Image.new("L", (8, 4), 0).save(tmp_path / "1.png")
         Image.new("L", (8, 4), color).save(tmp_path / "2.png")
-        digests.append(open_frame_folder(device, tmp_path).digest)
+        digests.append(open_source(device, str(tmp_path)).digest)
     assert digests[0] == digests[2] != digests[1]
 
 

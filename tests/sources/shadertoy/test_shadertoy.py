@@ -56,7 +56,7 @@ def test_on_both_back_ends_it_is_clamped_and_opaque(backend_device, tmp_path):
     source = open_source(backend_device, str(write(tmp_path / "a.frag", text)))
     column = render_pixels(backend_device, source.render, (11, 3), 0.0)[:, 0]
     assert column.tolist() == [[1, 0, 0.625, 1], [1, 0, 0.375, 1], [0, 0, 0, 1]]
-    assert (source.color_space, source.default_range) == ("srgb", (0, 2))
+    assert (source.color_space, *source.default_range) == ("srgb", 0, 2)
 
 
 def test_jitter_is_right_and_down_and_frames_are_sixtieths(device, tmp_path):
