@@ -9,8 +9,11 @@ demo: .venv/installed
 	echo "learned-shader train nebula -o $$out"; \
 	$(BIN)/learned-shader train nebula -o "$$out"
 
+# Many tests start Python, and it may be set not to write bytecode. With two processes on as few
+# cores, NumPy's own threads only get in the way.
 test: .venv/installed-dev examples/threejs/node_modules
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	@$(BIN)/python -m compileall -q learned_shader
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 test-newest: .venv/installed-dev test-system
 	@sh tools/newest.sh

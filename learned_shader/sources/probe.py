@@ -11,6 +11,7 @@ import pickle
 import re
 import subprocess
 import sys
+from typing import NamedTuple
 
 import numpy as np
 import wgpu
@@ -48,6 +49,15 @@ class CrashError(LearnedShaderError):
     """The driver or wgpu aborted."""
 
 
+class Trial(NamedTuple):
+    """What the child is to draw."""
+
+    adapter: str
+    program: Program
+    size: checks.Size
+    parameters: list[float]
+
+
 def probe(
     adapter: wgpu.GPUAdapter, program: Program, kind: type[Source], settings: Settings, name: str
 ) -> list[str]:
@@ -61,12 +71,30 @@ def probe(
         )
     ends = [checks.number("A parameter", end) for end in settings.parameters or kind.default_range]
     parameters = np.linspace(min(ends), max(ends), _PARAMETERS).tolist()
+    trial = Trial(describe(adapter), program, settings.size or kind.default_size, parameters)
+    match _in_child(trial, name):
+        case {"compiler": message}:
+            raise CompileError(message)
+        case {"error": message}:
+            raise LearnedShaderError(message)
+        case {"cut_short": windows} if any(map(all, windows)):
+            raise LearnedShaderError(
+                f"{name} timed out: its loops ran past this driver's limit, which `learned-shader "
+                "info` shows. Look for a loop that never ends, or take fewer samples a pixel."
+            )
+        case {"cut_short": windows} if any(map(any, windows)):
+            return [
+                f"Some pixels of {name} are wrong, because this driver ends their loops early. "
+                "`learned-shader info` shows its limit."
+            ]
+    return []
+
+
+def _in_child(trial: Trial, name: str) -> object:
     try:
         child = subprocess.run(
             [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
-            input=pickle.dumps(
-                (describe(adapter), program, settings.size or kind.default_size, parameters)
-            ),
+            input=pickle.dumps(trial),
             capture_output=True,
             timeout=TIME_LIMIT,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
@@ -86,23 +114,7 @@ def probe(
         raise CrashError(
             f"{name} crashed the shader compiler ({reason.strip(': ')}). It may well be valid."
         )
-
-    match json.loads(child.stdout.splitlines()[-1]):
-        case {"compiler": message}:
-            raise CompileError(message)
-        case {"error": message}:
-            raise LearnedShaderError(message)
-        case {"cut_short": windows} if any(map(all, windows)):
-            raise LearnedShaderError(
-                f"{name} timed out: its loops ran past this driver's limit, which `learned-shader "
-                "info` shows. Look for a loop that never ends, or take fewer samples a pixel."
-            )
-        case {"cut_short": windows} if any(map(any, windows)):
-            return [
-                f"Some pixels of {name} are wrong, because this driver ends their loops early. "
-                "`learned-shader info` shows its limit."
-            ]
-    return []
+    return json.loads(child.stdout.splitlines()[-1])
 
 
 def loop_limit(device: wgpu.GPUDevice) -> int | None:
@@ -129,23 +141,24 @@ def _pixel(
     return read_pixel(device, frame, 0, 0)
 
 
-def main() -> None:
-    adapter, program, size, parameters = pickle.load(sys.stdin.buffer)
-    answer: dict[str, object]
+def try_out(trial: Trial) -> dict[str, object]:
     try:
-        device = open_device(adapter)
-        source = FragmentSource(device, program)
+        device = open_device(trial.adapter)
+        source = FragmentSource(device, trial.program)
         # Software drivers compile at the first draw.
         windows = [
             [
-                set(_pixel(device, source, size, value, at, test_passes=2)) == {CUT_SHORT}
+                set(_pixel(device, source, trial.size, value, at, test_passes=2)) == {CUT_SHORT}
                 for at in _PLACES
             ]
-            for value in dict.fromkeys(parameters)
+            for value in dict.fromkeys(trial.parameters)
         ]
-        answer = {"cut_short": windows}
     except wgpu.GPUError as error:
-        answer = {"compiler": str(error.message)}
+        return {"compiler": str(error.message)}
     except LearnedShaderError as error:
-        answer = {"error": str(error)}
-    print("\n" + json.dumps(answer))
+        return {"error": str(error)}
+    return {"cut_short": windows}
+
+
+def main() -> None:
+    print("\n" + json.dumps(try_out(pickle.load(sys.stdin.buffer))))

@@ -26,6 +26,7 @@ OLD, NEW = (dict.fromkeys(NAMES, data) for data in (b"old", b"new"))
 # Dies without any clean-up just before its Nth operation on a file.
 KILLED_SAVE = f"""
 import itertools, os, pathlib, sys
+import portalocker  # now, or each file of its import would count as an operation
 from learned_shader.core.directory import write_files
 operations = itertools.count()
 def die(event, arguments):

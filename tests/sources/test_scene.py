@@ -76,6 +76,7 @@ def test_compile_errors_name_the_users_file_and_line(device, tmp_path, text, mes
         open_source(device, str(tmp_path / "bad.wgsl"))
 
 
+@pytest.mark.dangerous_shader
 def test_a_shader_that_aborts_the_compiler(device, tmp_path):
     if device.adapter.info["backend_type"] != "Vulkan":
         pytest.skip("the fault is in the SPIR-V writer")
@@ -90,6 +91,7 @@ def test_a_scene_may_take_derivatives_under_a_branch_on_its_parameter(backend_de
     assert (pixels == 0.25).all()
 
 
+@pytest.mark.dangerous_shader
 def test_a_shader_that_takes_too_long(device, tmp_path, monkeypatch):
     monkeypatch.setattr(probe, "TIME_LIMIT", 0.01)
     (tmp_path / "slow.wgsl").write_text(f"{HEAD} return vec4f(); }}")

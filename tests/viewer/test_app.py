@@ -225,6 +225,7 @@ def test_saving_and_exporting_never_replace_a_file(device, tmp_path):
         assert fact in (tmp_path / "silk-learned-2.wgsl").read_text()
 
 
+@pytest.mark.dangerous_shader
 def test_edits_reload_and_broken_ones_keep_the_last_good_shader(device, tmp_path):
     def edit(text):
         path.unlink(missing_ok=True)

@@ -185,6 +185,7 @@ def test_train_eval_and_resume_know_the_channels(cli, noise, tmp_path):
     assert "other channels" in refused.stderr
 
 
+@pytest.mark.dangerous_shader
 def test_a_shader_that_never_finishes(device, tmp_path, monkeypatch):
     monkeypatch.setattr(probe, "TIME_LIMIT", 20)
     text = f"{MAIN} float x = F.x; while (x > -2.) x = sin(x); O.x = x; }}"
@@ -202,6 +203,7 @@ def test_info_gives_the_limit_that_loops_really_have(cli, device, tmp_path):
     assert ("ends their loops early" in "".join(source.warnings)) == (limit is not None)
 
 
+@pytest.mark.dangerous_shader
 def test_a_loop_that_is_endless_only_at_the_time_and_size_asked_for(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(probe, "TIME_LIMIT", 20)
     loop = "while (iTime > 3. && iResolution.x < 99. && O.x > -2.) O.x = sin(O.x + F.x);"
