@@ -56,8 +56,11 @@ class StorageArray:
             )
 
     @classmethod
-    def of_numbers(cls, device: wgpu.GPUDevice, count: int, in_texture: bool) -> StorageArray:
-        return cls(device, NUMBER_COLUMNS, number_rows(count), in_texture, channels=1)
+    def of_numbers(
+        cls, device: wgpu.GPUDevice, count: int, in_texture: bool, channels: int = 1
+    ) -> StorageArray:
+        """However many share an entry, a row holds the same numbers."""
+        return cls(device, NUMBER_COLUMNS // channels, number_rows(count), in_texture, channels)
 
     def write(self, values: Floats) -> None:
         """Fills it from the start, and with zeros after that."""

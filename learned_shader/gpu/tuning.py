@@ -21,7 +21,7 @@ class Tuning:
     largest_block: int = 64  # weights whose gradients a thread sums in registers
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
     in_textures: bool = False  # see wgsl/common/storage.wgsl
-    wide_texels: bool = False  # the tile's texture holds a vec4 per texel; needs WIDE_TEXELS
+    wide_texels: bool = False  # a texel of the tile or the pool holds a vec4; needs WIDE_TEXELS
     shuffles: bool = False  # the workgroup is one subgroup of eight; needs SUBGROUPS
 
     @property

@@ -134,7 +134,7 @@ class Kernels:
 
         Writing over the old would run ahead of commands that are recorded but not yet submitted.
         """
-        state = DeviceState(self._device, self._options, start, self._tuning.in_textures)
+        state = DeviceState(self._device, self._options, start, self._tuning)
         counters, samples = state.counters, self._samples.resource
         weights, partials = state.weights.resource, self._partials.resource
         tables = [state.encodings.table.resource, state.encodings.sums] if state.encodings else []

@@ -13,6 +13,7 @@ from ..core.recipes import BUCKETS, RECIPES
 from ..gpu.limits import require
 from ..gpu.readback import read_together
 from ..gpu.storage import NUMBER_COLUMNS, StorageArray, number_rows
+from ..gpu.tuning import Tuning
 from .model import Network
 from .options import Options
 from .replay import bucket_size, record_fields, record_parts
@@ -48,9 +49,10 @@ def check_fit(device: wgpu.GPUDevice, options: Options, in_textures: bool) -> No
 
 class DeviceState(Optimizer):
     def __init__(
-        self, device: wgpu.GPUDevice, options: Options, start: Snapshot, in_textures: bool
+        self, device: wgpu.GPUDevice, options: Options, start: Snapshot, tuning: Tuning
     ) -> None:
         self._model = model = options.model
+        in_textures = tuning.in_textures
         super().__init__(device, model, start, in_textures, bool(options.schedule.averaging))
         self.encodings: EncodingState | None = None
         if model.trainable:
@@ -61,9 +63,8 @@ class DeviceState(Optimizer):
 
         self.replay_pool: StorageArray | None = None
         if RECIPES[options.recipe].replay:
-            self.replay_pool = StorageArray.of_numbers(
-                device, BUCKETS * _bucket_numbers(model), in_textures
-            )
+            count, channels = BUCKETS * _bucket_numbers(model), 4 if tuning.wide_texels else 1
+            self.replay_pool = StorageArray.of_numbers(device, count, in_textures, channels)
             if start.replay_pool:
                 pool = np.zeros((BUCKETS, bucket_size(model), 4 * record_parts(model)), np.float32)
                 for bucket in start.replay_pool:

@@ -14,6 +14,7 @@ $$ if recipe.replay
 $$ endif
 $$ from "common/storage.wgsl" import numbers, table
 $$ from "common/loops.wgsl" import each
+$$ from "common/unrolled.wgsl" import unroll
 $$ from "common/frame.wgsl" import pixel
 $$ include "optimizer/state.wgsl"
 $$ include "mlp/call.wgsl"
@@ -29,8 +30,32 @@ $$ endfor
 {{ table("samples", 2, "write", sample_columns, tuning.in_textures) }}
 {{ pixel(model.signature, alpha, 0, 3 + recipe.replay) }}
 $$ if recipe.replay
-{{ numbers("replay_pool", 3, true, tuning.in_textures) }}
 const BUCKET_SIZE = {{ bucket_size }}u;
+
+$$ if tuning.wide_texels
+// A texel holds a whole part of a record, which saves most of the loads and stores.
+@group(0) @binding(3) var replay_pool: texture_storage_2d<rgba32float, read_write>;
+
+fn pool_texel(bucket: u32, place: u32, part: u32) -> vec2u {
+    let at = (bucket * BUCKET_SIZE + place) * {{ parts }}u + part;
+    return vec2u(at % {{ NUMBER_COLUMNS // 4 }}u, at / {{ NUMBER_COLUMNS // 4 }}u);
+}
+
+fn recall(bucket: u32, place: u32) -> Sample {
+    return Sample(
+    $$ call unroll(P=parts)
+        textureLoad(replay_pool, pool_texel(bucket, place, P)),
+    $$ endcall
+    );
+}
+
+fn remember(bucket: u32, place: u32, taken: Sample) {
+$$ for part in range(parts)
+    textureStore(replay_pool, pool_texel(bucket, place, {{ part }}u), taken.part{{ part }});
+$$ endfor
+}
+$$ else
+{{ numbers("replay_pool", 3, true, tuning.in_textures) }}
 
 fn recall(bucket: u32, place: u32) -> Sample {
     let at = (bucket * BUCKET_SIZE + place) * {{ 4 * parts }}u;
@@ -47,6 +72,7 @@ $$ for k in range(record | length)
     store_replay_pool(at + {{ k }}u, taken.part{{ k // 4 }}[{{ k % 4 }}]);
 $$ endfor
 }
+$$ endif
 
 // Remainders of numbers below 2^17. Many processors divide integers slowly, or one lane at a time.
 fn remainder(number: u32, divisor: u32) -> u32 {

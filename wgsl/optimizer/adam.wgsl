@@ -9,6 +9,7 @@ $$ include "optimizer/state.wgsl"
 $$ include "common/finite.wgsl"
 
 $$ set columns = model.network_size // 4
+$$ set exchange_takes_steps = recipe.preconditioned and tuning.in_textures
 @group(0) @binding(0) var<storage, read_write> state: State;
 {{ numbers("optimizer", 1, true, tuning.in_textures) }}
 {{ table("partials", 2, "read", columns + 1, tuning.in_textures) }}
@@ -100,6 +101,7 @@ fn gradient_at(at: u32) -> vec4f {
     return clamp(select(vec4f(), sum, is_finite(sum)) * (2.0 / ERRORS_PER_BATCH), -limit, limit);
 }
 
+$$ if not exchange_takes_steps
 // The step of four parameters, before it is multiplied by the learning rate.
 fn step_of(block: Block, index: u32, at: u32) -> vec4f {
     $$ if recipe.preconditioned
@@ -115,15 +117,18 @@ fn step_of(block: Block, index: u32, at: u32) -> vec4f {
         );
     $$ endif
 }
+$$ endif
 
 // Updates four weights and their moving average. Drawing reads that average, rounded to FP16.
 fn update_and_publish(block: Block, index: u32, count: f32) {
     let at = start_of_vec4(block, index);
     var weights = load_vec4(WEIGHTS + at);
-    if !is_idle {
-        weights -= rate * step_of(block, index, at);
-    }
-    store_vec4(WEIGHTS + at, weights);
+    $$ if not exchange_takes_steps
+        if !is_idle {
+            weights -= rate * step_of(block, index, at);
+        }
+        store_vec4(WEIGHTS + at, weights);
+    $$ endif
     $$ if schedule.averaging
         // The window opens gradually, so that the average does not cling to the first weights.
         let before = load_vec4(AVERAGE + at);

@@ -16,12 +16,10 @@ fn send_vec4(block: Block, index: u32, value: vec4f) {
     store_vec4(EXCHANGE + start_of_vec4(block, index), value);
 }
 
-fn receive_vec4(block: Block, index: u32) -> vec4f {
-    return load_vec4(EXCHANGE + start_of_vec4(block, index));
-}
-
-fn send(block: Block, row: u32, column: u32, value: f32) {
-    store_optimizer(EXCHANGE + place(block, row, column), value);
+// Stores are costly here, so a step goes straight into its weight.
+fn send_step(block: Block, row: u32, column: u32, step: f32) {
+    let at = WEIGHTS + place(block, row, column);
+    store_optimizer(at, load_optimizer(at) - rate * step);
 }
 
 fn receive(block: Block, row: u32, column: u32) -> f32 {
@@ -79,8 +77,8 @@ fn receive_vec4(block: Block, index: u32) -> vec4f {
     return vec4f(exchange[places.x], exchange[places.y], exchange[places.z], exchange[places.w]);
 }
 
-fn send(block: Block, row: u32, column: u32, value: f32) {
-    exchange[row * SIDE + column] = value;
+fn send_step(block: Block, row: u32, column: u32, step: f32) {
+    exchange[row * SIDE + column] = step;
 }
 
 fn receive(block: Block, row: u32, column: u32) -> f32 {

@@ -2,7 +2,7 @@
 // basis instead of along each weight. core/preconditioner.py says why, and has the same in NumPy.
 //
 // A thread owns a row. It holds the row's gradients and moments in registers, and streams the
-// directions past them. It finds the gradients in the exchange, and leaves the steps there.
+// directions past them. It finds the gradients in the exchange, and sends the steps back.
 // No other thread touches its row's moments in `optimizer`.
 //
 // Capital letters are the indices of unrolled loops, as common/unrolled.wgsl explains: C is a
@@ -86,7 +86,7 @@ fn step_row(block: Block, thread: u32, item: u32, will_improve: bool) {
     $$ call unroll(C=used_columns)
         if owned & has_column(block, C) {
             store_optimizer(FIRST_MOMENT + place(block, row, C), gradient_moment_C.y);
-            send(block, row, C, step_C);
+            send_step(block, row, C, step_C);
         }
     $$ endcall
 }
@@ -112,7 +112,7 @@ fn improve_coefficients(block: Block, first: u32, column: u32) {
     $$ endcall
 }
 
-// Turns the gradients in the exchange into steps.
+// Turns the gradients in the exchange into steps, and sends them.
 fn precondition(block: Block, thread: u32, will_improve: bool) {
     fetch_basis(block, thread);
     exchange_barrier();
