@@ -23,7 +23,8 @@ def run(
 ) -> None:
     given = known(options)
     outcome = train(source, output, given, kind)
-    if outcome.signal:
+    stopped_by = None if outcome.report else outcome.signal
+    if stopped_by:
         note(f"Stopped at step {outcome.steps:,} and saved to {output}. To go on:")
         note("  " + _resume_command(command, kind, source, output, given))
     if as_json:
@@ -35,8 +36,8 @@ def run(
             f"after {outcome.steps:,} steps, in {outcome.seconds:.0f} s."
         )
         say(f"Pictures: {output / COMPARISON}, {output / LOSS_PLOT}")
-    if outcome.signal:
-        sys.exit(128 + outcome.signal)
+    if stopped_by:
+        sys.exit(128 + stopped_by)
 
 
 def _resume_command(command: list[str], kind: str, source: str, output: Path, given: Given) -> str:

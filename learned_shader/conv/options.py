@@ -7,6 +7,7 @@ from typing import Any
 
 from ..base import checks
 from ..base.arrays import Floats
+from ..core.checkpoint import RANGE_KEY
 from ..core.kinds import FILTER
 from ..core.options import OPTIONS
 from ..core.recipes import RECIPES, Schedule
@@ -17,7 +18,6 @@ from .model import FilterModel
 PATCH = 16  # the side of the input whose outputs make up one sample
 # A patch says the same wherever it comes from, so there is no need to mix frames in a batch.
 RECIPE = replace(RECIPES["tuned"], replay=False)
-RANGE_KEY = "trainedRange"  # in `weights.json`
 
 _PEAK_RATE = 0.02
 

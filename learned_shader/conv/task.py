@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -25,7 +24,7 @@ from .drawing import FilterDrawer, LearnedFilter
 from .frames import Resampler
 from .linearity import LINEAR, POLISHING_RATE, fit_linear
 from .model import FilterModel
-from .options import RANGE_KEY, FilterOptions
+from .options import FilterOptions
 from .pairs import InputFrame, Pair
 from .trainer import FilterTrainer, check_room, preset_model
 
@@ -78,12 +77,13 @@ class FilterTask(Task):
 
     def __init__(self, request: Request) -> None:
         given, saved, pair = request.given, request.saved, _pair(request)
-        limits = given.get("parameter_range")
-        if limits is None and saved and not saved.is_of_another_source(pair.digest):
-            with suppress(KeyError, ArgumentError):
-                limits = checks.interval(RANGE_KEY, saved.metadata[RANGE_KEY])
-        span = pair.default_range.over(limits, pair.name)
+        trained = None
+        if saved and not (saved.is_of_another_source(pair.digest) or pair.default_range.still):
+            trained = saved.trained_range
+        self._limits = given.get("parameter_range", trained)
+        span = pair.default_range.over(self._limits, pair.name)
         super().__init__(request, pair, pair.default_size, span)
+        self.trained_span = pair.default_range.over(trained, pair.name)
         self._inputs: dict[str, InputFrame] = {}
 
     @property
@@ -97,7 +97,7 @@ class FilterTask(Task):
         options = FilterOptions(
             model=_asked_for(given, None).between(*spaces),
             total_steps=None if open_ended else given.get("steps", _STEPS),
-            parameter_range=given.get("parameter_range"),
+            parameter_range=self._limits,
             **in_groups(given, Group.TRAINING),
         )
         check_room(options.model, pair.input_size)
@@ -111,6 +111,9 @@ class FilterTask(Task):
         rate = options.learning_rate or POLISHING_RATE
         options = replace(options, model=LINEAR.between(*spaces), learning_rate=rate)
         return options, Snapshot.starting_from(fit.parameters)
+
+    def adopt(self, options: FilterOptions) -> FilterOptions:
+        return replace(options, parameter_range=self._limits)
 
     def check_same_model(self) -> None:
         given, saved = self.request.given, self.request.saved

@@ -12,13 +12,14 @@ import numpy as np
 
 from ..base import checks
 from ..base.arrays import Floats
-from ..base.errors import LearnedShaderError
+from ..base.errors import ArgumentError, LearnedShaderError
 from .directory import METADATA, WEIGHTS
 from .kinds import Kind, kind_named
 from .model import Model, Tensor
 from .signature import Signature
 
 UNKNOWN_DIGEST = "0" * 64
+RANGE_KEY = "trainedRange"
 
 AnyModel = TypeVar("AnyModel", bound=Model, covariant=True)
 
@@ -64,6 +65,14 @@ class Checkpoint(Generic[AnyModel]):
                 if all(0 < side <= checks.MAX_PIXELS and side % 1 == 0 for side in (width, height)):
                     return int(width), int(height)
         return None
+
+    @property
+    def trained_range(self) -> tuple[float, float] | None:
+        """Of a model with no parameter: the source's values, if `--range` chose them."""
+        try:
+            return checks.interval(RANGE_KEY, self.metadata.get(RANGE_KEY))
+        except ArgumentError:
+            return None
 
     @property
     def holdout(self) -> bool:

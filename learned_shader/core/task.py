@@ -60,6 +60,7 @@ class Task(ABC):
         """`source` renders what the model should draw, at `size`, for parameters in `span`."""
         self.request, self.device = request, request.device
         self.source, self.size, self.span = source, size, span
+        self.trained_span = span  # over which the request's checkpoint learned this source
 
     @property
     def subject(self) -> str:
@@ -69,6 +70,11 @@ class Task(ABC):
     @abstractmethod
     def plan(self, open_ended: bool = False) -> tuple[RunOptions, Snapshot]:
         """Chooses a new run's model, options and first weights."""
+
+    def adopt(self, options: Any) -> RunOptions:
+        """A checkpoint's options, for going on with this task's frames in place of its own."""
+        adopted: RunOptions = options
+        return adopted
 
     @abstractmethod
     def check_same_model(self) -> None:

@@ -6,7 +6,6 @@ import math
 from dataclasses import dataclass
 
 MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and an axis that repeats has one more
-MAX_DEPTH = 64
 
 # From the finest grid to the coarsest: its sides and depth as shares of the finest's, and channels.
 _MOVING = ((1, 1, 2), (0.5, 1, 2), (0.25, 0.5, 2))

@@ -22,6 +22,8 @@ NO_ADAPTER = (
 DXC_VARIABLE = "LEARNED_SHADER_DXC"
 
 _PREFERENCE = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
+# Once one of a process's OpenGL devices is dropped, the others draw nothing. So these never are.
+_OPENGL_DEVICES: dict[tuple[str, ...], wgpu.GPUDevice] = {}
 
 
 def list_adapters() -> list[wgpu.GPUAdapter]:
@@ -82,6 +84,15 @@ def find_adapter(wanted: str | None = None) -> wgpu.GPUAdapter:
 def open_device(wanted: str | None = None, optional_features: Sequence[str] = ()) -> wgpu.GPUDevice:
     adapter = find_adapter(wanted)
     features = [name for name in optional_features if name in adapter.features]
+    if adapter.info["backend_type"] != "OpenGL":
+        return _request(adapter, features)
+    key = (describe(adapter), *features)
+    if key not in _OPENGL_DEVICES:
+        _OPENGL_DEVICES[key] = _request(adapter, features)
+    return _OPENGL_DEVICES[key]
+
+
+def _request(adapter: wgpu.GPUAdapter, features: list[str]) -> wgpu.GPUDevice:
     try:
         return adapter.request_device_sync(required_features=features + helpful_features(adapter))
     except RuntimeError as error:

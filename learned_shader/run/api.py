@@ -30,8 +30,9 @@ def learn(source: PathLike, directory: PathLike, **options: Any) -> dict[str, An
     """
     output = as_path("directory", directory)
     outcome = train(SourceName().check("source", source), output, known(options))
-    if outcome.signal:
+    if outcome.report is None:
         note(f"Stopped at step {outcome.steps:,} and saved. To go on, add resume={str(output)!r}.")
+    if outcome.signal:
         signal.raise_signal(outcome.signal)
     return outcome.as_json()
 
@@ -78,15 +79,23 @@ class OpenSource:
         return self._source.digest
 
     def render(
-        self, encoder: wgpu.GPUCommandEncoder, output: Texture, parameter: float | None = None
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        output: Texture,
+        parameter: float | None = None,
+        *,
+        format: str | None = None,
     ) -> None:
-        """Records commands that fill `output`, at its own size. The default is mid-range."""
+        """Records commands that fill `output`, at its own size. The default is mid-range.
+
+        `format` is needed only for a view whose format differs from its texture's.
+        """
         check_encoder(self._device, encoder)
         view = host_view(self._device, "output", output, "RENDER_ATTACHMENT")
         value = self._axis.from_t(0) if parameter is None else checks.number("parameter", parameter)
         frame = self._copier.frame_of(checks.size("output", *view.size[:2]))
         self._source.render(encoder, frame, value)
-        self._copier.evaluate(encoder, view, 0.0)
+        self._copier.evaluate(encoder, view, 0.0, format=format)
 
 
 class _Copier(Drawable):

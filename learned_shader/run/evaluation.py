@@ -11,13 +11,19 @@ from ..core.checkpoint import Checkpoint
 from ..core.metrics import Report
 from ..core.scored_values import HeldOutFrames
 from ..core.scoring import NoValidPixelError
+from ..core.signature import Axis
 from ..core.task import Score, Task
 from ..gpu.offscreen import fill
 from ..gpu.textures import create_frame
 
 
-def score_task(task: Task, parameters: Sequence[float], score: Score, holdout: bool) -> Report:
-    """Leaves out values at which the source has no valid pixel, unless that is all of them."""
+def score_task(
+    task: Task, parameters: Sequence[float], score: Score, holdout: bool, span: Axis | None = None
+) -> Report:
+    """Leaves out values at which the source has no valid pixel, unless that is all of them.
+
+    `span` is the range that was trained over, if that is not the task's.
+    """
     frame = create_frame(task.device, task.size)
     rows = []
     for parameter in dict.fromkeys(parameters):
@@ -26,14 +32,15 @@ def score_task(task: Task, parameters: Sequence[float], score: Score, holdout: b
             rows.append(score(frame, parameter))
     if not rows:
         raise NoValidPixelError(task.source.name)
-    held_out = HeldOutFrames(task.source, task.span, holdout)
+    held_out = HeldOutFrames(task.source, span or task.span, holdout)
     return Report.of(rows, held_out.cover([row.parameter for row in rows]))
 
 
 def score_checkpoint(
     task: Task, checkpoint: Checkpoint[Any], parameters: Sequence[float]
 ) -> Report:
-    report = score_task(task, parameters, task.scorer(checkpoint), checkpoint.holdout)
+    score = task.scorer(checkpoint)
+    report = score_task(task, parameters, score, checkpoint.holdout, task.trained_span)
     return replace(report, unseen_frames=None) if is_unseen(task, checkpoint) else report
 
 

@@ -33,7 +33,7 @@ def open_request(
 ) -> Request:
     """`parameters` are the only values that the sources will be drawn at, if those are known."""
     names = [target, given.get("input")]
-    settings = _settings(given, saved, parameters)
+    settings = source_settings(given, saved, parameters)
     taken = {option for name in names if name for option in source_type(name).options}
     refuse_options(
         [each for each in settings.options if each not in taken], target or str(names[1])
@@ -55,11 +55,13 @@ def settings_for(argument: str, settings: Settings) -> Settings:
     return replace(settings, options={k: v for k, v in settings.options.items() if k in own})
 
 
-def _settings(given: Given, saved: Checkpoint[Any] | None, parameters: Sequence[float]) -> Settings:
+def source_settings(
+    given: Given, saved: Checkpoint[Any] | None, parameters: Sequence[float] = ()
+) -> Settings:
+    """What is not given comes from the checkpoint, so that the probe tries what will be drawn."""
     settings = Settings.of(given)
-    trained = [end for axis in saved.signature.parameters for end in axis] if saved else []
-    return Settings(
-        settings.options,
-        settings.size or (saved.size if saved else None),
-        parameters or settings.parameters or trained or None,
-    )
+    size, parameters = settings.size, parameters or settings.parameters or ()
+    if saved:
+        ends = [end for axis in saved.signature.parameters for end in axis]
+        size, parameters = size or saved.size, parameters or saved.trained_range or ends
+    return Settings(settings.options, size, parameters or None)

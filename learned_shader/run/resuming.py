@@ -30,8 +30,10 @@ def resumed(task: Task, files: SavedFiles, saved: Checkpoint[Any]) -> tuple[RunO
         note(f"Warning: {directory} does not say what it was learned from; assuming {source.name}.")
 
     wanted = {**given, "size": task.size}
+    implied = {"size": snapshot.progress.size, "parameter_range": tuple(task.trained_span)}
     for row in rows([Group.FRAMES, Group.TRAINING], saved.model.kind):
-        before = snapshot.progress.size if row.name == "size" else options.value_of(row.name)
+        before = options.value_of(row.name)
+        before = implied.get(row.name) if before is None else before
         if wanted.get(row.name, before) == before:
             continue
         if not row.may_change:

@@ -37,7 +37,7 @@ from .signals import stop_requests
 @dataclass(frozen=True)
 class Outcome:
     report: Report | None  # None if a signal stopped the run
-    signal: int | None
+    signal: int | None  # one that came while the finished run was scored has a report beside it
     steps: int
     bytes: int
     seconds: float
@@ -96,7 +96,7 @@ def _run_to_end(
             return None, stop[0]
         report = headless.score()
         headless.save(output, overwrite=True, report=report)
-    return report, None
+    return report, stop[0] if stop else None
 
 
 def _note_invalid_pixels(metrics: Metrics, source: Source, options: RunOptions) -> None:

@@ -21,7 +21,7 @@ from ..core.reading import read_checkpoint
 from ..core.resume import read_resume
 from ..core.run_options import RunOptions
 from ..core.source import Settings, Source
-from ..run.opening import admitted, open_request, settings_for
+from ..run.opening import admitted, open_request, settings_for, source_settings
 from ..sources import names_checkpoint, refuse_options, source_path
 from .reloading import Reloader
 from .session import CONTINUING_RATE, Session
@@ -54,7 +54,8 @@ class Opening:
         """Make it before the session, so that an edit in between is not missed."""
         if self._target is None:
             return None
-        return Reloader(device, self._target, settings_for(self._target, Settings.of(self._given)))
+        settings = source_settings(self._given, self._saved)
+        return Reloader(device, self._target, settings_for(self._target, settings))
 
     def session(self, device: wgpu.GPUDevice) -> Session:
         kind, given, files, saved = self._kind, self._given, self._files, self._saved
@@ -71,11 +72,14 @@ class Opening:
         task, warning = kind.task(open_request(device, given, self._target, saved)), ""
         if files and saved:
             options, start, warning = _continued(files, saved, task.source)
-            options = replace(options, learning_rate=given.get("learning_rate", CONTINUING_RATE))
+            rate = given.get("learning_rate", CONTINUING_RATE)
+            options = replace(task.adopt(options), learning_rate=rate)
         else:
             options, start = task.plan(open_ended=True)
         trainer, name = restored_trainer(device, options, start), Path(task.source.name).stem
-        return Session(name, trainer, options, task.player(options), task, saved, warning)
+        session = Session(name, trainer, options, task.player(options), task, saved, warning)
+        session.is_gentle = bool(saved) and "learning_rate" not in given
+        return session
 
     def _refuse_changes(self, given: Given, saved: Checkpoint[Any]) -> None:
         groups = Group.MODEL, Group.MODEL_KEY, Group.TRAINING

@@ -60,6 +60,7 @@ class Session:
         self.learning = loaded is None
         # Which pixels are held out depends on the size.
         self.trained_size = loaded.size if loaded else None
+        self.is_gentle = False  # it has CONTINUING_RATE, and the user did not ask for that
         self.fit = 0  # counts restarts
         self._loop: Loop | None = None
         self._source_shown: float | None = None  # the parameter
@@ -117,9 +118,9 @@ class Session:
             self.task = self.task.with_target(source)
             self._player = self.task.player(self.options)
         self.trainer.reset()
-        if self.trainer.learning_rate == CONTINUING_RATE:
+        if self.is_gentle and self.trainer.learning_rate == CONTINUING_RATE:
             self.trainer.learning_rate = self.options.schedule.learning_rate
-        self.warning, self.trained_size, self._loaded = "", None, None
+        self.warning, self.trained_size, self._loaded, self.is_gentle = "", None, None, False
         self.fit += 1
         self._start_loop()
 

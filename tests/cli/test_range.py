@@ -18,7 +18,7 @@ def _a_scene_that_shows_its_parameter(tmp_path, monkeypatch):
         "import numpy as np\nclass Source:\n  size, color_space = (40, 24), 'srgb'\n"
         "  def __init__(self, device): pass\n"
         "  def render(self, frame, parameter):\n"
-        "    print('at', parameter, file=open('seen', 'a'))\n"
+        "    with open('seen', 'a') as seen: print('at', parameter, file=seen)\n"
         "    return np.full((frame.height, frame.width, 3), parameter / 10)"
     )
 
@@ -69,3 +69,19 @@ def test_a_filter_remembers_the_range_that_it_was_trained_over(cli):
 )
 def test_a_range_that_cannot_apply_is_refused(cli, words, message):
     assert message in cli(*words, status=1).stderr
+
+
+def test_a_filters_default_range_may_be_spelt_out_on_resuming(cli):
+    start = ("filter", "train", "a.py", "-o", "run", "--scale", 2)
+    cli(*start, "--steps", 4)
+    cli(*start, "--resume", "run", "--range", -1, 1)
+    assert "(-1.0, 1.0)" in cli(*start, "--resume", "run", "--range", 0, 1, status=1).stderr
+
+
+def test_scoring_a_filter_over_another_range_does_not_make_its_frames_unseen(cli):
+    frames = np.random.default_rng(0).integers(0, 255, (120, 24, 40, 3), np.uint8)
+    imageio.imwrite("a.gif", frames, duration=20)
+    cli("filter", "train", "a.gif", "-o", "run", "--scale", 2, "--steps", 4)
+    for flags, unseen in [((), True), (("--range", 0, 1.2), False)]:
+        report = json.loads(cli("eval", "run", "a.gif", *flags, "--json").stdout)
+        assert report["unseenFrames"] is unseen

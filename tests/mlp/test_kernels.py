@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -97,14 +96,8 @@ def test_workgroups_that_take_several_tiles(device, monkeypatch, tuning):
         check_steps(device, trainer, flawed_image(64, 48), batch_size)
 
 
-@cache
-def commands_device(name):
-    """Kept for good: once one OpenGL device is dropped, any other draws nothing."""
-    return open_device(name)
-
-
 def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device):
-    richer = commands_device(describe(backend_device.adapter))
+    richer = open_device(describe(backend_device.adapter))
     assert tuning_for(richer).wide_texels == tuning_for(backend_device).in_textures
     results = []
     for device in (backend_device, richer):
@@ -124,7 +117,7 @@ def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device)
     ],
 )
 def test_a_network_in_registers_gives_the_tiled_kernels_bytes(device, model, loss, batch_size):
-    richer = commands_device(describe(device.adapter))
+    richer = open_device(describe(device.adapter))
     if not tuning_for(richer).shuffles:
         pytest.skip("this adapter keeps no network in registers")
     results = []

@@ -3,6 +3,8 @@
 import json
 import re
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 from learned_shader import LearnedShaderError, learn, open_source
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.gpu.offscreen import render_pixels, submit
+from learned_shader.run.headless import HeadlessRun
 from learned_shader.sources.media.images import to_bytes
 
 from support import ROOT, contents
@@ -69,6 +72,49 @@ def test_ctrl_c_saves_and_then_interrupts_the_script():
     Path("interrupt").unlink()
     learn("a.py", "parts", resume="parts")
     assert read_checkpoint("parts").data == read_checkpoint("whole").data
+
+
+def test_ctrl_c_during_scoring_is_not_lost(monkeypatch):
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    score = HeadlessRun.score
+    monkeypatch.setattr(
+        HeadlessRun, "score", lambda run: signal.raise_signal(signal.SIGINT) or score(run)
+    )
+    Path("a.py").write_text(INTERRUPTING)
+    with pytest.raises(KeyboardInterrupt):
+        learn("a.py", "run", steps=64)
+    assert read_checkpoint("run").metadata["metrics"]["psnr"] > 0
+
+
+BESIDE_A_HOST = """
+import gc, learned_shader
+from learned_shader.gpu.adapters import find_adapter
+from learned_shader.gpu.offscreen import render_pixels
+
+device = find_adapter("opengl").request_device_sync()
+source = learned_shader.open_source(device, "silk")
+before = render_pixels(device, source.render, (8, 4), 0)
+learned_shader.learn("silk", "run", size=(16, 9), steps=1, recipe="classic", adapter="opengl")
+gc.collect()
+assert before.any() and (render_pixels(device, source.render, (8, 4), 0) == before).all()
+"""
+
+
+def test_learn_leaves_the_hosts_opengl_device_working():
+    subprocess.run([sys.executable, "-c", BESIDE_A_HOST], check=True)
+
+
+def test_a_source_fills_a_view_whose_format_is_stated(device):
+    Path("a.glsl").write_text(TOY)
+    source = open_source(device, "a.glsl", uniforms={"tint": (0.2, 0.6)})
+    texture = device.create_texture(
+        size=(8, 4, 1), format="rgba8unorm", usage="RENDER_ATTACHMENT|COPY_SRC"
+    )
+    submit(device, lambda e: source.render(e, texture.create_view(), 9, format="rgba8unorm"))
+    pixels = device.queue.read_texture({"texture": texture}, {"bytes_per_row": 32}, texture.size)
+    assert list(pixels) == [51, 153, 255, 255] * 32
+    with pytest.raises(ValueError, match="format"):
+        submit(device, lambda e: source.render(e, texture, format="nothing"))
 
 
 def test_a_source_renders_what_the_command_does(cli, device):

@@ -19,7 +19,7 @@ from learned_shader.core.holdout import in_held_out_tile
 from learned_shader.core.options import known
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.gpu.textures import read_texture
-from learned_shader.sources import open_source
+from learned_shader.sources import open_source, probe
 from learned_shader.sources.media.images import to_bytes
 from learned_shader.viewer import readouts
 from learned_shader.viewer.app import App
@@ -269,6 +269,40 @@ def test_a_checkpoint_is_compared_and_then_trained_on(device):
     assert "digests differ" in other.session.warning
     assert (other.session.steps, other.session.size, *other.session.range) == (6, (16, 9), 0, 2)
     assert snapshot(other.session.trainer).replay_pool == ()
+
+
+@pytest.mark.parametrize(
+    ("source", "limits", "recorded"),
+    [("silk", None, (0, 1)), ("silk", (-1, 0), (-1, 0)), ("sunset", None, None)],
+)
+def test_a_continued_filter_records_the_range_that_it_went_on_with(
+    cli, device, source, limits, recorded
+):
+    flags = ("--scale", 2, "--size", "40x24", "--range", 0, 1, "--steps", 4)
+    cli("filter", "train", "silk", "-o", "first", *flags)
+    app = open_app(device, source, "first", None, parameter_range=limits)
+    run(app, 1, [" "])
+    app.session.save(Path("second"))
+    assert read_checkpoint("second").trained_range == recorded
+
+
+def test_a_reset_restores_the_full_rate_unless_a_rate_was_given(device):
+    for rate, after in [(None, 0.01), (0.001, 0.001)]:
+        session = open_app(device, "nebula", NEBULA, learning_rate=rate).session
+        assert session.trainer.learning_rate == 0.001
+        session.restart()
+        assert session.trainer.learning_rate == pytest.approx(after)
+
+
+def test_an_edit_is_tried_at_the_checkpoints_size_and_range(device, monkeypatch):
+    trials = []
+    monkeypatch.setattr(probe, "_in_child", lambda trial, _: trials.append(trial))
+    Path("a.wgsl").write_text(f"{HEAD} return vec4f(1); }}")
+    app = open_app(device, "a.wgsl", SCHEMA_1, None)
+    Path("a.wgsl").write_text(f"{HEAD} return vec4f(0.5); }}")
+    while app.reloader.poll() is None:
+        time.sleep(0.01)
+    assert [(each.size, max(each.parameters)) for each in trials] == [((16, 9), 2)] * 2
 
 
 def test_nothing_piles_up_from_frame_to_frame(device, monkeypatch):
