@@ -1,13 +1,17 @@
-"""Time to 40 dB on `stripe`, against PyTorch and JAX with plain Adam at its best rate and schedule.
+"""Time to 40 dB on `stripe`, against PyTorch and JAX with plain Adam.
 
-All learn from the same frames, rendered beforehand, in batches of the same size. Only training is
-timed, not compiling or scoring. The peers' schedule is the best of a search, so they know where the
-finish is. Ours is open-ended, with its default rate.
+All learn from the same frames, rendered beforehand, in batches of the same size. There are two
+races. In the open-ended one, nobody knows when the run will end. In the planned one, everyone's
+rate falls over the best length of a search. The peers also get the best of several rates, and
+ours keeps its default.
+
+A time is the steps needed, multiplied by a step's time with the rivals taking turns. It leaves out
+compiling and scoring.
 """
 
 import itertools
 import math
-import statistics
+import sys
 from functools import partial
 
 import numpy as np
@@ -25,11 +29,11 @@ from harness import FULL_HD, T, finishing, ratio, report, stripe_frame, take_tur
 
 GOAL_DB = 40
 BATCH_SIZES = (256, 1024)  # the defaults of Trainer and of `train`
-RATES = (0.008, 0.016, 0.032, 0.004, 0.002)
+RATES = (0.008, 0.016, 0.032, 0.064, 0.004, 0.002, 0.001, 0.0005)
 LAP, MOST_STEPS = 256, 100_000  # a score is taken after each lap
-# Of a falling rate, each a quarter more than the last. An endless fall is a constant rate.
-LENGTHS = (*(LAP * round(8 * 1.25**n) for n in range(17)), math.inf)
-ROUNDS = 5
+# The lengths of the rate's fall. Each planned one is a quarter more than the last.
+RACES = {"Open-ended": [math.inf], "Planned": [LAP * round(4 * 1.25**n) for n in range(17)]}
+ROUNDS, TIMED_LAPS = 11, 2
 
 
 class Judge:
@@ -55,24 +59,26 @@ class Judge:
 
 class Ours:
     def __init__(self, device, frames, batch_size):
-        self._trainer = trainer = Trainer(device, batch_size=batch_size)
-
-        def record(encoder, steps):
-            for _ in range(steps // 8):
-                texture, frame = frames[trainer.steps // 8 % len(frames)]
-                trainer.train(encoder, texture, frame.t, jitter=frame.jitter)
-
-        self.train = lambda steps: finishing(device, partial(record, steps=steps))()
+        self._device, self._frames, self._batch_size = device, frames, batch_size
 
     def restart(self, schedule):
-        """The recipe has a schedule of its own."""
-        self._trainer.reset()
+        """Only its length counts. The recipe has its own rate."""
+        total_steps = None if schedule.length == math.inf else schedule.length
+        self._trainer = Trainer(self._device, batch_size=self._batch_size, total_steps=total_steps)
+
+    def train(self, steps):
+        def record(encoder):
+            for _ in range(steps // 8):
+                texture, frame = self._frames[self._trainer.steps // 8 % len(self._frames)]
+                self._trainer.train(encoder, texture, frame.t, jitter=frame.jitter)
+
+        finishing(self._device, record)()
 
     def weights(self):
         return self._trainer._kernels.state.published_weights()
 
 
-def steps_needed(runner, schedule, judge, most_steps=MOST_STEPS):
+def steps_needed(runner, schedule, judge, most_steps):
     """None if the goal is not reached in that many, or by the schedule's end."""
     runner.restart(schedule)
     for steps in range(LAP, min(most_steps, schedule.length) + 1, LAP):
@@ -82,33 +88,39 @@ def steps_needed(runner, schedule, judge, most_steps=MOST_STEPS):
     return None
 
 
-def best_schedule(runner, judge):
+def fewest_steps(runner, judge, lengths, rates):
+    """Of all those schedules, and the one that needs them."""
     best, fewest = None, MOST_STEPS
-    for length, rate in itertools.product(LENGTHS, RATES):
+    for length, rate in itertools.product(lengths, rates):
+        # So long a fall is all but a constant rate, which the other race tries.
+        if 2 * fewest < length < math.inf:
+            break
         schedule = peers.Schedule(rate, length)
         if steps := steps_needed(runner, schedule, judge, fewest - 1):
             best, fewest = schedule, steps
-    return best
+    if best is None:
+        sys.exit(f"No schedule reaches {GOAL_DB} dB in {MOST_STEPS:,} steps.")
+    return fewest, best
 
 
-def run_again(runner, schedule, steps):
-    runner.restart(schedule)
-    for _ in range(steps // LAP):
+def train_laps(runner):
+    for _ in range(TIMED_LAPS):
         runner.train(LAP)
 
 
-def race(runners, judge):
-    # Found with JAX, whose Adam is the same as PyTorch's and far quicker.
-    schedule = best_schedule(runners["JAX"], judge)
+def race(runners, judge, lengths):
+    # The search uses JAX, whose Adam is the same as PyTorch's and far quicker.
+    theirs, schedule = fewest_steps(runners["JAX"], judge, lengths, RATES)
+    ours, own_schedule = fewest_steps(runners["ours"], judge, lengths, RATES[:1])
     report("  The peers' best schedule", str(schedule))
-    needed = {"JAX": steps_needed(runners["JAX"], schedule, judge)}
-    # PyTorch draws other samples, which the search did not favour, so it is given JAX's count.
-    needed["PyTorch"] = needed["JAX"]
-    needed["ours"] = steps_needed(runners["ours"], peers.Schedule(), judge)
-    rivals = {name: partial(run_again, runners[name], schedule, needed[name]) for name in runners}
-    seconds = take_turns(rivals, ROUNDS)
+    needed = {"PyTorch": theirs, "JAX": theirs, "ours": ours}
+    for name, runner in runners.items():
+        # PyTorch and JAX are timed for longer than a short fall lasts.
+        runner.restart(own_schedule if name == "ours" else peers.Schedule())
+    turns = take_turns({name: partial(train_laps, each) for name, each in runners.items()}, ROUNDS)
+    seconds = {name: np.array(turns[name]) * needed[name] / (TIMED_LAPS * LAP) for name in turns}
     for name, times in seconds.items():
-        report(f"  {name}", f"{needed[name]:,} steps, {statistics.median(times):.1f} s")
+        report(f"  {name}", f"{needed[name]:,} steps, {np.median(times):.1f} s")
     for peer in ("PyTorch", "JAX"):
         sooner, words = ratio(seconds[peer], seconds["ours"])
         report(f"  sooner than {peer} by", words, "5x", sooner >= 5)
@@ -127,10 +139,11 @@ def run(device, adapter):
     )
     judge = Judge(device)
     for batch_size in BATCH_SIZES:
-        print(f"To {GOAL_DB} dB, at batch {batch_size:,}")
         runners = {
             "PyTorch": peers.Torch(theirs, batch_size),
             "JAX": peers.Jax(theirs, batch_size),
             "ours": Ours(device, ours, batch_size),
         }
-        race(runners, judge)
+        for name, lengths in RACES.items():
+            print(f"{name}, to {GOAL_DB} dB, at batch {batch_size:,}")
+            race(runners, judge, lengths)
