@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -39,11 +38,10 @@ def train(shader, *flags):
             "--json",
             *flags,
         ]
-        began = time.perf_counter()
         done = subprocess.run([sys.executable, "-m", "learned_shader", *words], capture_output=True)
     if done.returncode:
         sys.exit(done.stderr.decode())
-    return json.loads(done.stdout) | {"seconds": time.perf_counter() - began}
+    return json.loads(done.stdout)
 
 
 def filtering(places, texels):
@@ -97,7 +95,6 @@ def main():
         # The texture has seen every pixel, and the grid only seven in eight.
         row["grid, all pixels"] = runs["grid"]["all"]["psnr"]
         row["grid - texture"] = row["grid, all pixels"] - row["texture"]
-        row |= {f"{model} seconds": run["seconds"] for model, run in runs.items()}
         rows.append(row)
         print(shader.stem, *(f"{name} {value:.1f};" for name, value in row.items()), flush=True)
     for name in rows[0]:

@@ -29,7 +29,7 @@ from harness import FULL_HD, T, finishing, ratio, report, stripe_frame, take_tur
 
 GOAL_DB = 40
 BATCH_SIZES = (256, 1024)  # the defaults of Trainer and of `train`
-RATES = (0.008, 0.016, 0.032, 0.064, 0.004, 0.002, 0.001, 0.0005)
+RATES = (0.008, 0.016, 0.032, 0.064, 0.128, 0.256, 0.004, 0.002, 0.001, 0.0005)
 LAP, MOST_STEPS = 256, 100_000  # a score is taken after each lap
 # The lengths of the rate's fall. Each planned one is a quarter more than the last.
 RACES = {"Open-ended": [math.inf], "Planned": [LAP * round(4 * 1.25**n) for n in range(17)]}

@@ -29,9 +29,12 @@ fn glsl_refract{{ n }}(ray: {{ floats }}, normal: {{ floats }}, eta: f32) -> {{ 
     return select(eta * ray - (eta * along + sqrt(k)) * normal, {{ floats }}(), k < 0.0);
 }
 
-// With the edges in either order.
+// With the edges in either order. Equal edges make a step, as dividing by zero does on a GPU. That
+// division is avoided, because Mesa folds it to garbage when the edges are constants.
 fn glsl_smoothstep{{ n }}(low: {{ floats }}, high: {{ floats }}, x: {{ floats }}) -> {{ floats }} {
-    let t = saturate((x - low) / (high - low));
+    let is_step = high == low;
+    let ramp = saturate((x - low) / select(high - low, {{ floats }}(1), is_step));
+    let t = select(ramp, {{ floats }}(x > low), is_step);
     return t * (t * (3.0 - 2.0 * t));
 }
 

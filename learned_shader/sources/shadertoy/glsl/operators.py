@@ -123,6 +123,9 @@ def _applied(body: Body, symbol: str, type: Type, left: Value, right: Value) -> 
     may_be_zero = right.known is None or not right.known.all()
     if left.literal or (symbol in ("/", "%") and may_be_zero):
         right = body.at_run_time(right)
+    if symbol == "/" and type.kind == "float" and may_be_zero and left.known is None:
+        # If Mesa finds that the divisor is always zero, it makes garbage that no clamp removes.
+        right = Value(right.type, f"({right.code} + glsl_zero)")
     code = f"({left.code} {symbol} {right.code})"
     return body.computed(type, f"all{code}" if symbol == "==" and left.type.is_vector else code)
 

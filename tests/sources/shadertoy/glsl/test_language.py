@@ -195,6 +195,21 @@ def test_every_overload_of_the_built_in_functions(as_in_mesa, names):
     assert 0 < picture.min() < picture.max() < 1
 
 
+def test_smoothstep_with_equal_edges_is_a_step(ours):
+    picture = ours("""void mainImage(out vec4 O, vec2 F) {
+        O = vec4(smoothstep(4., 4., F.x), smoothstep(vec2(2, 0), vec2(2, 9), F.xx), 1); }""")
+    x = np.arange(9) + 0.5
+    expected = [x > 4, x > 2, (x / 9) ** 2 * (3 - 2 * x / 9)]
+    np.testing.assert_allclose(picture[0].T, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("quotient", ["x / 0.", "x / z", "over(x, 0.)", "(x / vec2(1, z)).y"])
+def test_dividing_by_a_constant_zero_gives_infinity(ours, quotient):
+    picture = ours(f"""float over(float a, float b) {{ return a / b; }}
+        void mainImage(out vec4 O, vec2 F) {{ float z = 0., x = F.x - 4.; O.x = {quotient}; }}""")
+    assert picture[0, :, 0].tolist() == [0] * 4 + [1] * 5
+
+
 def test_what_is_left_unset_is_zero(ours):
     top = "void f(out float x) { x += .25; } float g(float x) { if (x > 9.) return 1.; }"
     body = """float x; f(x); O.x += x; O.y += g(p.x) + .5;
