@@ -83,7 +83,8 @@ target.use()
 program = gl.program(vertex_shader=vertex, fragment_shader=fragment)
 for unit, (sides, format, data) in enumerate(grids):
     make, sides = (gl.texture3d, sides) if sides[2] > 1 else (gl.texture, sides[:2])
-    texture = make(sides, format.index("16"), data, dtype="f2")
+    channels, dtype = (format.index("8"), "f1") if "8" in format else (format.index("16"), "f2")
+    texture = make(sides, channels, data, dtype=dtype)
     texture.repeat_x = texture.repeat_y = texture.repeat_z = False
     texture.use(unit)
     program[f"f_grid{unit}"] = unit

@@ -160,12 +160,35 @@ def contents(directory):
     }
 
 
-def random_checkpoint(description, parameter_range=(-1, 1), learns_alpha=False, **options):
-    """Its grids and biases are large enough to show in every output."""
-    signature = Signature(checked_ranges(parameter_range), alpha=learns_alpha)
-    model = build_model(description, signature, **options)
+MOTION = {
+    "hidden": [16],
+    "bands": 0,
+    "keyframes": [
+        {"size": [19, 13, 3], "channels": 2},
+        {"size": [5, 4, 3], "channels": 1, "bits": 8},
+    ],
+    "velocity": [{"size": [12, 12, 4]}, {"size": [2, 3, 2]}],
+    "density": [[1, 3, 2], [2, 2, 1]],
+}
+
+
+def moving_weights(model):
+    """Its velocities carry a point across a texel or more."""
     weights = model.initial_parameters(1)
     weights[model.network_size :] *= 50
+    for name, values, *_ in model.tensors(weights):
+        if name.startswith("velocity"):
+            values[:] = np.random.default_rng(3).uniform(-2, 2, values.shape).astype(np.float16)
+    return weights
+
+
+def random_checkpoint(
+    description, parameter_range=(-1, 1), learns_alpha=False, repeats=False, **options
+):
+    """Its grids and biases are large enough to show in every output."""
+    signature = Signature(checked_ranges(parameter_range), alpha=learns_alpha)
+    model = build_model(description, signature.repeating(repeats, repeats), **options)
+    weights = model.rounded(moving_weights(model))
     for layer in model.layers:
         layer.bias(weights)[:] = np.random.default_rng(2).uniform(0.1, 0.5, layer.outputs)
     return Checkpoint(model, weights.astype(np.float16))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..core.scored_values import unseen_parameters
 from ..core.source import Settings
 from ..gpu.adapters import open_device
 from ..run.evaluation import is_unseen, score_checkpoint
+from ..run.frames import KeptFrames
 from ..run.opening import admitted, open_request
 from ..run.verdict.judging import Candidate, Verdict
 from ..run.verdict.measuring import measure
@@ -40,18 +42,19 @@ def run(
     if checkpoint.is_of_another_source(task.source.digest) and not kind.takes_input:
         note(f"Warning: {directory} was learned from another source, or {name} has changed.")
     values = parameters or unseen_parameters(task.span.part(given.get("parameter_range"), name))
-    report = score_checkpoint(task, checkpoint, values)
     no_verdict |= kind.takes_input
+    frames = KeptFrames(task)
+    report = score_checkpoint(task, checkpoint, values, None if no_verdict else frames)
 
     def verdict() -> Verdict:
-        return measure(task, checkpoint, source_bytes(source, Settings.of(given)), report)
+        return measure(task, checkpoint, source_bytes(source, Settings.of(given)), report, frames)
 
     if as_json:
         say_json(report.as_json() | ({} if no_verdict else {"verdict": verdict().as_json()}))
         return
     _say_scores(report, None if is_unseen(task, checkpoint) else checkpoint)
     if not no_verdict:
-        _say_verdict(verdict(), task.size)
+        _say_verdict(verdict(), task.size, checkpoint)
 
 
 def _say_scores(report: Report, checkpoint: Checkpoint[Any] | None) -> None:
@@ -72,7 +75,7 @@ def _say_scores(report: Report, checkpoint: Checkpoint[Any] | None) -> None:
     say(report.describe())
 
 
-def _say_verdict(verdict: Verdict, size: Size) -> None:
+def _say_verdict(verdict: Verdict, size: Size, checkpoint: Checkpoint[Any]) -> None:
     def row(name: str, candidate: Candidate) -> list[str]:
         time = (
             "-" if candidate.ms is None else f"{candidate.ms:.{0 if candidate.ms >= 100 else 2}f}"
@@ -80,6 +83,7 @@ def _say_verdict(verdict: Verdict, size: Size) -> None:
         psnr = "exact" if candidate is verdict.source else f"{candidate.psnr:.2f}"
         return [name, time, psnr, f"{candidate.bytes:,}"]
 
+    _say_playback(verdict, checkpoint)
     say(f"\nDrawing {size[0]}x{size[1]} on {verdict.adapter}, and scoring all pixels:\n")
     rows = [
         ["", "time (ms)", "PSNR (dB)", "bytes"],
@@ -89,6 +93,28 @@ def _say_verdict(verdict: Verdict, size: Size) -> None:
     ]
     say_table(rows, "<>>>")
     say(f"\nReplace it? {verdict.sentence}")
+    if verdict.advice:
+        say(verdict.advice)
+
+
+def _say_playback(verdict: Verdict, checkpoint: Checkpoint[Any]) -> None:
+    textures = checkpoint.gpu_bytes
+    grids = f", and {textures:,} bytes of textures" * bool(textures)
+    rivals = [
+        ("learned", verdict.learned, f"{checkpoint.model.cost:,} multiply-adds a pixel{grids}"),
+        ("texture", verdict.texture, "one texture read a pixel"),
+        ("H.264", verdict.video, "a decoder, an upload for each frame, and playing in order"),
+    ]
+    rows = [
+        [name, *(f"{db:.2f}" for db in astuple(each.playback)), f"{each.bytes:,}", needs]
+        for name, each, needs in rivals
+        if each and each.playback
+    ]
+    if rows:
+        say(f"\nPlaying {verdict.frames} frames. Each score is in dB, so higher is better:\n")
+        say_table(
+            [["", "mean", "worst frame", "flicker", "bytes", "the host needs"], *rows], "<>>>><"
+        )
 
 
 def _rows(label: str, metrics: Metrics, is_split: bool) -> list[list[str]]:

@@ -51,17 +51,20 @@ def _show_machine(as_json: bool, wanted: str | None) -> None:
 def _show_checkpoint(directory: Path, as_json: bool) -> None:
     checkpoint = read_checkpoint(directory)
     metadata = checkpoint.as_json()
-    resumable = holds_file(directory, RESUME)
+    resumable, textures = holds_file(directory, RESUME), checkpoint.gpu_bytes
+    is_packed = any(each.bits < 16 for each in checkpoint.model.tensors(checkpoint.weights))
     if as_json:
         metrics = metadata.get("metrics")
         psnr = metrics.get("psnr") if isinstance(metrics, dict) else None
-        say_json({**metadata, "psnr": psnr, "bytes": len(checkpoint.data), "resumable": resumable})
+        sizes = {"bytes": len(checkpoint.data), "gpuBytes": textures}
+        say_json({**metadata, "psnr": psnr, **sizes, "resumable": resumable})
         return
     facts = {
         "schema": metadata["schema"],
         "network": checkpoint.model.describe(" -> "),
         **checkpoint.kind.summary(checkpoint.model),
-        "weights": f"{len(checkpoint.data):,} bytes of FP16",
+        "weights": f"{len(checkpoint.data):,} bytes" + " of FP16" * (not is_packed),
+        "on the GPU": f"{textures:,} bytes of textures" if textures else None,
         "sha256": checkpoint.sha256,
         "colour space": checkpoint.signature.color_space,
         "trained at": "{}x{}".format(*checkpoint.size) if checkpoint.size else None,

@@ -83,7 +83,7 @@ def render(**arguments: Any) -> None:
     metavar="P",
     help="Score at this value; repeatable. Default: five values that `train` does not use.",
 )
-@click.option("--no-verdict", is_flag=True, help="Only score; skip the timing and the baking.")
+@click.option("--no-verdict", is_flag=True, help="Only score; skip the timing and the rivals.")
 @flags.options([*_DRAWING, Group.INPUT])
 @flags.as_json
 def evaluate(**arguments: Any) -> None:
@@ -111,7 +111,7 @@ def evaluate(**arguments: Any) -> None:
 @click.option(
     "--out-of-range",
     metavar="MODE",
-    help="clamp, wrap or mirror. Default: clamp; mirror for shadertoy and html.",
+    help="clamp, wrap or mirror. Default: clamp; mirror for shadertoy and html; wrap for a loop.",
 )
 def export(**arguments: Any) -> None:
     """Write a checkpoint as code that runs without this package."""

@@ -13,6 +13,7 @@ from ..base.console import note
 from ..base.errors import ArgumentError
 from ..base.files import check_not_read
 from ..core.kinds import NETWORK
+from ..core.looping import as_asked
 from ..core.options import checked
 from ..core.reading import read_checkpoint
 from ..core.source import Settings
@@ -61,13 +62,15 @@ def run(
         values = [] if parameter is None else [parameter]
         source = open_request(device, given, subject, parameters=values).target
         assert source
-        draw, color_space = source.render, source.color_space
         size = settings.size or source.default_size
-        parameter_range = source.default_range.over(settings.parameters, source.name)
+        source, parameter_range = as_asked(device, source, size, given)
+        draw, color_space = source.render, source.color_space
 
     if animated:
         count = frames or _DEFAULT_FRAMES
-        values = [parameter_range.from_t(t) for t in np.linspace(-1, 1, count)]
+        # A loop's end is its start, which must not show twice.
+        ts = np.linspace(-1, 1, count, endpoint=not parameter_range.repeats)
+        values = list(map(parameter_range.from_t, ts))
         with tqdm(values, unit="frame", leave=False, disable=None) as bar:
             pictures = (render_pixels(device, draw, size, value) for value in bar)
             write_animation(output, pictures, size, color_space)

@@ -1,18 +1,20 @@
-"""A program's float16 textures, which are read through a linear sampler that clamps."""
+"""A program's textures, which are read through a linear sampler that clamps."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import wgpu
+from numpy.typing import NDArray
 
-from ..base.arrays import Floats
 from ..gpu.limits import require
+from .expressions import literal, vector
 
 
 @dataclass(frozen=True)
 class Texture:
-    texels: Floats  # depth x height x width x channels
+    texels: NDArray[Any]  # depth x height x width x channels, of float16 or of unorm bytes
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -27,17 +29,26 @@ class Texture:
         return 3 if self.size[2] > 1 else 2
 
     @property
+    def is_bytes(self) -> bool:
+        return self.texels.itemsize == 1
+
+    @property
     def format(self) -> str:
-        return "rgba"[: self.channels] + "16float"
+        return "rgba"[: self.channels] + ("8unorm" if self.is_bytes else "16float")
 
     @property
     def data(self) -> bytes:
-        return self.texels.astype("<f2").tobytes()
+        return self.texels.tobytes()
 
     @property
     def scales(self) -> list[float]:
         """Times a coordinate from -1 to 1, plus 0.5, these reach the outermost texels' centres."""
         return [(side - 1) / (2 * side) for side in self.size[: self.dimensions]]
+
+    def coordinates(self, place: str) -> str:
+        """Of the vec3 that `place` names, which goes from -1 to 1."""
+        scales = vector(list(map(literal, self.scales)))
+        return f"{place}.{'xyz'[: self.dimensions]} * {scales} + 0.5"
 
     def uploaded(self, device: wgpu.GPUDevice, data: bytes) -> wgpu.GPUTextureView:
         require(device, f"max-texture-dimension-{self.dimensions}d", max(self.size), "a grid")

@@ -16,7 +16,7 @@ from .trainer import FilterTrainer
 
 def _tensors(saved: Checkpoint[FilterModel]) -> tuple[dict[str, Floats], Json]:
     document = saved.as_json()
-    tensors = {name: values for name, values, _ in saved.model.tensors(saved.weights)}
+    tensors = {name: values for name, values, *_ in saved.model.tensors(saved.weights)}
     return tensors, {key: document[key] for key in ("model", "colorSpace", "inputColorSpace")}
 
 

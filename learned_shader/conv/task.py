@@ -19,7 +19,7 @@ from ..core.options import Given, Group, in_groups
 from ..core.run_options import RunOptions
 from ..core.signature import Axis
 from ..core.source import Source
-from ..core.task import Player, Request, Score, Task
+from ..core.task import Player, Request, Score, Studio, Task
 from .drawing import FilterDrawer, LearnedFilter
 from .frames import Resampler
 from .linearity import LINEAR, POLISHING_RATE, fit_linear
@@ -91,7 +91,7 @@ class FilterTask(Task):
         pair = self.source
         return f"{pair.name} from {pair.input.name if pair.input else 'its half'}"
 
-    def plan(self, open_ended: bool = False) -> tuple[FilterOptions, Snapshot]:
+    def plan(self, studio: Studio, open_ended: bool = False) -> tuple[FilterOptions, Snapshot]:
         given, pair = self.request.given, self.source
         spaces = pair.input_color_space, pair.color_space
         options = FilterOptions(

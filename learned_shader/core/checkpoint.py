@@ -16,10 +16,12 @@ from ..base.errors import ArgumentError, LearnedShaderError
 from .directory import METADATA, WEIGHTS
 from .kinds import Kind, kind_named
 from .model import Model, Tensor
+from .packing import pack
 from .signature import Signature
 
 UNKNOWN_DIGEST = "0" * 64
 RANGE_KEY = "trainedRange"
+_DTYPES = {4: "uint4", 8: "uint8", 16: "float16"}
 
 AnyModel = TypeVar("AnyModel", bound=Model, covariant=True)
 
@@ -49,9 +51,15 @@ class Checkpoint(Generic[AnyModel]):
     @property
     def data(self) -> bytes:
         data = bytearray(self.model.file_size)
-        for _, values, offset in self.model.tensors(self.weights.astype("<f2")):
-            data[offset : offset + values.nbytes] = values.tobytes()
+        for _, values, offset, bits in self.model.tensors(self.weights):
+            packed = pack(values, bits)
+            data[offset : offset + len(packed)] = packed
         return bytes(data)
+
+    @property
+    def gpu_bytes(self) -> int:
+        """Of the textures that drawing reads. The other weights are part of the shader."""
+        return sum(each.texels.nbytes for each in self.kind.program(self, "f", "clamp").textures)
 
     @property
     def sha256(self) -> str:
@@ -102,8 +110,8 @@ class Checkpoint(Generic[AnyModel]):
 
 def tensor_table(tensors: Sequence[Tensor]) -> list[dict[str, Any]]:
     return [
-        {"name": name, "shape": list(values.shape), "dtype": "float16", "offset": offset}
-        for name, values, offset in tensors
+        {"name": name, "shape": list(values.shape), "dtype": _DTYPES[bits], "offset": offset}
+        for name, values, offset, bits in tensors
     ]
 
 

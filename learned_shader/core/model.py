@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
 from typing import ClassVar, NamedTuple, Protocol
 
 from ..base.arrays import Floats, rounded_up
+from .packing import ALIGNMENT, stored_size
 from .signature import Signature
-
-# Every tensor starts on a 64-byte boundary of the FP16 file.
-_ALIGNMENT = 32
 
 
 class Tensor(NamedTuple):
     name: str
     values: Floats  # a view of the flat vector
-    offset: int  # in bytes, in the FP16 file, where tensors are not padded
+    offset: int  # in bytes, in the weights file, where matrices are not padded
+    bits: int  # of each value there
 
     @classmethod
-    def laid_out(cls, named: Mapping[str, Floats]) -> list[Tensor]:
-        offsets = accumulate((2 * aligned(view.size) for view in named.values()), initial=0)
-        return [cls(*entry, offset) for entry, offset in zip(named.items(), offsets, strict=False)]
+    def laid_out(cls, named: Mapping[str, Floats], packed: Mapping[str, int] = {}) -> list[Tensor]:
+        """`packed` gives the bits of any that are not FP16."""
+        tensors, offset = [], 0
+        for name, values in named.items():
+            tensors.append(cls(name, values, offset, packed.get(name, 16)))
+            offset += stored_size(values.size, tensors[-1].bits)
+        return tensors
 
 
 class Matrix(Protocol):
@@ -64,4 +66,5 @@ class Model(Layout, Protocol):
 
 
 def aligned(count: int) -> int:
-    return rounded_up(count, _ALIGNMENT)
+    """A count of FP16 values, with their padding."""
+    return rounded_up(count, ALIGNMENT // 2)

@@ -98,6 +98,16 @@ class LearningRate(Value):
         return checks.learning_rate(value)
 
 
+class Share(Value):
+    words = (float,)
+
+    def check(self, name: str, value: Any) -> float:
+        share = checks.number(name, value)
+        if not 0 < share <= 1:
+            raise ArgumentError(f"{name} must be above 0 and at most 1, not {value!r}.")
+        return share
+
+
 class Interval(Value):
     words = (float, float)
 

@@ -16,6 +16,7 @@ from .checkpoint import Checkpoint
 from .directory import METADATA, WEIGHTS, SavedFiles
 from .kinds import KINDS, NETWORK, Kind, kind_named
 from .model import Model
+from .packing import unpack
 
 NEWEST_SCHEMA = 2
 
@@ -120,6 +121,6 @@ def _read_weights(files: SavedFiles, metadata: Mapping[str, Any], model: Model) 
             f"{WEIGHTS} does not match the sha256 in {METADATA}: one of them was edited or damaged."
         )
     weights = np.zeros(model.size, np.float16)
-    for _, values, offset in model.tensors(weights):
-        values[:] = np.frombuffer(data, "<f2", values.size, offset).reshape(values.shape)
+    for _, values, offset, bits in model.tensors(weights):
+        values[:] = unpack(data, offset, values.size, bits).reshape(values.shape)
     return weights

@@ -12,6 +12,7 @@ from ..base.arrays import Floats
 from .model import Model
 from .options import OPTIONS, Group, rows
 from .recipes import Recipe, Schedule
+from .sweep import Frame, nth_frame, nth_of_cycle
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,7 @@ class RunOptions(ABC):
     total_steps: int | None = None
     holdout: bool = OPTIONS["holdout"].default
     alpha: str = OPTIONS["alpha"].default
+    cycle: int | None = None  # intervals between the frames, if a run goes round the same ones
 
     def __post_init__(self) -> None:
         for row in rows([Group.TRAINING], self.model.kind):
@@ -36,6 +38,8 @@ class RunOptions(ABC):
         if self.total_steps is not None:
             steps = OPTIONS["steps"].type.check("total_steps", self.total_steps)
             object.__setattr__(self, "total_steps", steps)
+        if self.cycle is not None:
+            checks.integer("cycle", self.cycle, 1, checks.MAX_FRAMES)
 
     @classmethod
     def from_saved(cls, model: Model, saved: Mapping[str, Any]) -> Self:
@@ -46,6 +50,8 @@ class RunOptions(ABC):
     def saved(self) -> dict[str, Any]:
         """For `resume.npz`. The model is in `weights.json`."""
         own = {key: value for key, value in vars(self).items() if key != "model"}
+        if self.cycle is None:
+            del own["cycle"]
         return own | {"color_space": self.model.signature.color_space}
 
     def metadata(self) -> dict[str, Any]:
@@ -70,6 +76,9 @@ class RunOptions(ABC):
     def sweep(self) -> str:
         """The recipe whose order of frames a run follows."""
         return "tuned"
+
+    def frame(self, index: int) -> Frame:
+        return nth_of_cycle(self.cycle, index) if self.cycle else nth_frame(self.sweep, index)
 
     @property
     def bucket_shape(self) -> tuple[int, int]:

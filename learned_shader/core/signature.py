@@ -69,13 +69,18 @@ class Axis:
                 share = 1 - abs(share % 2 - 1)
         return min(max(share, 0.0), 1.0) * 2 - 1
 
+    @property
+    def seconds(self) -> float:
+        """To play it. A range that could be in seconds takes that, and any other takes four."""
+        return self.high - self.low if 1 <= self.high - self.low <= 30 else 4.0
+
     def from_t(self, t: float) -> float:
         half = (self.high - self.low) / 2
         return 0.0 if self.still else min(max(self.low + half + t * half, self.low), self.high)
 
     def over(self, limits: Sequence[float] | None, owner: str) -> Axis:
         """The axis with the limits of `--range`, if that was given."""
-        if limits is None:
+        if limits is None or (self.repeats and tuple(limits) == tuple(self)):
             return self
         if self.still:
             raise ArgumentError(f"{owner} is a still, so it has no parameter. Leave out --range.")
@@ -144,6 +149,22 @@ class Signature:
     def picture(self) -> Signature:
         """Of a picture that holds this function's outputs."""
         return Signature(outputs=self.outputs, alpha=self.alpha, color_space=self.color_space)
+
+    def repeating(self, loop: bool, tile: bool) -> Signature:
+        """With `loop` the first parameter repeats, and with `tile` the place does."""
+        if loop and self.still:
+            raise ArgumentError("A still has no parameter to loop over. Leave out --loop.")
+        first = tuple(replace(axis, repeats=loop or axis.repeats) for axis in self.parameters[:1])
+        place = tuple(replace(axis, repeats=tile or axis.repeats) for axis in self.place)
+        return replace(self, parameters=first + self.parameters[1:], place=place)
+
+    @property
+    def loops(self) -> bool:
+        return any(axis.repeats for axis in self.parameters[:1])
+
+    @property
+    def tiles(self) -> bool:
+        return all(axis.repeats for axis in self.place)
 
     def to_ts(self, parameter: Any, out_of_range: str | None = None) -> tuple[float, ...]:
         """Always four, as the kernels take them."""

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 from .recipes import BUCKETS
 
+# At which a source is looked at before a model is chosen for it.
+PREVIEW_TS = tuple((2 * at + 1) / 32 - 1 for at in range(32))
+
 _CLASSIC_FRAMES = 13
 # A long run renders one more frame for each this many samples.
 SAMPLES_PER_FRAME = 2**19
@@ -29,6 +32,19 @@ def nth_frame(recipe: str, index: int) -> Frame:
     position = _bit_reversed(place) * BUCKETS + 0.99 * _centred(_bit_reversed(sweep))
     t = min(max(position / (BUCKETS - 1) * 2 - 1, -1.0), 1.0)
     return Frame(t, (_centred(index * _R2[0]), _centred(index * _R2[1])))
+
+
+def nth_of_cycle(intervals: int, index: int) -> Frame:
+    """For a run that goes round `intervals` + 1 evenly spaced frames, and renders each once.
+
+    `intervals` is a power of two. A longer cycle has all the frames of a shorter one, and both have
+    those of a preview.
+    """
+    place = index % (intervals + 1)
+    t = 1.0 if place == intervals else 2 * _bit_reversed(place) - 1
+    if t in PREVIEW_TS or place == intervals:
+        return Frame(t)
+    return Frame(t, (_centred(place * _R2[0]), _centred(place * _R2[1])))
 
 
 def frames_to_keep(recipe: str) -> int:

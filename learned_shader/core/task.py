@@ -5,10 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import wgpu
 
+from ..base.arrays import Floats
 from ..base.checks import Size
 from .checkpoint import Checkpoint
 from .metrics import Metrics, Report
@@ -31,6 +32,22 @@ class Request:
     target: Source | None  # what is to be imitated
     input: Source | None = None
     saved: Checkpoint[Any] | None = None
+
+
+class Studio(Protocol):
+    """What a task may use to choose a model."""
+
+    def pixels(self, parameter: float) -> Floats:
+        """The source's frame. It is kept, so training need not render it again."""
+
+    def announce(self, like: RunOptions, samples: int, runs: int) -> None:
+        """Says how long some runs like this one will take, with that many samples in all."""
+
+    def error(self, options: RunOptions, blocks: int, is_short: bool) -> float:
+        """Trains a model, and gives its squared error on pixels and frames that it has not seen.
+
+        It is scored on one in `blocks` parts of the picture. A short trial trains on only those.
+        """
 
 
 class Player:
@@ -61,6 +78,7 @@ class Task(ABC):
         self.request, self.device = request, request.device
         self.source, self.size, self.span = source, size, span
         self.trained_span = span  # over which the request's checkpoint learned this source
+        self.original = source  # as the user has it, before any change that makes it loop
 
     @property
     def subject(self) -> str:
@@ -68,7 +86,7 @@ class Task(ABC):
         return self.source.name
 
     @abstractmethod
-    def plan(self, open_ended: bool = False) -> tuple[RunOptions, Snapshot]:
+    def plan(self, studio: Studio, open_ended: bool = False) -> tuple[RunOptions, Snapshot]:
         """Chooses a new run's model, options and first weights."""
 
     def adopt(self, options: Any) -> RunOptions:
@@ -101,6 +119,10 @@ class Task(ABC):
     @abstractmethod
     def advice(self, report: Report, options: Any) -> str | None:
         """What to try after a poor fit."""
+
+    def cures(self, model: Any) -> str | None:
+        """The flags that would make a model of this source better."""
+        return None
 
     @abstractmethod
     def with_target(self, target: Source) -> Task:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from ..base.arrays import Floats
 from ..base.checks import Size
-from ..codegen.program import Named, Notes, Statement, components
+from ..codegen.expressions import nearest_zero
+from ..codegen.program import Let, Named, Notes, Statement, components
 from ..core.signature import Signature
 
 
@@ -59,13 +60,16 @@ class Domain:
 
     def unpacked(self) -> tuple[Sequence[Statement], list[str]]:
         """Any statements that get from those arguments to their axes, and then the axes."""
+        if self.signature.tiles:
+            return [Let(2, "in_tile", nearest_zero("xy", 2))], components([(2, "in_tile")])
         return (), components(self.arguments)
 
     def argument_notes(self) -> Notes:
         if self.signature.inputs:
             return [("inputs", "as in the textures that it was trained on, channel for channel.")]
+        beyond = "it repeats beyond" if self.signature.tiles else "nothing beyond"
         return [
-            ("xy", "(-1, -1) at the top left to (1, 1) at the bottom right; nothing beyond."),
+            ("xy", f"(-1, -1) at the top left to (1, 1) at the bottom right; {beyond}."),
             ("", "From UVs with y up: vec2(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y)"),
         ]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, ClassVar, NamedTuple, Self
@@ -15,6 +15,7 @@ from ..base.arrays import Floats
 from ..base.checks import Size
 from ..codegen.program import Let, Statement
 from ..codegen.textures import Texture
+from ..core.sweep import PREVIEW_TS
 from .domain import Domain
 
 Keys = Mapping[str, Any]  # of a model file, or of "model" in `weights.json`
@@ -41,6 +42,10 @@ class Preview:
     # For a t, what would be learned: height x width x channels, with no held-out pixel in it.
     frame: Callable[[float], Floats]
 
+    def frames(self) -> Iterator[Floats]:
+        """At even steps across the range."""
+        return map(self.frame, PREVIEW_TS)
+
 
 class Encoding(ABC):
     """A subclass is a frozen dataclass. The defaults here suit one with nothing to train."""
@@ -57,7 +62,7 @@ class Encoding(ABC):
     def for_budget(
         cls, keys: Keys, domain: Domain, values: int, preview: Preview | None
     ) -> Callable[[int], Self] | None:
-        """If it is to fill a budget of about `values`: gives the largest that holds a count."""
+        """If it is to fill the room of about `values` FP16 numbers: the largest for any room."""
         return None
 
     @classmethod
@@ -116,6 +121,11 @@ class Encoding(ABC):
         return {}
 
     @property
+    def packed(self) -> Mapping[str, int]:
+        """The bits of those that are not FP16."""
+        return {}
+
+    @property
     def size(self) -> int:
         return sum(map(math.prod, self.shapes.values()))
 
@@ -131,6 +141,11 @@ class TrainableEncoding(Encoding):
     """It has tensors, and `wgsl/encodings/NAME.wgsl` has the macros that `table.wgsl` lists."""
 
     name: ClassVar[str]  # also starts the name of everything that its WGSL defines
+
+    @property
+    def notes_per_sample(self) -> int:
+        """Integers that its scatter leaves for its update, after the gradients. Only one may."""
+        return 0
 
     @abstractmethod
     def initialize(self, tensors: Sequence[Floats], random: np.random.Generator) -> None: ...
@@ -152,6 +167,11 @@ class TrainableEncoding(Encoding):
         """Expressions in terms of what its `code`, and its macro `live_features`, define."""
 
     @property
+    def depth(self) -> int:
+        """How many slices of time it stores."""
+        return 1
+
+    @property
     @abstractmethod
     def parts(self) -> int:
         """How many threads may share one sample's lookups."""
@@ -166,6 +186,10 @@ class TrainableEncoding(Encoding):
     @abstractmethod
     def describe(self) -> str:
         """To follow "a network with"."""
+
+    def as_keys(self) -> dict[str, Any]:
+        """If a budget may choose its shape: the keys with which a model file gives exactly this."""
+        return {}
 
     @abstractmethod
     def summary(self) -> dict[str, str]:

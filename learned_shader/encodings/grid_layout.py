@@ -1,32 +1,18 @@
-"""The shapes of feature grids, and how a budget is divided among them."""
+"""Divides a budget among feature grids."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 
-MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and an axis that repeats has one more
+from .grid import MAX_SIDE, Grid
 
-# From the finest grid to the coarsest: its sides and depth as shares of the finest's, and channels.
+# A grid's sides and depth as shares of the finest's, and its channels.
+Proportions = tuple[tuple[float, float, int], ...]
+
 _MOVING = ((1, 1, 2), (0.5, 1, 2), (0.25, 0.5, 2))
 # With no time axis a sample has half the corners, so twice the channels train as fast.
 _STILL = ((1, 1, 2), (0.7, 1, 2), (0.35, 1, 4), (0.15, 1, 4))
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Trainable features over x, y and t. The outermost texels lie on the domain's edges."""
-
-    size: tuple[int, int, int]
-    channels: int
-
-    @property
-    def texels(self) -> int:
-        return math.prod(self.size)
-
-    @property
-    def values(self) -> int:
-        return self.texels * self.channels
 
 
 @dataclass(frozen=True)
@@ -37,31 +23,34 @@ class Layout:
     aspect: float = 1.0  # its width over its height
     still_share: float = 0.0  # of the budget, for a finer grid that has no time axis
     largest: tuple[int, int] = (MAX_SIDE, MAX_SIDE)  # more texels than pixels would be wasted
+    bits: int = 16
 
     def grids(self, values: int) -> tuple[Grid, ...]:
-        """The finest that hold no more than `values` numbers, or else the very smallest."""
+        """The finest that fit in the room of `values` FP16 numbers, or else the very smallest."""
         levels = _MOVING if self.depth > 1 else _STILL
-        moving = self._finest(levels, self.depth, values * (1 - self.still_share))
+        moving = self.finest(levels, self.depth, values * (1 - self.still_share))
         if not self.still_share:
             return moving
-        spare = values - sum(grid.values for grid in moving)
-        return (*self._finest(((1, 1, 2),), 1, spare), *moving)
+        spare = values - sum(grid.room for grid in moving)
+        return (*self.finest(((1, 1, 2),), 1, spare), *moving)
 
-    def _finest(
-        self, levels: tuple[tuple[float, float, int], ...], depth: int, values: float
-    ) -> tuple[Grid, ...]:
+    def finest(self, levels: Proportions, depth: int, values: float) -> tuple[Grid, ...]:
         def at(scale: float) -> tuple[Grid, ...]:
             sides = (scale * math.sqrt(self.aspect), scale / math.sqrt(self.aspect))
             width, height = map(min, sides, self.largest, (MAX_SIDE, MAX_SIDE))
             return tuple(
-                Grid((_part(width, side), _part(height, side), _part(depth, time)), channels)
+                Grid(
+                    (_part(width, side), _part(height, side), _part(depth, time)),
+                    channels,
+                    self.bits,
+                )
                 for side, time, channels in levels
             )
 
         low, high = 0.0, float(MAX_SIDE) ** 1.5
         for _ in range(32):
             middle = (low + high) / 2
-            fits = sum(grid.values for grid in at(middle)) <= values
+            fits = sum(grid.room for grid in at(middle)) <= values
             low, high = (middle, high) if fits else (low, middle)
         return at(low)
 

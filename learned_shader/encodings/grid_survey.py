@@ -11,29 +11,27 @@ from ..base.arrays import Floats
 from .encoding import Preview
 from .grid_layout import Layout
 
-_FRAMES = 32
 _MOST_PIXELS = 512 * 288  # of a frame, after thinning
 _DEPTHS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 _STILL_SHARES = (0.0, 0.25, 0.5)
 
 
-def survey(preview: Preview | None, still: bool, values: int) -> Layout:
-    """The layout whose grids, with that many values, span most of the source's spectrum."""
+def survey(preview: Preview | None, still: bool, values: int, bits: int = 16) -> Layout:
+    """The layout whose grids, with that much room, span most of the source's spectrum."""
     if preview is None:
-        return Layout(depth=1 if still else 8)
+        return Layout(depth=1 if still else 8, bits=bits)
     size = preview.size
     aspect = size[0] / size[1]
     if still:
-        return Layout(1, aspect, largest=size)
+        return Layout(1, aspect, largest=size, bits=bits)
 
     stride = math.ceil(math.sqrt(size[0] * size[1] / _MOST_PIXELS))
-    ts = (np.arange(_FRAMES) + 0.5) / _FRAMES * 2 - 1
-    volume = np.stack([preview.frame(t)[::stride, ::stride].copy() for t in ts])
+    volume = np.stack([frame[::stride, ::stride].copy() for frame in preview.frames()])
     if not np.ptp(volume, axis=0).any():
-        return Layout(1, aspect, largest=size)
+        return Layout(1, aspect, largest=size, bits=bits)
 
     power = np.sum([_cosine_spectrum(channel) ** 2 for channel in np.moveaxis(volume, -1, 0)], 0)
-    layouts = [Layout(d, aspect, share, size) for d, share in product(_DEPTHS, _STILL_SHARES)]
+    layouts = [Layout(d, aspect, share, size, bits) for d, share in product(_DEPTHS, _STILL_SHARES)]
 
     def missed(layout: Layout) -> float:
         # Linear interpolation's response falls off gradually towards a grid's own frequency.

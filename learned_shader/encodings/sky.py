@@ -31,6 +31,8 @@ class Sky(Encoding):
             raise ArgumentError(
                 "A model with inputs has no domain: they take the place of x and y."
             )
+        if name == "direction" and domain.signature.tiles:
+            raise ArgumentError("A sky goes all the way round already. Leave out --tile.")
         return cls() if name == "direction" else None
 
     @classmethod

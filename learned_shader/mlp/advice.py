@@ -1,4 +1,4 @@
-"""How long `train` runs unless told, and what it suggests after a poor fit."""
+"""What the commands suggest after a poor fit."""
 
 from __future__ import annotations
 
@@ -13,16 +13,7 @@ _BRIGHT_PEAK = 8.0
 _OVERFIT_DB = 4.0
 
 
-def default_length(recipe: str, model: Network) -> tuple[int, int]:
-    """Steps and batch size."""
-    if recipe == "classic":
-        return 4001, 256
-    if model.trainable:
-        return 6000, 4096
-    return 20_000 if model.is_large else 12_000, 1024
-
-
-def advice(report: Report, options: Options) -> str | None:
+def advice(report: Report, options: Options, cure: str) -> str | None:
     total, model = report.total, options.model
     if total.peak > _BRIGHT_PEAK and model.transform == "linear" and options.loss == "l2":
         return (
@@ -31,19 +22,26 @@ def advice(report: Report, options: Options) -> str | None:
         )
     if total.psnr >= POOR_PSNR:
         return None
-    is_fine = any(encoding.resolves(total.size) for encoding in model.trainable.values())
-    if not model.trainable:
-        pasteable = ", or --model wide for one that Shadertoy can run" * model.is_tiny
-        cure = f"Try --model grid{pasteable}."
-    elif total.trained and total.trained.psnr > total.psnr + _OVERFIT_DB:
+    is_overfit = total.trained and total.trained.psnr > total.psnr + _OVERFIT_DB
+    if model.trainable and total.trained and is_overfit:
         cure = (
             f"The pixels trained on reach {total.trained.psnr:.1f} dB, so the rest is detail that "
             "neighbours do not predict. To keep all of it, try --no-holdout."
         )
-    elif is_fine or model.file_size > 1024 * checks.MAX_KIB // 2:
-        cure = "The grids cannot be much finer, so try more --steps."
-    else:
-        larger = min(max(4 * model.file_size // 1024, DEFAULT_KIB), checks.MAX_KIB)
-        shorter = "" if model.signature.still else ", or a shorter --range"
-        cure = f"Try finer grids, with --model grid --max-kib {larger}{shorter}."
     return f"This is a poor fit, at {total.psnr:.1f} dB: detail will be blurred. {cure}"
+
+
+def cures(model: Network, size: checks.Size) -> str:
+    if not model.trainable:
+        pasteable = ", or --model wide for one that Shadertoy can run" * model.is_tiny
+        return f"Try --model auto{pasteable}."
+    is_still, (low, high) = model.signature.still, model.signature.parameters[0]
+    is_fine = any(encoding.resolves(size) for encoding in model.trainable.values())
+    if is_fine and is_still:
+        return "The grids cannot be much finer, so try more --steps."
+    larger = min(max(4 * -(-model.file_size // 1024), DEFAULT_KIB), checks.MAX_KIB)
+    smaller = "{}x{}".format(*(max(2 * side // 3, 1) for side in size))
+    ways = [f"more bytes (--max-kib {larger})"] * (1024 * larger >= 2 * model.file_size)
+    ways += [f"a shorter range (--range {low:g} {(low + high) / 2:g})"] * (not is_still)
+    ways += [f"a smaller picture (--size {smaller})"]
+    return f"Try --model auto with {', or '.join(ways)}."

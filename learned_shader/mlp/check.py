@@ -112,7 +112,7 @@ def _exported(device: wgpu.GPUDevice, shader: LearnedShader) -> Floats:
         path = Path(folder, "check.wgsl")
         shader.export(path)
         code = render("mlp/check.wgsl", export=path.read_text("utf-8"), size=_SIZE, t=_T, depth=0.0)
-        files = sorted(path.parent.glob("*.f16"))
+        files = sorted(path.parent.glob("*.grid*"))
         textures = program(shader._checkpoint, DEFAULT_NAME, "clamp").textures
         for grid, file in zip(textures, files, strict=True):
             resources.append(grid.uploaded(device, file.read_bytes()))

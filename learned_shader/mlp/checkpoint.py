@@ -28,7 +28,7 @@ from .program import arguments
 
 CAPABILITIES = (
     "sine",
-    *(name for encoding in ENCODINGS for name in encoding.capabilities),
+    *dict.fromkeys(name for encoding in ENCODINGS for name in encoding.capabilities),
     "inputs",
     "parameters",
     "log",
@@ -115,6 +115,8 @@ def summary(model: Network) -> dict[str, Any]:
     spans = ", ".join(f"{low:g} to {high:g}" for low, high in signature.parameters)
     return {
         **{key: text for each in model.trainable.values() for key, text in each.summary().items()},
+        "cost": f"{model.cost:,} multiply-adds a pixel",
+        "repeats": ", ".join(axis.name for axis in signature.axes if axis.repeats) or None,
         "takes": ", ".join(name for _, name in arguments(model)),
         "transform": None if model.transform == "linear" else model.transform,
         "parameter range": "none: a still" if signature.still else spans,

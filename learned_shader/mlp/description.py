@@ -11,6 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..base import checks
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.text import read_text
@@ -25,13 +27,15 @@ PRESETS: dict[str, dict[str, Any]] = {
     "tiny": {"hidden": [32, 32]},
     "wide": {"hidden": [64, 48, 32], "bands": [6, 4]},
     "grid": {"hidden": [32, 16], "bands": 0, "grids": "auto"},
+    "motion": {"hidden": [32, 16], "bands": 0, "keyframes": 9},
 }
+AUTO = "auto"  # not a preset: `search.py` chooses among them
 DEFAULT_KIB = 256
 _KEYS = (
     "preset",
     "hidden",
     "activation",
-    *(key for encoding in ENCODINGS for key in encoding.keys),
+    *dict.fromkeys(key for encoding in ENCODINGS for key in encoding.keys),
     "inputs",
     "outputs",
     "transform",
@@ -40,15 +44,15 @@ _KEYS = (
 
 def read_description(model: object) -> dict[str, Any]:
     """`model` is a preset's name, a mapping, or the path of a JSON or TOML file."""
-    if isinstance(model, str) and model in PRESETS:
+    if isinstance(model, str) and model in (AUTO, *PRESETS):
         return {"preset": model}
     if isinstance(model, Mapping):
         return dict(model)
     path = Path(model) if isinstance(model, str | os.PathLike) else None
     if path is None or path.suffix.lower() not in (".json", ".toml"):
         raise ArgumentError(
-            f"model must be one of {', '.join(PRESETS)}, a .json or .toml file, or in Python a "
-            f"dict; not {model!r}."
+            f"model must be one of {', '.join(PRESETS)}, {AUTO}, a .json or .toml file, or in "
+            f"Python a dict; not {model!r}."
         )
     try:
         parse = json.loads if path.suffix.lower() == ".json" else tomllib.loads
@@ -92,6 +96,33 @@ def build_model(
     return within_limits(model)
 
 
+def within_cost(model: Network, max_cost: int | None) -> Network:
+    if max_cost is not None and model.cost > OPTIONS["max_cost"].check(max_cost):
+        raise ArgumentError(
+            f"This model needs at least {model.cost:,} multiply-adds a pixel, and the limit is "
+            f"{max_cost:,}. Raise --max-cost (max_cost in Python), or make the layers narrower."
+        )
+    return model
+
+
+def as_model_file(description: Mapping[str, Any], model: Network) -> str:
+    """TOML that gives exactly this model, with the shapes that its budget chose."""
+    keys = {
+        key: value for key, value in expanded(description).items() if key not in ("preset", "bits")
+    }
+    for encoding in model.trainable.values():
+        keys |= encoding.as_keys()
+
+    def spelt(value: Any) -> str:
+        if isinstance(value, Mapping):
+            return "{ " + ", ".join(f"{key} = {spelt(each)}" for key, each in value.items()) + " }"
+        if isinstance(value, list | tuple) and any(np.iterable(each) for each in value):
+            return "[\n" + "".join(f"  {spelt(each)},\n" for each in value) + "]"
+        return json.dumps(value)
+
+    return "".join(f"{key} = {spelt(value)}\n" for key, value in keys.items())
+
+
 def expanded(description: Mapping[str, Any]) -> dict[str, Any]:
     """With its preset's keys."""
     checks.keys("A model", description, _KEYS)
@@ -127,6 +158,8 @@ def within_limits(model: Network) -> Network:
             f"The encoding has {model.shape[0]} features; the most is {checks.MAX_FEATURES}. "
             "Use fewer bands or grids."
         )
+    if (grids := sum(len(encoding.shapes) for encoding in model.encodings)) > checks.MAX_GRIDS:
+        raise ArgumentError(f"The model has {grids} grids; the most is {checks.MAX_GRIDS}.")
     for encoding in model.encodings:
         encoding.check(model.domain)
     if model.file_size > 1024 * checks.MAX_KIB:
@@ -151,6 +184,8 @@ def _checked_signature(signature: Signature) -> Signature:
             Input(name, checks.integer(f"Input {name}", n, 1, 4)) for name, n, _ in signature.inputs
         ),
     )
+    if signature.inputs and signature.tiles:
+        raise ArgumentError("A model with inputs has no x and y to tile.")
     count = len(signature.fields) - signature.still
     if count > checks.MAX_INPUTS:
         raise ArgumentError(

@@ -25,7 +25,7 @@ def _tensors(saved: Checkpoint[Network]) -> tuple[dict[str, Floats], Json]:
         for number in range(len(model.layers))
         for part in ("weight", "bias")
     }
-    tensors = {renamed.get(name, name): values for name, values, _ in model.tensors(saved.weights)}
+    tensors = {renamed.get(t.name, t.name): t.values for t in model.tensors(saved.weights)}
     keys = ("parameterRange", "colorSpace") + ("inputs", "outputs", "model") * (not model.is_tiny)
     features = checkpoint.model_entry(model)["features"]
     return tensors, {"features": features} | {key: document[key] for key in keys}

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..base.arrays import Floats, rounded_up
 from ..core.kinds import NETWORK
 from ..core.model import Tensor, aligned
+from ..core.packing import rounded, stored_size
 from ..core.signature import PICTURE, Axis, Signature
 from ..encodings.domain import Domain
 from ..encodings.encoding import Encoding, Slot, TrainableEncoding
@@ -155,14 +156,35 @@ class Network:
             named[f"layer{number}.bias"] = layer.bias(parameters)
         for slot in self.slots:
             named.update(zip(slot.encoding.shapes, self.tensors_of(slot, parameters), strict=True))
-        return Tensor.laid_out(named)
+        return Tensor.laid_out(named, self.packed)
 
     @property
     def file_size(self) -> int:
         """In bytes."""
         counts = [n for layer in self.layers for n in (layer.inputs * layer.outputs, layer.outputs)]
-        counts += [math.prod(shape) for each in self.encodings for shape in each.shapes.values()]
-        return 2 * sum(map(aligned, counts))
+        shapes = [item for each in self.encodings for item in each.shapes.items()]
+        return sum(stored_size(count, 16) for count in counts) + sum(
+            stored_size(math.prod(shape), self.packed.get(name, 16)) for name, shape in shapes
+        )
+
+    @cached_property
+    def packed(self) -> dict[str, int]:
+        """The bits of those tensors that are not FP16, by name."""
+        return {name: bits for each in self.encodings for name, bits in each.packed.items()}
+
+    def rounded(self, parameters: Floats) -> Floats:
+        """With the values of packed tensors as they would be stored."""
+        if not self.packed:
+            return parameters
+        result = parameters.copy()
+        for tensor in self.tensors(result):
+            tensor.values[:] = rounded(tensor.values, tensor.bits)
+        return result
+
+    @property
+    def cost(self) -> int:
+        """The layers' multiply-adds for one pixel."""
+        return sum(layer.inputs * layer.outputs for layer in self.layers)
 
     @cached_property
     def padding(self) -> NDArray[np.bool_]:

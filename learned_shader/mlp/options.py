@@ -24,9 +24,18 @@ class Options(RunOptions):
     model: Network = TINY
     recipe: str = OPTIONS["recipe"].default
     loss: str = OPTIONS["loss"].default
+    fade: float | None = None  # that a command was given, to close the source's loop
 
     def saved(self) -> dict[str, Any]:
-        return super().saved() | {"parameter_range": listed_ranges(self.model.signature.parameters)}
+        saved = super().saved() | {
+            "parameter_range": listed_ranges(self.model.signature.parameters)
+        }
+        if self.fade is None:
+            del saved["fade"]
+        return saved
+
+    def metadata(self) -> dict[str, Any]:
+        return super().metadata() | ({"fade": self.fade} if self.fade else {})
 
     @property
     def sweep(self) -> str:

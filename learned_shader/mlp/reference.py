@@ -35,6 +35,7 @@ def pixel_inputs(width: int, height: int, t: float) -> Floats:
 
 def encode(model: Network, parameters: Floats, inputs: Floats) -> Floats:
     """The first layer's inputs."""
+    parameters = model.rounded(parameters)
     return np.hstack(
         [
             slot.encoding.forward(model.domain, model.tensors_of(slot, parameters), inputs)
@@ -100,7 +101,9 @@ def backward(
         elif lower:
             delta *= below > 0
     delta = delta.clip(-SLOPE_LIMIT, SLOPE_LIMIT)
+    # The gradient passes straight through the rounding.
+    stored = model.rounded(parameters)
     for slot, encoding in model.trainable.items():
-        tensors, gradients = (model.tensors_of(slot, each) for each in (parameters, gradient))
+        tensors, gradients = (model.tensors_of(slot, each) for each in (stored, gradient))
         encoding.backward(model.domain, tensors, inputs, delta[:, slot.columns], gradients)
     return float(losses[valid].mean()), gradient / error.size

@@ -23,7 +23,7 @@ class EncodingState(NamedTuple):
     """As `wgsl/encodings/table.wgsl` binds them."""
 
     table: StorageArray  # the values as in the flat vector, and then their two moments
-    sums: wgpu.GPUBuffer
+    sums: wgpu.GPUBuffer  # of the values' gradients, and then the encodings' notes
 
 
 def _bucket_numbers(model: Network) -> int:
@@ -56,7 +56,9 @@ class DeviceState(Optimizer):
         super().__init__(device, model, start, in_textures, bool(options.schedule.averaging))
         self.encodings: EncodingState | None = None
         if model.trainable:
-            sums = device.create_buffer(size=4 * model.encoding_size, usage=USAGE)
+            noted = sum(each.notes_per_sample for each in model.trainable.values())
+            count = model.encoding_size + noted * options.batch_size
+            sums = device.create_buffer(size=4 * count, usage=USAGE)
             self.encodings = EncodingState(
                 self._table_of(start.tensors[:3, model.network_size :]), sums
             )
@@ -79,7 +81,7 @@ class DeviceState(Optimizer):
 
     def published_weights(self) -> Floats:
         layers, encodings = self._read(self.published.resource)
-        return np.concatenate([layers, encodings[0]])
+        return self._model.rounded(np.concatenate([layers, encodings[0]]))
 
     def snapshot(self) -> Snapshot:
         pools = [self.replay_pool.resource] if self.replay_pool else []
@@ -89,6 +91,7 @@ class DeviceState(Optimizer):
         layers = self._layers(counters, numbers)
         # Encodings are never averaged: each step reaches only some of their values.
         weights, first, second, average = np.hstack([layers.tensors, encodings[[0, 1, 2, 0]]])
+        average = self._model.rounded(average)
         buckets = self._buckets(counters, *pool) if pool else ()
         return Snapshot(layers.progress, weights, first, second, average, buckets, layers.bases)
 

@@ -15,28 +15,32 @@ from ..base.errors import ArgumentError
 from ..core.checkpoint import Checkpoint
 from ..core.drawing import frame_scorer
 from ..core.holdout import held_out
+from ..core.looping import as_asked
 from ..core.metrics import Metrics, Report
 from ..core.optimizer import Snapshot
-from ..core.options import Given, Group, in_groups, rows
+from ..core.options import OPTIONS, Given, Group, flags_of, in_groups, rows
 from ..core.scored_values import HeldOutFrames
+from ..core.signature import PICTURE
 from ..core.source import Source
-from ..core.task import Player, Request, Score, Task
+from ..core.task import Player, Request, Score, Studio, Task
 from ..encodings.encoding import Preview
 from ..encodings.registry import ENCODINGS
-from ..gpu.offscreen import render_pixels
-from .advice import advice, default_length
+from .advice import advice, cures
 from .checkpoint import model_entry
-from .description import build_model, expanded, read_description
+from .description import as_model_file, build_model, expanded, read_description, within_cost
+from .lengths import cycle_for, default_length
 from .model import Network
 from .options import Options
 from .reference import to_log
+from .search import Budget, Search, is_auto, unsearched
 from .shader import LearnedShader
 from .trainer import Trainer
 
 
 def check_request(given: Given, saved: Checkpoint[Network] | None) -> None:
     """A command has one texture of four channels, and one parameter."""
-    for model in (build_model(_description(given)), *([saved.model] if saved else [])):
+    description = unsearched(_description(given), PICTURE, None, None)
+    for model in (build_model(description), *([saved.model] if saved else [])):
         signature = model.signature
         names = ", ".join(each.name for each in signature.inputs)
         needs = {
@@ -54,6 +58,11 @@ def check_request(given: Given, saved: Checkpoint[Network] | None) -> None:
 def player(request: Request) -> Player:
     given, saved = request.given, request.saved
     assert saved
+    has = {"loop": saved.signature.loops, "fade": False, "tile": saved.signature.tiles}
+    if lacking := [name for name in has if given.get(name) and not has[name]]:
+        raise ArgumentError(
+            f"A checkpoint repeats only as it was trained to. Give {flags_of(lacking)} to `train`."
+        )
     span = saved.signature.parameters[0].part(given.get("parameter_range"), "The checkpoint")
     return Player(given.get("size") or saved.size or Source.default_size, span)
 
@@ -64,23 +73,46 @@ class NetworkTask(Task):
         assert source
         size = given.get("size") or (saved and saved.size) or source.default_size
         span = source.default_range.over(given.get("parameter_range"), source.name)
-        super().__init__(request, source, size, saved.signature.parameters[0] if saved else span)
+        if saved:
+            span, asked = saved.signature.parameters[0], _asked_again(given, saved)
+            target = as_asked(request.device, source, size, asked)[0] if asked else source
+        else:
+            target, span = as_asked(request.device, source, size, given)
+        super().__init__(request, target, size, span)
+        self.original = source
 
-    def plan(self, open_ended: bool = False) -> tuple[Options, Snapshot]:
+    def plan(self, studio: Studio, open_ended: bool = False) -> tuple[Options, Snapshot]:
         given = self.request.given
-        training, description = in_groups(given, Group.TRAINING), _description(given)
-        options = Options(**training)
+        training = in_groups(given, Group.TRAINING)
+        description: Mapping[str, Any] = _description(given)
+        options = Options(**training, fade=given.get("fade"))
         signature = replace(self.source.signature, alpha=options.alpha == "learn")
         signature = replace(signature, parameters=(self.span, *self.source.other_axes))
-        preview = self._preview(options, description.get("transform", "linear"))
-        model = build_model(description, signature, given.get("max_kib"), preview)
-        if "max_kib" in given and not model.trainable:
-            note("This model has no grids to fill --max-kib with. For those, add --model grid.")
-        options = replace(options, model=model)
-        if not open_ended:
-            steps, batch_size = default_length(options.recipe, model)
+        signature = signature.repeating(False, given.get("tile", False))
+        preview = self._preview(studio, options, description.get("transform", "linear"))
+        max_kib, max_cost, chooses = (
+            given.get("max_kib"),
+            given.get("max_cost"),
+            is_auto(description),
+        )
+
+        def whole_run(model: Network) -> Options:
+            steps, batch_size = default_length(options.recipe, model, chooses)
             length = {"total_steps": given.get("steps", steps), "batch_size": batch_size}
-            options = replace(options, **length | training)
+            goes_round = (chooses or model.trainable) and options.recipe == "tuned"
+            cycle = cycle_for(model, self.size) if goes_round and not self.source.stored else None
+            return replace(options, model=model, cycle=cycle, **length | training)
+
+        if chooses:
+            budget = Budget.of(description, signature, max_kib, max_cost)
+            description, max_kib = Search(budget, studio, preview, whole_run).best(), budget.max_kib
+        model = within_cost(build_model(description, signature, max_kib, preview), max_cost)
+        if chooses:
+            text = as_model_file(description, model)
+            note(f"Chose this model. As a .toml file for --model, it skips the search:\n{text}")
+        elif "max_kib" in given and not model.trainable:
+            note("This model has no grids to fill --max-kib with. For those, add --model auto.")
+        options = replace(options, model=model) if open_ended else whole_run(model)
         return options, Snapshot.starting_from(options.initial_parameters())
 
     def check_same_model(self) -> None:
@@ -90,7 +122,8 @@ class NetworkTask(Task):
         entry = model_entry(model)
         own = {row.name: entry[row.name] for row in rows([Group.MODEL_KEY])}
         same = all(description.get(key, value) == value for key, value in own.items())
-        if "model" in given:
+        same &= model.cost <= given.get("max_cost", model.cost)
+        if "model" in given and not is_auto(description):
             wanted = build_model(own | description, model.signature, max_kib)
             same &= _unsized(wanted, description) == _unsized(model, description)
         kib = f"{model.file_size / 1024:.0f} KiB"
@@ -120,21 +153,32 @@ class NetworkTask(Task):
         return frame_scorer(LearnedShader(self.device, checkpoint), checkpoint)
 
     def advice(self, report: Report, options: Options) -> str | None:
-        return advice(report, options)
+        return advice(report, options, self.cures(options.model))
+
+    def cures(self, model: Network) -> str:
+        return cures(model, self.size)
 
     def with_target(self, target: Source) -> NetworkTask:
         given = {**self.request.given, "size": self.size}
         return NetworkTask(replace(self.request, target=target, given=given))
 
-    def _preview(self, options: Options, transform: str) -> Preview:
+    def _preview(self, studio: Studio, options: Options, transform: str) -> Preview:
         frames = HeldOutFrames(self.source, self.span, options.holdout)
 
         def frame(t: float) -> Floats:
-            parameter = frames.avoid(self.span.from_t(t))
-            pixels = render_pixels(self.device, self.source.render, self.size, parameter)
+            pixels = studio.pixels(frames.avoid(self.span.from_t(t)))
             return _trained_part(pixels, options.holdout, options.alpha, transform)
 
         return Preview(self.size, frame)
+
+
+def _asked_again(given: Given, saved: Checkpoint[Network]) -> Given:
+    """What makes a source loop as it did for a checkpoint; nothing if it did not."""
+    span, fade = saved.signature.parameters[0], saved.metadata.get("fade")
+    asked = {"loop": span.repeats} | ({"fade": OPTIONS["fade"].check(fade)} if fade else {})
+    asked |= {name: given[name] for name in ("loop", "fade") if name in given}
+    limits = None if span.still else tuple(span)
+    return {**asked, "parameter_range": limits} if any(asked.values()) else {}
 
 
 def _description(given: Given) -> dict[str, Any]:

@@ -16,15 +16,17 @@ from ..core.host_frames import Inputs, Textures, source_views
 from ..core.kinds import NETWORK
 from ..core.learner import Learner
 from ..core.metrics import Metrics
+from ..core.options import checked
 from ..core.scoring import Scorer
 from ..core.signature import Parameter, Signature, checked_ranges
 from ..gpu.textures import check_encoder
 from ..gpu.tuning import tuning_for
-from .description import build_model, read_description
+from .description import build_model, read_description, within_cost
 from .functions import live_function
 from .kernels import Call, Kernels
 from .options import Options
 from .replay import bucket_for
+from .search import unsearched
 from .shader import LearnedShader
 
 _NO_JITTER = (0.0, 0.0)
@@ -46,6 +48,9 @@ class Trainer(Learner, Drawable):
         *,
         model: str | PathLike | Mapping[str, Any] = "tiny",
         max_kib: int | None = None,
+        max_cost: int | None = None,
+        loop: bool = False,
+        tile: bool = False,
         recipe: str = "tuned",
         batch_size: int = 256,
         seed: int = 42,
@@ -62,9 +67,12 @@ class Trainer(Learner, Drawable):
             checked_ranges(parameter_range),
             alpha=alpha == "learn",
             color_space=checks.choice("color_space", color_space, checks.COLOR_SPACES),
-        )
+        ).repeating(checks.flag("loop", loop), checks.flag("tile", tile))
+        limits = checked({"max_kib": max_kib, "max_cost": max_cost})
+        max_kib, max_cost = limits.get("max_kib"), limits.get("max_cost")
+        description = unsearched(read_description(model), signature, max_kib, max_cost)
         options = Options(
-            model=build_model(read_description(model), signature, max_kib),
+            model=within_cost(build_model(description, signature, max_kib), max_cost),
             recipe=recipe,
             batch_size=batch_size,
             seed=seed,

@@ -13,8 +13,9 @@ from ..base.console import note
 from ..base.files import PathLike, as_path
 from ..core.drawing import Drawable
 from ..core.function import drawn_function
+from ..core.looping import as_asked
 from ..core.option_types import SourceName
-from ..core.options import Group, checked, known, rows
+from ..core.options import Given, Group, checked, known, rows
 from ..core.signature import Signature
 from ..core.source import Settings, Source
 from ..gpu.textures import Texture, blank_frame, check_encoder, host_view
@@ -40,22 +41,23 @@ def learn(source: PathLike, directory: PathLike, **options: Any) -> dict[str, An
 def open_source(device: wgpu.GPUDevice, source: PathLike, **options: Any) -> OpenSource:
     """Opens anything that the commands take as a SOURCE, to render it into a texture.
 
-    The options are `size`, `parameter_range`, and those of the source, such as `channels`.
+    The options are `size`, `parameter_range`, `loop`, `fade`, and those
+    of the source, such as `channels`.
     """
     checks.instance("device", device, wgpu.GPUDevice)
     given = checked(known(options, [row.name for row in rows([Group.FRAMES, Group.SOURCE])]))
     settings = Settings.of(given)
     opened = open_and_warn(device, SourceName().check("source", source), settings)
-    return OpenSource(device, opened, settings)
+    return OpenSource(device, opened, given)
 
 
 class OpenSource:
     """A shader, picture or video on a device. Get one from `open_source`."""
 
-    def __init__(self, device: wgpu.GPUDevice, source: Source, settings: Settings) -> None:
-        self._device, self._source = device, source
-        self._size = settings.size or source.default_size
-        self._axis = source.default_range.over(settings.parameters, source.name)
+    def __init__(self, device: wgpu.GPUDevice, source: Source, given: Given) -> None:
+        self._device = device
+        self._size: checks.Size = given.get("size") or source.default_size
+        self._source, self._axis = as_asked(device, source, self._size, given)
         self._copier = _Copier(device, source.color_space)
 
     @property

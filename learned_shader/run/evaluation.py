@@ -15,10 +15,16 @@ from ..core.signature import Axis
 from ..core.task import Score, Task
 from ..gpu.offscreen import fill
 from ..gpu.textures import create_frame
+from .frames import KeptFrames
 
 
 def score_task(
-    task: Task, parameters: Sequence[float], score: Score, holdout: bool, span: Axis | None = None
+    task: Task,
+    parameters: Sequence[float],
+    score: Score,
+    holdout: bool,
+    span: Axis | None = None,
+    frames: KeptFrames | None = None,
 ) -> Report:
     """Leaves out values at which the source has no valid pixel, unless that is all of them.
 
@@ -27,7 +33,7 @@ def score_task(
     frame = create_frame(task.device, task.size)
     rows = []
     for parameter in dict.fromkeys(parameters):
-        fill(task.device, task.source.render, frame, parameter)
+        fill(task.device, (frames or task.source).render, frame, parameter)
         with suppress(NoValidPixelError):
             rows.append(score(frame, parameter))
     if not rows:
@@ -37,10 +43,13 @@ def score_task(
 
 
 def score_checkpoint(
-    task: Task, checkpoint: Checkpoint[Any], parameters: Sequence[float]
+    task: Task,
+    checkpoint: Checkpoint[Any],
+    parameters: Sequence[float],
+    frames: KeptFrames | None = None,
 ) -> Report:
     score = task.scorer(checkpoint)
-    report = score_task(task, parameters, score, checkpoint.holdout, task.trained_span)
+    report = score_task(task, parameters, score, checkpoint.holdout, task.trained_span, frames)
     return replace(report, unseen_frames=None) if is_unseen(task, checkpoint) else report
 
 

@@ -11,15 +11,17 @@ from ..base.errors import ArgumentError, LearnedShaderError, SourceError
 from ..core.learner import Learner
 from ..core.metrics import Report
 from ..core.scored_values import HeldOutFrames
-from ..core.sweep import frames_to_keep, nth_frame
+from ..core.sweep import frames_to_keep
 from ..core.task import Task
 from ..gpu.offscreen import fill, submit
 from ..gpu.textures import check_frame_size, create_frame, read_texture
 from ..gpu.timing import PassTimer
 from .evaluation import score_task
 from .figures import comparison_png
+from .frames import CENTRED, Jitter, KeptFrames
 
 _KEPT_BYTES = 2**29
+_COUNTED_FRAMES = 2048
 # In widths of the range from zero. There, float32 still has about 128 values within the range.
 _LARGEST_OFFSET = 2**16
 
@@ -27,7 +29,15 @@ _LARGEST_OFFSET = 2**16
 class Loop:
     """Chooses frames, renders them, and has the task show them to its trainer."""
 
-    def __init__(self, task: Task, trainer: Learner, timer: PassTimer | None = None) -> None:
+    def __init__(
+        self,
+        task: Task,
+        trainer: Learner,
+        timer: PassTimer | None = None,
+        frames: KeptFrames | None = None,
+    ) -> None:
+        """With `frames`, they come from there and not straight from the source."""
+        self._frames = frames
         self.task, self.trainer, self.options = task, trainer, trainer._options
         self.device, self.source, self.size = task.device, task.source, task.size
         check_frame_size(self.device, self.size)
@@ -41,7 +51,7 @@ class Loop:
             )
         room = max(1, _KEPT_BYTES // (16 * self.size[0] * self.size[1]))
         self._capacity = min(frames_to_keep(self.options.sweep), room)
-        self._rendered: dict[tuple[float, tuple[float, float]], wgpu.GPUTexture] = {}
+        self._rendered: dict[tuple[float, Jitter], wgpu.GPUTexture] = {}
 
     def train(self, encoder: wgpu.GPUCommandEncoder, index: int, steps: int) -> None:
         """Records `steps` steps on frame number `index`."""
@@ -49,14 +59,14 @@ class Loop:
 
     def score(self, parameters: Sequence[float]) -> Report:
         metrics = partial(self.task.metrics, self.trainer)
-        return score_task(self.task, parameters, metrics, self.options.holdout)
+        return score_task(self.task, parameters, metrics, self.options.holdout, frames=self._frames)
 
     def comparison(self, parameter: float) -> bytes:
         """A PNG of the source beside what has been learned."""
         device, player = self.device, self.task.player(self.options)
         names = ["source", "learned"] + ["input"] * bool(player.input_caption)
         frames = {name: create_frame(device, self.size) for name in names}
-        fill(device, self.source.render, frames["source"], parameter)
+        fill(device, (self._frames or self.source).render, frames["source"], parameter)
         submit(
             device,
             lambda e: player.draw(self.trainer, e, frames, parameter, lambda: frames["source"]),
@@ -68,17 +78,25 @@ class Loop:
         return comparison_png(pixels["source"], pixels["learned"], signature.color_space, given)
 
     def parameter(self, index: int) -> float:
-        return self._held_out.avoid(self.task.span.from_t(nth_frame(self.options.sweep, index).t))
+        return self._held_out.avoid(self.task.span.from_t(self.options.frame(index).t))
+
+    def frames_to_render(self, turns: int) -> int:
+        """How many of the first `turns` frames the source has yet to draw."""
+        distinct = min(turns, self.options.cycle + 1) if self.options.cycle else turns
+        frames = set(map(self._frame, range(min(distinct, _COUNTED_FRAMES))))
+        missing = sum(not self._frames or frame not in self._frames for frame in frames)
+        # A sweep that has not come round by then never does.
+        return distinct if len(frames) == _COUNTED_FRAMES else missing
+
+    def _frame(self, index: int) -> tuple[float, Jitter]:
+        jitter = self.options.frame(index).jitter if self.source.continuous else CENTRED
+        return self.parameter(index), jitter
 
     def render(
         self, encoder: wgpu.GPUCommandEncoder, index: int
-    ) -> tuple[wgpu.GPUTexture, float, tuple[float, float]]:
+    ) -> tuple[wgpu.GPUTexture, float, Jitter]:
         """Frame number `index`, with its parameter and jitter. It is rendered unless still kept."""
-        jitter = (
-            nth_frame(self.options.sweep, index).jitter if self.source.continuous else (0.0, 0.0)
-        )
-        parameter = self.parameter(index)
-        frame = (parameter, jitter)
+        frame = parameter, jitter = self._frame(index)
         if frame not in self._rendered:
             if len(self._rendered) < self._capacity:
                 texture = create_frame(self.device, self.size)
@@ -86,8 +104,11 @@ class Loop:
                 # Frames come round in a cycle, so the newest is the one needed last.
                 _, texture = self._rendered.popitem()
             try:
-                with self._timer.measure(encoder, "source_ms") as timestamp_writes:
-                    self.source.render(encoder, texture, parameter, jitter, timestamp_writes)
+                if self._frames:
+                    self._frames.render(encoder, texture, parameter, jitter)
+                else:
+                    with self._timer.measure(encoder, "source_ms") as timestamp_writes:
+                        self.source.render(encoder, texture, parameter, jitter, timestamp_writes)
             except LearnedShaderError as error:
                 raise SourceError(str(error)) from error
             self._rendered[frame] = texture

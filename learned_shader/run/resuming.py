@@ -30,7 +30,11 @@ def resumed(task: Task, files: SavedFiles, saved: Checkpoint[Any]) -> tuple[RunO
         note(f"Warning: {directory} does not say what it was learned from; assuming {source.name}.")
 
     wanted = {**given, "size": task.size}
-    implied = {"size": snapshot.progress.size, "parameter_range": tuple(task.trained_span)}
+    implied: dict[str, Any] = {
+        "size": snapshot.progress.size,
+        "parameter_range": tuple(task.trained_span),
+    }
+    implied |= {"loop": saved.signature.loops, "tile": saved.signature.tiles}
     for row in rows([Group.FRAMES, Group.TRAINING], saved.model.kind):
         before = options.value_of(row.name)
         before = implied.get(row.name) if before is None else before

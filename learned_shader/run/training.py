@@ -26,12 +26,14 @@ from ..core.run_options import RunOptions
 from ..core.scoring import NoValidPixelError
 from ..core.source import Source
 from ..gpu.adapters import describe, open_device
+from .estimate import announce
 from .headless import HeadlessRun
 from .history import read_history
 from .loop import Loop
 from .opening import admitted, open_request
 from .resuming import resumed
 from .signals import stop_requests
+from .trials import Trials
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,16 @@ def train(source: str, output: Path, given: Given, kind_name: str | None = None)
 
     device = open_device(given.get("adapter"))
     task = kind.task(open_request(device, given, source, saved))
-    options, snapshot = resumed(task, files, saved) if files and saved else task.plan()
     note(f"Learning {task.subject} at {task.size[0]}x{task.size[1]} on {describe(device.adapter)}")
+    trials = Trials(task)
+    options, snapshot = resumed(task, files, saved) if files and saved else task.plan(trials)
     with restored_trainer(device, options, snapshot) as trainer:
-        headless = HeadlessRun(Loop(task, trainer), read_history(files) if files else [])
+        loop = Loop(task, trainer, frames=trials.frames if options.cycle else None)
+        headless = HeadlessRun(loop, read_history(files) if files else [])
+        _note_invalid_pixels(headless.check_source(), loop.source, options)
+        if not trials.has_announced:
+            announce(loop, (headless.total_steps - trainer.steps) * options.samples_per_step)
+            trainer._restore(snapshot)
         report, signal = _run_to_end(headless, output, is_owned, given.get("save_every"))
         steps = trainer.steps
     if report and (tip := task.advice(report, options)):
@@ -75,8 +83,7 @@ def train(source: str, output: Path, given: Given, kind_name: str | None = None)
 def _run_to_end(
     headless: HeadlessRun, output: Path, owned: bool, save_every: int | None
 ) -> tuple[Report | None, int | None]:
-    loop, trainer = headless.loop, headless.loop.trainer
-    _note_invalid_pixels(headless.check_source(), loop.source, loop.options)
+    trainer = headless.loop.trainer
     with stop_requests() as stop:
         try:
             for _ in _with_progress(headless, save_every, stop):

@@ -10,7 +10,7 @@ from .side_files import grid_file_name
 
 _BINDING = (
     "Bind each file as a texture with no mipmaps, and sample it linearly, clamped to its "
-    "edges. A file is bare little-endian float16: channels, then x, then y, then depth. "
+    "edges. A file is bare {}: channels, then x, then y, then depth. "
     "Upload it as it is, with no flip and no padding of rows."
 )
 _RUNNING = {
@@ -34,7 +34,7 @@ def code(export: Export) -> str:
 
 def texture_files(export: Export) -> Files:
     textures = enumerate(export.program.textures)
-    return {grid_file_name(export.stem, number): texture.data for number, texture in textures}
+    return {grid_file_name(export.stem, at, each.is_bytes): each.data for at, each in textures}
 
 
 def _pass_notes(export: Export) -> Notes:
@@ -48,7 +48,9 @@ def _texture_notes(export: Export) -> Notes:
     notes = []
     for number, texture in enumerate(export.program.textures):
         size = " x ".join(map(str, texture.size[: texture.dimensions]))
-        file = grid_file_name(export.stem, number)
+        file = grid_file_name(export.stem, number, texture.is_bytes)
         kind = f"{texture.dimensions}D, {size}, {texture.format}"
         notes.append(("", f"{export.name}_grid{number}: {file}, {kind}"))
-    return [("grids", _BINDING), *notes] if notes else []
+    has_bytes = any(texture.is_bytes for texture in export.program.textures)
+    numbers = "linear unorm bytes (.u8) or " * has_bytes + "little-endian float16"
+    return [("grids", _BINDING.format(numbers)), *notes] if notes else []

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..gpu.templates import render
 from .export import Export, Files
-from .playing import picture_values, seconds_to_cross
+from .playing import picture_values
 
 
 def files(export: Export) -> Files:
@@ -26,7 +26,7 @@ def files(export: Export) -> Files:
     settings = {
         "low": axis.low,
         "high": axis.high,
-        "seconds": seconds_to_cross(axis),
+        "seconds": axis.seconds,
         "mode": export.out_of_range,
         "name": export.name,
         "looksAround": looks_around,
@@ -34,6 +34,7 @@ def files(export: Export) -> Files:
             {
                 "size": texture.size,
                 "channels": texture.channels,
+                "isBytes": texture.is_bytes,
                 "base64": base64.b64encode(texture.data).decode(),
             }
             for texture in clamping.program.textures

@@ -7,7 +7,6 @@ from typing import Any
 from ..base.errors import ArgumentError
 from ..codegen.emitting import emit
 from ..codegen.languages import Language
-from ..core.signature import Axis
 from .export import Export
 from .header import header
 
@@ -27,9 +26,3 @@ def picture_values(export: Export, language: Language) -> dict[str, Any]:
         "type": language.type(signature.outputs),
         "looks_around": export.program.functions[-1].arguments[0] == (3, "direction"),
     }
-
-
-def seconds_to_cross(axis: Axis) -> float:
-    """A range that could be in seconds plays in real time, and any other at a watchable pace."""
-    span = axis.high - axis.low
-    return span if 1 <= span <= 30 else 4.0

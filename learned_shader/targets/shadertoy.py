@@ -7,7 +7,7 @@ from ..codegen.expressions import literal
 from ..codegen.languages import GLSL, PackedGlsl
 from ..gpu.templates import render
 from .export import Export, Files
-from .playing import picture_values, seconds_to_cross
+from .playing import picture_values
 
 
 def files(export: Export) -> Files:
@@ -20,7 +20,7 @@ def files(export: Export) -> Files:
     is_short = export.checkpoint.as_json()["schema"] == 1
     language = GLSL if is_short else PackedGlsl(**vars(GLSL), unpacker=f"{export.name}_4x4")
     axis = export.checkpoint.signature.parameters[0]
-    seconds = seconds_to_cross(axis)
+    seconds = axis.seconds
     text = render(
         "targets/shadertoy.glsl",
         **picture_values(export, language),

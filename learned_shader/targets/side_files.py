@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 from contextlib import suppress
+from itertools import product, starmap
 from pathlib import Path
 
 from ..base.checks import MAX_GRIDS
@@ -14,8 +15,8 @@ SIGNATURE = "exported by learned-shader"
 _HEADER_BYTES = 2**14
 
 
-def grid_file_name(stem: str, number: int) -> str:
-    return f"{stem}.grid{number}.f16"
+def grid_file_name(stem: str, number: int, is_bytes: bool) -> str:
+    return f"{stem}.grid{number}.{'u8' if is_bytes else 'f16'}"
 
 
 def free_stem(file: Path) -> str:
@@ -24,8 +25,9 @@ def free_stem(file: Path) -> str:
     Many names have one plain form. The first export in a folder gets it, and later ones are marked.
     """
     plain, marked = _stems(file)
-    first = file.with_name(grid_file_name(plain, 0))
-    return marked if _is_among(first, _of_neighbours(file)) else plain
+    firsts = (file.with_name(grid_file_name(plain, 0, is_bytes)) for is_bytes in (False, True))
+    taken = _of_neighbours(file)
+    return marked if any(_is_among(first, taken) for first in firsts) else plain
 
 
 def own_side_files(file: Path) -> list[Path]:
@@ -53,7 +55,7 @@ def _listed_in(file: Path) -> list[Path]:
             header = text.read(_HEADER_BYTES)
     # A long name may be broken over two lines of the comment.
     joined = re.sub(r"\s*\n// *| ", "", header) if SIGNATURE in header else ""
-    names = (grid_file_name(stem, number) for stem in _stems(file) for number in range(MAX_GRIDS))
+    names = starmap(grid_file_name, product(_stems(file), range(MAX_GRIDS), (False, True)))
     return [file.with_name(name) for name in names if f":{name}," in joined]
 
 

@@ -22,6 +22,7 @@ from ..core.resume import read_resume
 from ..core.run_options import RunOptions
 from ..core.source import Settings, Source
 from ..run.opening import admitted, open_request, settings_for, source_settings
+from ..run.trials import Trials
 from ..sources import names_checkpoint, refuse_options, source_path
 from .reloading import Reloader
 from .session import CONTINUING_RATE, Session
@@ -75,7 +76,7 @@ class Opening:
             rate = given.get("learning_rate", CONTINUING_RATE)
             options = replace(task.adopt(options), learning_rate=rate)
         else:
-            options, start = task.plan(open_ended=True)
+            options, start = task.plan(Trials(task), open_ended=True)
         trainer, name = restored_trainer(device, options, start), Path(task.source.name).stem
         session = Session(name, trainer, options, task.player(options), task, saved, warning)
         session.is_gentle = bool(saved) and "learning_rate" not in given
@@ -84,6 +85,7 @@ class Opening:
     def _refuse_changes(self, given: Given, saved: Checkpoint[Any]) -> None:
         groups = Group.MODEL, Group.MODEL_KEY, Group.TRAINING
         fixed = [row.name for row in rows(groups) if not (row.may_change and self._target)]
+        fixed += ["loop", "fade", "tile"]
         # Training on part of a model's range would spoil the rest.
         fixed += ["parameter_range"] * bool(self._target and saved.signature.parameters)
         if refused := [name for name in fixed if given.get(name) is not None]:
@@ -113,4 +115,4 @@ def _continued(
             "since: their digests differ."
         )
         start = replace(start, replay_pool=())
-    return replace(options, total_steps=None), start, " ".join(warnings)
+    return replace(options, total_steps=None, cycle=None), start, " ".join(warnings)

@@ -50,7 +50,7 @@ def test_a_wrong_kernel_fails_it(cli, monkeypatch, name, right, wrong, finding):
 def test_a_kernel_that_does_not_compile_is_reported(cli, monkeypatch):
     monkeypatch.setattr(templates.jinja2.Template, "render", lambda *_: "fn")
     output = cli("info", "--check", status=1).stdout
-    assert output.count("FAILED") == output.count("Stopped by") == 4
+    assert output.count("FAILED") == output.count("Stopped by") == 5
     assert "bug report" in output
 
 

@@ -48,7 +48,15 @@ def test_eval_says_when_the_source_or_the_size_is_another(cli):
 
 def test_info_lists_adapters_and_scenes(cli):
     listed = json.loads(cli("info", "--json").stdout)
-    assert set(listed["scenes"]) == {"nebula", "sculpture", "silk", "sky", "stripe", "sunset"}
+    assert set(listed["scenes"]) == {
+        "clouds",
+        "nebula",
+        "sculpture",
+        "silk",
+        "sky",
+        "stripe",
+        "sunset",
+    }
     assert listed["adapters"][0] in cli("info").stdout
 
 

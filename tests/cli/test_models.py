@@ -11,6 +11,7 @@ from learned_shader.core.task import Request
 from learned_shader.encodings.grid_survey import survey
 from learned_shader.mlp.options import Options
 from learned_shader.mlp.task import NetworkTask
+from learned_shader.run.trials import Trials
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import Scene
 
@@ -34,7 +35,7 @@ def test_grids_fit_detail_and_serve_every_command(cli, tmp_path):
     size = ("--size", "64x48")
     plain = cli("train", scene, "-o", tmp_path / "tiny", *size, "--batch-size", 256, "--steps", 200)
     assert "poor fit" in plain.stderr
-    assert "Try --model grid" in plain.stderr
+    assert "Try --model auto" in plain.stderr
 
     flags = ("--model", "grid", "--max-kib", 48, *size, *QUICK)
     result = json.loads(cli("train", scene, "-o", out, *flags, 500).stdout)
@@ -55,7 +56,9 @@ def test_grids_fit_detail_and_serve_every_command(cli, tmp_path):
 
 def layout_of(device, source, holdout=True, alpha="mask"):
     task = NetworkTask(Request(device, {"size": (64, 48)}, source))
-    return survey(task._preview(Options(holdout=holdout, alpha=alpha), "linear"), False, 8000)
+    return survey(
+        task._preview(Trials(task), Options(holdout=holdout, alpha=alpha), "linear"), False, 8000
+    )
 
 
 def test_the_budget_goes_where_the_source_changes(device):

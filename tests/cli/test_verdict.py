@@ -24,6 +24,11 @@ def test_all_three_are_timed_scored_and_sized(cli):
     assert 3000 < found["texture"]["bytes"] <= found["learned"]["bytes"] == 3456
     assert found["texture"]["bytes"] == 3 * np.prod(found["texture"]["size"])
     assert 25 < found["texture"]["psnr"] < found["learned"]["psnr"]
+    assert found["frames"] == 120
+    assert 20 < found["video"]["psnr"] < found["learned"]["psnr"]
+    played = found["learned"]["playback"]
+    assert played["psnr"] == pytest.approx(found["learned"]["psnr"], abs=1)
+    assert played["worstFrame"] < played["psnr"] < played["flicker"]
 
 
 def test_a_flat_colour_is_not_worth_a_network(cli, tmp_path):
@@ -40,7 +45,7 @@ def test_a_picture_has_no_time_and_its_holes_do_not_count(cli, tmp_path):
     Image.fromarray(pixels).save(tmp_path / "a.png")
     cli("train", tmp_path / "a.png", "-o", tmp_path / "run", "--steps", 8, "--batch-size", 256)
     found = verdict(cli, tmp_path / "run", tmp_path / "a.png")
-    assert found["source"]["ms"] is None
+    assert found["source"]["ms"] is found["video"] is found["learned"]["playback"] is None
     assert found["texture"]["size"][2] == 1
     assert found["texture"]["psnr"] == pytest.approx(100, abs=10)
     assert not found["replace"]

@@ -167,7 +167,7 @@ def test_safetensors(tmp_path):
     export(checkpoint, tmp_path / "f.safetensors")
     tensors = load_file(tmp_path / "f.safetensors")
     assert tensors["layer2.weight"].shape == (3, 4, 4, 4)
-    for name, values, _ in checkpoint.model.tensors(checkpoint.weights):
+    for name, values, *_ in checkpoint.model.tensors(checkpoint.weights):
         np.testing.assert_array_equal(tensors[name], values)
 
 

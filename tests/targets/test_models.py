@@ -14,7 +14,7 @@ from learned_shader.targets.writer import export
 
 import runners
 from runners import SIZE
-from support import altered, contents, expected_image, random_checkpoint, textures_of
+from support import MOTION, altered, contents, expected_image, random_checkpoint, textures_of
 
 GRIDS = [{"size": [7, 5, 3], "channels": 2}, {"size": [9, 4], "channels": 1}, {"size": [3, 3, 2]}]
 X, Y, _ = reference.pixel_inputs(*SIZE, 0).T
@@ -22,6 +22,8 @@ ONES = np.ones_like(X)
 # A model and its ranges, a call of it with V2 and V3 for vector types, and that call's fields.
 CASES = {
     "grids": ({"grids": GRIDS, "hidden": [18]}, (0, 4), "f(xy, 1.0)", [X, Y, -0.5 * ONES]),
+    "motion": (MOTION, (0, 4), "f(xy, 1.5)", [X, Y, -0.25 * ONES]),
+    "repeating": (MOTION, (0, 4), "f(xy + V2(4.0, -2.0), 11.5)", [X, Y, 0.75 * ONES]),
     "sine": (
         {
             "hidden": [19, 16, 21],
@@ -66,7 +68,8 @@ def grid_files(path):
 @pytest.mark.parametrize("case", CASES)
 def test_a_function_matches_the_reference(device, tmp_path, case, format):
     description, ranges, call, fields = CASES[case]
-    checkpoint, path = random_checkpoint(description, ranges), tmp_path / f"ciel étoilé.{format}"
+    checkpoint = random_checkpoint(description, ranges, repeats=case == "repeating")
+    path = tmp_path / f"ciel étoilé.{format}"
     export(checkpoint, path, name="f")
     code, grids = path.read_text("ascii"), grid_files(path)
     assert len(grids) == len(textures_of(checkpoint))
@@ -80,7 +83,9 @@ def test_a_function_matches_the_reference(device, tmp_path, case, format):
     weights = checkpoint.weights.astype(np.float64)
     expected = reference.forward(checkpoint.model, weights, np.stack(fields, 1))[:, -3:]
     assert expected.std(0).min() > 0.001
-    np.testing.assert_allclose(picture.reshape(-1, 3), expected, atol=0.002)
+    # A sampler may round what it reads from bytes to eight bits.
+    limit = 0.004 if checkpoint.model.packed else 0.002
+    np.testing.assert_allclose(picture.reshape(-1, 3), expected, atol=limit)
 
 
 def canvas(page):
@@ -99,6 +104,18 @@ def test_the_page_embeds_the_grids(page, tmp_path):
     over_black = to_bytes(expected[..., :3], "linear") * expected[..., 3:].clip(0, 1)
     assert over_black.std() > 5
     assert np.abs(picture - over_black).max() <= 2
+
+
+def test_a_loops_page_embeds_its_bytes_and_wraps(page, tmp_path):
+    checkpoint = altered(random_checkpoint(MOTION, repeats=True), color_space="srgb")
+    export(checkpoint, tmp_path / "a.html")
+    page.emulate_media(reduced_motion="reduce")
+    page.goto((tmp_path / "a.html").as_uri())
+    picture = canvas(page)
+    expected = expected_image(checkpoint.weights, -1, picture.shape[1::-1], checkpoint.model)
+    assert picture.std((0, 1)).max() > 15
+    assert np.abs(picture - to_bytes(expected, "srgb")).max() <= 2
+    assert page.evaluate("mode") == "wrap"
 
 
 def test_a_skys_page_looks_around(page, tmp_path):

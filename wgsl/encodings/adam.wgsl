@@ -19,7 +19,7 @@ struct Step {
 }
 
 // Whichever thread first takes a value's sum updates that value. Which one cannot change the result.
-fn adam_step(index: u32, step: Step) {
+fn adam_step(index: u32, bits: u32, step: Step) {
     let sum = atomicExchange(&gradients[index], 0);
     if sum != 0 {
         let gradient = f32(sum) * (2.0 / ({{ fixed_point_scale }} * ERRORS_PER_BATCH));
@@ -28,7 +28,12 @@ fn adam_step(index: u32, step: Step) {
         let first_moment = BETA1 * load_table(first_at) + (1.0 - BETA1) * gradient;
         let second_moment = BETA2 * load_table(second_at) + (1.0 - BETA2) * gradient * gradient;
         let change = step.rate * first_moment / (sqrt(second_moment * step.variance_scale) + {{ encoding_epsilon }});
-        store_table(index, load_table(index) - change);
+        var value = load_table(index) - change;
+$$ if model.packed
+        // A value that drifted far past the last code would be slow to come back.
+        value = select(clamp(value, -0.5, 0.5), value, bits == 16u);
+$$ endif
+        store_table(index, value);
         store_table(first_at, first_moment);
         store_table(second_at, second_moment);
     }

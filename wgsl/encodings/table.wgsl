@@ -6,11 +6,19 @@
       tile, and NAME_scatter(part, sample), which passes their deltas to add_gradient.
     - adam: defines NAME_update(workgroup, thread, step) for adam.wgsl. It calls adam_step on every
       value that may have a gradient.
-    - live and live_features: its functions, and its statements, in live.wgsl. -#}
+    - live and live_features: its functions, and its statements, in live.wgsl.
+
+    The table holds unrounded values. Both here and in live.wgsl, pass them through `as_read`. -#}
 $$ from "common/storage.wgsl" import numbers
 $$ include "common/finite.wgsl"
 {{ numbers("table", 4 + tuning.in_textures, false, tuning.in_textures) }}
 @group(0) @binding({{ 5 + tuning.in_textures }}) var<storage, read_write> gradients: array<atomic<i32>>;
+
+$$ include "encodings/packed.wgsl"
+
+fn as_read(values: vec4f, bits: u32) -> vec4f {
+    return {{ "rounded(values, bits)" if model.packed else "values" }};
+}
 
 // Clamped, and scaled so that a whole batch of them on one value just fits an i32.
 fn load_delta(feature: u32, sample: u32) -> f32 {

@@ -9,6 +9,11 @@ $$ from "common/storage.wgsl" import numbers, row
 $$ if model.trainable
 {{ numbers("table", 2, false, in_textures) }}
 $$ include "common/half.wgsl"
+$$ include "encodings/packed.wgsl"
+
+fn as_read(values: vec4f, bits: u32) -> vec4f {
+    return round_to_half({{ "rounded(values, bits)" if model.packed else "values" }});
+}
 $$ endif
 $$ for slot, encoding in model.trainable.items()
 $$ from "encodings/%s.wgsl" % encoding.name import live with context

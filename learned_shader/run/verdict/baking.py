@@ -37,17 +37,28 @@ class Baked:
         return self.texels.shape[2::-1]
 
 
-def bake(frame_at: Callable[[float], Floats], size: Size, still: bool, nbytes: int) -> Baked:
+def bake(
+    frame_at: Callable[[float], Floats],
+    size: Size,
+    still: bool,
+    nbytes: int,
+    ts: Sequence[float] = (),
+) -> Baked:
     """The best of some shapes with at most `nbytes`, by least squares.
 
     `frame_at` takes t and gives height x width x channels, with NaN in pixels that do not count.
+    If there are enough `ts`, at which frames are at hand, it is given only those.
     """
     count = min(max(_RENDERED_PIXELS // math.prod(size), _FEWEST_FRAMES), 2 * _DEPTHS[-1])
     times = np.array([0.5]) if still else (np.arange(count) + 0.5) / count
+    asked = 2 * times - 1
+    if len(ts) >= len(times):
+        asked = np.array(ts)[(times * len(ts)).astype(int)]
+        times = (asked + 1) / 2
     kept = min(max(_KEPT_PER_FRAME, 2 * nbytes), _KEPT_IN_ALL // len(times))
     step = max(1.0, math.sqrt(math.prod(size) / kept))
     edges = [_edges(side, step) for side in size[::-1]]
-    volume = np.stack([_averaged(frame_at(2 * time - 1), edges) for time in times])
+    volume = np.stack([_averaged(frame_at(t), edges) for t in asked])
     places = [times, *((each[1:] + each[:-1]) / (2 * each[-1]) for each in edges)]
 
     known = ~np.isnan(volume)

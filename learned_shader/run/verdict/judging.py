@@ -1,22 +1,34 @@
-"""From three measurements to one sentence."""
+"""From the measurements to one sentence."""
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from ...core.metrics import POOR_PSNR
+from .playback import Playback
 
 # A smaller gain is within the noise of timing, and not worth any loss of quality.
 _WORTHWHILE = 1.25
 _SAME_QUALITY_DB = 0.5
+_SAME_SIZE = 1.05
 
 
 @dataclass(frozen=True)
 class Candidate:
-    ms: float | None  # None for a source that is a picture
+    ms: float | None  # None for what is decoded and not drawn
     psnr: float  # over all pixels
     bytes: int
+    playback: Playback | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        played = self.playback
+        scores = played and {
+            "psnr": played.psnr,
+            "worstFrame": played.worst_frame,
+            "flicker": played.flicker,
+        }
+        return {"ms": self.ms, "psnr": self.psnr, "bytes": self.bytes, "playback": scores}
 
 
 @dataclass(frozen=True)
@@ -28,10 +40,33 @@ class Verdict:
     adapter: str
     is_software: bool
     clock: str
+    video: Candidate | None = None
+    frames: int = 0  # that were played
+    cures: str | None = None
 
     @property
     def best(self) -> str:
-        """The name of one of the three."""
+        """The name of one of the candidates."""
+        return "video" if self._video_wins else self._best_drawn
+
+    @property
+    def advice(self) -> str | None:
+        """If it is the network's quality that falls short."""
+        is_poor = self.learned.psnr < POOR_PSNR or self._video_wins
+        return self.cures if is_poor and self._gain(self.learned) >= _WORTHWHILE else None
+
+    @property
+    def _video_wins(self) -> bool:
+        """A video needs more of its host, so it must look better than all that is drawn."""
+        video = self.video
+        if not video or video.psnr < POOR_PSNR or video.bytes > _SAME_SIZE * self.learned.bytes:
+            return False
+        drawn = (each.playback.psnr for each in (self.learned, self.texture) if each.playback)
+        is_worth_replacing = self._gain(self.learned) >= _WORTHWHILE
+        return is_worth_replacing and video.psnr > max(drawn, default=0) + _SAME_QUALITY_DB
+
+    @property
+    def _best_drawn(self) -> str:
         matches = self.texture.psnr > self.learned.psnr - _SAME_QUALITY_DB
         # The network has to beat the simpler thing, in quality or else in speed.
         is_outdone = matches and self._gain(self.learned) < _WORTHWHILE * self._gain(self.texture)
@@ -45,11 +80,20 @@ class Verdict:
         is_shader = self.source.ms is not None
         kind = "shader" if is_shader else "picture"
         here = f"on this {'software driver' if self.is_software else 'GPU'} " * is_shader
+        video, played = self.video, learned.playback
+        if video and played and self.best == "video":
+            return (
+                f"No, play a video if your host can decode one: H.264 of the same size reaches "
+                f"{video.psnr:.1f} dB to the network's {played.psnr:.1f}, though the network needs "
+                f"no decoder and {here}{self._advantage(learned)}."
+            )
         if self.best == "learned":
+            is_alike = video and video.bytes <= _SAME_SIZE * learned.bytes
+            as_video = f" and H.264 {video.psnr:.1f} dB" if video and is_alike else ""
             return (
                 f"Yes, if {learned.psnr:.1f} dB looks right to you: {here}the network "
                 f"{self._advantage(learned)}, and a plain texture of its size reaches "
-                f"{texture.psnr:.1f} dB."
+                f"{texture.psnr:.1f} dB{as_video}."
             )
         if self._pays(learned):
             return (
@@ -80,9 +124,12 @@ class Verdict:
             "replace": self.best == "learned",
             "best": self.best,
             "sentence": self.sentence,
-            "source": asdict(self.source),
-            "learned": asdict(self.learned),
-            "texture": asdict(self.texture) | {"size": list(self.texture_size)},
+            "advice": self.advice,
+            "source": self.source.as_json(),
+            "learned": self.learned.as_json(),
+            "texture": self.texture.as_json() | {"size": list(self.texture_size)},
+            "video": self.video and self.video.as_json(),
+            "frames": self.frames,
             "adapter": self.adapter,
             "clock": self.clock,
         }

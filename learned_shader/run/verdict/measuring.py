@@ -1,18 +1,21 @@
-"""Times and scores the source, the learned shader and a baked texture, on one device."""
+"""Times and scores the source, the learned shader, a baked texture and a video."""
 
 from __future__ import annotations
 
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import cycle, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
+from tqdm import tqdm
 
 from ...base.arrays import Floats
+from ...base.console import note
+from ...base.errors import LearnedShaderError
 from ...core.checkpoint import Checkpoint
 from ...core.drawing import Drawable, frame_scorer
 from ...core.metrics import MAX_PSNR, Report
@@ -23,9 +26,12 @@ from ...gpu.adapters import describe
 from ...gpu.offscreen import render_pixels
 from ...gpu.textures import create_frame
 from ...gpu.timing import PassTimer, wall_milliseconds
+from ...sources.media.packages import require
 from ..evaluation import score_task
+from ..frames import KeptFrames
 from .baking import bake
 from .judging import Candidate, Verdict
+from .playback import FRAME_RATE, Playback, playback, played_parameters
 from .texture import BakedTexture
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 50, 1.0
@@ -45,20 +51,33 @@ _Timed = Callable[[float], _Time]
 
 
 def measure(
-    task: Task, checkpoint: Checkpoint[Model], source_bytes: int, report: Report
+    task: Task, checkpoint: Checkpoint[Any], source_bytes: int, report: Report, frames: KeptFrames
 ) -> Verdict:
     """`report` is the checkpoint's score, whose parameter values are used for the rest."""
-    device, source, size, span = task.device, task.source, task.size, task.span
+    device, source, size, span = task.device, task.original, task.size, task.span
     parameters = [row.parameter for row in report.rows if isinstance(row.parameter, float)]
+    nbytes, signature = len(checkpoint.data), checkpoint.signature
+    played, is_whole = ([], False) if span.still else played_parameters(source, span, size)
+    by_t = {span.to_t(value): value for value in played}
 
     def frame_at(t: float) -> Floats:
-        return _counted(render_pixels(device, source.render, size, span.from_t(t)), checkpoint)
+        return _counted(frames.pixels(by_t.get(t, span.from_t(t))), checkpoint)
 
-    baked = bake(frame_at, size, span.still, len(checkpoint.data))
-    texture = BakedTexture(device, baked, checkpoint.signature)
+    def watched(found: Iterable[Floats]) -> Playback | None:
+        wanted = (frame_at(t)[..., : signature.colors] for t in by_t)
+        return playback(wanted, found, report.total.peak)
+
+    def drawn(drawable: Drawable) -> Iterable[Floats]:
+        return (render_pixels(device, drawable.evaluate, size, value) for value in by_t.values())
+
+    for value in tqdm(played, "Rendering", unit="frame", leave=False, disable=None):
+        frames.pixels(value)
+    baked = bake(frame_at, size, span.still, nbytes, list(by_t))
+    texture = BakedTexture(device, baked, signature)
     shader = checkpoint.kind.frozen(device, checkpoint)
     assert isinstance(shader, Drawable)
-    scored = score_task(task, parameters, frame_scorer(texture, checkpoint), checkpoint.holdout)
+    score = frame_scorer(texture, checkpoint)
+    scored = score_task(task, parameters, score, checkpoint.holdout, frames=frames)
 
     frame = create_frame(device, size)
     rivals = [partial(_time_drawable, device, each, frame) for each in (shader, texture)]
@@ -66,15 +85,44 @@ def measure(
     if not source.stored:
         rivals.append(partial(_time_source, device, source, frame))
     clock, (learned_ms, texture_ms, *source_ms) = _median_times(rivals, parameters)
+    learned = Candidate(learned_ms, report.total.all.psnr, nbytes, watched(drawn(shader)))
+
+    video = None
+    # A video has only time for an input, and only a colour for an output.
+    if learned.playback and is_whole and signature.outputs == 3:
+        video = _video(map(frame_at, by_t), signature.color_space, nbytes, watched)
     return Verdict(
         source=Candidate(source_ms[0] if source_ms else None, MAX_PSNR, source_bytes),
-        learned=Candidate(learned_ms, report.total.all.psnr, len(checkpoint.data)),
-        texture=Candidate(texture_ms, scored.total.all.psnr, baked.texels.nbytes),
+        learned=learned,
+        texture=Candidate(
+            texture_ms, scored.total.all.psnr, baked.texels.nbytes, watched(drawn(texture))
+        ),
         texture_size=baked.size,
         adapter=describe(device.adapter),
         is_software=device.adapter.info["adapter_type"] == "CPU",
         clock=clock,
+        video=video,
+        frames=len(played),
+        cures=task.cures(checkpoint.model),
     )
+
+
+def _video(
+    frames: Iterable[Floats],
+    color_space: str,
+    nbytes: int,
+    watched: Callable[[Iterable[Floats]], Playback | None],
+) -> Candidate | None:
+    try:
+        require("av", "Comparing with H.264")
+    except LearnedShaderError as error:
+        note(str(error))
+        return None
+    from .video import encode
+
+    video = encode(frames, color_space, FRAME_RATE, nbytes)
+    seen = watched(video.frames())
+    return Candidate(None, seen.psnr, video.nbytes, seen) if seen else None
 
 
 def _counted(pixels: Floats, checkpoint: Checkpoint[Model]) -> Floats:

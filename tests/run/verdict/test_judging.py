@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from learned_shader.run.verdict.judging import Candidate, Verdict
+from learned_shader.run.verdict.playback import Playback
 
 
 def verdict(source_ms, learned_db, texture_db, texture_ms=0.1, source_bytes=900):
@@ -41,3 +44,29 @@ def test_the_sentence_follows_from_the_measurements(measured, best, words):
     assert words in result["sentence"]
     assert result["replace"] == (best == "learned") == result["sentence"].startswith("Yes")
     assert result["sentence"].count(". ") == 0
+
+
+@pytest.mark.parametrize(
+    ("source_ms", "learned_db", "video_db", "video_bytes", "best", "words"),
+    [
+        (50, 32.8, 35.9, 3000, "video", "H.264 of the same size reaches 35.9 dB to the network's"),
+        (50, 27.0, 35.0, 3456, "video", "the network needs no decoder"),
+        (50, 35.6, 35.9, 3456, "learned", "and H.264 35.9 dB."),
+        (50, 32.8, 35.9, 5000, "learned", "of its size reaches 25.0 dB."),
+        (50, 24.0, 28.0, 3456, "source", "plain to see"),
+        (1, 32.8, 35.9, 3456, "source", "about as fast"),
+    ],
+)
+def test_a_better_video_is_never_passed_over(
+    source_ms, learned_db, video_db, video_bytes, best, words
+):
+    drawn = verdict(source_ms, learned_db, 25)
+    result = replace(
+        drawn,
+        learned=replace(drawn.learned, playback=Playback(learned_db, 20, 20)),
+        video=Candidate(None, video_db, video_bytes, Playback(video_db, 20, 20)),
+        cures="Try more.",
+    ).as_json()
+    assert (result["best"], result["replace"]) == (best, best == "learned")
+    assert words in result["sentence"]
+    assert result["advice"] == ("Try more." if best == "video" or learned_db < 30 else None)

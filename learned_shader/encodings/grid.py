@@ -1,0 +1,186 @@
+"""One trainable texture over x, y and t, of which encodings are built.
+
+`wgsl/encodings/grid.wgsl` is the GPU's version.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, product
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base import checks
+from ..base.arrays import Floats
+from ..base.errors import ArgumentError
+from ..codegen.expressions import literal
+from ..codegen.program import Let, Sample, Statement
+from ..codegen.textures import Texture
+from ..core import packing
+from .domain import Domain
+
+MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and an axis that repeats has one more
+START = 0.01  # the most that a feature's texel starts with
+
+
+class Corner(NamedTuple):
+    """One of the eight texels round each sample."""
+
+    at: tuple[NDArray[np.intp], ...]  # t, y and x
+    weight: Floats  # a column
+    slopes: Floats  # of the weight, along x and y
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The outermost texels lie on the domain's edges, but along an axis that wraps."""
+
+    size: tuple[int, int, int]
+    channels: int
+    bits: int = 16
+
+    @classmethod
+    def checked(cls, entry: Mapping[str, Any]) -> Grid:
+        size = entry["size"]
+        listed = checks.listed("size", size)
+        sides = [checks.integer("Each size of a grid", n, 1, MAX_SIDE) for n in listed]
+        if len(sides) not in (2, 3):
+            raise ArgumentError(f"A grid's size is [x, y] or [x, y, t], not {size!r}.")
+        count = checks.integer("A grid's channels", entry["channels"], 1, 4)
+        if count == 3:
+            raise ArgumentError("A grid has 1, 2 or 4 channels, as textures do; not 3.")
+        depth = sides[2] if sides[2:] else 1
+        return cls((sides[0], sides[1], depth), count, bits_in(entry))
+
+    @property
+    def texels(self) -> int:
+        return math.prod(self.size)
+
+    @property
+    def values(self) -> int:
+        return self.texels * self.channels
+
+    @property
+    def room(self) -> float:
+        """That it takes, in FP16 numbers."""
+        return self.values * self.bits / 16
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (*self.size[::-1], self.channels)
+
+    def as_keys(self) -> dict[str, Any]:
+        packed = {"bits": self.bits} if self.bits < 16 else {}
+        return {"size": list(self.size), "channels": self.channels, **packed}
+
+    def entry(self, domain: Domain) -> dict[str, Any]:
+        addressing = ["repeat" if each else "clamp" for each in wraps(domain)]
+        return self.as_keys() | {"texels": "on-edges", "filter": "linear", "addressing": addressing}
+
+    def describe(self) -> str:
+        packed = f" of {self.bits} bits" * (self.bits < 16)
+        return "x".join(map(str, (*self.size, self.channels))) + packed
+
+    def corners(self, domain: Domain, points: Floats) -> Iterator[Corner]:
+        """`points` has a row of x, y and t for each sample, from -1 to 1."""
+        size, wrapping = np.array(self.size), np.array(wraps(domain))
+        position = np.clip(points / 2 + 0.5, 0, 1) * (size - ~wrapping)
+        low = np.floor(position).astype(np.intp)
+        for corner in product((0, 1), repeat=3):
+            texel = np.where(wrapping, (low + corner) % size, np.minimum(low + corner, size - 1))
+            shares = np.where(corner, position - low, 1 - (position - low))
+            rates = (np.array(corner) - 0.5) * (size - ~wrapping)
+            slopes = rates[:2] * shares[:, 1::-1] * shares[:, 2:]
+            yield Corner(tuple(texel.T[::-1]), shares.prod(1, keepdims=True), slopes)
+
+    def look_up(self, domain: Domain, texels: Floats, points: Floats) -> Floats:
+        terms = [texels[at] * weight for at, weight, _ in self.corners(domain, points)]
+        return np.asarray(np.sum(terms, 0))
+
+    def scatter(self, domain: Domain, gradient: Floats, points: Floats, slopes: Floats) -> None:
+        for at, weight, _ in self.corners(domain, points):
+            np.add.at(gradient, at, slopes * weight)
+
+    def texture(self, domain: Domain, texels: Floats) -> Texture:
+        """With the first texels again after the last, it needs no sampler that repeats."""
+        x, y, t = wraps(domain)
+        padded = np.pad(texels, [(0, int(n)) for n in (t and len(texels) > 1, y, x, 0)], "wrap")
+        if self.bits == 16:
+            return Texture(padded.astype("<f2"))
+        # No format of 4 bits can be filtered everywhere, so those codes are spread over a byte.
+        return Texture(packing.to_codes(padded, self.bits) * np.uint8(255 // (2**self.bits - 1)))
+
+    def sampled(self, name: str, number: int, at: str) -> list[Statement]:
+        """Defines `name` as its values, from the texture of that number at the coordinates `at`."""
+        if self.bits == 16:
+            return [Sample(name, number, at)]
+        limit = packing.limit(self.bits)
+        values = f"{name}_codes * {literal(2 * limit)} - {literal(limit)}"
+        return [Sample(f"{name}_codes", number, at), Let(4, name, values)]
+
+
+class Level(NamedTuple):
+    """A grid's place within an encoding."""
+
+    grid: Grid
+    first_value: int
+    first_feature: int
+
+
+class Sweep(NamedTuple):
+    """The workgroups that take one grid's Adam step."""
+
+    first_workgroup: int
+    workgroups: int
+    by_texel: bool  # or else a thread takes one corner of one sample, if that makes fewer
+
+
+def levels_of(grids: Sequence[Grid]) -> list[Level]:
+    values = accumulate((grid.values for grid in grids), initial=0)
+    channels = accumulate((grid.channels for grid in grids), initial=0)
+    return list(map(Level, grids, values, channels))
+
+
+def sweeps_of(grids: Sequence[Grid], batch_size: int, threads: int) -> list[Sweep]:
+    sweeps, first = [], 0
+    for grid in grids:
+        corners = batch_size * (8 if grid.size[2] > 1 else 4)
+        workgroups = math.ceil(min(grid.texels, corners) / threads)
+        sweeps.append(Sweep(first, workgroups, grid.texels <= corners))
+        first += workgroups
+    return sweeps
+
+
+def over(domain: Domain) -> tuple[str, str, str]:
+    """The fields that grids lie over."""
+    return domain.fields[0], domain.fields[1], "t"
+
+
+def wraps(domain: Domain) -> list[bool]:
+    """Along which of those the first texel follows the last."""
+    return [field in domain.repeating for field in over(domain)]
+
+
+def points_in(domain: Domain, fields: Floats) -> Floats:
+    return fields[:, list(map(domain.fields.index, over(domain)))]
+
+
+def bits_in(keys: Mapping[str, Any], default: int = 16) -> int:
+    bits = keys.get("bits", default)
+    if not isinstance(bits, int | np.integer) or bits not in packing.BITS:
+        raise ArgumentError(f"bits must be 4, 8 or 16, not {bits!r}.")
+    return int(bits)
+
+
+def listed_grids(name: str, entries: object, otherwise: str, **defaults: int) -> tuple[Grid, ...]:
+    """From the key `name` of a model file. `otherwise` is what else it could have held."""
+    listed = checks.listed(name, entries, otherwise and f" or {otherwise}")
+    for entry in listed:
+        unless = otherwise and f", unless {name} is {otherwise},"
+        checks.instance(f"Each grid{unless}", entry, Mapping)
+        checks.keys("A grid", entry, ("size", "channels", "bits"))
+    return tuple(Grid.checked({"size": None, **defaults, **entry}) for entry in listed)

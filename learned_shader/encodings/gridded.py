@@ -1,0 +1,64 @@
+"""What the encodings that are made of grids share."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+
+from ..base import checks
+from ..base.errors import ArgumentError
+from .domain import Domain
+from .encoding import TrainableEncoding, Update
+from .grid import Grid, Level, Sweep, levels_of, over, sweeps_of, wraps
+
+PACKED = "packed"  # the capability of reading values of 4 and 8 bits
+
+
+class Gridded(TrainableEncoding):
+    # For its WGSL.
+    over, wraps = staticmethod(over), staticmethod(wraps)
+
+    @property
+    @abstractmethod
+    def named_grids(self) -> Mapping[str, Grid]:
+        """By their tensors' names, with the finest first."""
+
+    @property
+    def levels(self) -> list[Level]:
+        return levels_of(list(self.named_grids.values()))
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {name: grid.shape for name, grid in self.named_grids.items()}
+
+    @property
+    def packed(self) -> dict[str, int]:
+        return {name: grid.bits for name, grid in self.named_grids.items() if grid.bits < 16}
+
+    @property
+    def requires(self) -> Sequence[str]:
+        return [self.name] + [PACKED] * bool(self.packed)
+
+    @property
+    def depth(self) -> int:
+        return max(grid.size[2] for grid in self.named_grids.values())
+
+    def check(self, domain: Domain) -> None:
+        if len(domain.fields) - len(domain.signature.parameters) < 2:
+            raise ArgumentError(
+                "Grids lie over the first two input channels, and there is only one."
+            )
+        if domain.signature.still and self.depth > 1:
+            raise ArgumentError(
+                "A still has no time axis, so the third size of each grid must be 1."
+            )
+
+    def sweeps(self, batch_size: int, threads: int) -> list[Sweep]:
+        return sweeps_of(list(self.named_grids.values()), batch_size, threads)
+
+    def update(self, batch_size: int, threads: int) -> Update:
+        sweeps = self.sweeps(batch_size, threads)
+        return Update(sum(s.workgroups for s in sweeps), not all(s.by_texel for s in sweeps))
+
+    def resolves(self, size: checks.Size) -> bool:
+        return self.levels[0].grid.size[:2] == size

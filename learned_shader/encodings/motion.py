@@ -1,0 +1,264 @@
+"""Keyframes of features, which a learned velocity carries from one to the next.
+
+A sample reads the keyframes before and after it, each at the place where the velocity says that its
+point is at that time, and blends the two by time.
+
+`wgsl/encodings/motion.wgsl` is the GPU's version.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base import checks
+from ..base.arrays import Floats
+from ..base.errors import ArgumentError
+from ..codegen.expressions import literal, vector
+from ..codegen.program import Let, Statement
+from .atlas import Atlas
+from .domain import Domain
+from .encoding import SLOPE_LIMIT, Code, Keys, Preview
+from .grid import MAX_SIDE, START, Grid, bits_in, listed_grids, over, points_in, wraps
+from .grid_layout import Layout
+from .gridded import PACKED, Gridded
+from .spread import Spread
+
+_LEVELS = ((1, 1, 1), (0.7, 1, 2), (0.3, 1, 4))
+# The velocity is the sum of two grids. The coarse one finds large motions.
+_VELOCITY_LEVELS = ((1, 1, 2), (0.3, 0.5, 2))
+_VELOCITY_SHARE = 0.04  # of the budget
+_DEFAULT_BITS = 4
+
+
+class _Read(NamedTuple):
+    """Of one of each sample's two keyframes."""
+
+    points: Floats  # on the grids, at the keyframe's own time
+    slopes: Floats  # of their x and y, as the velocity changes
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Motion(Gridded):
+    name = "motion"
+    keys = ("keyframes", "velocity", "density", "bits")
+    capabilities = (name, PACKED)
+    # How far a velocity of 1 carries a point between two keyframes. The picture is 2 wide and high.
+    SPEED = 0.08
+
+    keyframes: tuple[Grid, ...]  # levels, with the same count of keyframes
+    velocity: tuple[Grid, ...]
+    spread: Spread = field(default_factory=Spread)
+
+    @classmethod
+    def from_keys(cls, keys: Keys, domain: Domain) -> Motion | None:
+        entries = keys.get("keyframes", ())
+        keyframes: tuple[Grid, ...] = ()
+        if _count_in(keys) is None:
+            keyframes = listed_grids(
+                "keyframes", entries, "a count", channels=4, bits=bits_in(keys, _DEFAULT_BITS)
+            )
+        if not keyframes:
+            for key in sorted({"velocity", "density"} & keys.keys()):
+                raise ArgumentError(f"{key} goes with a list of keyframes, and there is none.")
+            return None
+        velocity = listed_grids("velocity", keys.get("velocity", ()), "", channels=2)
+        spread = Spread.checked(keys["density"]) if "density" in keys else Spread()
+        return cls(keyframes, velocity, spread)
+
+    @classmethod
+    def for_budget(
+        cls, keys: Keys, domain: Domain, values: int, preview: Preview | None
+    ) -> Callable[[int], Motion] | None:
+        count = _count_in(keys)
+        if count is None:
+            return None
+        if domain.signature.still:
+            raise ArgumentError("A still has no motion to learn. Use the model auto or grid.")
+        layout, spread = Layout(), Spread()
+        if preview:
+            layout = Layout(aspect=preview.size[0] / preview.size[1], largest=preview.size)
+            spread = Spread.fitted(preview)
+        packed = replace(layout, bits=bits_in(keys, _DEFAULT_BITS))
+        coarse = replace(layout, largest=(layout.largest[0] // 4, layout.largest[1] // 4))
+
+        def largest(room: int) -> Motion:
+            velocity = coarse.finest(_VELOCITY_LEVELS, count, _VELOCITY_SHARE * room)
+            keyframes = packed.finest(_LEVELS, count, room - sum(grid.room for grid in velocity))
+            return cls(keyframes, velocity, spread)
+
+        return largest
+
+    @classmethod
+    def read(cls, entry: Keys, domain: Domain) -> Motion | None:
+        if "keyframes" not in entry:
+            return None
+        keyframes, velocity = (tuple(map(Grid.checked, entry[key])) for key in cls.keys[:2])
+        return cls(keyframes, velocity, Spread.checked(entry["density"]))
+
+    def entry(self, domain: Domain) -> dict[str, Any]:
+        return self._described(lambda grid: grid.entry(domain)) | {"speed": self.SPEED}
+
+    def as_keys(self) -> dict[str, Any]:
+        return self._described(lambda grid: grid.as_keys() | {"bits": grid.bits})
+
+    def _described(self, describe: Callable[[Grid], dict[str, Any]]) -> dict[str, Any]:
+        return {
+            "keyframes": list(map(describe, self.keyframes)),
+            "velocity": list(map(describe, self.velocity)),
+            "density": self.spread.as_lists(),
+        }
+
+    def check(self, domain: Domain) -> None:
+        counts = {grid.size[2] for grid in self.keyframes}
+        if len(counts) != 1 or min(counts) < 2:
+            raise ArgumentError(
+                "The third size of a level of keyframes is their count. It must be at least 2, "
+                "and the same in every level."
+            )
+        if not self.velocity or any(g.channels != 2 or g.size[2] < 2 for g in self.velocity):
+            raise ArgumentError(
+                "Keyframes need a velocity: one or more grids of two channels, each with a third "
+                "size of at least 2, as in velocity = [{ size = [16, 9, 5] }]."
+            )
+        super().check(domain)
+
+    @property
+    def named_grids(self) -> dict[str, Grid]:
+        keyframes = {f"keyframes{at}": grid for at, grid in enumerate(self.keyframes)}
+        return keyframes | {f"velocity{at}": grid for at, grid in enumerate(self.velocity)}
+
+    @property
+    def channels(self) -> list[tuple[int, int, int]]:
+        """Each feature's number, level and channel."""
+        levels = enumerate(self.levels[: len(self.keyframes)])
+        return [(first + c, at, c) for at, (grid, _, first) in levels for c in range(grid.channels)]
+
+    @property
+    def width(self) -> int:
+        return len(self.channels)
+
+    def initialize(self, tensors: Sequence[Floats], random: np.random.Generator) -> None:
+        for texels in tensors[: len(self.keyframes)]:
+            texels[:] = random.uniform(-START, START, texels.shape)
+
+    def forward(self, domain: Domain, tensors: Sequence[Floats], fields: Floats) -> Floats:
+        reads = list(self._reads(domain, tensors, points_in(domain, fields)))
+        return np.hstack(
+            [
+                np.sum(
+                    [read.weights * grid.look_up(domain, texels, read.points) for read in reads], 0
+                )
+                for grid, texels in zip(self.keyframes, tensors, strict=False)
+            ]
+        )
+
+    def backward(
+        self,
+        domain: Domain,
+        tensors: Sequence[Floats],
+        fields: Floats,
+        slopes: Floats,
+        gradients: Sequence[Floats],
+    ) -> None:
+        points, count = points_in(domain, fields), len(self.keyframes)
+        pull = np.zeros((len(points), 2))
+        for read in self._reads(domain, tensors, points):
+            for at, (grid, _, first) in enumerate(self.levels[:count]):
+                own = read.weights * slopes[:, first : first + grid.channels]
+                grid.scatter(domain, gradients[at], read.points, own)
+                for corner in grid.corners(domain, read.points):
+                    along = (own * tensors[at][corner.at]).sum(1, keepdims=True)
+                    pull += along * corner.slopes * read.slopes
+        pull = pull.clip(-SLOPE_LIMIT, SLOPE_LIMIT)
+        for grid, gradient in zip(self.velocity, gradients[count:], strict=True):
+            grid.scatter(domain, gradient, self._on_grids(domain, points), pull)
+
+    def _on_grids(self, domain: Domain, points: Floats) -> Floats:
+        return np.hstack([self.spread.apply(points[:, :2], wraps(domain)[:2])[0], points[:, 2:]])
+
+    def _reads(self, domain: Domain, tensors: Sequence[Floats], points: Floats) -> Iterator[_Read]:
+        grids = zip(self.velocity, tensors[len(self.keyframes) :], strict=True)
+        spread = self._on_grids(domain, points)
+        velocity = np.sum([grid.look_up(domain, texels, spread) for grid, texels in grids], 0)
+        intervals = self._intervals(domain)
+        position = (points[:, 2:] / 2 + 0.5).clip(0, 1) * intervals
+        before = np.minimum(np.floor(position), intervals - 1)
+        for keyframe in (before, before + 1):
+            travel = self.SPEED * (keyframe - position)
+            moved, slopes = self.spread.apply(points[:, :2] + travel * velocity, wraps(domain)[:2])
+            at = np.hstack([moved, keyframe / intervals * 2 - 1])
+            yield _Read(at, travel * slopes, 1 - np.abs(keyframe - position))
+
+    def _intervals(self, domain: Domain) -> int:
+        return self.keyframes[0].size[2] - (not wraps(domain)[2])
+
+    @property
+    def features(self) -> list[str]:
+        return [f"motion{number}" for number in range(self.width)]
+
+    def code(self, domain: Domain, tensors: Sequence[Floats], first_texture: int) -> Code:
+        count, wrapping, intervals = len(self.keyframes), wraps(domain), self._intervals(domain)
+        pairs = zip(self.named_grids.values(), tensors, strict=True)
+        textures = [grid.texture(domain, texels) for grid, texels in pairs]
+        atlas = Atlas.suiting(textures[0])
+        statements: list[Statement] = [
+            Let(3, "xyt", vector(list(map(domain.field, over(domain))))),
+            *self.spread.code("spread", ["xyt.x", "xyt.y"], wrapping),
+            Let(3, "here", "vec3(spread, xyt.z)"),
+        ]
+        for at, grid in enumerate(self.velocity):
+            place = textures[count + at].coordinates("here")
+            statements += grid.sampled(f"velocity{at}", first_texture + count + at, place)
+        levels = " + ".join(f"velocity{at}.xy" for at in range(len(self.velocity)))
+        statements += [
+            Let(2, "velocity", f"({levels}) * {literal(self.SPEED)}"),
+            Let(1, "position", f"(xyt.z + 1.0) * {literal(intervals / 2)}"),
+            Let(1, "keyframe", f"min(floor(position), {literal(intervals - 1)})"),
+            Let(1, "share", "position - keyframe"),
+            Let(4, "moved", "xyt.xyxy + velocity.xyxy * (vec4(0.0, 0.0, 1.0, 1.0) - share)"),
+            *self.spread.code("reads", [f"moved.{axis}" for axis in "xyzw"], wrapping),
+            *atlas.centre("before", "keyframe"),
+            *atlas.centre("after", "keyframe + 1.0"),
+        ]
+        for at, grid in enumerate(self.keyframes):
+            for side, read in (("before", "reads.xy"), ("after", "reads.zw")):
+                place = atlas.coordinates(textures[at], side, read)
+                statements += grid.sampled(f"keyframes{at}_{side}", first_texture + at, place)
+        textures[:count] = map(atlas.of, textures[:count])
+        for name, (_, level, channel) in zip(self.features, self.channels, strict=True):
+            before, after = (f"keyframes{level}_{s}.{'xyzw'[channel]}" for s in ("before", "after"))
+            statements.append(Let(1, name, f"{before} + ({after} - {before}) * share"))
+        return Code(statements, self.features, textures)
+
+    @property
+    def parts(self) -> int:
+        return 1
+
+    @property
+    def notes_per_sample(self) -> int:
+        return 2 * len(self.levels)
+
+    def noted_levels(self, batch_size: int, threads: int) -> list[int]:
+        """Those whose update visits only the cells that the batch read."""
+        return [at for at, each in enumerate(self.sweeps(batch_size, threads)) if not each.by_texel]
+
+    def describe(self) -> str:
+        return f"{self.keyframes[0].size[2]} moving keyframes"
+
+    def summary(self) -> dict[str, str]:
+        parts = {"keyframes": self.keyframes, "velocity": self.velocity}
+        return {name: ", ".join(g.describe() for g in grids) for name, grids in parts.items()}
+
+
+def _count_in(keys: Keys) -> int | None:
+    """If the model file gives just a count of keyframes, and leaves their size to the budget."""
+    count = keys.get("keyframes", ())
+    is_listed = isinstance(count, list | tuple)
+    return (
+        None if is_listed else checks.integer("keyframes, unless it is a list,", count, 2, MAX_SIDE)
+    )

@@ -1,0 +1,39 @@
+"""How long `train` runs unless told, and on how many frames."""
+
+from __future__ import annotations
+
+import math
+
+from ..base.checks import Size
+from .model import Network
+
+_GRID_STEPS, _GRID_BATCH = 6000, 4096
+_SAMPLES_PER_BYTE = 128
+_MOST_STEPS, _LARGEST_BATCH = 12_000, 16_384
+_CYCLES = (128, 256, 512, 1024)
+# With fewer than these, a model learns its frames by heart and does worse between them.
+_FRAMES_PER_KEYFRAME, _PIXELS_PER_VALUE = 4, 14
+
+
+def default_length(recipe: str, model: Network, is_chosen: bool = False) -> tuple[int, int]:
+    """Steps and batch size. `is_chosen` is for a model that `auto` found."""
+    if recipe == "classic":
+        return 4001, 256
+    if not model.trainable:
+        return 20_000 if model.is_large else 12_000, 1024
+    if not (model.packed or is_chosen):
+        return _GRID_STEPS, _GRID_BATCH
+    samples, batch_size = _SAMPLES_PER_BYTE * model.file_size, _GRID_BATCH
+    while batch_size < _LARGEST_BATCH and samples > 1.5 * _MOST_STEPS * batch_size:
+        batch_size *= 2
+    return min(max(round(samples // batch_size, -2), _GRID_STEPS), _MOST_STEPS), batch_size
+
+
+def cycle_for(model: Network, size: Size) -> int:
+    """The intervals between the frames that a run renders once, and then goes round."""
+    depth = max((encoding.depth for encoding in model.trainable.values()), default=1)
+    needed = max(
+        _FRAMES_PER_KEYFRAME * (depth - 1),
+        _PIXELS_PER_VALUE * model.encoding_size / math.prod(size),
+    )
+    return next((cycle for cycle in _CYCLES if cycle >= needed), _CYCLES[-1])

@@ -1,0 +1,45 @@
+"""Renders each frame of a source once, for all who need it."""
+
+from __future__ import annotations
+
+import wgpu
+
+from ..base.arrays import Floats
+from ..core.task import Task
+from ..gpu.offscreen import submit
+from ..gpu.textures import create_frame, read_texture, record_upload
+from ..sources.frame_store import FrameStore
+
+Jitter = tuple[float, float]
+CENTRED = (0.0, 0.0)
+
+
+class KeptFrames:
+    """A frame that finds no room is rendered again, so the room changes no result."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._store = task, FrameStore()
+
+    def __contains__(self, frame: tuple[float, Jitter]) -> bool:
+        return frame in self._store
+
+    def pixels(self, parameter: float, jitter: Jitter = CENTRED) -> Floats:
+        device, source = self._task.device, self._task.source
+        pixels = self._store.get((parameter, jitter))
+        if pixels is None:
+            frame = create_frame(device, self._task.size)
+            submit(device, lambda encoder: source.render(encoder, frame, parameter, jitter))
+            pixels = read_texture(device, frame)
+            # A clip keeps its own frames.
+            if not source.stored:
+                self._store.offer((parameter, jitter), pixels)
+        return pixels
+
+    def render(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        parameter: float,
+        jitter: Jitter = CENTRED,
+    ) -> None:
+        record_upload(self._task.device, encoder, frame, self.pixels(parameter, jitter))
