@@ -65,11 +65,14 @@ def test_what_cannot_be_read_is_refused(written, edit, words):
         read_checkpoint(written(random_checkpoint({"grids": GRIDS}), edit))
 
 
-def test_a_released_checkpoint_draws_and_resumes(device, frame):
-    expected = np.load(SCHEMA_2 / "picture.npy")
-    picture = drawn(device, LearnedShader.load(device, SCHEMA_2), 0.5, (16, 8))
-    np.testing.assert_allclose(picture, expected, atol=0.002)
-    with Trainer.resume(device, SCHEMA_2) as trainer:
+# `motion` loops, and has grids of 4 and 8 bits. A sampler may filter those to only 8 bits.
+@pytest.mark.parametrize(("name", "tolerance"), [("schema2", 0.002), ("motion", 0.005)])
+def test_a_released_checkpoint_draws_and_resumes(device, frame, name, tolerance):
+    directory = SCHEMA_2.with_name(name)
+    expected = np.load(directory / "picture.npy")
+    picture = drawn(device, LearnedShader.load(device, directory), 0.5, (16, 8))
+    np.testing.assert_allclose(picture, expected, atol=tolerance)
+    with Trainer.resume(device, directory) as trainer:
         np.testing.assert_allclose(drawn(device, trainer, 0.5, (16, 8)), expected, atol=1e-4)
         steps = trainer.steps
         train(device, trainer, frame, 0.5, 2)
