@@ -22,7 +22,7 @@ def test_a_filter_comes_back_whole_and_its_table_finds_every_tensor(tmp_path, na
     assert (again.model, again.files()) == (saved.model, saved.files())
     assert 2 * saved.model.reach * scale <= HELD_OUT_TILE
     metadata = json.loads((tmp_path / "weights.json").read_text())
-    for entry, (_, values, _) in zip(
+    for entry, (_, values, *_) in zip(
         metadata["tensors"], saved.model.tensors(saved.weights), strict=True
     ):
         found = np.fromfile(tmp_path / "weights.f16", "<f2", values.size, offset=entry["offset"])

@@ -36,7 +36,7 @@ $$ endmacro
 
 $$ macro adam(slot)
 fn ramp_update(workgroup: u32, thread: u32, step: Step) {
-    adam_step({{ slot.first_value }}u, step);
+    adam_step({{ slot.first_value }}u, 16u, step);
 }
 $$ endmacro
 
