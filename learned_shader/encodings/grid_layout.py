@@ -13,6 +13,9 @@ Proportions = tuple[tuple[float, float, int], ...]
 _MOVING = ((1, 1, 2), (0.5, 1, 2), (0.25, 0.5, 2))
 # With no time axis a sample has half the corners, so twice the channels train as fast.
 _STILL = ((1, 1, 2), (0.7, 1, 2), (0.35, 1, 4), (0.15, 1, 4))
+# No grid is fine enough to learn single pixels by heart. Their texels fall at different places, so
+# together they still place an edge more exactly than any one of them.
+_STACKED = ((1, 1, 4), (0.92, 1, 4), (0.83, 1, 4), (0.75, 1, 4), (0.5, 1, 4))
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,11 @@ class Layout:
     still_share: float = 0.0  # of the budget, for a finer grid that has no time axis
     largest: tuple[int, int] = (MAX_SIDE, MAX_SIDE)  # more texels than pixels would be wasted
     bits: int = 16
+    stacked: bool = False  # of nearly one size, and not from fine to coarse
 
     def grids(self, values: int) -> tuple[Grid, ...]:
         """The finest that fit in the room of `values` FP16 numbers, or else the very smallest."""
-        levels = _MOVING if self.depth > 1 else _STILL
+        levels = _STACKED if self.stacked else _MOVING if self.depth > 1 else _STILL
         moving = self.finest(levels, self.depth, values * (1 - self.still_share))
         if not self.still_share:
             return moving

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -16,22 +17,22 @@ _DEPTHS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 _STILL_SHARES = (0.0, 0.25, 0.5)
 
 
-def survey(preview: Preview | None, still: bool, values: int, bits: int = 16) -> Layout:
-    """The layout whose grids, with that much room, span most of the source's spectrum."""
+def survey(preview: Preview | None, still: bool, values: int, like: Layout) -> Layout:
+    """The shape for `like` whose grids, with that much room, span most of the source's spectrum."""
     if preview is None:
-        return Layout(depth=1 if still else 8, bits=bits)
+        return replace(like, depth=1) if still else like
     size = preview.size
-    aspect = size[0] / size[1]
+    flat = replace(like, depth=1, aspect=size[0] / size[1], largest=size)
     if still:
-        return Layout(1, aspect, largest=size, bits=bits)
+        return flat
 
     stride = math.ceil(math.sqrt(size[0] * size[1] / _MOST_PIXELS))
     volume = np.stack([frame[::stride, ::stride].copy() for frame in preview.frames()])
     if not np.ptp(volume, axis=0).any():
-        return Layout(1, aspect, largest=size, bits=bits)
+        return flat
 
     power = np.sum([_cosine_spectrum(channel) ** 2 for channel in np.moveaxis(volume, -1, 0)], 0)
-    layouts = [Layout(d, aspect, share, size, bits) for d, share in product(_DEPTHS, _STILL_SHARES)]
+    layouts = [replace(flat, depth=d, still_share=s) for d, s in product(_DEPTHS, _STILL_SHARES)]
 
     def missed(layout: Layout) -> float:
         # Linear interpolation's response falls off gradually towards a grid's own frequency.

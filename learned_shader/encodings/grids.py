@@ -14,8 +14,11 @@ from ..codegen.program import Let, Statement
 from .domain import Domain
 from .encoding import Code, Keys, Preview
 from .grid import START, Grid, bits_in, listed_grids, over, points_in
+from .grid_layout import Layout
 from .grid_survey import survey
 from .gridded import PACKED, Gridded
+
+_FILLING = ("auto", "stacked")  # the values of `grids` that fill a budget
 
 
 @dataclass(frozen=True)
@@ -28,19 +31,22 @@ class Grids(Gridded):
 
     @classmethod
     def from_keys(cls, keys: Keys, domain: Domain) -> Grids | None:
-        if keys.get("grids") == "auto":
+        if keys.get("grids") in _FILLING:
             return None
         entries = keys.get("grids", ())
-        grids = listed_grids("grids", entries, '"auto"', channels=4, bits=bits_in(keys))
+        grids = listed_grids(
+            "grids", entries, '"auto" or "stacked"', channels=4, bits=bits_in(keys)
+        )
         return cls(grids) if grids else None
 
     @classmethod
     def for_budget(
         cls, keys: Keys, domain: Domain, values: int, preview: Preview | None
     ) -> Callable[[int], Grids] | None:
-        if keys.get("grids") != "auto":
+        if keys.get("grids") not in _FILLING:
             return None
-        layout = survey(preview, domain.signature.still, values, bits_in(keys))
+        like = Layout(bits=bits_in(keys), stacked=keys["grids"] == "stacked")
+        layout = survey(preview, domain.signature.still, values, like)
         return lambda count: cls(layout.grids(count))
 
     @classmethod

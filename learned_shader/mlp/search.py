@@ -23,15 +23,16 @@ from .options import Options
 
 Description = Mapping[str, Any]
 
-_HIDDEN = ([64, 64], [48, 32], [32, 32], [32, 16], [16, 16], [16])
+_HIDDEN = ([64, 64], [48, 32], [32, 32], [32, 24], [32, 16], [16, 16], [16])
 _LAYERS_SHARE = 1 / 8  # the most of the bytes that layers take, unless they are the smallest
 _KEYFRAMES = (2, 3, 5, 9, 17, 33, 65)
 _BITS = (4, 8, 16)
 # WebGPU's default limit on a buffer has room for this many values, with their two moments.
 _MOST_VALUES = 2**27 // 12
-_TRIAL_SHARE = 1 / 24  # of a whole run's samples
 _TRIAL_BATCH = 2048
-_USUAL_TRIALS = 7
+# A trial's share of a whole run's samples, and the usual number of trials. A still's are longer,
+# because only late in a run do fine grids start to learn its pixels by heart.
+_TRIALS, _STILL_TRIALS = (1 / 24, 7), (1 / 8, 3)
 # A short run favours fewer, finer values, which it can learn sooner. So more bits must gain this.
 _BITS_MARGIN_DB = 0.2
 
@@ -121,12 +122,16 @@ class Search:
         samples = (like.total_steps or 0) * like.batch_size
         # A trial learns part of the picture, so it takes each value as far as a longer run would.
         self._blocks = 4 if min(self._preview.size) >= 64 else 1
-        self._trial_samples = math.ceil(samples * _TRIAL_SHARE)
-        self._studio.announce(like, samples + _USUAL_TRIALS * self._trial_samples, _USUAL_TRIALS)
+        is_still = self._budget.signature.still
+        share, trials = _STILL_TRIALS if is_still else _TRIALS
+        self._trial_samples = math.ceil(samples * share)
+        self._studio.announce(like, samples + trials * self._trial_samples, trials)
 
         bits = first.get("bits", _BITS[0])
         families = [_grid(bits)]
-        if not self._budget.signature.still:
+        if is_still:
+            families.append({**_grid(bits), "grids": "stacked"})
+        else:
             counts = [_motion(count, bits) for count in _KEYFRAMES]
             families.insert(0, self._climb(counts, _KEYFRAMES.index(9)))
         shape = max(families, key=self._score)

@@ -8,6 +8,7 @@ import pytest
 from learned_shader import LearnedShader, Trainer
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.core.task import Request
+from learned_shader.encodings.grid_layout import Layout
 from learned_shader.encodings.grid_survey import survey
 from learned_shader.mlp.options import Options
 from learned_shader.mlp.task import NetworkTask
@@ -56,9 +57,8 @@ def test_grids_fit_detail_and_serve_every_command(cli, tmp_path):
 
 def layout_of(device, source, holdout=True, alpha="mask"):
     task = NetworkTask(Request(device, {"size": (64, 48)}, source))
-    return survey(
-        task._preview(Trials(task), Options(holdout=holdout, alpha=alpha), "linear"), False, 8000
-    )
+    preview = task._preview(Trials(task), Options(holdout=holdout, alpha=alpha), "linear")
+    return survey(preview, False, 8000, Layout())
 
 
 def test_the_budget_goes_where_the_source_changes(device):

@@ -47,7 +47,7 @@ def test_json_and_toml_say_the_same(tmp_path, encoding):
         ({"activation": "tanh"}, "relu, sine"),
         ({"bands": -1}, "bands must be"),
         ({"outputs": 17}, "1 to 16"),
-        ({"grids": True}, 'a list or "auto"'),
+        ({"grids": True}, 'a list or "auto" or "stacked"'),
         ({"grids": [{"size": [4]}]}, r"\[x, y\] or \[x, y, t\]"),
         ({"grids": [{"size": [4, 4], "channels": 3}]}, "1, 2 or 4 channels"),
         ({"grids": [{"size": [2000, 2000, 2000]}]}, "the most is 16,384"),
@@ -90,6 +90,13 @@ def test_grids_fill_the_budget_and_no_more(kib, depth, aspect, share):
         size = build_model({"preset": "grid"}, max_kib=kib).file_size / 1024
     assert size <= kib
     assert size > 0.85 * kib or not 128 <= kib <= 1024
+
+
+@pytest.mark.parametrize(("signature", "depth"), [(Signature((STILL,)), 1), (Signature(), 8)])
+def test_stacked_grids_fill_the_budget_too(signature, depth):
+    model = build_model({"preset": "grid", "grids": "stacked", "bits": 4}, signature, 192)
+    assert 0.95 < model.file_size / (192 * 1024) <= 1
+    assert [(grid.size[2], grid.channels) for grid in model.encodings[0].grids] == [(depth, 4)] * 5
 
 
 def test_a_budget_that_is_too_small():

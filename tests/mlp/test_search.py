@@ -70,6 +70,14 @@ def test_a_still_gets_plain_grids():
     assert shape(model) == ("grids", 1, 4)
 
 
+@pytest.mark.parametrize("count", [4, 5])
+def test_a_still_gets_stacked_grids_only_if_they_do_better(count):
+    model = chosen(lambda model: 1 + (len(model.encodings[0].shapes) != count), Signature((STILL,)))
+    sides = [grid.size[0] for grid in model.encodings[0].grids]
+    assert len(set(sides)) == count
+    assert (sides[3] > 0.7 * sides[0]) == (count == 5)
+
+
 def test_too_small_a_budget_is_refused_with_the_smallest_that_works():
     with pytest.raises(ArgumentError, match=r"--max-cost .* that works is 192\."):
         Budget.of({}, PICTURE, None, 191).first()
