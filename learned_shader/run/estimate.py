@@ -12,20 +12,21 @@ _TIMED_SAMPLES = 2**16
 _SCORED_FRAMES = 6
 
 
-def announce(loop: Loop, samples: int, seconds: float = 0.0) -> None:
-    """Adds the time of the frames and the samples to `seconds`. It trains for a few steps."""
+def announce(loop: Loop, samples: int, runs: int = 0, building: float = 0.0) -> None:
+    """Trains for a few steps. `runs` more models will follow, each taking `building` seconds."""
     options, device = loop.options, loop.device
     assert options.total_steps
     steps = min(max(1, _TIMED_SAMPLES // options.samples_per_step), options.total_steps, 64)
     # The first use of anything may compile it.
-    wall_milliseconds(device, lambda encoder: loop.train(encoder, 0, 1))
+    wall_milliseconds(device, lambda encoder: loop.render(encoder, 0))
+    first_ms = wall_milliseconds(device, lambda encoder: loop.train(encoder, 0, 1))
     frame_ms = wall_milliseconds(device, lambda encoder: loop.render(encoder, 1))
     step_ms = wall_milliseconds(device, lambda encoder: loop.train(encoder, 1, steps)) / steps
 
     in_all = math.ceil(samples / options.samples_per_step)
     turns = math.ceil(in_all / options.steps_per_frame(options.total_steps, loop.size))
     rendering = (loop.frames_to_render(turns) + _SCORED_FRAMES) * frame_ms / 1000
-    total = seconds + rendering + in_all * step_ms / 1000
+    total = runs * (building + first_ms / 1000) + rendering + in_all * step_ms / 1000
     source = f", of which the source takes {_duration(rendering)}" * (
         rendering > max(total / 5, 10)
     )

@@ -50,8 +50,8 @@ class Trials:
     def announce(self, like: RunOptions, samples: int, runs: int) -> None:
         start, began = Snapshot.starting_from(like.initial_parameters()), time.perf_counter()
         with restored_trainer(self._task.device, like, start) as trainer:
-            compiling = (time.perf_counter() - began) * runs
-            announce(Loop(self._task, trainer, frames=self.frames), samples, compiling)
+            building = time.perf_counter() - began
+            announce(Loop(self._task, trainer, frames=self.frames), samples, runs, building)
         self.has_announced = True
 
     def error(self, options: RunOptions, blocks: int, is_short: bool) -> float:
