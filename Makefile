@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-newest lint bench system test-system
+.PHONY: demo test test-newest lint bench gpu-report system test-system
 
 # Each run gets a new directory, because a checkpoint is never overwritten.
 demo: .venv/installed
@@ -29,6 +29,11 @@ bench: .venv/installed-dev .venv/installed-peers test-system
 	$(BIN)/python benchmarks/filter_quality.py
 	$(BIN)/python benchmarks/models.py
 	$(BIN)/python benchmarks/viewer.py
+
+# It installs nothing, so that it runs with no network. Without .venv it uses $(PYTHON) as it is.
+gpu-report:
+	@PYTHONPATH="$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH}" $(or $(wildcard $(BIN)/python),$(PYTHON)) \
+		benchmarks/gpu_report.py $(if $(ADAPTER),--adapter "$(ADAPTER)") $(if $(REPORT),-o "$(REPORT)")
 
 system:
 	@PYTHON="$(PYTHON)" sh tools/system-packages.sh run

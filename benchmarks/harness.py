@@ -23,6 +23,8 @@ from learned_shader.sources import open_source
 # Where every figure for `stripe` is taken.
 FULL_HD = (1920, 1080)
 T = 0.173
+# Names a file that gets each row of results as a line of JSON.
+ROWS_VARIABLE = "LEARNED_SHADER_ROWS"
 
 
 def start(description: str, features: Sequence[str] = ()) -> tuple[wgpu.GPUDevice, str | None]:
@@ -121,6 +123,21 @@ def stamped(drawable, name: str) -> str:
     return "no timestamp queries" if time is None else f"{time:.3f} ms"
 
 
-def report(what: str, result: str, target: str = "", met: bool = True) -> None:
+def report(
+    what: str, result: str, target: str = "", met: bool = True, figure: float | None = None
+) -> None:
+    """`figure` is the first number in `result`, for programs that read the rows."""
     verdict = f"  [target {target}: {'met' if met else 'MISSED'}]" if target else ""
     print(f"{what:<52}{result}{verdict}", flush=True)
+    if path := os.environ.get(ROWS_VARIABLE):
+        row = {"what": what.strip(), "result": result, "figure": figure}
+        row |= {"target": target, "met": bool(met)} if target else {}
+        with open(path, "a", encoding="utf-8") as file:
+            print(json.dumps(row), file=file)
+
+
+def report_ratio(
+    what: str, slower: list[float], faster: list[float], least: float | None = None
+) -> None:
+    middle, words = ratio(slower, faster)
+    report(what, words, f"{least:g}x" if least else "", middle >= (least or 0), middle)

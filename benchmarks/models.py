@@ -8,7 +8,7 @@ from learned_shader.gpu.offscreen import fill
 from learned_shader.gpu.textures import create_frame
 from learned_shader.sources import open_source
 
-from harness import fill_pool, finishing, ratio, report, start, take_turns
+from harness import fill_pool, finishing, report, report_ratio, start, take_turns
 
 ROUNDS = 9
 SAMPLES = 2**17  # in each turn
@@ -31,8 +31,7 @@ def training(device, frame, batch_size, models):
         f"tiny at batch {batch_size}", f"{SAMPLES / statistics.median(tiny) / 1e6:.2f} million/s"
     )
     for name, times in seconds.items():
-        speed, words = ratio(tiny, times)
-        report(f"  {name}", words, "0.5x" * (name == "grid"), speed >= 0.5)
+        report_ratio(f"  {name}", tiny, times, 0.6 * (name in ("grid", "motion")))
     return trainers
 
 
@@ -45,14 +44,14 @@ def drawing(device, draws):
     }
     (first, base), *others = take_turns(rivals, ROUNDS).items()
     for name, times in others:
-        report(f"Drawing {name}, over {first}", ratio(base, times)[1])
+        report_ratio(f"Drawing {name}, over {first}", base, times)
 
 
 def main():
     device, _ = start(__doc__)
     frame = create_frame(device, (256, 144))
     fill(device, open_source(device, "nebula").render, frame, 0.0)
-    presets = {name: {"model": name} for name in ("tiny", "grid")}
+    presets = {name: {"model": name} for name in ("tiny", "grid", "motion")}
     training(device, frame, 256, presets | {"grid, 8 MiB": {"model": "grid", "max_kib": 8192}})
     trainers = training(device, frame, 1024, presets | {"wide": {"model": "wide"}})
     training(device, frame, 4096, presets)

@@ -15,10 +15,15 @@ from learned_shader.gpu.tuning import helpful_features
 from learned_shader.mlp.model import TINY
 
 import peers
-from harness import T, fill_pool, finishing, ratio, report, stamped, stripe_frame, take_turns
+from harness import T, fill_pool, finishing, report, report_ratio, stripe_frame, take_turns
 
 STEPS = {256: 512, 4096: 128, 65536: 8}  # in a turn, for each batch size
 ROUNDS = 11
+TARGETS = {
+    ("classic", "JAX"): {256: 0.8, 4096: 1.2, 65536: 2},
+    ("classic, no features", "JAX"): {4096: 0.5},
+    ("classic, no features", "PyTorch"): {256: 1, 4096: 1},
+}
 # Forwards, for the weights' gradients, and backwards through all but the first layer.
 MULTIPLY_ADDS = sum(
     (3 if layer.weight_start else 2) * layer.inputs * layer.outputs for layer in TINY.layers
@@ -41,41 +46,41 @@ def peak(device):
     return max(rates.values())
 
 
-def our_steps(device, batch_size):
-    frame, trainer = stripe_frame(device), Trainer(device, batch_size=batch_size)
+def our_steps(device, batch_size, recipe):
+    frame, trainer = stripe_frame(device), Trainer(device, batch_size=batch_size, recipe=recipe)
     fill_pool(device, trainer, frame, max(1, 4096 // batch_size))
     return finishing(device, lambda encoder: trainer.train(encoder, frame, T, STEPS[batch_size]))
 
 
 def compare(devices, frames, batch_size, most):
+    """`classic` does the peers' work. `tuned` adds the preconditioner and the replay pool."""
     steps = STEPS[batch_size]
     rivals = {
         "PyTorch": partial(peers.Torch(frames, batch_size).train, steps),
         "JAX": partial(peers.Jax(frames, batch_size).train, steps),
     }
-    rivals |= {name: our_steps(device, batch_size) for name, device in devices.items()}
-    seconds = take_turns(rivals, ROUNDS)
-    print(f"Batch {batch_size:,}")
+    ours = {
+        recipe + suffix: our_steps(device, batch_size, recipe)
+        for suffix, device in devices.items()
+        for recipe in ("classic", "tuned")
+    }
+    seconds = take_turns(rivals | ours, ROUNDS)
     for name, times in seconds.items():
         rate = batch_size * steps / statistics.median(times)
-        share = rate * MULTIPLY_ADDS / most
-        report(f"  {name}", f"{rate / 1e6:.2f} million samples/s, {share:.1%} of peak")
-        for peer in ("PyTorch", "JAX") if name in devices else ():
-            speed, words = ratio(seconds[peer], times)
-            report(f"    over {peer}", words, "1.0x", speed >= 1)
+        result = f"{rate / 1e6:.2f} million samples/s, {rate * MULTIPLY_ADDS / most:.1%} of peak"
+        report(f"Batch {batch_size:,}, {name}", result, figure=rate / 1e6)
+        for peer in rivals if name in ours else ():
+            least = TARGETS.get((name, peer), {}).get(batch_size)
+            report_ratio(f"  over {peer}", seconds[peer], times, least)
 
 
 def run(device, adapter):
-    print(peers.describe())
+    report("The peers", peers.describe())
     most = peak(device)
-    devices = {"ours": device}
+    devices = {"": device}
     if helpful_features(device.adapter):
-        devices["ours, on a device with no features"] = device.adapter.request_device_sync()
+        devices[", no features"] = device.adapter.request_device_sync()
     frame = stripe_frame(device)
     colors = np.ascontiguousarray(read_texture(device, frame)[None, ..., :3])
     for batch_size in STEPS:
         compare(devices, peers.Frames(colors, np.float32([[T, 0, 0]])), batch_size, most)
-
-    with Trainer(device) as trainer:
-        fill_pool(device, trainer, frame)
-        report("Eight steps of 256, by timestamps", stamped(trainer, "train_ms"))

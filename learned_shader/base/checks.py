@@ -26,6 +26,7 @@ MAX_KIB, MAX_COST = 16_384, 1_000_000
 IDENTIFIER = r"[A-Za-z](_?[A-Za-z0-9]){0,63}"  # safe in every shader language
 MAX_FLOAT32 = 3.4028234663852886e38
 
+PRECISIONS = ("fp32", "fp16")  # of the layers' arithmetic, when a finished model draws
 COLOR_SPACES = ("linear", "srgb")
 
 HELD_OUT_TILE = 32  # in pixels of a filter's target; at least twice what any preset's output sees

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..base.console import note
 from ..base.errors import ArgumentError
 from ..core.checkpoint import Checkpoint
 from ..core.metrics import Metrics, Report
+from ..core.precision import features_for
 from ..core.reading import read_checkpoint
 from ..core.scored_values import unseen_parameters
 from ..core.source import Settings
@@ -30,14 +31,16 @@ def run(
     parameters: tuple[float, ...],
     no_verdict: bool,
     as_json: bool,
+    precision: str,
     **options: Any,
 ) -> None:
     checkpoint = read_checkpoint(directory)
     kind, given = checkpoint.kind, admitted(checkpoint.kind, options, checkpoint)
     if parameters and "parameter_range" in given:
         raise ArgumentError("--range and --parameter both say where to score. Leave out one.")
-    device = open_device(given.get("adapter"), ["timestamp-query"])
-    task = kind.task(open_request(device, given, source, checkpoint, parameters))
+    device = open_device(given.get("adapter"), ["timestamp-query", *features_for(precision)])
+    request = open_request(device, given, source, checkpoint, parameters)
+    task = kind.task(replace(request, precision=precision))
     name = task.source.name
     if checkpoint.is_of_another_source(task.source.digest) and not kind.takes_input:
         note(f"Warning: {directory} was learned from another source, or {name} has changed.")

@@ -17,7 +17,12 @@ from ..targets.writer import export
 
 
 def run(
-    directory: Path, output: Path, format: str | None, name: str, out_of_range: str | None
+    directory: Path,
+    output: Path,
+    format: str | None,
+    name: str,
+    out_of_range: str | None,
+    precision: str,
 ) -> None:
     checkpoint = read_checkpoint(directory)
     # A shader and its export have the same extension, so this slip is an easy one.
@@ -25,7 +30,7 @@ def run(
         raise ArgumentError(
             f"{output} is the shader that {directory} was learned from. Choose another name."
         )
-    used, (_, *grids) = export(checkpoint, output, format, name, out_of_range)
+    used, (_, *grids) = export(checkpoint, output, format, name, out_of_range, precision)
     note(f"Wrote {output}: {used}, {output.stat().st_size:,} bytes")
     if grids:
         note(f"Its first lines say how to bind the grids: {', '.join(map(str, grids))}")

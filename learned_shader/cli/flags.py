@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from ..base.checks import PRECISIONS
 from ..core.option_types import Choice, Integer, SpellingError
 from ..core.options import Given, Group, Option, rows
 
@@ -18,6 +19,14 @@ PATH = click.Path(path_type=Path, readable=False)
 
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print the result as one JSON object."
+)
+
+precision = click.option(
+    "--precision",
+    type=click.Choice(PRECISIONS),
+    default=PRECISIONS[0],
+    show_default=True,
+    help="Of the model's arithmetic. fp16 is less exact, and is meant for GPUs that do it faster.",
 )
 
 

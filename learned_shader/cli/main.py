@@ -64,6 +64,7 @@ def train(**arguments: Any) -> None:
     metavar="N",
     help="Sweep the range in N frames, for .gif and .mp4. Default: 50.",
 )
+@flags.precision
 @flags.options(_DRAWING)
 def render(**arguments: Any) -> None:
     """Draw a source or a checkpoint into a file."""
@@ -84,6 +85,7 @@ def render(**arguments: Any) -> None:
     help="Score at this value; repeatable. Default: five values that `train` does not use.",
 )
 @click.option("--no-verdict", is_flag=True, help="Only score; skip the timing and the rivals.")
+@flags.precision
 @flags.options([*_DRAWING, Group.INPUT])
 @flags.as_json
 def evaluate(**arguments: Any) -> None:
@@ -113,6 +115,7 @@ def evaluate(**arguments: Any) -> None:
     metavar="MODE",
     help="clamp, wrap or mirror. Default: clamp; mirror for shadertoy and html; wrap for a loop.",
 )
+@flags.precision
 def export(**arguments: Any) -> None:
     """Write a checkpoint as code that runs without this package."""
     from .export import run
@@ -165,6 +168,7 @@ def train_filter(**arguments: Any) -> None:
 @click.argument("directory", metavar="DIR", type=flags.PATH)
 @click.argument("image", type=flags.PATH)
 @flags.output("FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif, .exr, .npy.")
+@flags.precision
 @flags.options([Group.DEVICE])
 def apply_filter(**arguments: Any) -> None:
     """Run a learned filter over IMAGE, which may be of any size."""

@@ -15,6 +15,7 @@ from ..base.files import check_not_read
 from ..core.kinds import NETWORK
 from ..core.looping import as_asked
 from ..core.options import checked
+from ..core.precision import features_for
 from ..core.reading import read_checkpoint
 from ..core.source import Settings
 from ..core.task import Request
@@ -30,7 +31,12 @@ _DEFAULT_FRAMES = 50
 
 
 def run(
-    subject: str, output: Path, parameter: float | None, frames: int | None, **options: Any
+    subject: str,
+    output: Path,
+    parameter: float | None,
+    frames: int | None,
+    precision: str,
+    **options: Any,
 ) -> None:
     check_extension(output, EXTENSIONS + ANIMATION_EXTENSIONS)
     animated = output.suffix.lower() in ANIMATION_EXTENSIONS
@@ -46,7 +52,7 @@ def run(
     settings = Settings.of(given)
     check_not_read(output, [Path(subject), *settings.files])
 
-    device = open_device(given.get("adapter"))
+    device = open_device(given.get("adapter"), features_for(precision))
     draw: Draw
     if names_checkpoint(subject):
         refuse_options(list(settings.options), subject)
@@ -54,11 +60,13 @@ def run(
         request = Request(device, admitted(saved.kind, given, saved), None, saved=saved)
         player, color_space = saved.kind.player(request), saved.signature.color_space
         draw, size, parameter_range = (
-            LearnedShader(device, saved).evaluate,
+            LearnedShader(device, saved, precision).evaluate,
             player.size,
             player.span,
         )
     else:
+        if precision != "fp32":
+            raise ArgumentError(f"--precision is for checkpoints, and {subject} is a source.")
         values = [] if parameter is None else [parameter]
         source = open_request(device, given, subject, parameters=values).target
         assert source

@@ -22,7 +22,8 @@ def emit(program: Program, language: Language, header: Sequence[str] = (), group
             **values,
         )
     dimensions = [texture.dimensions for texture in program.textures]
-    declarations = language.textures(program.name, dimensions, group) if dimensions else []
+    declarations = language.directives()
+    declarations += language.textures(program.name, dimensions, group) if dimensions else []
     declarations += language.helpers()
     declarations += language.result_declarations(program.functions[-1].result)
     return render(

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from .expressions import TYPES
-from .program import Accumulate, Let, Result, Return, Sample, Statement, Var, When
+from .program import Accumulate, Let, Rectify, Result, Return, Sample, Statement, Units, Var, When
 
 _RENAMED = re.compile(r"\b(float|vec[234]|ivec2|atan2|texelFetch)(?=\()")
 
@@ -23,6 +24,10 @@ class Language:
     atan2: str = "atan2"
     integers: str = "ivec2"
     texel_fetch: str = "texelFetch"
+    is_half: bool = False  # layers compute in FP16
+
+    def at(self, precision: str) -> Self:
+        return replace(self, is_half=precision == "fp16")
 
     def lines(self, body: Sequence[Statement], prefix: str) -> list[str]:
         """The statements, indented. `prefix` is the program's name."""
@@ -35,6 +40,10 @@ class Language:
                 yield f"{self.constant(size, name)} = {spelt(value)};"
             case Var(size, name, value):
                 yield f"{self.variable(size, name)} = {spelt(value)};"
+            case Units(size, name, value):
+                yield f"{self.units(size, name, spelt(value))};"
+            case Rectify(size, name):
+                yield f"{name} = max({name}, {self.weights(['0.0'] * size)});"
             case Sample(name, texture, place):
                 yield f"{self.constant(4, name)} = {self.sample(prefix, texture, spelt(place))};"
             case Accumulate():
@@ -74,6 +83,20 @@ class Language:
     def constant(self, size: int, name: str) -> str:
         return self.variable(size, name)
 
+    def units(self, size: int, name: str, value: str) -> str:
+        return f"{'mediump ' * self.is_half}{self.variable(size, name)} = {value}"
+
+    def unit_type(self, size: int) -> str:
+        return self.type(size)
+
+    def weights(self, values: Sequence[str]) -> str:
+        """Literals, as a vector that goes with `Units`."""
+        return f"{self.unit_type(len(values))}({', '.join(values)})"
+
+    def directives(self) -> list[str]:
+        """Lines that must come before any declaration."""
+        return []
+
     def function(self, name: str, arguments: Sequence[tuple[int, str]], result: str) -> str:
         listed = ", ".join(self.variable(size, argument) for size, argument in arguments)
         return f"{result} {name}({listed})"
@@ -86,7 +109,7 @@ class Language:
 
     def accumulate(self, total: str, vector: str, columns: Sequence[Sequence[str]]) -> list[str]:
         pairs = zip("xyzw", columns, strict=False)
-        return [f"{total} += {vector}.{axis} * {self.vector(column)}" for axis, column in pairs]
+        return [f"{total} += {vector}.{axis} * {self.weights(column)}" for axis, column in pairs]
 
     def textures(self, prefix: str, dimensions: Sequence[int], group: int) -> list[str]:
         """Declares a program's textures, each of two or three dimensions."""
@@ -131,7 +154,8 @@ class PackedGlsl(Language):
     def helpers(self) -> list[str]:
         parameters = ", ".join(f"uint {letter}" for letter in "abcdefgh")
         pairs = ", ".join(f"unpackHalf2x16({letter})" for letter in "abcdefgh")
-        return [f"mat4 {self.unpacker}({parameters}) {{ return mat4({pairs}); }}"]
+        result = "mediump " * self.is_half + "mat4"
+        return [f"{result} {self.unpacker}({parameters}) {{ return mat4({pairs}); }}"]
 
     def accumulate(self, total: str, vector: str, columns: Sequence[Sequence[str]]) -> list[str]:
         if len(columns) < 4 or len(columns[0]) < 4:
@@ -141,6 +165,13 @@ class PackedGlsl(Language):
 
 
 class _Hlsl(Language):
+    def units(self, size: int, name: str, value: str) -> str:
+        cast = f"({self.unit_type(size)})" * self.is_half
+        return f"{self.unit_type(size)} {name} = {cast}{value}"
+
+    def unit_type(self, size: int) -> str:
+        return "min16" * self.is_half + self.type(size)
+
     def textures(self, prefix: str, dimensions: Sequence[int], group: int) -> list[str]:
         # Unity sets up a sampler by the words in its name.
         grids = [f"Texture{n}D<float4> {prefix}_grid{at};" for at, n in enumerate(dimensions)]
@@ -157,6 +188,15 @@ class _Wgsl(Language):
     def constant(self, size: int, name: str) -> str:
         return f"let {name}"
 
+    def units(self, size: int, name: str, value: str) -> str:
+        return f"var {name} = " + (f"{self.unit_type(size)}({value})" if self.is_half else value)
+
+    def unit_type(self, size: int) -> str:
+        return ("f16", "vec2h", "vec3h", "vec4h")[size - 1] if self.is_half else self.type(size)
+
+    def directives(self) -> list[str]:
+        return ["enable f16;"] * self.is_half
+
     def function(self, name: str, arguments: Sequence[tuple[int, str]], result: str) -> str:
         return f"fn {name}({self._listed(arguments)}) -> {result}"
 
@@ -169,7 +209,7 @@ class _Wgsl(Language):
     def accumulate(self, total: str, vector: str, columns: Sequence[Sequence[str]]) -> list[str]:
         # Mesa's software driver runs an explicit fma faster than a multiply and an add.
         return [
-            f"{total} = fma({vector}.{axis * len(column)}, {self.vector(column)}, {total})"
+            f"{total} = fma({vector}.{axis * len(column)}, {self.weights(column)}, {total})"
             for axis, column in zip("xyzw", columns, strict=False)
         ]
 

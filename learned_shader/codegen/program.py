@@ -43,6 +43,24 @@ class Var(NamedTuple):
     value: str
 
 
+class Units(NamedTuple):
+    """A variable for a layer's inputs or sums, which the language may keep in FP16.
+
+    To use it with other numbers, pass it through a constructor such as `vec4`.
+    """
+
+    size: int
+    name: str
+    value: str
+
+
+class Rectify(NamedTuple):
+    """Sets the negative ones among some `Units` to zero."""
+
+    size: int
+    name: str
+
+
 class Sample(NamedTuple):
     """Defines `name` as a filtered read of one of the program's textures."""
 
@@ -52,7 +70,7 @@ class Sample(NamedTuple):
 
 
 class Accumulate(NamedTuple):
-    """Adds each component of `vector` times its column of weights to `total`."""
+    """Adds each component of `vector` times its column of weights to `total`. Both are `Units`."""
 
     total: str
     vector: str
@@ -70,7 +88,7 @@ class Return(NamedTuple):
 
 
 # Plain text is an assignment or a return, without its semicolon. Empty text is a blank line.
-Statement = Let | Var | Sample | Accumulate | When | Return | str
+Statement = Let | Var | Units | Rectify | Sample | Accumulate | When | Return | str
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from ..base import checks
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError
 from ..base.files import PathLike
-from ..codegen.languages import WGSL
 from ..codegen.names import DEFAULT_NAME
 from ..core.checkpoint import Checkpoint
 from ..core.drawing import check_color_format, view_format
@@ -19,8 +18,10 @@ from ..core.function import drawn_function
 from ..core.host_frames import SourceViews, source_views
 from ..core.kinds import FILTER
 from ..core.metrics import Baseline, Metrics
+from ..core.precision import language_for
 from ..core.reading import read_checkpoint
 from ..core.scoring import Scorer
+from ..gpu.filling import SIDE, Pipeline, is_stored, output_usage, storing_pipeline
 from ..gpu.resource import Resource
 from ..gpu.storage import StorageArray
 from ..gpu.templates import render
@@ -38,7 +39,13 @@ _FEATURES = MAX_CHANNELS // 4  # textures that a pass may read
 class FilterDrawer(Resource):
     """Draws with the code that `export` writes, so that users take away what they have seen."""
 
-    def __init__(self, device: wgpu.GPUDevice, model: FilterModel, weights: Floats | None) -> None:
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        model: FilterModel,
+        weights: Floats | None,
+        precision: str = "fp32",
+    ) -> None:
         """Without `weights`, they are live."""
         super().__init__(device, model.color_space)
         self._model, self._weights, self._input_color_space = (
@@ -46,6 +53,7 @@ class FilterDrawer(Resource):
             weights,
             model.input_color_space,
         )
+        self._language = language_for(device, precision)
         self._passes = layer_passes(model, DEFAULT_NAME)
         self._features: dict[checks.Size, list[list[wgpu.GPUTextureView]]] = {}
         self._scoring: tuple[Scorer, Resampler] | None = None
@@ -67,20 +75,23 @@ class FilterDrawer(Resource):
         output: Texture,
         *,
         format: str | None = None,
+        compute: bool | None = None,
     ) -> None:
         """Records the passes that fill `output`, which is `scale` times the size of `input`.
 
-        `format` is needed only for a view whose format differs from its texture's.
+        `format` is needed only for a view whose format differs from its texture's. With `compute`,
+        they are compute passes, as by default for a storage texture that cannot be drawn into.
         """
         self._check_open()
         check_encoder(self._device, encoder)
         given, encodes = input_view(self._device, input, self._input_color_space)
-        result = host_view(self._device, "output", output, "RENDER_ATTACHMENT")
+        stored = is_stored(compute, output)
+        result = host_view(self._device, "output", output, output_usage(stored))
         check_scale(given, "output", result, self.scale)
         if result.texture is given.texture and given.texture.depth_or_array_layers == 1:
             raise ArgumentError("A filter cannot draw into the texture that it reads.")
         kind = view_format(result, format), result.texture.sample_count
-        pipelines = [self._pipeline(each, encodes, *kind) for each in self._passes]
+        pipelines = [self._pipeline(each, encodes, *kind, stored) for each in self._passes]
         targets = [*self._feature_textures(given.size[:2]), [result]]
         live = self._live_weights()
         with self._timer.measure(encoder, "evaluate_ms") as stamps:
@@ -154,23 +165,25 @@ class FilterDrawer(Resource):
             self._device.create_texture(
                 size=(size[0] + 2 * of.margin, size[1] + 2 * of.margin, 1),
                 format=_FEATURE_FORMAT,
-                usage="RENDER_ATTACHMENT|TEXTURE_BINDING",
+                usage="RENDER_ATTACHMENT|STORAGE_BINDING|TEXTURE_BINDING",
             ).create_view()
             for _ in range(of.targets)
         ]
 
     def _pipeline(
-        self, of: LayerPass, encodes: bool, format: str, samples: int
-    ) -> wgpu.GPURenderPipeline:
+        self, of: LayerPass, encodes: bool, format: str, samples: int, stored: bool
+    ) -> Pipeline:
         if not of.is_last:
             encodes, format, samples = encodes and of.number == 0, _FEATURE_FORMAT, 1
-        key = repr((of.number, encodes, format, samples))
+        key = repr((of.number, encodes, format, samples, stored))
         if key not in self._pipelines:
             check_color_format(format)
             live = self._live_weights()
             code = render(
-                "conv/draw.wgsl",
-                language=WGSL,
+                "conv/store.wgsl" if stored else "conv/draw.wgsl",
+                formats=[format] * of.targets,
+                side=SIDE,
+                language=self._language,
                 name=DEFAULT_NAME,
                 header=(),
                 scale=self.scale,
@@ -181,6 +194,9 @@ class FilterDrawer(Resource):
                 decodes=self._color_space == "srgb" and format.endswith("-srgb"),
                 live=live and {"in_textures": isinstance(live.resource, wgpu.GPUTextureView)},
             )
+            if stored:
+                self._pipelines[key] = storing_pipeline(self._device, code, [format])
+                return self._pipelines[key]
             module = self._device.create_shader_module(code=code)
             with as_argument_error(f"to draw into {format}"):
                 self._pipelines[key] = self._device.create_render_pipeline(
@@ -195,22 +211,31 @@ class FilterDrawer(Resource):
 class LearnedFilter(FilterDrawer):
     """Has fixed weights, baked into its shaders. Get one from `load` or `FilterTrainer.freeze`."""
 
-    def __init__(self, device: wgpu.GPUDevice, checkpoint: Checkpoint[FilterModel]) -> None:
+    def __init__(
+        self, device: wgpu.GPUDevice, checkpoint: Checkpoint[FilterModel], precision: str = "fp32"
+    ) -> None:
         checks.instance("device", device, wgpu.GPUDevice)
-        super().__init__(device, checkpoint.model, checkpoint.weights)
+        super().__init__(device, checkpoint.model, checkpoint.weights, precision)
         self._checkpoint = checkpoint
 
     @classmethod
-    def load(cls, device: wgpu.GPUDevice, directory: PathLike) -> LearnedFilter:
-        """Opens the checkpoint in `directory`."""
-        return cls(device, read_checkpoint(directory, FILTER))
+    def load(
+        cls, device: wgpu.GPUDevice, directory: PathLike, *, precision: str = "fp32"
+    ) -> LearnedFilter:
+        """Opens the checkpoint in `directory`. To draw in "fp16", the device needs shader-f16."""
+        return cls(device, read_checkpoint(directory, FILTER), precision)
 
     def export(
-        self, path: PathLike, *, format: str | None = None, name: str = DEFAULT_NAME
+        self,
+        path: PathLike,
+        *,
+        format: str | None = None,
+        name: str = DEFAULT_NAME,
+        precision: str = "fp32",
     ) -> None:
         """Writes "wgsl", "glsl" or "safetensors", by default as the extension says.
 
-        `name` prefixes every global.
+        `name` prefixes every global. `precision` is "fp32" or "fp16".
         """
         self._check_open()
-        export(self._checkpoint, path, format, name)
+        export(self._checkpoint, path, format, name, precision=precision)

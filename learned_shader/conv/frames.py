@@ -9,10 +9,10 @@ import wgpu
 
 from ..base.errors import ArgumentError
 from ..codegen.languages import WGSL
-from ..core.drawing import record_draw
 from ..core.host_frames import readable_view
+from ..gpu.filling import Pipeline, record_fill
 from ..gpu.templates import bind_group, render
-from ..gpu.textures import Texture, as_argument_error, begin_drawing
+from ..gpu.textures import Texture, as_argument_error
 from .model import COLORS
 
 
@@ -38,16 +38,14 @@ def check_scale(
 def record_full_pass(
     device: wgpu.GPUDevice,
     encoder: wgpu.GPUCommandEncoder,
-    pipeline: wgpu.GPURenderPipeline,
+    pipeline: Pipeline,
     resources: Sequence[Any],
     targets: list[wgpu.GPUTextureView],
     timestamp_writes: dict[str, object] | None = None,
 ) -> None:
     with as_argument_error("input"):
         group = bind_group(device, pipeline.get_bind_group_layout(0), resources)
-    render_pass = begin_drawing(encoder, targets, timestamp_writes)
-    record_draw(render_pass, pipeline, group)
-    render_pass.end()
+    record_fill(device, encoder, pipeline, group, targets, timestamp_writes)
 
 
 class Resampler:

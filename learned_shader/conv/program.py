@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..codegen.expressions import literal, vector, weight_literal
-from ..codegen.program import Accumulate, Let, Notes, Pass, Program, Statement, Var
+from ..codegen.program import Accumulate, Let, Notes, Pass, Program, Statement, Units, Var
 from ..core.checkpoint import Checkpoint
 from .chain import IDENTITY, Placed
 from .model import COLORS, FilterModel
@@ -65,17 +65,20 @@ class LayerPass:
 
     def _results(self) -> list[str]:
         if self.is_last:
-            return [f"{self.name}_base(at) + vec4(sum0, 0.0)"]
+            return [f"{self.name}_base(at) + vec4(vec3(sum0), 0.0)"]
         activation = self.layer.operation.activation
         sums, slope = [f"sum{at}" for at in range(self.targets)], literal(activation.negative_slope)
-        return sums if activation == IDENTITY else [f"max({s}, {slope} * {s})" for s in sums]
+        values = sums if activation == IDENTITY else [f"max({s}, {slope} * {s})" for s in sums]
+        return [f"vec4({value})" for value in values]
 
     def _convolving(self, weights: Floats, bias: Floats) -> Iterator[Statement]:
         blocks = range(self.targets)
-        yield from (_start(f"sum{at}", bias[4 * at : 4 * at + 4]) for at in blocks)
+        for at in blocks:
+            own = _literals(bias[4 * at : 4 * at + 4])
+            yield Units(len(own), f"sum{at}", vector(own))
         for row, column, source in np.ndindex(*weights.shape[2:], self.sources):
             pixel = f"pixel{row}_{column}_{source}"
-            yield Let(4, pixel, self.fetch(source, column, row))
+            yield Units(4, pixel, self.fetch(source, column, row))
             for at in blocks:
                 block = weights[4 * at : 4 * at + 4, 4 * source : 4 * source + 4, row, column]
                 yield Accumulate(f"sum{at}", pixel, list(map(_literals, block.T)))
@@ -83,7 +86,9 @@ class LayerPass:
     def _enlarging(self, weights: Floats, bias: Floats) -> Iterator[Statement]:
         """Sums each colour for all four phases that a pixel might have, and then picks its own."""
         group, kernels = weights.shape[1], weights.reshape(-1, 4, 4)[:, ::-1, ::-1]
-        yield from (_start(f"phases{at}", bias[[at] * 4]) for at in range(COLORS))
+        yield from (
+            Var(4, f"phases{at}", vector(_literals(bias[[at] * 4]))) for at in range(COLORS)
+        )
         for row, column, source in np.ndindex(2, 2, self.sources):
             pixel = f"pixel{row}_{column}_{source}"
             yield Let(4, pixel, self.fetch(source, column, row))
@@ -122,10 +127,6 @@ def _notes(model: FilterModel, name: str) -> Notes:
             writes = "the result, of " + ("W x H" if model.scale == 1 else "2W x 2H")
         notes.append((f"pass {each.number}", f"Reads {', and '.join(reads)}. Writes {writes}."))
     return [*notes, ("result", f"{_SPACES[model.color_space]}, not clamped; the input's alpha.")]
-
-
-def _start(name: str, values: Floats) -> Var:
-    return Var(len(values), name, vector(_literals(values)))
 
 
 def _literals(values: Floats) -> list[str]:

@@ -146,7 +146,8 @@ class FilterTask(Task):
 
     def scorer(self, checkpoint: Checkpoint[FilterModel]) -> Score:
         """No tile of another source has been trained on, so then all of them count."""
-        drawer, alpha = LearnedFilter(self.device, checkpoint), checkpoint.alpha
+        drawer = LearnedFilter(self.device, checkpoint, self.request.precision)
+        alpha = checkpoint.alpha
         holdout = checkpoint.holdout and not checkpoint.is_of_another_source(self.source.digest)
 
         def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:

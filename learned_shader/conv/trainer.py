@@ -101,9 +101,9 @@ class FilterTrainer(Learner, FilterDrawer):
         self._measured = (progress.steps, metrics)
         return metrics
 
-    def freeze(self) -> LearnedFilter:
+    def freeze(self, *, precision: str = "fp32") -> LearnedFilter:
         """The published weights as they are now, baked for fast drawing."""
-        return LearnedFilter(self._device, self._published())
+        return LearnedFilter(self._device, self._published(), precision)
 
     def _sampler(self, input: Texture, target: Texture) -> tuple[Dispatch, int]:
         given, encodes, wanted = self._checked_pair(input, target)

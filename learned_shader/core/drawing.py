@@ -10,9 +10,18 @@ import wgpu
 
 from ..base import checks
 from ..base.errors import ArgumentError
+from ..gpu.filling import (
+    SIDE,
+    Pipeline,
+    is_stored,
+    output_usage,
+    record_draw,
+    record_fill,
+    storing_pipeline,
+)
 from ..gpu.resource import Resource
 from ..gpu.templates import bind_group, uniform_buffer
-from ..gpu.textures import as_argument_error, begin_drawing, check_encoder, check_owner, host_view
+from ..gpu.textures import as_argument_error, check_encoder, check_owner, host_view
 from .checkpoint import Checkpoint
 from .function import ShaderFunction
 from .host_frames import Inputs, SourceViews, Textures, check_same_size, input_views, one_per_target
@@ -46,19 +55,20 @@ class Drawable(Resource):
         inputs: Inputs = None,
         format: str | Sequence[str] | None = None,
         out_of_range: str | None = None,
+        compute: bool | None = None,
     ) -> None:
         """Records a pass that fills `output` with the learned function.
 
         A parameter outside the range raises, unless `out_of_range` is "clamp", "wrap" or "mirror".
-        `format` is needed only for a view whose format differs from its texture's.
+        `format` is needed only for a view whose format differs from its texture's. With `compute`,
+        it is a compute pass; that is the default for a storage texture that cannot be drawn into.
         """
         self._check_open()
         check_encoder(self._device, encoder)
         signature = self._signature
-        targets = [
-            host_view(self._device, "output", given, "RENDER_ATTACHMENT")
-            for given in one_per_target("output", signature, output)
-        ]
+        given = one_per_target("output", signature, output)
+        stored = is_stored(compute, given[0])
+        targets = [host_view(self._device, "output", each, output_usage(stored)) for each in given]
         ts = self._signature.to_ts(parameter, out_of_range)
         views = input_views(self._device, signature, inputs)
         check_same_size([*targets, *views])
@@ -66,12 +76,14 @@ class Drawable(Resource):
             [None] * len(targets) if format is None else one_per_target("format", signature, format)
         )
         formats = list(map(view_format, targets, stated))
-        pipeline = self._pipeline(formats, sample_count=targets[0].texture.sample_count)
+        pipeline = (
+            self._storing_pipeline(formats)
+            if stored
+            else self._pipeline(formats, sample_count=targets[0].texture.sample_count)
+        )
         group = self._group(pipeline, ts, views)
         with self._timer.measure(encoder, "evaluate_ms") as timestamp_writes:
-            render_pass = begin_drawing(encoder, targets, timestamp_writes)
-            record_draw(render_pass, pipeline, group)
-            render_pass.end()
+            record_fill(self._device, encoder, pipeline, group, targets, timestamp_writes)
 
     def draw(
         self,
@@ -108,7 +120,7 @@ class Drawable(Resource):
 
     def _group(
         self,
-        pipeline: wgpu.GPURenderPipeline,
+        pipeline: Pipeline,
         ts: Sequence[float],
         inputs: Sequence[wgpu.GPUTextureView],
     ) -> wgpu.GPUBindGroup:
@@ -116,6 +128,15 @@ class Drawable(Resource):
         resources = [call, *self._weight_bindings(), *inputs]
         with as_argument_error("inputs"):
             return bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
+
+    def _storing_pipeline(self, formats: Sequence[str]) -> wgpu.GPUComputePipeline:
+        key = repr(("stored", *formats))
+        if key not in self._pipelines:
+            for format in formats:
+                check_color_format(format)
+            code = self._function.render("common/store.wgsl", formats=formats, side=SIDE)
+            self._pipelines[key] = storing_pipeline(self._device, code, formats)
+        return self._pipelines[key]
 
     def _pipeline(
         self,
@@ -184,16 +205,6 @@ def view_format(view: wgpu.GPUTextureView, stated: str | None) -> str:
     own = str(view.texture.format)
     plain = own.removesuffix("-srgb")
     return own if stated is None else checks.choice("format", stated, (plain, plain + "-srgb"))
-
-
-def record_draw(
-    render_pass: wgpu.GPURenderPassEncoder,
-    pipeline: wgpu.GPURenderPipeline,
-    group: wgpu.GPUBindGroup,
-) -> None:
-    render_pass.set_pipeline(pipeline)
-    render_pass.set_bind_group(0, group)
-    render_pass.draw(3)
 
 
 def _checked_blend(blend: Mapping[str, Any] | None) -> dict[str, dict[str, str]] | None:

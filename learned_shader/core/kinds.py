@@ -49,7 +49,7 @@ class Kind:
     # On the GPU.
     options: type[RunOptions]
     trainer: type[Learner]
-    frozen: Callable[[wgpu.GPUDevice, Checkpoint[Any]], Resource]
+    frozen: Callable[[wgpu.GPUDevice, Checkpoint[Any], str], Resource]  # at a precision
     checks: Mapping[str, Callable[[wgpu.GPUDevice], Iterator[Finding]]]  # for `info --check`
 
     # Against sources. `check_request` refuses what it can before any source is opened.

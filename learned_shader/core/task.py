@@ -32,6 +32,7 @@ class Request:
     target: Source | None  # what is to be imitated
     input: Source | None = None
     saved: Checkpoint[Any] | None = None
+    precision: str = "fp32"  # at which checkpoints are drawn
 
 
 class Studio(Protocol):

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -28,9 +31,8 @@ _OPENGL_DEVICES: dict[tuple[str, ...], wgpu.GPUDevice] = {}
 
 def list_adapters() -> list[wgpu.GPUAdapter]:
     """Every adapter, the most promising first."""
-    if sys.platform == "linux":
-        # Without it, Mesa's search for a Wayland display prints errors that mean nothing here.
-        os.environ.setdefault("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")
+    if sys.platform == "linux" and not os.path.isdir(os.environ.get("XDG_RUNTIME_DIR", "")):
+        os.environ["XDG_RUNTIME_DIR"] = _runtime_directory()
     if path := os.environ.get(DXC_VARIABLE):
         _select_dxc(path)
     return sorted(
@@ -44,6 +46,16 @@ def list_adapters() -> list[wgpu.GPUAdapter]:
 
 def compiles_with_fxc(adapter: wgpu.GPUAdapter) -> bool:
     return adapter.info["backend_type"] == "D3D12" and not os.environ.get(DXC_VARIABLE)
+
+
+def _runtime_directory() -> str:
+    """Without one, Mesa's search for a Wayland display prints errors that mean nothing here. Some
+    builds of lavapipe keep their memory in it, and crash if it does not exist."""
+    if os.path.isdir(usual := f"/run/user/{os.getuid()}"):
+        return usual
+    own = tempfile.mkdtemp(prefix="learned-shader-")
+    atexit.register(shutil.rmtree, own, ignore_errors=True)
+    return own
 
 
 @cache

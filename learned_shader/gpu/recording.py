@@ -25,8 +25,11 @@ def record_pass(
     encoder: wgpu.GPUCommandEncoder,
     dispatches: Iterable[Dispatch],
     timestamp_writes: dict[str, object] | None = None,
+    second_group: wgpu.GPUBindGroup | None = None,
 ) -> None:
     compute = encoder.begin_compute_pass(timestamp_writes=timestamp_writes)
+    if second_group:
+        compute.set_bind_group(1, second_group)
     for pipeline, group, across, down, deep in dispatches:
         compute.set_pipeline(pipeline)
         compute.set_bind_group(0, group)

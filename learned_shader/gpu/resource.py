@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Any, Self
 
 import wgpu
 
@@ -15,7 +15,7 @@ class Resource:
         self._device = device
         self._color_space = color_space
         self._timer = PassTimer(device)
-        self._pipelines: dict[str, wgpu.GPURenderPipeline] = {}
+        self._pipelines: dict[str, Any] = {}  # render or compute, as the key says
         self._closed = False
 
     @property

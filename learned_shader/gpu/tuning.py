@@ -22,7 +22,12 @@ class Tuning:
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
     in_textures: bool = False  # see wgsl/common/storage.wgsl
     wide_texels: bool = False  # a texel of the tile or the pool holds a vec4; needs WIDE_TEXELS
-    shuffles: bool = False  # the workgroup is one subgroup of eight; needs SUBGROUPS
+    lanes: int = 0  # that a subgroup has at least, if kernels may shuffle; needs SUBGROUPS
+
+    @property
+    def shuffles(self) -> bool:
+        """Whether Adam's workgroup is one subgroup of eight."""
+        return self.lanes == self.adam_threads == 8
 
     @property
     def tile_format(self) -> str:
@@ -63,7 +68,7 @@ def tuning_for(device: wgpu.GPUDevice) -> Tuning:
     if _is_llvmpipe(device.adapter):
         usable = set(helpful_features(device.adapter)) & set(device.features)
         return replace(
-            TUNINGS["llvmpipe"], wide_texels=WIDE_TEXELS in usable, shuffles=SUBGROUPS in usable
+            TUNINGS["llvmpipe"], wide_texels=WIDE_TEXELS in usable, lanes=8 * (SUBGROUPS in usable)
         )
     if device.adapter.info["backend_type"] == "D3D12":
         return TUNINGS["direct3d"]

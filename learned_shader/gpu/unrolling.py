@@ -30,9 +30,9 @@ def copies(code: str, /, **indices: Values) -> list[str]:
     return results
 
 
-def split_by(numbers: Iterable[int], size: int) -> list[tuple[int, int, int]]:
-    """Each number, with which vector of `size` components it falls in and which component it is."""
-    return [(number, *divmod(number, size)) for number in numbers]
+def split_by(numbers: Iterable[int], *sizes: int) -> list[tuple[int, ...]]:
+    """Each number, and for each size which vector it falls in and which component it is."""
+    return [sum((divmod(number, size) for size in sizes), (number,)) for number in numbers]
 
 
 def add_in_pairs(terms: Sequence[str]) -> str:

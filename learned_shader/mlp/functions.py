@@ -13,6 +13,7 @@ from ..codegen.names import DEFAULT_NAME
 from ..codegen.program import Result, Return
 from ..core.checkpoint import Checkpoint
 from ..core.function import ShaderFunction
+from ..core.precision import language_for
 from ..encodings.encoding import fixed_code
 from ..gpu.limits import require
 from ..gpu.templates import render
@@ -41,16 +42,17 @@ def live_function(model: Network, in_textures: bool) -> ShaderFunction:
 
 
 def baked_function(
-    device: wgpu.GPUDevice, checkpoint: Checkpoint[Network]
+    device: wgpu.GPUDevice, checkpoint: Checkpoint[Network], precision: str
 ) -> tuple[ShaderFunction, list[Any]]:
     """The WGSL export, so that what the library draws is what users take away; its bindings."""
+    language = language_for(device, precision)
     baked = program(checkpoint, DEFAULT_NAME, "clamp")
     bindings: list[Any] = [texture.uploaded(device, texture.data) for texture in baked.textures]
     textures = len(bindings) + len(checkpoint.signature.inputs)
     require(device, "max-sampled-textures-per-shader-stage", textures, "its grids and inputs")
     if bindings:
         bindings.append(device.create_sampler(mag_filter="linear", min_filter="linear"))
-    return _function(checkpoint.model, emit(baked, WGSL, group=0), len(bindings)), bindings
+    return _function(checkpoint.model, emit(baked, language, group=0), len(bindings)), bindings
 
 
 def _function(model: Network, code: str, bindings: int) -> ShaderFunction:

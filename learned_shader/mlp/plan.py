@@ -16,8 +16,9 @@ _TEXTURE_SIDE = 8192
 # What a load from the tile costs, in multiply-adds.
 _LOAD_COST = 8
 _CACHED_NUMBERS = 2**16  # in a tile that stays in a CPU's second-level cache
-# Eight threads own four units each. Compile time grows faster than the weights they hold.
-_RESIDENT_WIDTH, _RESIDENT_SIZE = 32, 3200
+# The most weights that a thread of the resident kernel owns. It holds each three times. A GPU's
+# thread has about 250 registers. On a CPU the limit is compile time, which grows faster than this.
+_OWN_WEIGHTS_ON_GPU, _OWN_WEIGHTS_ON_CPU = 72, 400
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class Stage:
 
 @dataclass(frozen=True)
 class Plan:
-    resident: bool  # the network stays in registers, and there is no tile
+    units_per_thread: int  # if the network stays in registers, and otherwise 0
+    lanes: int
     stages: tuple[Stage, ...]
     loss_row: int | None  # where each output's loss goes, unless that is its error squared
     tile_rows: int
@@ -51,6 +53,20 @@ class Plan:
     chunks: int  # tiles that the batch fills
     workgroups: int
     partial_rows: int
+
+    @property
+    def resident(self) -> bool:
+        return self.units_per_thread > 0
+
+    @property
+    def group_size(self) -> int:
+        """How many different samples a sample group holds."""
+        return 1 if self.resident else 4
+
+    @property
+    def butterfly(self) -> list[int]:
+        """The distances between threads at which a subgroup adds up a sum."""
+        return [2**power for power in range(self.lanes.bit_length() - 1)]
 
     @property
     def sample_groups(self) -> int:
@@ -82,11 +98,13 @@ def make_plan(model: Network, tuning: Tuning, batch_size: int, loss: str = "l2")
     while not tuning.in_textures and tile_rows * samples // 4 > _WORKGROUP_VEC4S:
         samples //= 2
     group_threads = min(samples // 4 // tuning.sample_groups_per_thread, tuning.threads)
+    if units := _units_per_thread(model, tuning):
+        group_threads = min(samples, tuning.lanes)
     chunks = math.ceil(batch_size / samples)
-    resident = tuning.shuffles and _fits_in_registers(model)
-    workgroups = chunks if resident else min(chunks, tuning.max_workgroups)
+    workgroups = chunks if units and tuning.in_textures else min(chunks, tuning.max_workgroups)
     return Plan(
-        resident=resident,
+        units_per_thread=units,
+        lanes=tuning.lanes,
         stages=stages,
         loss_row=None if loss == "l2" else tops[-1],
         tile_rows=tile_rows,
@@ -99,9 +117,15 @@ def make_plan(model: Network, tuning: Tuning, batch_size: int, loss: str = "l2")
     )
 
 
-def _fits_in_registers(model: Network) -> bool:
-    is_small = max(model.hidden) <= _RESIDENT_WIDTH and model.network_size <= _RESIDENT_SIZE
-    return is_small and model.outputs <= 4 and not model.trainable
+def _units_per_thread(model: Network, tuning: Tuning) -> int:
+    """0 if the network does not fit in a subgroup's registers."""
+    most = _OWN_WEIGHTS_ON_CPU if tuning.lanes <= 16 else _OWN_WEIGHTS_ON_GPU
+    if model.outputs > 4 or model.network_size > most * tuning.lanes:
+        return 0
+    # Eight threads always take four, because tiled.wgsl adds the outputs in the same order as that.
+    choices = (4,) if tuning.lanes == 8 else (1, 2, 4)
+    widest = max(*model.hidden, model.trainable_features)
+    return next((units for units in choices if units * tuning.lanes >= widest), 0)
 
 
 def _block(layer: Layer, tuning: Tuning) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from ..base.arrays import Floats
-from ..codegen.expressions import literal, sine, vector, weight_literal
+from ..codegen.expressions import TYPES, literal, sine, vector, weight_literal
 from ..codegen.program import (
     Accumulate,
     Function,
@@ -16,9 +16,11 @@ from ..codegen.program import (
     Named,
     Notes,
     Program,
+    Rectify,
     Result,
     Return,
     Statement,
+    Units,
     Var,
     When,
     components,
@@ -74,7 +76,7 @@ def _encoding(model: Network, weights: Floats) -> tuple[list[Statement], list[Te
         textures += code.textures
     features += ["0.0"] * 3
     for at in range(0, model.shape[0], 4):
-        statements.append(Let(4, f"a{at // 4}", vector(features[at : at + 4])))
+        statements.append(Units(4, f"a{at // 4}", vector(features[at : at + 4])))
     return statements, textures
 
 
@@ -90,14 +92,16 @@ def _layers(model: Network, weights: Floats, result: Result) -> Iterator[Stateme
             units = slice(4 * number, 4 * number + 4)
             columns = [list(map(weight_literal, column)) for column in matrix[units].T]
             yield ""
-            yield Var(size, name, vector(list(map(weight_literal, biases[units]))))
+            yield Units(size, name, vector(list(map(weight_literal, biases[units]))))
             for at in range(0, layer.inputs, 4):
                 yield Accumulate(name, f"{below}{at // 4}", columns[at : at + 4])
             if layer.activation == "relu":
-                yield f"{name} = max({name}, {vector(['0.0'] * size)})"
+                yield Rectify(size, name)
             elif layer.activation:
                 yield f"{name} = {sine(name)}"
-    yield Return(result, model.transformed(components(blocks)))
+    yield from (Let(size, f"out_{name}", f"{TYPES[size - 1]}({name})") for size, name in blocks)
+    outputs = components([(size, f"out_{name}") for size, name in blocks])
+    yield Return(result, model.transformed(outputs))
 
 
 def _call(model: Network, network: str, out_of_range: str) -> Iterator[Statement]:

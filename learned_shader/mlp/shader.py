@@ -22,16 +22,20 @@ from .model import Network
 class LearnedShader(Drawable):
     """Draws fixed weights, baked into its shader. Get one from `load` or `Trainer.freeze`."""
 
-    def __init__(self, device: wgpu.GPUDevice, checkpoint: Checkpoint[Network]) -> None:
+    def __init__(
+        self, device: wgpu.GPUDevice, checkpoint: Checkpoint[Network], precision: str = "fp32"
+    ) -> None:
         checks.instance("device", device, wgpu.GPUDevice)
-        function, self._bindings = baked_function(device, checkpoint)
+        function, self._bindings = baked_function(device, checkpoint, precision)
         super().__init__(device, function)
         self._checkpoint = checkpoint
 
     @classmethod
-    def load(cls, device: wgpu.GPUDevice, directory: PathLike) -> LearnedShader:
-        """Opens the checkpoint in `directory`."""
-        return cls(device, read_checkpoint(directory, NETWORK))
+    def load(
+        cls, device: wgpu.GPUDevice, directory: PathLike, *, precision: str = "fp32"
+    ) -> LearnedShader:
+        """Opens the checkpoint in `directory`. To draw in "fp16", the device needs shader-f16."""
+        return cls(device, read_checkpoint(directory, NETWORK), precision)
 
     def export(
         self,
@@ -40,6 +44,7 @@ class LearnedShader(Drawable):
         format: str | None = None,
         name: str = DEFAULT_NAME,
         out_of_range: str | None = None,
+        precision: str = "fp32",
     ) -> None:
         """Writes a file that runs without this package, replacing `path` only once it is complete.
         In a shader language, any grids go beside it.
@@ -47,9 +52,10 @@ class LearnedShader(Drawable):
         `format` is "wgsl", "glsl", "hlsl", "shadertoy", "html" or "safetensors", by default from
         the extension. `name` names the function and prefixes all else. `out_of_range` is "clamp",
         "wrap" or "mirror"; the default is to clamp, or to mirror in a format that plays by itself.
+        `precision` is "fp32" or "fp16".
         """
         self._check_open()
-        export(self._checkpoint, path, format, name, out_of_range)
+        export(self._checkpoint, path, format, name, out_of_range, precision)
 
     def close(self) -> None:
         self._bindings = []

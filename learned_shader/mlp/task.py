@@ -150,7 +150,8 @@ class NetworkTask(Task):
         return trainer.metrics(frame, parameter)
 
     def scorer(self, checkpoint: Checkpoint[Network]) -> Score:
-        return frame_scorer(LearnedShader(self.device, checkpoint), checkpoint)
+        shader = LearnedShader(self.device, checkpoint, self.request.precision)
+        return frame_scorer(shader, checkpoint)
 
     def advice(self, report: Report, options: Options) -> str | None:
         return advice(report, options, self.cures(options.model))

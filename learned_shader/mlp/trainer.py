@@ -142,9 +142,9 @@ class Trainer(Learner, Drawable):
         self._measured = (progress.steps, metrics)
         return metrics
 
-    def freeze(self) -> LearnedShader:
+    def freeze(self, *, precision: str = "fp32") -> LearnedShader:
         """The published weights as they are now, baked for fast drawing."""
-        return LearnedShader(self._device, self._published())
+        return LearnedShader(self._device, self._published(), precision)
 
     def close(self) -> None:
         self._scorer = None

@@ -21,6 +21,7 @@ class Export:
     format: Format
     name: str  # of the function
     out_of_range: str
+    precision: str
     file_name: str
     stem: str  # starts the names of any side files
 
@@ -31,4 +32,4 @@ class Export:
     @property
     def language(self) -> Language:
         assert self.format.language
-        return LANGUAGES[self.format.language]
+        return LANGUAGES[self.format.language].at(self.precision)

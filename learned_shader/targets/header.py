@@ -18,6 +18,7 @@ def header(export: Export, before: Notes = (), after: Notes = ()) -> list[str]:
         *before,
         *((label, export.language.expression(text)) for label, text in program.notes),
         *after,
+        *_precision_notes(export),
         ("PSNR", comment_text(metadata.get("validation") or "not measured")),
         ("source", comment_text(metadata.get("fixedState") or "not stated")),
     ]
@@ -29,6 +30,15 @@ def header(export: Export, before: Notes = (), after: Notes = ()) -> list[str]:
             96, *indents, break_long_words=False, break_on_hyphens=False
         ).wrap(text)
     return lines
+
+
+def _precision_notes(export: Export) -> Notes:
+    if not export.language.is_half:
+        return []
+    text = "the layers may use FP16. The PSNR below is for FP32; eval --precision fp16 scores this."
+    if export.language.directives():
+        text += " It needs shader-f16, and the enable line must precede all declarations."
+    return [("precision", text)]
 
 
 def comment_text(value: object) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..base.errors import ArgumentError
 from ..codegen.expressions import literal
-from ..codegen.languages import GLSL, PackedGlsl
+from ..codegen.languages import PackedGlsl
 from ..gpu.templates import render
 from .export import Export, Files
 from .playing import picture_values
@@ -18,7 +18,8 @@ def files(export: Export) -> Files:
         )
     # The default model, which is that of schema 1, is short enough to stay readable.
     is_short = export.checkpoint.as_json()["schema"] == 1
-    language = GLSL if is_short else PackedGlsl(**vars(GLSL), unpacker=f"{export.name}_4x4")
+    plain = export.language
+    language = plain if is_short else PackedGlsl(**vars(plain), unpacker=f"{export.name}_4x4")
     axis = export.checkpoint.signature.parameters[0]
     seconds = axis.seconds
     text = render(

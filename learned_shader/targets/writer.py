@@ -42,6 +42,7 @@ def export(
     format: str | None = None,
     name: str = DEFAULT_NAME,
     out_of_range: str | None = None,
+    precision: str = "fp32",
 ) -> tuple[str, list[Path]]:
     """Returns the format used, and the files written."""
     file, kind, signature = as_path("path", path), checkpoint.kind, checkpoint.signature
@@ -50,6 +51,8 @@ def export(
     check_name(name, LANGUAGES[chosen.language] if chosen.language else None)
     if out_of_range is not None:
         checks.choice("out_of_range", out_of_range, OUT_OF_RANGE_MODES)
+    if checks.choice("precision", precision, checks.PRECISIONS) != "fp32" and not chosen.language:
+        raise ArgumentError(f"{format} holds no code, so it takes no precision.")
     if file.name in (WEIGHTS, METADATA, RESUME):
         raise ArgumentError(f"{file.name} is the name of a checkpoint's own file. Choose another.")
     if chosen.language:
@@ -66,7 +69,7 @@ def export(
     mode = out_of_range or ("wrap" if repeats else chosen.out_of_range)
     files = import_module(f".{chosen.module}", __package__).files
     return format, _write(
-        file, lambda stem: files(Export(checkpoint, chosen, name, mode, file.name, stem))
+        file, lambda stem: files(Export(checkpoint, chosen, name, mode, precision, file.name, stem))
     )
 
 

@@ -67,7 +67,7 @@ class Opening:
                 )
                 given = {**given, "input": _SAMPLE_INPUT}
             player = kind.player(open_request(device, given, None, saved))
-            name, frozen = files.directory.resolve().name, kind.frozen(device, saved)
+            name, frozen = files.directory.resolve().name, kind.frozen(device, saved, "fp32")
             return Session(name, frozen, _options_of(saved), player, loaded=saved)
 
         task, warning = kind.task(open_request(device, given, self._target, saved)), ""

@@ -3,6 +3,9 @@
 $$ from "codegen/filter_input.jinja" import filter_input
 {% for line in header %}//{{ " " + line if line }}
 {% endfor %}
+$$ for line in language.directives()
+{{ line }}
+$$ endfor
 @group(0) @binding(0) var {{ name }}_input: texture_2d<f32>;
 $$ for number in range(features)
 @group(0) @binding({{ 1 + number }}) var {{ name }}_features{{ number }}: texture_2d<f32>;
@@ -23,9 +26,11 @@ $$ for _ in pass.results
 $$ endfor
 }
 
+$$ block opening scoped
 @fragment
 fn {{ name }}_pass{{ pass.number }}(@builtin(position) position: vec4f) -> {{ name }}_targets{{ pass.number }} {
   let at = vec2i(position.xy);
+$$ endblock
 $$ block body scoped
 $$ for line in language.lines(pass.body, name)
 {{ line }}

@@ -2,12 +2,15 @@
     value). It is a buffer on real GPUs. Mesa's software drivers read a buffer one lane at a time
     but a storage texture a whole SIMD vector at a time, so there it is a texture.
 
-    access: "read", "write", or "uniform" for reads at which all threads use the same address. -#}
+    access: "read" or "write"; "uniform" for reads at which all threads use the same address; or
+    "sampled", which is slower to read but does not count among a stage's four storage textures. -#}
 $$ macro table(name, binding, access, columns, in_texture, has_rows=true)
 $$ set place = "column: u32, row: u32" if has_rows else "column: u32"
 $$ set texel = "vec2u(column, row)" if has_rows else "column"
 $$ set index = "row * %du + column" % columns if has_rows else "column"
-$$ if in_texture
+$$ if in_texture and access == "sampled"
+@group(0) @binding({{ binding }}) var {{ name }}: texture_2d<f32>;
+$$ elif in_texture
 @group(0) @binding({{ binding }})
 var {{ name }}: texture_storage_{{ 1 + has_rows }}d<rgba32float, {{ "write" if access == "write" else "read" }}>;
 $$ elif access == "uniform" and columns <= 4096
@@ -28,7 +31,7 @@ $$ endif
 $$ else
 fn load_{{ name }}({{ place }}) -> vec4f {
 $$ if in_texture
-    return textureLoad({{ name }}, {{ texel }});
+    return textureLoad({{ name }}, {{ texel }}{{ ", 0" if access == "sampled" }});
 $$ else
     return {{ name }}[{{ index }}];
 $$ endif
@@ -41,27 +44,25 @@ $$ macro row(name, binding, access, columns, in_texture)
 {{ table(name, binding, access, columns, in_texture, false) }}
 $$ endmacro
 
-{#- The same for single numbers, with load_NAME(index) and store_NAME(index, value). As a texture that
-    is only read, it does not count among a stage's four storage textures. -#}
-$$ macro numbers(name, binding, writable, in_texture)
+{#- The same for single numbers, with load_NAME(index) and store_NAME(index, value). `access` is "read"
+    or "read_write". -#}
+$$ macro numbers(name, binding, access, in_texture)
 $$ set place = "vec2u(index %% %du, index / %du)" % (NUMBER_COLUMNS, NUMBER_COLUMNS)
 @group(0) @binding({{ binding }})
 $$ if not in_texture
-var<storage, {{ "read_write" if writable else "read" }}> {{ name }}: array<f32>;
-$$ elif writable
-var {{ name }}: texture_storage_2d<r32float, read_write>;
+var<storage, {{ access }}> {{ name }}: array<f32>;
 $$ else
-var {{ name }}: texture_2d<f32>;
+var {{ name }}: texture_storage_2d<r32float, {{ access }}>;
 $$ endif
 
 fn load_{{ name }}(index: u32) -> f32 {
 $$ if in_texture
-    return textureLoad({{ name }}, {{ place }}{{ ", 0" if not writable }}).x;
+    return textureLoad({{ name }}, {{ place }}).x;
 $$ else
     return {{ name }}[index];
 $$ endif
 }
-$$ if writable
+$$ if access == "read_write"
 fn store_{{ name }}(index: u32, value: f32) {
 $$ if in_texture
     textureStore({{ name }}, {{ place }}, vec4f(value));

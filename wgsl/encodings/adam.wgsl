@@ -4,7 +4,7 @@ $$ from "encodings/%s.wgsl" % slot.encoding.name import adam with context
 $$ include "optimizer/state.wgsl"
 
 @group(0) @binding(0) var<storage, read_write> state: State;
-{{ numbers("table", 1, true, tuning.in_textures) }}
+{{ numbers("table", 1, "read_write", tuning.in_textures) }}
 @group(0) @binding(2) var<storage, read_write> gradients: array<atomic<i32>>; // in fixed point
 $$ if slot.encoding.update(batch_size, threads).reads_samples
 {{ table("samples", 3, "read", sample_columns, tuning.in_textures) }}

@@ -7,7 +7,7 @@ $$ macro training(slot)
 // Both take two channels at a time, which share the work of finding the corners.
 fn grids_gather(number: u32, group: u32) {
     let level = grids_level(number);
-$$ for lane in range(4)
+$$ for lane in range(plan.group_size)
     let cell{{ lane }} = grids_cell(level, grids_point(sample_number(4u * group + {{ lane }}u)));
 $$ endfor
     for (var channel = 0u; channel < level.channels; channel += 2u) {
@@ -15,7 +15,7 @@ $$ endfor
         var first = vec4f();
         var second = vec4f();
         for (var corner = 0u; corner < grids_corners(level); corner++) {
-$$ for lane in range(4)
+$$ for lane in range(plan.group_size)
             let weight{{ lane }} = grids_weight(cell{{ lane }}, corner);
             let index{{ lane }} = grids_index(level, cell{{ lane }}, corner);
             let values{{ lane }} = as_read(vec4f(load_table(index{{ lane }} + channel), load_table(index{{ lane }} + next), 0.0, 0.0), level.bits);

@@ -102,15 +102,15 @@ $$ set count = motion.keyframes | length
 {{ reading(slot) }}
 {{ sample_point(slot) }}
 {{ notes(slot) }}
-// Each sample's features are shifted in from the end, so that no vector needs a run-time index.
+// Each sample's features are shifted in, the last first, so that no vector needs a run-time index.
 fn motion_gather(part: u32, group: u32) {
 $$ call unroll(F=motion.width)
     var features_F = vec4f();
 $$ endcall
-$$ call each("lane", "0u", 1, 4)
-        let found = motion_look_up(motion_point(sample_number(4u * group + lane)));
+$$ call each("lane", "0u", 1, plan.group_size)
+        let found = motion_look_up(motion_point(sample_number(4u * group + {{ plan.group_size - 1 }}u - lane)));
 $$ call unroll(F=motion.width)
-        features_F = vec4f(features_F.yzw, found[F]);
+        features_F = vec4f(found[F], features_F.xyz);
 $$ endcall
 $$ endcall
 $$ call unroll(F=motion.width)

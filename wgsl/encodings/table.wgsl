@@ -11,8 +11,9 @@
     The table holds unrounded values. Both here and in live.wgsl, pass them through `as_read`. -#}
 $$ from "common/storage.wgsl" import numbers
 $$ include "common/finite.wgsl"
-{{ numbers("table", 4 + tuning.in_textures, false, tuning.in_textures) }}
-@group(0) @binding({{ 5 + tuning.in_textures }}) var<storage, read_write> gradients: array<atomic<i32>>;
+$$ set binding = 4 + (tuning.in_textures and not plan.resident)
+{{ numbers("table", binding, "read", tuning.in_textures) }}
+@group(0) @binding({{ binding + 1 }}) var<storage, read_write> gradients: array<atomic<i32>>;
 
 $$ include "encodings/packed.wgsl"
 

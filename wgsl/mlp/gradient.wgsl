@@ -14,19 +14,28 @@ $$ include "optimizer/state.wgsl"
 
 $$ set columns = model.network_size // 4
 @group(0) @binding(0) var<storage, read_write> state: State;
-{{ table("samples", 1, "read", sample_columns, tuning.in_textures) }}
+{{ table("samples", 1, "sampled" if model.trainable and not plan.resident else "read", sample_columns, tuning.in_textures) }}
 {{ row("weights", 2, "read", columns, tuning.in_textures) }}
 {{ table("partials", 3, "write", columns + 1, tuning.in_textures) }}
 $$ include "mlp/samples.wgsl"
+$$ include "mlp/layers.wgsl"
 
 const BATCH_SIZE = {{ batch_size }}u;
 
 var<private> batch_start: u32; // in the table of samples
 var<private> chunk: u32;
+$$ if plan.resident
+var<private> own_sample: u32; // in the chunk; it fills every slot
+$$ endif
+
+// A slot is a component of one of the chunk's sample groups.
+fn place_in_batch(slot: u32) -> u32 {
+    return chunk * CHUNK_SIZE + {{ "own_sample" if plan.resident else "slot" }};
+}
 
 // Past the end of the batch, the last sample stands in. It is given no error there.
-fn sample_number(in_chunk: u32) -> u32 {
-    return batch_start + min(chunk * {{ plan.samples }}u + in_chunk, BATCH_SIZE - 1u);
+fn sample_number(slot: u32) -> u32 {
+    return batch_start + min(place_in_batch(slot), BATCH_SIZE - 1u);
 }
 
 // The loss has the column after the parameters'.
@@ -45,7 +54,8 @@ fn add_each(sum: f32, terms: vec4f) -> f32 {
 }
 
 fn add_products(sum: vec4f, vectors: mat4x4f, factors: vec4f) -> vec4f {
-    return sum + vectors[0] * factors.x + vectors[1] * factors.y + vectors[2] * factors.z + vectors[3] * factors.w;
+    let partway = fma(vectors[1], factors.yyyy, fma(vectors[0], factors.xxxx, sum));
+    return fma(vectors[3], factors.wwww, fma(vectors[2], factors.zzzz, partway));
 }
 
 $$ if model.activation == "sine"
@@ -86,22 +96,9 @@ $$ else
 $$ endif
 }
 
-{#- Names what a sample holds and what its features are made of, given its parts. #}
-$$ macro unpack_sample()
-$$ for name in record
-    let {{ name }} = part{{ loop.index0 // 4 }}[{{ loop.index0 % 4 }}];
-$$ endfor
-$$ for name, expression in model.domain.definitions
-    let {{ name }} = {{ expression }};
-$$ endfor
-$$ for definition in fixed.statements
-    let {{ definition.name }} = {{ definition.value }};
-$$ endfor
-$$ endmacro
-$$ set features = fixed.features + ["0.0"] * (model.layers[0].columns - model.shape[0])
 $$ include "mlp/resident.wgsl" if plan.resident else "mlp/tiled.wgsl"
 
-@compute @workgroup_size({{ tuning.threads }})
+@compute @workgroup_size({{ tuning.lanes if plan.resident else tuning.threads }})
 fn main(
     @builtin(workgroup_id) workgroup: vec3u,
     @builtin({{ "subgroup_invocation_id" if plan.resident else "local_invocation_index" }}) thread: u32,

@@ -7,7 +7,7 @@ $$ from "common/loops.wgsl" import each
 $$ from "common/storage.wgsl" import numbers, row
 {{ row("weights", 1, "uniform", model.network_size // 4, in_textures) }}
 $$ if model.trainable
-{{ numbers("table", 2, false, in_textures) }}
+{{ numbers("table", 2, "read", in_textures) }}
 $$ include "common/half.wgsl"
 $$ include "encodings/packed.wgsl"
 

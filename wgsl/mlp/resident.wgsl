@@ -1,44 +1,82 @@
-// take_chunk, for a network that fits in the registers of one subgroup of eight threads.
+// take_chunk, for a network that fits in the registers of one subgroup.
 //
-// A thread owns four units of each hidden layer: the weights into them, the weights out of them,
-// and the gradients. Those stay in registers while the chunk's samples stream past, one at a time.
-// Activations and deltas go from thread to thread by shuffles, so nothing is loaded or stored on
-// the way.
+// A thread owns up to four units of each hidden layer, in the components of a vec4: the weights into
+// them, the weights out of them, and the gradients of the latter. Those stay in registers while the
+// chunk's samples stream past, one at a time. Activations and deltas go from thread to thread by
+// shuffles, so nothing is loaded or stored on the way.
 //
 // Capital letters are the indices of unrolled loops, as common/unrolled.wgsl explains: L is a
-// layer, P and N the previous and the next layer, V a vec4 in a row of weights, and J a unit of
-// layer N.
+// layer, and P and N the previous and the next. C is an input of a layer and J an output; either is
+// unit I of thread T. Weight C of a row is component K of vec4 V.
 $$ from "common/unrolled.wgsl" import comma_list, each_layer, unroll
-$$ include "mlp/layers.wgsl"
-$$ set last = model.hidden | length
-$$ set hidden = range(last)
+$$ set last, own = model.hidden | length, plan.units_per_thread
+$$ set hidden, inputs = range(last), model.layers[0].columns
 
-const OUTPUTS = {{ model.outputs }}u;
+const OWN = {{ own }}u;
 
-// In a layer of under 32 units, some threads own nothing but zeros.
-fn own_weights(at: u32, owned: bool) -> vec4f {
+// Here a sample group is the thread's one sample, and the tile has only that sample's features.
+var<private> tile: array<f32, {{ inputs }}>;
+
+fn load_tile(row: u32, group: u32) -> vec4f {
+    return vec4f(tile[row]);
+}
+
+fn store_tile(row: u32, group: u32, value: vec4f) {
+    tile[row] = value.x;
+}
+
+$$ include "mlp/encoding.wgsl"
+
+// In a narrow layer, some threads own nothing but zeros.
+fn load_if(owned: bool, at: u32) -> vec4f {
     return select(vec4f(), load_weights(select(0u, at, owned)), owned);
 }
+
+// The thread's part of a row of `length` numbers.
+fn load_own(row: u32, length: u32, thread: u32) -> vec4f {
+    let four = load_if(OWN * thread < length, row + OWN * thread / 4u);
+    return vec4f({{ comma_list("four[OWN * thread % 4u + I]" if own < 4 else "four[I]", I=own) }}{{ ", 0.0" * (4 - own) }});
+}
+
+// The first of the threads that share a vec4 collects it.
+fn add_own(row: u32, length: u32, thread: u32, value: vec4f) {
+    let four = vec4f({{ comma_list("subgroupShuffleXor(value[I], T)" if own < 4 else "value[I]", K_T_I=range(4) | split_by(own)) }});
+    if (OWN * thread < length) & (OWN * thread % 4u == 0u) {
+        add_partials(row + OWN * thread / 4u, four);
+    }
+}
+
+{#- Weighs a layer's `count` deltas, for the thread's part of that layer's inputs. #}
+$$ macro upstream(name, weights, count, delta)
+    var {{ name }} = vec4f();
+    $$ call unroll(J_T_I=range(count) | split_by(own))
+        let {{ name }}_from_J = vec4f({{ delta }});
+        {{ name }} = fma({{ name }}_from_J, {{ weights }}, {{ name }});
+    $$ endcall
+$$ endmacro
 
 fn take_chunk(workgroup: u32, thread: u32) {
     // Load the thread's part of each hidden layer.
     $$ call(n, layer) each_layer(model.layers, hidden)
-        let owns_L = thread < {{ layer.rows // 4 }}u;
-        let corner_L = WEIGHTS_L + thread * (4u * STRIDE_L);
-        let bias_L = own_weights(BIASES_L + thread, owns_L);
+        let owns_L = OWN * thread < ROWS_L;
+        let corner_L = WEIGHTS_L + thread * (OWN * STRIDE_L);
+        let bias_L = load_own(BIASES_L, ROWS_L, thread);
         var bias_gradient_L = vec4f();
         $$ call unroll(V=layer.columns // 4)
-            let incoming_L_V = transpose(mat4x4f(
-                own_weights(corner_L + (0u * STRIDE_L + V), owns_L),
-                own_weights(corner_L + (1u * STRIDE_L + V), owns_L),
-                own_weights(corner_L + (2u * STRIDE_L + V), owns_L),
-                own_weights(corner_L + (3u * STRIDE_L + V), owns_L),
-            ));
-            var gradient_L_V = mat4x4f();
+            let incoming_L_V = transpose(mat4x4f({{ comma_list("load_if(owns_L, corner_L + (I * STRIDE_L + V))", I=own) }}{{ ", vec4f()" * (4 - own) }}));
         $$ endcall
-        $$ call unroll(J=model.layers[n + 1].outputs)
-            let outgoing_L_J = own_weights(WEIGHTS_N + J * STRIDE_N + thread, owns_L);
+        $$ call unroll(J=model.layers[n + 1].rows)
+            let outgoing_L_J = load_own(WEIGHTS_N + J * STRIDE_N, ROWS_L, thread);
+            var gradient_L_J = vec4f();
         $$ endcall
+    $$ endcall
+
+    // No unit comes before the first layer, so there a thread has the gradients of its own rows.
+    $$ call unroll(I=own, V=inputs // 4)
+        var first_gradient_I_V = vec4f();
+    $$ endcall
+    $$ call unroll(J=model.layers[0].rows if model.trainable else 0)
+        let from_features_J = load_own(WEIGHTS_0 + J * STRIDE_0, 4u * STRIDE_0, thread);
     $$ endcall
 
     // The output layer's weights are the last hidden layer's outgoing ones, padded to four outputs.
@@ -46,89 +84,93 @@ fn take_chunk(workgroup: u32, thread: u32) {
         let output_weights = transpose(mat4x4f({{ comma_list("outgoing_P_J", J=layer.outputs) }}{{ ", vec4f()" * (4 - layer.outputs) }}));
         let output_bias = load_weights(BIASES_L);
     $$ endcall
-    var output_gradient = mat4x4f();
     var output_bias_gradient = vec4f();
     var loss = vec4f();
 
-    $$ call each("first_sample", "0u", 8, plan.samples)
-        // Each thread loads and encodes one of the next eight samples.
-        $$ for part in range(parts)
-            let part{{ part }} = load_part(sample_number(first_sample + thread), {{ part }}u);
+    $$ call each("first_sample", "0u", plan.group_threads, plan.samples)
+        // Each thread loads and encodes one of the next samples.
+        own_sample = first_sample + thread % GROUP_THREADS;
+        $$ for encoding in model.trainable.values()
+            $$ call each("part", "0u", 1, encoding.parts)
+                {{ encoding.name }}_gather(part, 0u);
+            $$ endcall
         $$ endfor
-        {{ unpack_sample() }}
-        $$ for four in features | batch(4)
-            let features_{{ loop.index0 }} = vec4f({{ four | join(", ") }});
-        $$ endfor
-        let targets = vec4f({{ record[-model.outputs:] | join(", ") }}{{ ", 0.0" * (4 - model.outputs) }});
-        let counts = select(0.0, valid, chunk * CHUNK_SIZE + first_sample + thread < BATCH_SIZE);
+        encode(0u);
+        let features = tile;
+        let targets = load_targets(0u);
+        let wanted = vec4f({{ comma_list("targets.wanted[J].x", J=model.outputs) }}{{ ", 0.0" * (4 - model.outputs) }});
 
         // Then all the threads take each of those samples through the network together.
-        $$ call each("turn", "0u", 1, 8)
+        $$ call each("turn", "0u", 1, plan.group_threads)
             // The forward pass: fetch the inputs from their threads, multiply, and activate.
             $$ call(n, layer) each_layer(model.layers, hidden)
                 var sum_L = bias_L;
-                $$ call unroll(V=layer.columns // 4)
-                    $$ if n == 0
-                        let in_L_V = subgroupShuffle(features_V, turn);
-                    $$ else
-                        let in_L_V = subgroupShuffle(activations_P, V);
-                    $$ endif
-                    sum_L = add_products(sum_L, incoming_L_V, in_L_V);
+                $$ call unroll(C_V_K_T_I=range(layer.columns) | split_by(4, own))
+                    let in_L_C = subgroupShuffle({{ "units_P[I], T" if n else "features[C], turn" }});
+                    sum_L = fma(incoming_L_V[K], vec4f(in_L_C), sum_L);
                 $$ endcall
-                let activations_L = activate(sum_L);
+                let units_L = activate(sum_L);
             $$ endcall
 
             // The output layer. A butterfly sum leaves the outputs in every thread.
-            let last_activations = activations_{{ last - 1 }};
-            var output = add_products(vec4f(), output_weights, last_activations);
-            output += subgroupShuffleXor(output, 1u);
-            output += subgroupShuffleXor(output, 2u);
-            output += subgroupShuffleXor(output, 4u);
-
-            // The loss, and the output layer's gradients.
-            let is_output = vec4u(0u, 1u, 2u, 3u) < vec4u(OUTPUTS);
-            let is_valid = is_output & vec4(subgroupShuffle(counts, turn) > 0.0);
-            let term = loss_term(output + output_bias, subgroupShuffle(targets, turn), is_valid);
+            var output = vec4f();
+            $$ call unroll(I=own)
+                output = fma(output_weights[I], vec4f(units_{{ last - 1 }}[I]), output);
+            $$ endcall
+            $$ call unroll(D=plan.butterfly)
+                output += subgroupShuffleXor(output, D);
+            $$ endcall
+            let is_output = vec4(0, 1, 2, 3) < vec4({{ model.outputs }});
+            let is_valid = is_output & vec4(subgroupShuffle(targets.valid.x, turn) > 0.0);
+            let term = loss_term(output + output_bias, subgroupShuffle(wanted, turn), is_valid);
             loss += term.loss;
             output_bias_gradient += term.delta;
-            $$ call unroll(J=model.outputs)
-                output_gradient[J] += term.delta[J] * last_activations;
+
+            // The backward pass. The next layer's deltas give both this layer's and the gradients
+            // of the weights between the two.
+            $$ call(n, layer) each_layer(model.layers, hidden | reverse)
+                $$ set count = model.layers[n + 1].rows
+                {{ upstream("upstream_L", "outgoing_L_J", count, "term.delta[J]" if n + 1 == last else "subgroupShuffle(delta_N[I], T)") }}
+                $$ call unroll(J=count)
+                    gradient_L_J = fma(upstream_L_from_J, units_L, gradient_L_J);
+                $$ endcall
+                let delta_L = activation_backward(upstream_L, units_L);
+                bias_gradient_L += delta_L;
+            $$ endcall
+            $$ call unroll(C_V_K=range(inputs) | split_by(4), I=own)
+                first_gradient_I_V[K] = fma(delta_0[I], in_0_C, first_gradient_I_V[K]);
             $$ endcall
 
-            // The backward pass: weigh the next layer's deltas, go back through the activation, and
-            // add to the gradients. The delta of hidden unit J is component I in thread T.
-            $$ call(n, layer) each_layer(model.layers, hidden | reverse)
-                var upstream_L = vec4f();
-                $$ call unroll(J_T_I=range(model.layers[n + 1].outputs) | split_by(4))
-                    $$ if n + 1 == last
-                        upstream_L += term.delta[J] * outgoing_L_J;
-                    $$ else
-                        upstream_L += subgroupShuffle(delta_N[I], T) * outgoing_L_J;
-                    $$ endif
+            $$ if model.trainable
+                // The features' deltas go back to the sample's thread, and replace the features.
+                {{ upstream("back", "from_features_J", model.layers[0].rows, "subgroupShuffle(delta_0[I], T)") }}
+                $$ call unroll(C_T_I=range(model.trainable_features) | split_by(own))
+                    tile[C] = select(tile[C], subgroupShuffle(back[I], T), thread == turn);
                 $$ endcall
-                let delta_L = activation_backward(upstream_L, activations_L);
-                bias_gradient_L += delta_L;
-                $$ call unroll(V=layer.columns // 4)
-                    gradient_L_V += mat4x4f(delta_L[0] * in_L_V, delta_L[1] * in_L_V, delta_L[2] * in_L_V, delta_L[3] * in_L_V);
-                $$ endcall
-            $$ endcall
+            $$ endif
         $$ endcall
+
+        $$ for encoding in model.trainable.values()
+            $$ call each("part", "0u", 1, encoding.parts)
+                if thread < GROUP_THREADS {
+                    {{ encoding.name }}_scatter(part, 0u);
+                }
+            $$ endcall
+        $$ endfor
     $$ endcall
 
     // Store the chunk's gradients and its loss.
     $$ call(n, layer) each_layer(model.layers, hidden)
-        if owns_L {
-            add_partials(BIASES_L + thread, bias_gradient_L);
-            $$ call unroll(I=4, V=layer.columns // 4)
-                add_partials(corner_L + (I * STRIDE_L + V), gradient_L_V[I]);
-            $$ endcall
-            $$ if n + 1 == last
-                $$ call unroll(J=model.outputs)
-                    add_partials(WEIGHTS_N + J * STRIDE_N + thread, output_gradient[J]);
-                $$ endcall
-            $$ endif
-        }
+        add_own(BIASES_L, ROWS_L, thread, bias_gradient_L);
+        $$ call unroll(J=model.layers[n + 1].rows)
+            add_own(WEIGHTS_N + J * STRIDE_N, ROWS_L, thread, gradient_L_J);
+        $$ endcall
     $$ endcall
+    if owns_0 {
+        $$ call unroll(I=own, V=inputs // 4)
+            add_partials(corner_0 + (I * STRIDE_0 + V), first_gradient_I_V);
+        $$ endcall
+    }
     if thread == 0u {
         add_partials(BIASES_{{ last }}, output_bias_gradient);
         add_partials(LOSS_COLUMN, loss);

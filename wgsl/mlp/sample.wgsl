@@ -55,7 +55,7 @@ $$ for part in range(parts)
 $$ endfor
 }
 $$ else
-{{ numbers("replay_pool", 3, true, tuning.in_textures) }}
+{{ numbers("replay_pool", 3, "read_write", tuning.in_textures) }}
 
 fn recall(bucket: u32, place: u32) -> Sample {
     let at = (bucket * BUCKET_SIZE + place) * {{ 4 * parts }}u;

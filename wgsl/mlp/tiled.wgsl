@@ -12,39 +12,11 @@
 // layer, G one of the thread's sample groups, V a vec4 in a row of weights, and I a component of a
 // vec4.
 $$ from "common/unrolled.wgsl" import comma_list, each_layer, pairwise_sum, unroll
-$$ include "mlp/layers.wgsl"
 $$ include "mlp/tile.wgsl"
 $$ set owned, last = tuning.sample_groups_per_thread, model.hidden | length
 $$ set backward_layers = range(0 if model.trainable else 1, last + 1)
 
-// This many threads share out the sample groups. Any further threads share out a layer's units.
-const GROUP_THREADS = {{ plan.group_threads }}u;
-
-// Loads one vec4 of each of the group's samples, and transposes them: a column is then one field of
-// all four samples.
-fn load_group(group: u32, part: u32) -> mat4x4f {
-    return transpose(mat4x4f(
-        load_part(sample_number(4u * group + 0u), part),
-        load_part(sample_number(4u * group + 1u), part),
-        load_part(sample_number(4u * group + 2u), part),
-        load_part(sample_number(4u * group + 3u), part),
-    ));
-}
-
-// Writes the fixed features to the tile, after those of the encodings that train.
-fn encode(group: u32) {
-    $$ for part in range(parts)
-        let part{{ part }} = load_group(group, {{ part }}u);
-    $$ endfor
-    {{ unpack_sample() }}
-    $$ for expression in features
-        store_tile({{ model.trainable_features + loop.index0 }}u, group, vec4f({{ expression }}));
-    $$ endfor
-}
-
-$$ if model.trainable
-$$ include "encodings/table.wgsl"
-$$ endif
+$$ include "mlp/encoding.wgsl"
 
 $$ call(n, layer) each_layer(model.layers, range(last))
 fn forward_L(first_group: u32, first_unit: u32) {
@@ -68,7 +40,7 @@ fn forward_L(first_group: u32, first_unit: u32) {
         $$ call unroll(V=layer.columns // 4)
             let w_V = load_weights(row + V);
             $$ call unroll(G=owned)
-                sum_G = sum_G + in_G_V_0 * w_V[0] + in_G_V_1 * w_V[1] + in_G_V_2 * w_V[2] + in_G_V_3 * w_V[3];
+                sum_G = add_products(sum_G, mat4x4f(in_G_V_0, in_G_V_1, in_G_V_2, in_G_V_3), w_V);
             $$ endcall
         $$ endcall
 
@@ -81,21 +53,15 @@ fn forward_L(first_group: u32, first_unit: u32) {
 $$ endcall
 
 $$ call(n, layer) each_layer(model.layers, [last])
-$$ set valid = record.index("valid")
 // The output layer has no activation. It stores its deltas, which start the backward pass.
 fn forward_L(first_group: u32, first_unit: u32) {
-    // Load the layer's inputs, and each sample's valid flag and the targets that follow it.
+    // Load the layer's inputs, and the samples' targets.
     $$ call unroll(G=owned)
         let group_G = first_group + G * GROUP_THREADS;
         $$ call unroll(V=layer.columns // 4, I=4)
             let in_G_V_I = load_tile(INPUT_ROW_L + 4u * V + I, group_G);
         $$ endcall
-        $$ call unroll(V=range(valid // 4, parts))
-            let part_G_V = load_group(group_G, V);
-        $$ endcall
-        let targets_G = array({{ comma_list("part_G_V[I]", J_V_I=range(valid + 1, record | length) | split_by(4)) }});
-        let in_batch_G = chunk * CHUNK_SIZE + 4u * group_G + vec4u(0u, 1u, 2u, 3u) < vec4u(BATCH_SIZE);
-        let valid_G = in_batch_G & (part_G_{{ valid // 4 }}[{{ valid % 4 }}] > vec4f(0.0));
+        let targets_G = load_targets(group_G);
     $$ endcall
 
     $$ call each("unit", "first_unit", plan.unit_threads, layer.rows)
@@ -109,12 +75,12 @@ fn forward_L(first_group: u32, first_unit: u32) {
         $$ call unroll(G=owned)
             // Multiply, and add in pairs as resident.wgsl must, so that both give the same bits.
             $$ call unroll(V=layer.columns // 4)
-                let dot_G_V = in_G_V_0 * w_V[0] + in_G_V_1 * w_V[1] + in_G_V_2 * w_V[2] + in_G_V_3 * w_V[3];
+                let dot_G_V = add_products(vec4f(), mat4x4f(in_G_V_0, in_G_V_1, in_G_V_2, in_G_V_3), w_V);
             $$ endcall
             let output_G = {{ pairwise_sum("dot_G_V", V=layer.columns // 4) }} + bias;
 
             // Compare with the target. The L2 loss is the delta squared, and so is not stored.
-            let term_G = loss_term(output_G, targets_G[unit], valid_G);
+            let term_G = loss_term(output_G, targets_G.wanted[unit], targets_G.valid > vec4f());
             store_tile(OUTPUT_ROW_L + unit, group_G, term_G.delta);
             $$ if plan.loss_row
                 store_tile({{ plan.loss_row }}u + unit, group_G, term_G.loss);
@@ -204,7 +170,7 @@ fn backward_L(first_group: u32, first_column: u32) {
         $$ call unroll(R=layer.outputs)
             let w_R = load_weights(WEIGHTS_L + R * STRIDE_L + column);
             $$ call unroll(G=owned, I=4)
-                sum_G_I += delta_G_R * w_R[I];
+                sum_G_I = fma(delta_G_R, vec4f(w_R[I]), sum_G_I);
             $$ endcall
         $$ endcall
 

@@ -11,7 +11,7 @@ $$ include "common/finite.wgsl"
 $$ set columns = model.network_size // 4
 $$ set exchange_takes_steps = recipe.preconditioned and tuning.in_textures
 @group(0) @binding(0) var<storage, read_write> state: State;
-{{ numbers("optimizer", 1, true, tuning.in_textures) }}
+{{ numbers("optimizer", 1, "read_write", tuning.in_textures) }}
 {{ table("partials", 2, "read", columns + 1, tuning.in_textures) }}
 {{ row("weights", 3, "write", columns, tuning.in_textures) }}
 {{ row("published", 4, "write", columns, tuning.in_textures) }}

@@ -74,7 +74,7 @@ def measure(
         frames.pixels(value)
     baked = bake(frame_at, size, span.still, nbytes, list(by_t))
     texture = BakedTexture(device, baked, signature)
-    shader = checkpoint.kind.frozen(device, checkpoint)
+    shader = checkpoint.kind.frozen(device, checkpoint, task.request.precision)
     assert isinstance(shader, Drawable)
     score = frame_scorer(texture, checkpoint)
     scored = score_task(task, parameters, score, checkpoint.holdout, frames=frames)
