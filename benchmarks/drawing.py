@@ -52,14 +52,14 @@ def run(device, adapter):
         scene = seconds.pop("scene")
         for variant, times in seconds.items():
             speed, words = ratio(scene, times)
-            target = "5x" if name == "stripe" and variant == "frozen" else ""
+            target = "7x" if name == "stripe" and variant == "frozen" else ""
             result = f"{words}; {1000 * statistics.median(times):.0f} ms"
-            report(f"  {name}, {variant}", result, target, speed >= 5)
+            report(f"  {name}, {variant}", result, target, speed >= 7, speed)
         if "live" in seconds:
             fill(device, shader.evaluate, output, T)
             report("  frozen, by timestamps", stamped(shader, "evaluate_ms"))
             cost, words = ratio(seconds["live"], seconds["frozen"])
-            report("  live weights' time over frozen's", words, "4x at most", cost <= 4)
+            report("  live weights' time over frozen's", words, "2x at most", cost <= 2, cost)
 
 
 def stripe_variants(device, shader, draws):

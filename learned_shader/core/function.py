@@ -19,6 +19,8 @@ class ShaderFunction:
     arguments: Sequence[str] = PICTURE.fields
     # Those arguments that are not among the signature's fields, in terms of the fields.
     definitions: Sequence[tuple[str, str]] = ()
+    # Faster code for fragment shaders, which may take derivatives and read `learned_shader_pixel`.
+    in_fragments: str | None = None
 
     def render(self, template: str, **values: Any) -> str:
         return render(template, function=self, signature=self.signature, **values)

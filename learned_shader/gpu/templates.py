@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import jinja2
@@ -20,7 +21,7 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
     autoescape=False,
 )
-_ENVIRONMENT.filters.update(copies=copies, split_by=split_by, add_in_pairs=add_in_pairs)
+_ENVIRONMENT.filters.update(copies=copies, split_by=split_by, add_in_pairs=add_in_pairs, pairwise=pairwise)
 _ENVIRONMENT.globals.update(
     NUMBER_COLUMNS=NUMBER_COLUMNS,
     HELD_OUT_TILE=HELD_OUT_TILE,

@@ -21,6 +21,7 @@ class Tuning:
     largest_block: int = 64  # weights whose gradients a thread sums in registers
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
     in_textures: bool = False  # see wgsl/common/storage.wgsl
+    in_quads: bool = False  # see wgsl/mlp/live_quads.wgsl
     wide_texels: bool = False  # a texel of the tile or the pool holds a vec4; needs WIDE_TEXELS
     lanes: int = 0  # that a subgroup has at least, if kernels may shuffle; needs SUBGROUPS
 
@@ -60,6 +61,7 @@ TUNINGS = {
         largest_block=128,
         most_samples=512,
         in_textures=True,
+        in_quads=True,
     ),
 }
 

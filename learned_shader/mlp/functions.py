@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import wgpu
@@ -17,28 +19,31 @@ from ..core.precision import language_for
 from ..encodings.encoding import fixed_code
 from ..gpu.limits import require
 from ..gpu.templates import render
+from ..gpu.tuning import Tuning
 from .model import Network
 from .program import program
 
 
-def live_function(model: Network, in_textures: bool) -> ShaderFunction:
+def live_function(model: Network, tuning: Tuning) -> ShaderFunction:
     """Reads a table of weights, and the encodings' table if they have anything to train."""
     result = Result(f"{DEFAULT_NAME}_result", model.outputs)
     fixed = fixed_code(model.encodings, model.domain)
     trained = [feature for encoding in model.trainable.values() for feature in encoding.features]
-    outputs = model.transformed([f"out{at}" for at in range(model.outputs)])
-    code = render(
+    outputs = model.transformed([f"out_{at}" for at in range(model.outputs)])
+    code = partial(
+        render,
         "mlp/live.wgsl",
         model=model,
-        in_textures=in_textures,
+        in_textures=tuning.in_textures,
         language=WGSL,
-        sine=sine,
+        activated=sine("sums") if model.activation == "sine" else "max(sums, vec4f(0.0))",
         fixed=fixed,
         features=[*trained, *fixed.features],
         result=result,
         ending=WGSL.lines([Return(result, outputs)], DEFAULT_NAME),
     )
-    return _function(model, code, 1 + bool(model.trainable))
+    function = _function(model, code(in_quads=False), 1 + bool(model.trainable))
+    return replace(function, in_fragments=code(in_quads=True) if tuning.in_quads else None)
 
 
 def baked_function(

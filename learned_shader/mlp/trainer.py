@@ -86,7 +86,7 @@ class Trainer(Learner, Drawable):
 
     def _build(self, device: wgpu.GPUDevice, options: Options) -> None:
         self._model, tuning = options.model.in_training, tuning_for(device)
-        super().__init__(device, live_function(self._model, tuning.in_textures))
+        super().__init__(device, live_function(self._model, tuning))
         self._begin(options, Kernels(device, options, tuning))
         self._scorer: Scorer | None = None
 

@@ -167,10 +167,10 @@ BUILD_KERNELS = """async (kernels) => {
 
 @pytest.mark.parametrize("tuning", ["discrete", "cpu", "llvmpipe"])
 def test_the_training_kernels_build_in_chromiums_webgpu(page, tuning):
-    kernels = {live_function(TINY, TUNINGS[tuning].in_textures).code}
+    kernels = {live_function(TINY, TUNINGS[tuning]).code}
     grids = [{"size": [90, 90, 2]}, {"size": [4, 4]}]
     other = build_model({"hidden": [16], "activation": "sine", "transform": "log", "grids": grids})
-    kernels.add(live_function(other, TUNINGS[tuning].in_textures).code)
+    kernels.add(live_function(other, TUNINGS[tuning]).code)
     for options in (
         Options(total_steps=1000),
         Options(recipe="classic"),

@@ -1,10 +1,11 @@
 // Draws a network, live or baked, over the whole viewport.
 $$ from "common/frame.wgsl" import fields, predict
-{{ function.code }}
+{{ function.in_fragments or function.code }}
 $$ include "common/fullscreen.wgsl"
 $$ include "common/srgb.wgsl"
 
 @group(0) @binding(0) var<uniform> parameters: vec4f;
+var<private> learned_shader_pixel: vec2u;
 {{ fields(signature, 0, 1 + function.bindings) }}
 {{ predict(signature, function) }}
 
@@ -16,7 +17,8 @@ $$ endfor
 
 @fragment
 fn learned_shader_fragment(fragment: LearnedShaderFragment) -> Targets {
-    let colors = predict(load_fields(vec2u(fragment.position.xy), fragment.xy, parameters));
+    learned_shader_pixel = vec2u(fragment.position.xy);
+    let colors = predict(load_fields(learned_shader_pixel, fragment.xy, parameters));
     return Targets(
 $$ for decode in decode_srgb
 $$ if decode

@@ -21,6 +21,10 @@ $$ include "mlp/samples.wgsl"
 $$ include "mlp/layers.wgsl"
 
 const BATCH_SIZE = {{ batch_size }}u;
+const LOSS_COLUMN = {{ model.network_size // 4 }}u; // in `partials`, after the last gradient
+const CHUNK_SIZE = {{ plan.samples }}u;
+// This many threads share out the sample groups. Any further threads share out a layer's units.
+const GROUP_THREADS = {{ plan.group_threads }}u;
 
 var<private> batch_start: u32; // in the table of samples
 var<private> chunk: u32;

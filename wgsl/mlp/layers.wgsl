@@ -6,7 +6,3 @@ const STRIDE_{{ loop.index0 }} = {{ layer.columns // 4 }}u;
 const ROWS_{{ loop.index0 }} = {{ layer.rows }}u;
 const BIASES_{{ loop.index0 }} = {{ layer.bias_start // 4 }}u;
 $$ endfor
-const LOSS_COLUMN = {{ model.network_size // 4 }}u; // in `partials`, after the last gradient
-const CHUNK_SIZE = {{ plan.samples }}u;
-// This many threads share out the sample groups. Any further threads share out a layer's units.
-const GROUP_THREADS = {{ plan.group_threads }}u;
