@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,8 +19,9 @@ class ShaderFunction:
     arguments: Sequence[str] = PICTURE.fields
     # Those arguments that are not among the signature's fields, in terms of the fields.
     definitions: Sequence[tuple[str, str]] = ()
-    # Faster code for fragment shaders, which may take derivatives and read `learned_shader_pixel`.
-    in_fragments: str | None = None
+    # Gives faster code for fragment shaders. That may take derivatives, and read the pixel's place
+    # in `learned_shader_pixel`.
+    in_fragments: Callable[[], str] | None = None
 
     def render(self, template: str, **values: Any) -> str:
         return render(template, function=self, signature=self.signature, **values)

@@ -29,6 +29,7 @@ STATE = np.dtype(
         ("smoothed_loss", "f4"),
         ("current_step", "u4"),
         ("first_sampled_step", "u4"),
+        ("sampled_steps", "u4"),
         ("learning_rate", "f4"),
         ("bucket", "u4"),
         ("width", "u4"),
@@ -44,7 +45,7 @@ STATE = np.dtype(
     ]
 )
 USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
-# The table that wgsl/optimizer/adam.wgsl works in. Each part but the last is a network long.
+# The table that wgsl/optimizer/step.wgsl works in. Each part but the last is a network long.
 _PARTS = ("weights", "first_moment", "second_moment", "average", "exchange", "along", "bases")
 # The loss until a valid sample has been seen, and where it is too large for float32.
 NO_LOSS = 2.0**127
@@ -143,10 +144,12 @@ class Optimizer:
         tables = (self.weights, self.published, self._numbers)
         return sum(table.nbytes for table in tables) + int(self.counters.size)
 
-    def dispatch(self, adam: wgpu.GPUComputePipeline, partials: StorageArray) -> Dispatch:
+    def bindings(self, partials: StorageArray) -> list[Any]:
         tables = (self._numbers, partials, self.weights, self.published)
-        resources = [self.counters, *(table.resource for table in tables)]
-        group = bind_group(self._device, adam.get_bind_group_layout(0), resources)
+        return [self.counters, *(table.resource for table in tables)]
+
+    def dispatch(self, adam: wgpu.GPUComputePipeline, partials: StorageArray) -> Dispatch:
+        group = bind_group(self._device, adam.get_bind_group_layout(0), self.bindings(partials))
         return Dispatch(adam, group, len(preconditioner.blocks(self._layout)))
 
     def set_learning_rate(self, rate: float) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import jinja2
@@ -12,7 +11,7 @@ import wgpu
 from ..base.checks import HELD_OUT_TILE, MASKED, STEPS_AHEAD
 from ..base.resources import KERNELS
 from .storage import NUMBER_COLUMNS
-from .unrolling import add_in_pairs, copies, split_by
+from .unrolling import add_in_pairs, copies, pairs, split_by
 
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.FileSystemLoader(KERNELS),
@@ -21,7 +20,9 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
     autoescape=False,
 )
-_ENVIRONMENT.filters.update(copies=copies, split_by=split_by, add_in_pairs=add_in_pairs, pairwise=pairwise)
+_ENVIRONMENT.filters.update(
+    copies=copies, split_by=split_by, add_in_pairs=add_in_pairs, pairs=pairs
+)
 _ENVIRONMENT.globals.update(
     NUMBER_COLUMNS=NUMBER_COLUMNS,
     HELD_OUT_TILE=HELD_OUT_TILE,

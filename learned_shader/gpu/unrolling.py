@@ -35,6 +35,11 @@ def split_by(numbers: Iterable[int], *sizes: int) -> list[tuple[int, ...]]:
     return [sum((divmod(number, size) for size in sizes), (number,)) for number in numbers]
 
 
+def pairs(numbers: Sequence[int], distance: int) -> list[tuple[int, int]]:
+    """Each number with the one that comes `distance` after it, for shifting variables along."""
+    return list(zip(numbers, numbers[distance:], strict=False))
+
+
 def add_in_pairs(terms: Sequence[str]) -> str:
     """A sum as a binary tree: neighbours first, then neighbouring pairs, and so on."""
     if len(terms) == 1:

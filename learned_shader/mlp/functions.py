@@ -43,7 +43,8 @@ def live_function(model: Network, tuning: Tuning) -> ShaderFunction:
         ending=WGSL.lines([Return(result, outputs)], DEFAULT_NAME),
     )
     function = _function(model, code(in_quads=False), 1 + bool(model.trainable))
-    return replace(function, in_fragments=code(in_quads=True) if tuning.in_quads else None)
+    in_quads = partial(code, in_quads=True)
+    return replace(function, in_fragments=in_quads) if tuning.in_quads else function
 
 
 def baked_function(

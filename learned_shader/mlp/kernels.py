@@ -78,7 +78,10 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "fixed_point_scale": 0.99 * 2**31 / (options.batch_size * delta_limit),
         "held_out_skips": reference.HELD_OUT_SKIPS,
     }
-    files = {"sample": "mlp", "gradient": "mlp", "adam": "optimizer"}
+    files = {"sample": "mlp"}
+    files |= (
+        {"steps": "mlp"} if plan.steps_at_once > 1 else {"gradient": "mlp", "adam": "optimizer"}
+    )
     files |= {"find_valid": "mlp"} if recipe.replay else {}
     sources = {name: render(f"{folder}/{name}.wgsl", **values) for name, folder in files.items()}
     for slot, encoding in model.trainable.items():
@@ -135,21 +138,27 @@ class Kernels:
         Writing over the old would run ahead of commands that are recorded but not yet submitted.
         """
         state = DeviceState(self._device, self._options, start, self._tuning)
+        self._step = self._step_dispatches(state)
+        self._frames: WhileAlive[Frame] = WhileAlive()
+        self.state = state
+
+    def _step_dispatches(self, state: DeviceState) -> list[Dispatch]:
+        if self._plan.steps_at_once > 1:
+            resources = [*state.bindings(self._partials), self._samples.resource]
+            return [self._dispatch("steps", resources, 1)]
         counters, samples = state.counters, self._samples.resource
         weights, partials = state.weights.resource, self._partials.resource
         tables = [state.encodings.table.resource, state.encodings.sums] if state.encodings else []
         gradient = [counters, samples, weights, partials, *self._tiles, *tables]
-        dispatches = [("gradient", gradient, self._plan.workgroups)]
+        dispatches = [
+            self._dispatch("gradient", gradient, self._plan.workgroups),
+            state.dispatch(self._pipelines["adam"], self._partials),
+        ]
         for encoding in self._model.trainable.values():
             update = encoding.update(self._batch_size, THREADS)
             resources = [counters, *tables, *[samples] * update.reads_samples]
-            dispatches.append((encoding.name, resources, update.workgroups))
-        self._step = []
-        for name, resources, workgroups in dispatches:
-            self._step.append(self._dispatch(name, resources, workgroups))
-        self._step.insert(1, state.dispatch(self._pipelines["adam"], self._partials))
-        self._frames: WhileAlive[Frame] = WhileAlive()
-        self.state = state
+            dispatches.append(self._dispatch(encoding.name, resources, update.workgroups))
+        return dispatches
 
     def frame(self, texture: Textures, inputs: Inputs = None) -> Frame:
         """Checks and binds the host's textures, unless it has seen them before."""
@@ -184,7 +193,7 @@ class Kernels:
         for done in range(0, steps, longest):
             run = min(longest, steps - done)
             dispatches.append(Dispatch(self._pipelines["sample"], frame.group, across, run))
-            dispatches += self._step * run
+            dispatches += self._step * math.ceil(run / self._plan.steps_at_once)
         record_pass(encoder, dispatches, timestamp_writes)
 
     def _dispatch(self, name: str, resources: Sequence[Any], workgroups: int) -> Dispatch:

@@ -19,6 +19,9 @@ _CACHED_NUMBERS = 2**16  # in a tile that stays in a CPU's second-level cache
 # The most weights that a thread of the resident kernel owns. It holds each three times. A GPU's
 # thread has about 250 registers. On a CPU the limit is compile time, which grows faster than this.
 _OWN_WEIGHTS_ON_GPU, _OWN_WEIGHTS_ON_CPU = 72, 400
+# Up to this batch size, one core does a step's work sooner than two dispatches can start.
+_FUSED_BATCH = 512
+_FUSED_STEPS = 16  # a step takes under 3,000 of the 65,535 passes of loops that Mesa 22 allows
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Plan:
     chunks: int  # tiles that the batch fills
     workgroups: int
     partial_rows: int
+    steps_at_once: int  # above 1 if one workgroup takes whole steps, and that many in a dispatch
 
     @property
     def resident(self) -> bool:
@@ -102,6 +106,8 @@ def make_plan(model: Network, tuning: Tuning, batch_size: int, loss: str = "l2")
         group_threads = min(samples, tuning.lanes)
     chunks = math.ceil(batch_size / samples)
     workgroups = chunks if units and tuning.in_textures else min(chunks, tuning.max_workgroups)
+    is_fused = units and tuning.shuffles and tuning.wide_texels and not model.trainable
+    is_fused = is_fused and batch_size <= _FUSED_BATCH
     return Plan(
         units_per_thread=units,
         lanes=tuning.lanes,
@@ -112,8 +118,9 @@ def make_plan(model: Network, tuning: Tuning, batch_size: int, loss: str = "l2")
         group_threads=group_threads,
         unit_threads=tuning.threads // group_threads,
         chunks=chunks,
-        workgroups=workgroups,
+        workgroups=1 if is_fused else workgroups,
         partial_rows=chunks if tuning.in_textures else workgroups,
+        steps_at_once=_FUSED_STEPS if is_fused else 1,
     )
 
 

@@ -1,6 +1,6 @@
 // Draws a network, live or baked, over the whole viewport.
 $$ from "common/frame.wgsl" import fields, predict
-{{ function.in_fragments or function.code }}
+{{ function.in_fragments() if function.in_fragments else function.code }}
 $$ include "common/fullscreen.wgsl"
 $$ include "common/srgb.wgsl"
 

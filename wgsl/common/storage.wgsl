@@ -2,7 +2,8 @@
     value). It is a buffer on real GPUs. Mesa's software drivers read a buffer one lane at a time
     but a storage texture a whole SIMD vector at a time, so there it is a texture.
 
-    access: "read" or "write"; "uniform" for reads at which all threads use the same address; or
+    access: "read", "write" or, with an optional feature, "read_write";
+    "uniform" for reads at which all threads use the same address; or
     "sampled", which is slower to read but does not count among a stage's four storage textures. -#}
 $$ macro table(name, binding, access, columns, in_texture, has_rows=true)
 $$ set place = "column: u32, row: u32" if has_rows else "column: u32"
@@ -12,15 +13,15 @@ $$ if in_texture and access == "sampled"
 @group(0) @binding({{ binding }}) var {{ name }}: texture_2d<f32>;
 $$ elif in_texture
 @group(0) @binding({{ binding }})
-var {{ name }}: texture_storage_{{ 1 + has_rows }}d<rgba32float, {{ "write" if access == "write" else "read" }}>;
+var {{ name }}: texture_storage_{{ 1 + has_rows }}d<rgba32float, {{ "read" if access == "uniform" else access }}>;
 $$ elif access == "uniform" and columns <= 4096
 @group(0) @binding({{ binding }}) var<uniform> {{ name }}: array<vec4f, {{ columns }}>;
 $$ else
 @group(0) @binding({{ binding }})
-var<storage, {{ "read_write" if access == "write" else "read" }}> {{ name }}: array<vec4f>;
+var<storage, {{ "read_write" if "write" in access else "read" }}> {{ name }}: array<vec4f>;
 $$ endif
 
-$$ if access == "write"
+$$ if "write" in access
 fn store_{{ name }}({{ place }}, value: vec4f) {
 $$ if in_texture
     textureStore({{ name }}, {{ texel }}, value);
@@ -28,7 +29,8 @@ $$ else
     {{ name }}[{{ index }}] = value;
 $$ endif
 }
-$$ else
+$$ endif
+$$ if access != "write"
 fn load_{{ name }}({{ place }}) -> vec4f {
 $$ if in_texture
     return textureLoad({{ name }}, {{ texel }}{{ ", 0" if access == "sampled" }});

@@ -17,6 +17,7 @@
         R=2, C=3                       nested loops, with R outermost
         X_K=[(0, 1), (2, 0)]           X and K move together, through the tuples
         J_V_I=range(6) | split_by(4)   J from 0 to 5, which is component I of vec4 number V
+        A_B=range(4) | pairs(1)        (0, 1), (1, 2) and (2, 3)
 
     The body is rendered once and then copied, so Jinja expressions in it cannot see an index. Whatever
     they write is searched for indices too, so keep names that a user chose out of a body. -#}

@@ -23,7 +23,7 @@ $$ macro layers()
         $$ endcall
         $$ call each("block", "0u", 1, blocks)
             let sums = load_weights(BIASES_L + block) + vec4f({{ comma_list(unit_sum(layer, "4u * block + J"), J=4) }});
-            $$ call unroll(A_B=range(blocks) | pairwise)
+            $$ call unroll(A_B=range(blocks) | pairs(1))
                 in_N_A = in_N_B;
             $$ endcall
             in_N_{{ blocks - 1 }} = {{ activated }};

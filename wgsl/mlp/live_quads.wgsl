@@ -39,7 +39,7 @@ $$ macro layers()
                 let w_X = load_weights(row + X / 4u);
                 sums += (in_L_X * w_X.x + in_L_Y * w_X.y) + (in_L_Z * w_X.z + in_L_W * w_X.w);
             $$ endcall
-            $$ call unroll(A_B=range(blocks) | pairwise)
+            $$ call unroll(A_B=range(blocks) | pairs(1))
                 own_L_A = own_L_B;
             $$ endcall
             own_L_{{ blocks - 1 }} = {{ activated if layer.activation else "sums" }};

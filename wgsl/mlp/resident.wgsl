@@ -28,20 +28,24 @@ fn store_tile(row: u32, group: u32, value: vec4f) {
 $$ include "mlp/encoding.wgsl"
 
 // In a narrow layer, some threads own nothing but zeros.
+fn owns(thread: u32, length: u32) -> bool {
+    return (length >= OWN * {{ plan.lanes }}u) | (OWN * thread < length);
+}
+
 fn load_if(owned: bool, at: u32) -> vec4f {
     return select(vec4f(), load_weights(select(0u, at, owned)), owned);
 }
 
 // The thread's part of a row of `length` numbers.
 fn load_own(row: u32, length: u32, thread: u32) -> vec4f {
-    let four = load_if(OWN * thread < length, row + OWN * thread / 4u);
+    let four = load_if(owns(thread, length), row + OWN * thread / 4u);
     return vec4f({{ comma_list("four[OWN * thread % 4u + I]" if own < 4 else "four[I]", I=own) }}{{ ", 0.0" * (4 - own) }});
 }
 
 // The first of the threads that share a vec4 collects it.
 fn add_own(row: u32, length: u32, thread: u32, value: vec4f) {
     let four = vec4f({{ comma_list("subgroupShuffleXor(value[I], T)" if own < 4 else "value[I]", K_T_I=range(4) | split_by(own)) }});
-    if (OWN * thread < length) & (OWN * thread % 4u == 0u) {
+    if owns(thread, length) & (OWN * thread % 4u == 0u) {
         add_partials(row + OWN * thread / 4u, four);
     }
 }
@@ -58,7 +62,7 @@ $$ endmacro
 fn take_chunk(workgroup: u32, thread: u32) {
     // Load the thread's part of each hidden layer.
     $$ call(n, layer) each_layer(model.layers, hidden)
-        let owns_L = OWN * thread < ROWS_L;
+        let owns_L = owns(thread, ROWS_L);
         let corner_L = WEIGHTS_L + thread * (OWN * STRIDE_L);
         let bias_L = load_own(BIASES_L, ROWS_L, thread);
         var bias_gradient_L = vec4f();
@@ -96,7 +100,12 @@ fn take_chunk(workgroup: u32, thread: u32) {
             $$ endcall
         $$ endfor
         encode(0u);
-        let features = tile;
+        $$ call unroll(C=inputs)
+            let feature_C = tile[C];
+        $$ endcall
+        $$ call unroll(C=model.trainable_features)
+            var feature_delta_C = 0.0;
+        $$ endcall
         let targets = load_targets(0u);
         let wanted = vec4f({{ comma_list("targets.wanted[J].x", J=model.outputs) }}{{ ", 0.0" * (4 - model.outputs) }});
 
@@ -106,7 +115,7 @@ fn take_chunk(workgroup: u32, thread: u32) {
             $$ call(n, layer) each_layer(model.layers, hidden)
                 var sum_L = bias_L;
                 $$ call unroll(C_V_K_T_I=range(layer.columns) | split_by(4, own))
-                    let in_L_C = subgroupShuffle({{ "units_P[I], T" if n else "features[C], turn" }});
+                    let in_L_C = subgroupShuffle({{ "units_P[I], T" if n else "feature_C, turn" }});
                     sum_L = fma(incoming_L_V[K], vec4f(in_L_C), sum_L);
                 $$ endcall
                 let units_L = activate(sum_L);
@@ -142,14 +151,18 @@ fn take_chunk(workgroup: u32, thread: u32) {
             $$ endcall
 
             $$ if model.trainable
-                // The features' deltas go back to the sample's thread, and replace the features.
+                // The features' deltas go back to the sample's thread.
                 {{ upstream("back", "from_features_J", model.layers[0].rows, "subgroupShuffle(delta_0[I], T)") }}
                 $$ call unroll(C_T_I=range(model.trainable_features) | split_by(own))
-                    tile[C] = select(tile[C], subgroupShuffle(back[I], T), thread == turn);
+                    feature_delta_C = select(feature_delta_C, subgroupShuffle(back[I], T), thread == turn);
                 $$ endcall
             $$ endif
         $$ endcall
 
+        // The encodings find those in place of the features.
+        $$ call unroll(C=model.trainable_features)
+            tile[C] = feature_delta_C;
+        $$ endcall
         $$ for encoding in model.trainable.values()
             $$ call each("part", "0u", 1, encoding.parts)
                 if thread < GROUP_THREADS {

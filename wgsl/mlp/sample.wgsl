@@ -177,6 +177,7 @@ $$ endif
     let slot = id.y * BATCH_SIZE + id.x;
     if slot == 0u {
         state.first_sampled_step = first_step;
+        state.sampled_steps = workgroups.y;
         state.learning_rate = call.learning_rate;
         state.bucket = {{ "own_bucket" if recipe.replay else "call.bucket" }};
         state.width = textureDimensions(frame0).x;

@@ -7,23 +7,32 @@
 $$ if tuning.in_textures
 //
 // Only llvmpipe and Direct3D get here. The first runs a workgroup on one CPU thread, which sees its
-// own stores. On the second, a barrier makes stores visible within the workgroup.
+// own stores. On the second, a barrier makes stores visible within the workgroup. Where the
+// workgroup is one subgroup, it runs in lockstep, and a barrier would only be slow to compile.
 fn exchange_barrier() {
-    textureBarrier();
+    $$ if not tuning.shuffles
+        textureBarrier();
+    $$ endif
 }
 
-fn send_vec4(block: Block, index: u32, value: vec4f) {
-    store_vec4(EXCHANGE + start_of_vec4(block, index), value);
+// It also updates the first moments. In a row's long code, their stores would be slow to compile.
+fn send_vec4(block: Block, index: u32, gradient: vec4f) {
+    let at = start_of_vec4(block, index);
+    let before = load_vec4(FIRST_MOMENT + at);
+    store_vec4(EXCHANGE + at, gradient);
+    store_vec4(FIRST_MOMENT + at, select(BETA1 * before + (1.0 - BETA1) * gradient, before, is_idle));
 }
 
 // Stores are costly here, so a step goes straight into its weight.
-fn send_step(block: Block, row: u32, column: u32, step: f32) {
+fn send_step(block: Block, row: u32, column: u32, step: f32, moment: f32) {
     let at = WEIGHTS + place(block, row, column);
     store_optimizer(at, load_optimizer(at) - rate * step);
 }
 
-fn receive(block: Block, row: u32, column: u32) -> f32 {
-    return load_optimizer(EXCHANGE + place(block, row, column));
+// The gradient and the updated first moment.
+fn receive(block: Block, row: u32, column: u32) -> vec2f {
+    let at = place(block, row, column);
+    return vec2f(load_optimizer(EXCHANGE + at), load_optimizer(FIRST_MOMENT + at));
 }
 
 fn fetch_basis(block: Block, thread: u32) {}
@@ -77,12 +86,16 @@ fn receive_vec4(block: Block, index: u32) -> vec4f {
     return vec4f(exchange[places.x], exchange[places.y], exchange[places.z], exchange[places.w]);
 }
 
-fn send_step(block: Block, row: u32, column: u32, step: f32) {
+fn send_step(block: Block, row: u32, column: u32, step: f32, moment: f32) {
     exchange[row * SIDE + column] = step;
+    store_optimizer(FIRST_MOMENT + place(block, row, column), moment);
 }
 
-fn receive(block: Block, row: u32, column: u32) -> f32 {
-    return exchange[row * SIDE + column];
+// No other thread than a row's owner touches its moments in `optimizer`.
+fn receive(block: Block, row: u32, column: u32) -> vec2f {
+    let gradient = exchange[row * SIDE + column];
+    let before = load_optimizer(FIRST_MOMENT + place(block, row, column));
+    return vec2f(gradient, BETA1 * before + (1.0 - BETA1) * gradient);
 }
 
 // Copies the basis to workgroup memory. Each thread reads all of it in turn, which from a buffer

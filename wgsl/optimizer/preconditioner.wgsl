@@ -1,9 +1,8 @@
-// The middle of adam.wgsl under `tuned`: Adam's step, taken along the directions of the block's
+// The middle of step.wgsl under `tuned`: Adam's step, taken along the directions of the block's
 // basis instead of along each weight. core/preconditioner.py says why, and has the same in NumPy.
 //
 // A thread owns a row. It holds the row's gradients and moments in registers, and streams the
 // directions past them. It finds the gradients in the exchange, and sends the steps back.
-// No other thread touches its row's moments in `optimizer`.
 //
 // Capital letters are the indices of unrolled loops, as common/unrolled.wgsl explains: C is a
 // column of the block, and I a component of a vec4.
@@ -27,12 +26,6 @@ fn place(block: Block, row: u32, column: u32) -> u32 {
     return select(block.first_weight + row * block.stride + column, block.first_bias + row, column == BIAS);
 }
 
-fn gradient_and_moment(block: Block, row: u32, column: u32) -> vec2f {
-    let gradient = receive(block, row, column);
-    let before = load_optimizer(FIRST_MOMENT + place(block, row, column));
-    return vec2f(gradient, BETA1 * before + (1.0 - BETA1) * gradient);
-}
-
 // Column 0 stands in for any column that the block lacks. That does no harm, because the basis is
 // zero there. Shuffles need every thread, so threads past the last row go along and store nothing.
 fn step_row(block: Block, thread: u32, item: u32, will_improve: bool) {
@@ -42,7 +35,7 @@ fn step_row(block: Block, thread: u32, item: u32, will_improve: bool) {
     // Load each column's gradient as x, and its updated first moment as y.
     $$ call unroll(C=used_columns)
         let column_C = select(0u, C, has_column(block, C));
-        let gradient_moment_C = gradient_and_moment(block, row, column_C);
+        let gradient_moment_C = receive(block, row, column_C);
         var step_C = 0.0;
     $$ endcall
 
@@ -82,11 +75,10 @@ fn step_row(block: Block, thread: u32, item: u32, will_improve: bool) {
         if !has_column(block, direction) { break; }
     }
 
-    // Store the moments, and send the steps back.
+    // Send the steps back.
     $$ call unroll(C=used_columns)
         if owned & has_column(block, C) {
-            store_optimizer(FIRST_MOMENT + place(block, row, C), gradient_moment_C.y);
-            send_step(block, row, C, step_C);
+            send_step(block, row, C, step_C, gradient_moment_C.y);
         }
     $$ endcall
 }

@@ -10,6 +10,7 @@ struct State {
     current_step: u32,
     // Written by the sampler.
     first_sampled_step: u32,
+    sampled_steps: u32,
     learning_rate: f32,
     bucket: u32,
     width: u32,
