@@ -81,7 +81,7 @@ def table(name, result):
 
 
 def report(parts, adapter, folder, seconds):
-    """Whether no part failed. The files are brought up to date after each."""
+    """Whether the first part finished and none failed. It writes the files after each part."""
     deadline, results = time.monotonic() + seconds, {}
     folder.mkdir(parents=True, exist_ok=True)
     lacking = {p.name: [n for n in p.needs if not importlib.util.find_spec(n)] for p in parts}
@@ -95,7 +95,8 @@ def report(parts, adapter, folder, seconds):
         print(table(part.name, result), end="", flush=True)
         (folder / "report.json").write_text(json.dumps(results, indent=1), "utf-8")
         (folder / "report.md").write_text("".join(map(table, results, results.values())), "utf-8")
-    return not any(result["ending"].startswith("failed") for result in results.values())
+    endings = [result["ending"] for result in results.values()]
+    return endings[0] == "finished" and not any(each.startswith("failed") for each in endings)
 
 
 def main():

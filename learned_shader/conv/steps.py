@@ -22,7 +22,7 @@ def adam_pipeline(
     tuning = replace(stack.tuning, in_textures=stack.in_textures)
     if not recipe.preconditioned:
         # Plain Adam has no barrier to wait at, and a large layer needs the shorter loops.
-        tuning = replace(tuning, adam_threads=_PLAIN_THREADS, shuffles=False)
+        tuning = replace(tuning, adam_threads=_PLAIN_THREADS)
     errors = math.prod(stack.shapes[-1])
     values = adam_values(stack.chain, tuning, recipe, schedule, backward.slices.count, errors)
     return compute_pipeline(stack.device, render("optimizer/adam.wgsl", **values))

@@ -1,10 +1,12 @@
+import os
+import sys
 from types import SimpleNamespace
 
 import pytest
 import wgpu
 
 from learned_shader import LearnedShaderError
-from learned_shader.gpu.adapters import find_adapter
+from learned_shader.gpu.adapters import find_adapter, list_adapters
 from learned_shader.gpu.tuning import TUNINGS, tuning_for
 
 
@@ -48,3 +50,13 @@ def test_each_kind_of_adapter_has_its_tuning():
 def test_shuffles_need_a_subgroup_of_eight(bits, shuffles):
     own = adapter(f"llvmpipe (LLVM 15, {bits} bits)", "CPU")
     assert tuning_for(SimpleNamespace(adapter=own, features={"subgroup"})).shuffles == shuffles
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Mesa on Linux needs one")
+def test_the_runtime_directory_that_mesa_is_given_exists(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path / "missing"))
+    list_adapters()
+    assert os.path.isdir(os.environ["XDG_RUNTIME_DIR"])
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    list_adapters()
+    assert os.environ["XDG_RUNTIME_DIR"] == str(tmp_path)

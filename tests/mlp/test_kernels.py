@@ -20,6 +20,7 @@ from learned_shader.mlp.plan import make_plan
 
 from support import (
     DEFAULT_LIMITS,
+    MOTION,
     assert_drawn,
     drawn,
     expected_image,
@@ -114,6 +115,8 @@ def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device)
         ({"hidden": [18, 16, 27], "activation": "sine", "bands": [1, 1]}, "relative-l2", 33),
         ({"hidden": [20], "outputs": 4, "transform": "log"}, "l1", 300),
         ({"hidden": [16, 32], "outputs": 1, "domain": "direction"}, "l2", 256),
+        ({"preset": "grid", "hidden": [20, 16]}, "l2", 300),
+        (MOTION, "l2", 1030),
     ],
 )
 def test_a_network_in_registers_gives_the_tiled_kernels_bytes(device, model, loss, batch_size):
@@ -124,9 +127,29 @@ def test_a_network_in_registers_gives_the_tiled_kernels_bytes(device, model, los
     for each in (device, richer):
         with Trainer(each, model=model, loss=loss, batch_size=batch_size) as trainer:
             assert trainer._kernels._plan.resident == (each is richer)
-            for t in (0.5, -0.25, 0.5):
-                train(each, trainer, upload(each, flawed_image(37, 21)), t, 7)
+            # Small batches take 16 steps in a dispatch.
+            for t, steps in [(0.5, 7), (-0.25, 16), (0.5, 35)]:
+                train(each, trainer, upload(each, flawed_image(37, 21)), t, steps)
             results.append((state_bytes(trainer), trainer.loss))
+    assert results[0] == results[1]
+
+
+def test_the_longest_fused_dispatch_is_not_cut_short_by_a_loop_limit():
+    device, results = open_device(), []
+    if not tuning_for(device).shuffles:
+        pytest.skip("this adapter fuses no steps")
+    frame = upload(device, noise_image(64, 48))
+    with Trainer(
+        device, model={"hidden": [32, 32, 32], "bands": [3, 1]}, batch_size=512
+    ) as trainer:
+        assert trainer._kernels._plan.steps_at_once == 16
+        # 130 steps are also more than one dispatch of the sampler makes.
+        for calls in ([130], [2] * 65):
+            trainer.reset()
+            for steps in calls:
+                train(device, trainer, frame, 0.0, steps)
+            results.append(state_bytes(trainer))
+    assert results[0][0] == 130
     assert results[0] == results[1]
 
 

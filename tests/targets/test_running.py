@@ -167,7 +167,8 @@ BUILD_KERNELS = """async (kernels) => {
 
 @pytest.mark.parametrize("tuning", ["discrete", "cpu", "llvmpipe"])
 def test_the_training_kernels_build_in_chromiums_webgpu(page, tuning):
-    kernels = {live_function(TINY, TUNINGS[tuning]).code}
+    live = live_function(TINY, TUNINGS[tuning])
+    kernels = {live.code, live.render("common/draw.wgsl", depth=1.0, decode_srgb=[False])}
     grids = [{"size": [90, 90, 2]}, {"size": [4, 4]}]
     other = build_model({"hidden": [16], "activation": "sine", "transform": "log", "grids": grids})
     kernels.add(live_function(other, TUNINGS[tuning]).code)
