@@ -103,9 +103,10 @@ def compare(device, scale, batch_size):
 
     seconds = take_turns({"PyTorch": partial(peer.train, STEPS[batch_size]), "ours": ours}, 11)
     times = (1000 * statistics.median(each) / STEPS[batch_size] for each in seconds.values())
+    speed, words = ratio(*seconds.values())
+    result = "{}; a step takes it {:.1f} ms and us {:.1f}".format(words, *times)
     report(
-        f"Scale {scale}, {batch_size} patches: ours over PyTorch",
-        "{}; a step takes it {:.1f} ms and us {:.1f}".format(ratio(*seconds.values())[1], *times),
+        f"Scale {scale}, {batch_size} patches: ours over PyTorch", result, "1x", speed >= 1, speed
     )
     return trainer
 

@@ -12,18 +12,17 @@ from harness import FULL_HD, T, fill_pool, report, start, stripe_frame
 
 # Field's GpuShaderTraining takes 0.188 and 0.218 ms on an RTX 4090.
 TRAINING_MARK, DRAWING_MARK = 0.1, 0.15
-ROUNDS = 9
 
 
 def mark(what, device, drawable, name, record, most=None):
     """By the GPU's own clock if it has one. That leaves out Python, and the wait for the result."""
-    walls, stamps = [], []
-    for _ in range(ROUNDS + 1):
+    walls, stamps, is_gpu = [], [], device.adapter.info["adapter_type"] != "CPU"
+    # The first is left out. A GPU needs many more, to raise its clocks.
+    for _ in range(200 if is_gpu else 4):
         walls.append(wall_milliseconds(device, record))
         stamps.append(drawable.timings.get(name))
     clock, times = ("timestamps", stamps) if all(stamps) else ("the wall clock", walls)
     middle = statistics.median(times[1:])
-    is_gpu = device.adapter.info["adapter_type"] != "CPU"
     target = f"{most} ms" if most and is_gpu else ""
     report(what, f"{middle:.3f} ms, by {clock}", target, middle <= (most or 0), middle)
 

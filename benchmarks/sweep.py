@@ -4,7 +4,6 @@ It changes one size at a time, and keeps a change that makes training faster. A 
 it gives the weights that the adapter's own tuning does.
 """
 
-import math
 import statistics
 import time
 from dataclasses import replace
@@ -13,20 +12,19 @@ from pathlib import Path
 import numpy as np
 import wgpu
 
-from learned_shader.core.signature import PICTURE
 from learned_shader.gpu.recording import Dispatch, record_pass
 from learned_shader.gpu.templates import bind_group, compute_pipeline
 from learned_shader.gpu.tuning import SUBGROUPS, tuning_for
 from learned_shader.mlp.description import build_model
-from learned_shader.mlp.kernels import Call, Kernels
+from learned_shader.mlp.kernels import Call, Kernels, kernel_sources
 from learned_shader.mlp.options import Options
 
 from harness import finishing, report, start, stripe_frame
 
 # A model, a batch size, and the steps in a turn.
-WORK = [("tiny", 256, 128), ("tiny", 4096, 32), ("grid", 4096, 4)]
-ROUNDS = 7
-LEAST_GAIN = 1.03  # anything less may be noise
+WORK = [("tiny", 256, 128), ("tiny", 4096, 32), ("grid", 4096, 4), ("wide", 1024, 8)]
+ROUNDS = 5
+LEAST_GAIN = 1.05  # anything less may be noise
 
 
 def subgroup_lanes(device):
@@ -50,21 +48,31 @@ def changes(device, own):
     yield "most_samples", {own.most_samples // 2, 2 * own.most_samples}
 
 
+def options_of(model, batch_size, _):
+    return Options(model=build_model({"preset": model}), batch_size=batch_size)
+
+
 class Run:
-    def __init__(self, device, frame, tuning, model, batch_size, steps):
-        self._device, self._steps = device, steps
-        options = Options(model=build_model({"preset": model}, PICTURE), batch_size=batch_size)
-        self._kernels = Kernels(device, options, tuning)
-        self._frame = self._kernels.frame(frame)
-        self._call = Call(learning_rate=options.peak_rate)
+    def __init__(self, device, frame, tuning, work):
+        self._device, self._texture, self._steps = device, frame, work[-1]
+        self._options = options_of(*work)
+        self._kernels = Kernels(device, self._options, tuning)
+        self._start = self._kernels.state.snapshot()
         self._fence = device.create_buffer(size=4, usage="COPY_SRC")
+        self.sources = kernel_sources(self._options, tuning)
         self.seconds(2)
         self.moments = self._kernels.state.snapshot().first_moment
 
+    def restart(self):
+        """A step's time depends a little on how far training has come."""
+        self._kernels.load(self._start)
+        self.seconds()
+
     def seconds(self, steps=None):
         """From submitting to finishing. On a GPU, recording would take longer than the work."""
-        encoder = self._device.create_command_encoder()
-        self._kernels.record(encoder, self._frame, self._call, steps or self._steps)
+        encoder, frame = self._device.create_command_encoder(), self._kernels.frame(self._texture)
+        call = Call(learning_rate=self._options.peak_rate)
+        self._kernels.record(encoder, frame, call, steps or self._steps)
         commands = encoder.finish()
         began = time.perf_counter()
         self._device.queue.submit([commands])
@@ -76,7 +84,12 @@ class Run:
 
 
 def speed_over(theirs, ours):
-    return statistics.median(theirs.seconds() / ours.seconds() for _ in range(ROUNDS))
+    if ours is theirs:
+        return 1.0
+    theirs.restart()
+    ours.restart()
+    turns = ([run.seconds() for run in (theirs, ours, ours, theirs)] for _ in range(ROUNDS))
+    return statistics.median((a + d) / (b + c) for a, b, c, d in turns)
 
 
 def main():
@@ -84,25 +97,32 @@ def main():
     frame, best = stripe_frame(device, (960, 540)), tuning_for(device)
     report("This adapter's tuning", str(best))
     report("Speeds are for", "; ".join(f"{model} at {batch:,}" for model, batch, _ in WORK))
-    fastest = [Run(device, frame, best, *work) for work in WORK]
+    fastest = [Run(device, frame, best, work) for work in WORK]
     for name, values in changes(device, best):
         for value in sorted(values - {getattr(best, name)}):
             tuning, what = replace(best, **{name: value}), f"{name} = {value}, over the best so far"
             try:
-                runs = [Run(device, frame, tuning, *work) for work in WORK]
+                runs = [
+                    run
+                    if kernel_sources(options_of(*work), tuning) == run.sources
+                    else Run(device, frame, tuning, work)
+                    for work, run in zip(WORK, fastest, strict=True)
+                ]
             except wgpu.GPUError as error:
                 report(what, f"refused: {' '.join(error.message.split())[:200]}")
                 continue
-            if not all(map(Run.agrees_with, runs, fastest)):
+            if runs == fastest:
+                report(what, "changes no kernel")
+            elif not all(map(Run.agrees_with, runs, fastest)):
                 report(what, "WRONG WEIGHTS", "the same weights", met=False)
-                continue
-            speeds = list(map(speed_over, fastest, runs))
-            gain = math.prod(speeds) ** (1 / len(speeds))
-            listed = ", ".join(f"{speed:.2f}x" for speed in speeds)
-            report(what, f"{gain:.2f}x ({listed})", figure=gain)
-            if gain > LEAST_GAIN:
-                best, fastest = tuning, runs
-                report("The best so far", str(best))
+            else:
+                speeds = list(map(speed_over, fastest, runs))
+                gain = statistics.geometric_mean(speeds)
+                listed = ", ".join(f"{speed:.2f}x" for speed in speeds)
+                report(what, f"{gain:.2f}x ({listed})", figure=gain)
+                if gain > LEAST_GAIN:
+                    best, fastest = tuning, runs
+                    report("The best so far", str(best))
     report("The best", str(best))
 
 
