@@ -31,8 +31,12 @@ _OPENGL_DEVICES: dict[tuple[str, ...], wgpu.GPUDevice] = {}
 
 def list_adapters() -> list[wgpu.GPUAdapter]:
     """Every adapter, the most promising first."""
-    if sys.platform == "linux" and not os.path.isdir(os.environ.get("XDG_RUNTIME_DIR", "")):
-        os.environ["XDG_RUNTIME_DIR"] = _runtime_directory()
+    if sys.platform == "linux":
+        if not os.path.isdir(os.environ.get("XDG_RUNTIME_DIR", "")):
+            os.environ["XDG_RUNTIME_DIR"] = _runtime_directory()
+        # Between short dispatches, Linux tends to leave llvmpipe's two threads on one of two cores.
+        if len(os.sched_getaffinity(0)) == 2:
+            os.environ.setdefault("LP_NUM_THREADS", "4")
     if path := os.environ.get(DXC_VARIABLE):
         _select_dxc(path)
     return sorted(

@@ -60,3 +60,15 @@ def test_the_runtime_directory_that_mesa_is_given_exists(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
     list_adapters()
     assert os.environ["XDG_RUNTIME_DIR"] == str(tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it is for Linux's scheduler")
+@pytest.mark.parametrize(
+    ("cores", "given", "used"), [(2, None, "4"), (2, "1", "1"), (8, None, None)]
+)
+def test_llvmpipe_gets_spare_threads_on_two_cores(monkeypatch, cores, given, used):
+    environment = {"XDG_RUNTIME_DIR": "/"} | ({"LP_NUM_THREADS": given} if given else {})
+    monkeypatch.setattr(os, "environ", environment)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(cores)))
+    list_adapters()
+    assert environment.get("LP_NUM_THREADS") == used
