@@ -9,27 +9,20 @@ import numpy as np
 
 from learned_shader import LearnedShader, Trainer
 from learned_shader.core.checkpoint import Checkpoint
-from learned_shader.core.learner import restored_trainer
-from learned_shader.core.task import Request
 from learned_shader.gpu.offscreen import fill, render_pixels
 from learned_shader.gpu.textures import create_frame
 from learned_shader.mlp.model import TINY
-from learned_shader.mlp.task import NetworkTask
-from learned_shader.run.headless import HeadlessRun
-from learned_shader.run.loop import Loop
 from learned_shader.sources import open_source
 from learned_shader.sources.scene import Scene, built_in_scenes
 
-from harness import FULL_HD, T, finishing, ratio, report, stamped, take_turns
+from harness import FULL_HD, T, command, finishing, ratio, report, stamped, take_turns
 
 
-def learned(device, name):
+def learned(device, adapter, name):
     """A model of the scene, trained as `train` does but on small frames."""
-    task = NetworkTask(Request(device, {"size": (240, 135)}, open_source(device, name)))
-    with restored_trainer(device, *task.plan()) as trainer:
-        for _ in HeadlessRun(Loop(task, trainer)).train():
-            pass
-        return trainer.freeze()
+    with tempfile.TemporaryDirectory() as directory:
+        command(adapter, "train", name, "--size", "240x135", "-o", directory)
+        return LearnedShader.load(device, directory)
 
 
 def run(device, adapter):
@@ -39,9 +32,9 @@ def run(device, adapter):
         return finishing(device, lambda encoder: draw(encoder, output, T))
 
     print("Drawing 1920x1080: the speed of each frozen model over its scene's")
-    # The sky is meant for another model; models.py times it.
-    for name in sorted(set(built_in_scenes()) - {"sky"}):
-        shader = learned(device, name)
+    # The sky and the clouds are meant for other models.
+    for name in sorted(set(built_in_scenes()) - {"sky", "clouds"}):
+        shader = learned(device, adapter, name)
         rivals = {
             "scene": draws(open_source(device, name).render),
             "frozen": draws(shader.evaluate),
