@@ -55,7 +55,7 @@ class FilterDrawer(Resource):
         )
         self._language = language_for(device, precision)
         self._passes = layer_passes(model, DEFAULT_NAME)
-        self._features: dict[checks.Size, list[list[wgpu.GPUTextureView]]] = {}
+        self._features: dict[tuple[checks.Size, bool], list[list[wgpu.GPUTextureView]]] = {}
         self._scoring: tuple[Scorer, Resampler] | None = None
 
     @property
@@ -92,7 +92,7 @@ class FilterDrawer(Resource):
             raise ArgumentError("A filter cannot draw into the texture that it reads.")
         kind = view_format(result, format), result.texture.sample_count
         pipelines = [self._pipeline(each, encodes, *kind, stored) for each in self._passes]
-        targets = [*self._feature_textures(given.size[:2]), [result]]
+        targets = [*self._feature_textures(given.size[:2], stored), [result]]
         live = self._live_weights()
         with self._timer.measure(encoder, "evaluate_ms") as stamps:
             for each, pipeline in zip(self._passes, pipelines, strict=True):
@@ -148,24 +148,25 @@ class FilterDrawer(Resource):
         )
         return replace(learned, _baseline=Baseline(("input", "bicubic")[self.scale - 1], plain))
 
-    def _feature_textures(self, size: checks.Size) -> list[list[wgpu.GPUTextureView]]:
+    def _feature_textures(self, size: checks.Size, stored: bool) -> list[list[wgpu.GPUTextureView]]:
         """Only the latest size's are kept."""
-        if size not in self._features:
+        if (size, stored) not in self._features:
             longest = self._device.limits["max-texture-dimension-2d"] - 2 * self._passes[0].margin
             if max(size) > longest:
                 raise ArgumentError(
                     f"The input is {size[0]}x{size[1]}; with this filter's margin, the device "
                     f"allows at most {longest:,} a side."
                 )
-            self._features = {size: [self._targets(each, size) for each in self._passes[:-1]]}
-        return self._features[size]
+            targets = [self._targets(each, size, stored) for each in self._passes[:-1]]
+            self._features = {(size, stored): targets}
+        return self._features[size, stored]
 
-    def _targets(self, of: LayerPass, size: checks.Size) -> list[wgpu.GPUTextureView]:
+    def _targets(self, of: LayerPass, size: checks.Size, stored: bool) -> list[wgpu.GPUTextureView]:
         return [
             self._device.create_texture(
                 size=(size[0] + 2 * of.margin, size[1] + 2 * of.margin, 1),
                 format=_FEATURE_FORMAT,
-                usage="RENDER_ATTACHMENT|STORAGE_BINDING|TEXTURE_BINDING",
+                usage=f"{output_usage(stored)}|TEXTURE_BINDING",
             ).create_view()
             for _ in range(of.targets)
         ]

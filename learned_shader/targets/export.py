@@ -21,9 +21,9 @@ class Export:
     format: Format
     name: str  # of the function
     out_of_range: str
-    precision: str
     file_name: str
     stem: str  # starts the names of any side files
+    precision: str = "fp32"
 
     @cached_property
     def program(self) -> Program:

@@ -69,7 +69,7 @@ def export(
     mode = out_of_range or ("wrap" if repeats else chosen.out_of_range)
     files = import_module(f".{chosen.module}", __package__).files
     return format, _write(
-        file, lambda stem: files(Export(checkpoint, chosen, name, mode, precision, file.name, stem))
+        file, lambda stem: files(Export(checkpoint, chosen, name, mode, file.name, stem, precision))
     )
 
 
