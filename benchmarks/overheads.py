@@ -56,7 +56,8 @@ def starting(device, adapter):
                 words = ("-c", FIRST_STEP, features, adapter or "")
                 runs.append([seconds_to_print(*words, cache=cache) for _ in ("cold", "warm")])
         cold, warm = map(statistics.median, zip(*runs, strict=True))
-        report(name, f"{cold:.1f} s cold, {warm:.1f} s warm", "8 s, 2 s", cold < 8 and warm < 2)
+        most = 3 if features else 7
+        report(name, f"{cold:.1f} s cold, {warm:.1f} s warm", f"{most} s cold", cold <= most, cold)
     times = [seconds_to_print("-m", "learned_shader", "--help") for _ in range(9)]
     middle = statistics.median(times)
     report("--help", f"{middle:.2f} s", "0.3 s", middle < 0.3)
