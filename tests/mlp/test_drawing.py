@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import wgpu
 
-from learned_shader import LearnedShader, LearnedShaderError
+from learned_shader import LearnedShader, LearnedShaderError, Trainer
 from learned_shader.core.checkpoint import Checkpoint
 from learned_shader.mlp.model import TINY
 
@@ -12,9 +12,11 @@ from support import (
     assert_drawn,
     drawn,
     expected_image,
+    noise_image,
     saved_weights,
     snapshot,
     train,
+    upload,
 )
 
 SIZE = (16, 8, 1)
@@ -30,6 +32,21 @@ def constant_shader(device, color, color_space="linear"):
 def read_bytes(device, texture):
     data = device.queue.read_texture({"texture": texture}, {"bytes_per_row": 64}, SIZE)
     return np.frombuffer(data, np.uint8).reshape(8, 16, 4).astype(int)
+
+
+def test_a_live_pixel_is_not_spoilt_by_its_neighbours_inputs(backend_device):
+    """On llvmpipe, the pixels of a quad share their work."""
+    device, given = backend_device, noise_image(9, 7)
+    spoilt = given.copy()
+    spoilt[::2, ::3, 0], spoilt[1::4, 1::2, 1] = np.nan, np.inf
+    with Trainer(device, model={"inputs": {"uv": 2}, "hidden": [24, 20]}) as trainer:
+        clean, found = (
+            drawn(device, trainer, 0.3, (9, 7), inputs={"uv": upload(device, each)})
+            for each in (given, spoilt)
+        )
+    usable = np.isfinite(spoilt).all(-1)
+    assert np.ptp(clean[..., 0]) > 0
+    np.testing.assert_array_equal(found[usable], clean[usable])
 
 
 def test_baked_weights_match_the_reference_in_the_sources_units(backend_device):

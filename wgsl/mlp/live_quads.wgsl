@@ -32,17 +32,22 @@ $$ macro layers()
         $$ call unroll(B=blocks)
             var own_L_B = vec4f(0.0);
         $$ endcall
-        $$ call each("block", "0u", 1, blocks)
-            let row = WEIGHTS_L + min(4u * block + corner, ROWS_L - 1u) * STRIDE_L;
-            var sums = vec4f(load_weights(BIASES_L + block)[corner]);
-            $$ call unroll(X_Y_Z_W=range(layer.columns) | batch(4))
-                let w_X = load_weights(row + X / 4u);
-                sums += (in_L_X * w_X.x + in_L_Y * w_X.y) + (in_L_Z * w_X.z + in_L_W * w_X.w);
-            $$ endcall
-            $$ call unroll(A_B=range(blocks) | pairs(1))
+        $$ set at_once = 1 if blocks % 2 else 2
+        $$ call each("first", "0u", at_once, blocks)
+            $$ call unroll(A_B=range(blocks) | pairs(at_once))
                 own_L_A = own_L_B;
             $$ endcall
-            own_L_{{ blocks - 1 }} = {{ activated if layer.activation else "sums" }};
+            $$ call unroll(K_B=range(blocks) | pairs(blocks - at_once))
+            {
+                let row = WEIGHTS_L + min(4u * (first + K) + corner, ROWS_L - 1u) * STRIDE_L;
+                var sums = vec4f(load_weights(BIASES_L + first + K)[corner]);
+                $$ call unroll(X_Y_Z_W=range(layer.columns) | batch(4))
+                    let w_X = load_weights(row + X / 4u);
+                    sums += (in_L_X * w_X.x + in_L_Y * w_X.y) + (in_L_Z * w_X.z + in_L_W * w_X.w);
+                $$ endcall
+                own_L_B = {{ activated if layer.activation else "sums" }};
+            }
+            $$ endcall
         $$ endcall
         $$ call unroll(B=blocks)
             let units_L_B = units_of(own_L_B);
