@@ -23,7 +23,7 @@ from ..gpu.tuning import Tuning
 from . import reference
 from .model import LOG_GAIN, LOG_KNEE
 from .options import Options
-from .plan import THREADS, make_plan
+from .plan import THREADS, Plan, make_plan
 from .replay import bucket_size, least_pool, record_fields, record_parts
 from .state import DeviceState, check_fit
 
@@ -49,11 +49,16 @@ class Frame(NamedTuple):
     encode_srgb: int
 
 
+def _plan_for(options: Options, tuning: Tuning) -> Plan:
+    model, recipe = options.model.in_training, RECIPES[options.recipe]
+    return make_plan(model, tuning, options.batch_size, options.loss, recipe.preconditioned)
+
+
 def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
     model = options.model.in_training
     # The kernels' deltas are half the loss's slope.
     delta_limit = SLOPE_LIMIT / 2
-    plan = make_plan(model, tuning, options.batch_size, options.loss)
+    plan = _plan_for(options, tuning)
     recipe, errors = RECIPES[options.recipe], options.batch_size * model.outputs
     values = adam_values(model, tuning, recipe, options.schedule, plan.partial_rows, errors) | {
         "fixed": fixed_code(model.encodings, model.domain),
@@ -96,7 +101,7 @@ class Kernels:
         self._tuning = tuning
         self._batch_size = options.batch_size
         self._options = options
-        self._plan = plan = make_plan(model, tuning, options.batch_size, options.loss)
+        self._plan = plan = _plan_for(options, tuning)
         in_textures = tuning.in_textures
         check_fit(device, options, in_textures)
 

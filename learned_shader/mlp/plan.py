@@ -83,7 +83,9 @@ class Plan:
         return min(self.workgroups, _TEXTURE_SIDE // self.tile_rows)
 
 
-def make_plan(model: Network, tuning: Tuning, batch_size: int, loss: str = "l2") -> Plan:
+def make_plan(
+    model: Network, tuning: Tuning, batch_size: int, loss: str = "l2", preconditioned: bool = True
+) -> Plan:
     heights = [model.layers[0].columns, *(layer.rows for layer in model.layers)]
     tops = list(accumulate(heights, initial=0))
     stages = tuple(
@@ -107,7 +109,8 @@ def make_plan(model: Network, tuning: Tuning, batch_size: int, loss: str = "l2")
     chunks = math.ceil(batch_size / samples)
     workgroups = chunks if units and tuning.in_textures else min(chunks, tuning.max_workgroups)
     is_fused = units and tuning.shuffles and tuning.wide_texels and not model.trainable
-    is_fused = is_fused and batch_size <= _FUSED_BATCH
+    # The preconditioner is worth sharing between cores, and would be slow to compile with the rest.
+    is_fused = is_fused and batch_size <= _FUSED_BATCH and not preconditioned
     return Plan(
         units_per_thread=units,
         lanes=tuning.lanes,

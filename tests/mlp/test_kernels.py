@@ -125,9 +125,10 @@ def test_a_network_in_registers_gives_the_tiled_kernels_bytes(device, model, los
         pytest.skip("this adapter keeps no network in registers")
     results = []
     for each in (device, richer):
-        with Trainer(each, model=model, loss=loss, batch_size=batch_size) as trainer:
+        # With `classic`, small batches take 16 steps in a dispatch.
+        recipe = "tuned" if loss == "l2" else "classic"
+        with Trainer(each, model=model, loss=loss, batch_size=batch_size, recipe=recipe) as trainer:
             assert trainer._kernels._plan.resident == (each is richer)
-            # Small batches take 16 steps in a dispatch.
             for t, steps in [(0.5, 7), (-0.25, 16), (0.5, 35)]:
                 train(each, trainer, upload(each, flawed_image(37, 21)), t, steps)
             results.append((state_bytes(trainer), trainer.loss))
@@ -139,9 +140,8 @@ def test_the_longest_fused_dispatch_is_not_cut_short_by_a_loop_limit():
     if not tuning_for(device).shuffles:
         pytest.skip("this adapter fuses no steps")
     frame = upload(device, noise_image(64, 48))
-    with Trainer(
-        device, model={"hidden": [32, 32, 32], "bands": [3, 1]}, batch_size=512
-    ) as trainer:
+    model = {"hidden": [32, 32, 32], "bands": [3, 1]}
+    with Trainer(device, model=model, batch_size=512, recipe="classic") as trainer:
         assert trainer._kernels._plan.steps_at_once == 16
         # 130 steps are also more than one dispatch of the sampler makes.
         for calls in ([130], [2] * 65):
