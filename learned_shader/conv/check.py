@@ -83,7 +83,7 @@ def _exported(device: wgpu.GPUDevice, fixed: LearnedFilter, given: wgpu.GPUTextu
         fixed.export(path := Path(folder, "check.wgsl"), name="check")
         module = device.create_shader_module(code=path.read_text("utf-8"))
     result = blank_frame(device, _SIZE)
-    targets = [*fixed._feature_textures(given.size[:2]), [result.create_view()]]
+    targets = [*fixed._feature_textures(given.size[:2], stored=False), [result.create_view()]]
     for number, views in enumerate(targets):
         formats = [{"format": view.texture.format} for view in views]
         pipeline = device.create_render_pipeline(
