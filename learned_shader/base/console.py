@@ -27,5 +27,11 @@ class ForgivingStderr:
         return getattr(sys.stderr, name)
 
 
+def progress_style() -> dict[str, Any]:
+    """Options for a tqdm bar of long work, which a log should show too."""
+    pause = 0.1 if sys.stderr.isatty() else 2
+    return {"mininterval": pause, "dynamic_ncols": True, "file": ForgivingStderr()}
+
+
 def note(text: str) -> None:
     ForgivingStderr().write(printable(text) + "\n")

@@ -1,8 +1,14 @@
 """The exceptions that the package raises on purpose."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 
 class LearnedShaderError(Exception):
     """Something went wrong that the caller can fix. The message names the cause."""
+
+    # Where a source could not be opened: what it read or looked for, which the viewer then watches.
+    _files: Sequence[Path] = ()
 
 
 class ArgumentError(LearnedShaderError, ValueError):

@@ -24,7 +24,7 @@ def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_STRAY_BYTES, _as_cp1252)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, may_be_empty: bool = False) -> str:
     with explained(f"read {path}"), path.open("rb") as file:
         data = file.read(MAX_SHADER_BYTES + 1)
     if len(data) > MAX_SHADER_BYTES:
@@ -35,7 +35,7 @@ def read_text(path: Path) -> str:
         text = "\0"
     if "\0" in text:
         raise LearnedShaderError(f"{path} is not a text file, or is cut short. Save it as UTF-8.")
-    if not text.strip():
+    if not (text.strip() or may_be_empty):
         raise LearnedShaderError(f"{path} is empty.")
     return text
 

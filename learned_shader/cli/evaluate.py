@@ -14,7 +14,6 @@ from ..core.metrics import Metrics, Report
 from ..core.precision import features_for
 from ..core.reading import read_checkpoint
 from ..core.scored_values import unseen_parameters
-from ..core.source import Settings
 from ..gpu.adapters import open_device
 from ..run.evaluation import is_unseen, score_checkpoint
 from ..run.frames import KeptFrames
@@ -50,7 +49,7 @@ def run(
     report = score_checkpoint(task, checkpoint, values, None if no_verdict else frames)
 
     def verdict() -> Verdict:
-        return measure(task, checkpoint, source_bytes(source, Settings.of(given)), report, frames)
+        return measure(task, checkpoint, source_bytes(source, task.original), report, frames)
 
     if as_json:
         say_json(report.as_json() | ({} if no_verdict else {"verdict": verdict().as_json()}))

@@ -68,8 +68,9 @@ def run(
         if precision != "fp32":
             raise ArgumentError(f"--precision is for checkpoints, and {subject} is a source.")
         values = [] if parameter is None else [parameter]
-        source = open_request(device, given, subject, parameters=values).target
+        source = open_request(device, given, subject, parameters=values, revisits=False).target
         assert source
+        check_not_read(output, source.files)
         size = settings.size or source.default_size
         source, parameter_range = as_asked(device, source, size, given)
         draw, color_space = source.render, source.color_space

@@ -53,7 +53,7 @@ class Pair(Source):
         is_led_by_input = input and (target.default_range.still or input.frame_times)
         moving = input if input and is_led_by_input and not target.frame_times else target
         self.default_range, self.frame_times = moving.default_range, moving.frame_times
-        if input:
+        if input and input.stored and target.stored:
             _check_same_frames(target, input)
         self.name, self.timed = target.name, target.timed
         origin = input.digest if input else "halved"

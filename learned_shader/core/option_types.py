@@ -134,22 +134,22 @@ class PictureSize(Value):
 
 
 class Channels(Value):
-    """A file for each of the numbers 0 to 3."""
+    """A file for each of the numbers 0 to 9."""
 
     words, repeatable = (int, Path), True
 
     def check(self, name: str, value: Any) -> dict[int, Path]:
         checks.instance(name, value, Mapping)
         return {
-            checks.integer("A channel's number", number, 0, 3): as_path("A channel's file", path)
+            checks.integer("A channel's number", number, 0, 9): as_path("A channel's file", path)
             for number, path in value.items()
         }
 
     def parse(self, flag: str, words: Any) -> dict[int, Path]:
         if len(dict(words)) < len(words):
             raise SpellingError("a channel is given twice.")
-        if not set(dict(words)) <= set(range(4)):
-            raise SpellingError("a channel's number is from 0 to 3.")
+        if not set(dict(words)) <= set(range(10)):
+            raise SpellingError("a channel's number is from 0 to 9.")
         return dict(words)
 
     def spell(self, value: Any) -> list[list[str]]:
@@ -157,6 +157,22 @@ class Channels(Value):
 
     def files(self, value: Any) -> list[Path]:
         return list(value.values())
+
+
+class Folders(Value):
+    words, repeatable = (Path,), True
+
+    def check(self, name: str, value: Any) -> list[Path]:
+        checks.instance(name, value, list, tuple, str, os.PathLike)
+        given = value if isinstance(value, list | tuple) else [value]
+        folders = [as_path(name, each) for each in given]
+        for folder in folders:
+            if not os.path.isdir(folder):
+                raise ArgumentError(f"-I needs a folder, and {folder} is not one.")
+        return folders
+
+    def spell(self, value: Any) -> list[list[str]]:
+        return [[str(folder)] for folder in value]
 
 
 class Uniforms(Value):

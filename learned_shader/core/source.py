@@ -31,6 +31,7 @@ class Settings:
     # Where these are not the source's defaults, so that the probe can try the same.
     size: Size | None = None
     parameters: Sequence[float] | None = None  # the values, or the ends of their range
+    revisits: bool = False  # the frames of the range are wanted many times, and in any order
 
     @classmethod
     def of(cls, given: Given) -> Settings:
@@ -59,8 +60,9 @@ class Source(ABC):
     timed = False  # it draws in a pass, and so honours `timestamp_writes`
     stored = False  # its frames come from files, so it has no drawing time to save
     # Of an animation: the parameter at which each frame first shows, rising from 0. A frame stays
-    # until the next, and the last until the end of `default_range`.
+    # until the next, and the last until the end of `default_range`. Such a source keeps its frames.
     frame_times: Sequence[float] = ()
+    files: Sequence[Path] = ()  # any that it has read, if they are more than the one named
     warnings: Sequence[str] = ()  # for the commands to pass on
 
     @property
@@ -84,6 +86,16 @@ class Source(ABC):
         for name in named.keys() - middles.keys():
             raise ArgumentError(f"{self.name} takes {', '.join(middles)}; not {name!r}.")
         self._render(encoder, frame, {**middles, **named}, jitter, timestamp_writes)
+
+    def render_anew(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        parameter: float,
+        timestamp_writes: dict[str, object] | None,
+    ) -> None:
+        """For timing. It does a frame's whole work, even where `render` would give a kept one."""
+        self.render(encoder, frame, parameter, timestamp_writes=timestamp_writes)
 
     @abstractmethod
     def _render(

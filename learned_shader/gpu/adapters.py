@@ -22,6 +22,8 @@ NO_ADAPTER = (
     "on Arch `sudo pacman -S vulkan-swrast`."
 )
 
+# A shader's buffers are then filtered by the sampler, as where it was written, and not in code.
+FLOAT32_FILTERING = "float32-filterable"
 DXC_VARIABLE = "LEARNED_SHADER_DXC"
 
 _PREFERENCE = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
@@ -99,7 +101,9 @@ def find_adapter(wanted: str | None = None) -> wgpu.GPUAdapter:
 
 def open_device(wanted: str | None = None, optional_features: Sequence[str] = ()) -> wgpu.GPUDevice:
     adapter = find_adapter(wanted)
-    features = [name for name in optional_features if name in adapter.features]
+    features = [
+        name for name in (*optional_features, FLOAT32_FILTERING) if name in adapter.features
+    ]
     if adapter.info["backend_type"] != "OpenGL":
         return _request(adapter, features)
     key = (describe(adapter), *features)

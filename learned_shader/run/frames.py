@@ -31,7 +31,7 @@ class KeptFrames:
             submit(device, lambda encoder: source.render(encoder, frame, parameter, jitter))
             pixels = read_texture(device, frame)
             # A clip keeps its own frames.
-            if not source.stored:
+            if not (source.stored or source.frame_times):
                 self._store.offer((parameter, jitter), pixels)
         return pixels
 

@@ -30,10 +30,11 @@ def open_request(
     target: str | None,
     saved: Checkpoint[Any] | None = None,
     parameters: Sequence[float] = (),
+    revisits: bool = True,
 ) -> Request:
     """`parameters` are the only values that the sources will be drawn at, if those are known."""
     names = [target, given.get("input")]
-    settings = source_settings(given, saved, parameters)
+    settings = replace(source_settings(given, saved, parameters), revisits=revisits)
     taken = {option for name in names if name for option in source_type(name).options}
     refuse_options(
         [each for each in settings.options if each not in taken], target or str(names[1])
@@ -64,4 +65,4 @@ def source_settings(
     if saved:
         ends = [end for axis in saved.signature.parameters for end in axis]
         size, parameters = size or saved.size, parameters or saved.trained_range or ends
-    return Settings(settings.options, size, parameters or None)
+    return Settings(settings.options, size, parameters or None, revisits=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..base.console import ForgivingStderr, note
+from ..base.console import note, progress_style
 from ..base.errors import LearnedShaderError, SourceError
 from ..core.directory import DestinationError, SavedFiles, check_destination
 from ..core.kinds import kind_named
@@ -125,10 +124,8 @@ def _with_progress(
         total=headless.total_steps,
         initial=trainer.steps,
         bar_format="{percentage:3.0f}% |{bar}| step {n}/{total}{postfix}, {remaining} left",
-        mininterval=0.1 if sys.stderr.isatty() else 2,
         smoothing=0.05,
-        dynamic_ncols=True,
-        file=ForgivingStderr(),
+        **progress_style(),
     ) as bar:
         for loss in headless.train(save_every):
             bar.set_postfix_str(f"loss {loss:.2e}", refresh=False)

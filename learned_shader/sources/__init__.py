@@ -33,10 +33,10 @@ _FOLDER = SourceType("folders of frames", (), "media.source:open_frame_folder")
 _SCENE = SourceType("WGSL scenes", [".wgsl"], "scene:open_scene_file")
 SOURCE_TYPES = (
     SourceType(
-        "Shadertoy shaders",
-        [".glsl", ".frag", ".json", ".shadertoy"],
+        "Shadertoy shaders and other GLSL",
+        [".glsl", ".frag", ".fs", ".fsh", ".isf", ".json", ".shadertoy"],
         "shadertoy.source:Shadertoy",
-        ["channels", "uniforms"],
+        ["channels", "uniforms", "include_folders"],
     ),
     _SCENE,
     SourceType("Python sources", [".py"], "python:PythonSource"),
@@ -102,11 +102,11 @@ def source_path(argument: str) -> Path | None:
     )
 
 
-def source_bytes(argument: str, settings: Settings) -> int:
+def source_bytes(argument: str, source: Source) -> int:
     """The size of the files that make up a source."""
     path = source_path(argument) or SCENES / f"{argument.removeprefix(_BUILT_IN)}.wgsl"
     with explained(f"read {path}"):
-        files = path.iterdir() if path.is_dir() else [path, *settings.files]
+        files = path.iterdir() if path.is_dir() else source.files or [path]
         return sum(file.stat().st_size for file in files if file.is_file())
 
 

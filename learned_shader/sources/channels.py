@@ -1,56 +1,90 @@
-"""Images that a shader samples."""
+"""Images, cube maps and volumes that a shader samples."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import wgpu
 
 from ..base.arrays import Floats
-from ..base.checks import Size
 from ..base.errors import ArgumentError
 from .media.images import to_linear
 
-FILTERS = ("mipmap", "linear", "nearest")
-WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge"}
+# How each reads one level, and how it goes between levels, if it has any.
+FILTERS = {
+    "mipmap": ("linear", "linear"),
+    "linear": ("linear", None),
+    "nearest": ("nearest", None),
+    "linearmipmaplinear": ("linear", "linear"),
+    "linearmipmapnearest": ("linear", "nearest"),
+    "nearestmipmaplinear": ("nearest", "linear"),
+    "nearestmipmapnearest": ("nearest", "nearest"),
+}
+WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _LARGEST_HALF = 65504.0
 
 
 @dataclass(frozen=True)
 class Sampling:
-    """Shadertoy's settings for a channel, with the site's defaults."""
+    """A channel's settings, with Shadertoy's defaults. Their `repr` is in a source's digest."""
 
     filter: str = "mipmap"
     wrap: str = "repeat"
     vflip: bool = True  # puts the image's bottom row at v = 0
     srgb: bool = False  # decodes the image to linear
-
-
-@dataclass(frozen=True)
-class Channel:
-    name: str
-    pixels: Floats  # height x width x 4, top row first
-    sampling: Sampling
+    magnified: str | None = field(default=None, repr=False)  # the filter there, if it differs
 
     @property
-    def size(self) -> Size:
-        return self.pixels.shape[1], self.pixels.shape[0]
+    def between_levels(self) -> str | None:
+        return FILTERS[self.filter][1]
 
-    def bindings(self, device: wgpu.GPUDevice) -> tuple[wgpu.GPUTextureView, wgpu.GPUSampler]:
-        sampling, limit = self.sampling, device.limits["max-texture-dimension-2d"]
-        if max(self.size) > limit:
+    @property
+    def blends(self) -> bool:
+        return "linear" in (*FILTERS[self.filter], self.magnified)
+
+    def sampler(self, device: wgpu.GPUDevice) -> wgpu.GPUSampler:
+        within, between = FILTERS[self.filter]
+        return device.create_sampler(
+            **{f"address_mode_{axis}": WRAPS[self.wrap] for axis in "uvw"},
+            mag_filter=self.magnified or within,
+            min_filter=within,
+            mipmap_filter=between or "nearest",
+            lod_max_clamp=32 if between else 0.25,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    name: str
+    pixels: Floats  # height x width x 4, top row first; after a cube's faces or a volume's slices
+    sampling: Sampling
+    dimension: str = "2d"  # or cube or 3d
+
+    is_filterable, is_filtered_in_code = True, False
+
+    @property
+    def extent(self) -> tuple[int, int, int]:
+        height, width = self.pixels.shape[-3:-1]
+        return width, height, len(self.pixels) if self.dimension == "3d" else 1
+
+    def view(self, device: wgpu.GPUDevice) -> wgpu.GPUTextureView:
+        sampling, is_volume = self.sampling, self.dimension == "3d"
+        limit = device.limits[f"max-texture-dimension-{3 if is_volume else 2}d"]
+        if max(self.extent) > limit:
             raise ArgumentError(f"{self.name} is too large: this adapter allows {limit:,} a side.")
-        pixels = np.nan_to_num(self.pixels[::-1] if sampling.vflip else self.pixels)
+        pixels = np.nan_to_num(self._stacked())
         is_bytes = np.allclose(np.rint(pixels.clip(0, 1) * 255), pixels * 255, rtol=0, atol=1e-3)
         if sampling.srgb:
             pixels = to_linear(pixels, "srgb")
         # FP16 is the finest format that every device can filter.
         in_half = sampling.srgb or not is_bytes
-        levels = list(_mipmaps(pixels)) if sampling.filter == "mipmap" else [pixels]
+        axes = (1, 2, 0) if is_volume else (1, 2)
+        levels = list(_mipmaps(pixels, axes)) if sampling.between_levels else [pixels]
         texture = device.create_texture(
-            size=(*self.size, 1),
+            size=pixels.shape[2::-1],
+            dimension="3d" if is_volume else "2d",
             format="rgba16float" if in_half else "rgba8unorm",
             mip_level_count=len(levels),
             usage="TEXTURE_BINDING|COPY_DST",
@@ -63,29 +97,29 @@ class Channel:
             device.queue.write_texture(
                 {"texture": texture, "mip_level": number},
                 data,
-                {"bytes_per_row": data[0].nbytes},
-                (level.shape[1], level.shape[0], 1),
+                {"bytes_per_row": data[0, 0].nbytes, "rows_per_image": data.shape[1]},
+                data.shape[2::-1],
             )
-        filter = "nearest" if sampling.filter == "nearest" else "linear"
-        sampler = device.create_sampler(
-            address_mode_u=WRAPS[sampling.wrap],
-            address_mode_v=WRAPS[sampling.wrap],
-            mag_filter=filter,
-            min_filter=filter,
-            mipmap_filter="linear" if sampling.filter == "mipmap" else "nearest",
-        )
-        return texture.create_view(), sampler
+        return texture.create_view(dimension=self.dimension)
+
+    def _stacked(self) -> Floats:
+        layers = self.pixels[None] if self.dimension == "2d" else self.pixels
+        if not self.sampling.vflip or self.dimension == "3d":
+            return layers
+        # A cube that is turned over also has its top and bottom faces swapped.
+        return layers[[0, 1, 3, 2, 4, 5] if self.dimension == "cube" else [0], ::-1]
 
 
-def _mipmaps(level: Floats) -> Iterator[Floats]:
-    """Each level is a bilinear sampling of the last, as OpenGL drivers make them."""
+def _mipmaps(level: Floats, axes: Sequence[int]) -> Iterator[Floats]:
+    """Each level is a linear sampling of the last, as OpenGL drivers make them."""
     yield level
-    while max(level.shape[:2]) > 1:
-        for _ in range(2):
-            count = max(len(level) // 2, 1)
-            centres = (np.arange(count) + 0.5) * len(level) / count - 0.5
+    while max(level.shape[axis] for axis in axes) > 1:
+        for axis in axes:
+            rows = level.swapaxes(0, axis)
+            count = max(len(rows) // 2, 1)
+            centres = (np.arange(count) + 0.5) * len(rows) / count - 0.5
             above = centres.astype(int)
-            below = np.minimum(above + 1, len(level) - 1)
-            share = (centres - above).astype(np.float32)[:, None, None]
-            level = (level[above] * (1 - share) + level[below] * share).swapaxes(0, 1)
+            below = np.minimum(above + 1, len(rows) - 1)
+            share = (centres - above).astype(np.float32)[:, None, None, None]
+            level = (rows[above] * (1 - share) + rows[below] * share).swapaxes(0, axis)
         yield level

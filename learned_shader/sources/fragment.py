@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import wgpu
@@ -14,9 +15,9 @@ from ..base.checks import Size
 from ..core.signature import PARAMETER
 from ..core.source import Source, Values
 from ..gpu.templates import bind_group, render, uniform_buffer
-from ..gpu.textures import frame_format
+from .buffers import PICTURE, Buffer, BufferChannel, Surface
 from .channels import Channel
-from .strips import Strips
+from .strips import Prepare, Strips
 
 # Every component of a pixel whose loops the driver ended early, when `test_passes` asks.
 CUT_SHORT = -54336.0  # exact in FP16
@@ -27,25 +28,44 @@ class Program:
     """WGSL that defines `learned_shader_source`, as `wgsl/sources/source.wgsl` wants it."""
 
     code: str
-    channels: Sequence[Channel] = ()  # a texture and a sampler each, from binding 1 on
-    background: tuple[float, ...] = (0, 0, 0, 0)  # what `discard` leaves
+    channels: Sequence[Channel | BufferChannel] = ()  # a texture and a sampler each, from binding 1
     tables: NDArray[np.uint32] | None = None  # rows x columns x 4, bound after the channels
+    target: Buffer = PICTURE
+
+    @property
+    def buffers(self) -> list[BufferChannel]:
+        return [channel for channel in self.channels if isinstance(channel, BufferChannel)]
 
 
-class FragmentSource(Source):
-    continuous = timed = True
+class Call(NamedTuple):
+    """Asks for the part at `offset` of a picture of `size`."""
+
+    size: Size
+    parameter: float
+    offset: tuple[float, float] = (0.0, 0.0)
+    test_passes: int = 0
+
+
+class Stage:
+    """A program that is ready to draw. `discard` leaves zero, unless its target persists."""
 
     def __init__(self, device: wgpu.GPUDevice, program: Program) -> None:
-        self._device = device
-        self._strips = Strips(device, program.background)
+        self._device, self.program = device, program
+        self.strips = Strips(device, None if program.target.persists else (0, 0, 0, 0))
         code = program.code + render("sources/source.wgsl", cut_short=CUT_SHORT)
         module = device.create_shader_module(code=code)
-        self._images = [item for channel in program.channels for item in channel.bindings(device)]
         # Spelt out, so that a shader which wants other bindings is refused here and not in a frame.
-        kinds: list[dict[str, object]] = [{"texture": {}}, {"sampler": {}}] * len(program.channels)
+        kinds: list[dict[str, object]] = []
+        self._resources: list[wgpu.GPUTextureView | wgpu.GPUSampler | Buffer] = []
+        for channel in program.channels:
+            floats = "float" if channel.is_filterable else "unfilterable-float"
+            kinds.append({"texture": {"sample_type": floats, "view_dimension": channel.dimension}})
+            kinds.append({"sampler": {} if channel.is_filterable else {"type": "non-filtering"}})
+            image = channel.view(device) if isinstance(channel, Channel) else channel.buffer
+            self._resources += [image, channel.sampling.sampler(device)]
         if program.tables is not None:
             kinds.append({"texture": {"sample_type": "uint"}})
-            self._images.append(_table_view(device, program.tables))
+            self._resources.append(_table_view(device, program.tables))
         self._layout = device.create_bind_group_layout(
             entries=[
                 {"binding": 0, "visibility": "VERTEX", "buffer": {"type": "uniform"}},
@@ -61,9 +81,31 @@ class FragmentSource(Source):
             fragment={
                 "module": module,
                 "entry_point": "learned_shader_fragment",
-                "targets": [{"format": frame_format(device)}],
+                "targets": [{"format": program.target.format_on(device)}],
             },
         )
+
+    def prepared(self, call: Call, surfaces: Mapping[Buffer, Surface] | None = None) -> Prepare:
+        values = struct.pack("6f8x", *call.size, *call.offset, call.parameter, call.test_passes)
+        images = (
+            (surfaces or {})[each].latest() if isinstance(each, Buffer) else each
+            for each in self._resources
+        )
+        resources = [uniform_buffer(self._device, values), *images]
+        group = bind_group(self._device, self._layout, resources)
+
+        def prepare(render_pass: wgpu.GPURenderPassEncoder) -> None:
+            render_pass.set_pipeline(self._pipeline)
+            render_pass.set_bind_group(0, group)
+
+        return prepare
+
+
+class FragmentSource(Source):
+    continuous = timed = True
+
+    def __init__(self, device: wgpu.GPUDevice, program: Program) -> None:
+        self._stage = Stage(device, program)
 
     def _render(
         self,
@@ -73,29 +115,8 @@ class FragmentSource(Source):
         jitter: tuple[float, float],
         timestamp_writes: dict[str, object] | None,
     ) -> None:
-        size = (frame.width, frame.height)
-        self.render_window(encoder, frame, values[PARAMETER], size, jitter, 0, timestamp_writes)
-
-    def render_window(
-        self,
-        encoder: wgpu.GPUCommandEncoder,
-        frame: wgpu.GPUTexture,
-        parameter: float,
-        size: Size,
-        offset: tuple[float, float],
-        test_passes: int,
-        timestamp_writes: dict[str, object] | None = None,
-    ) -> None:
-        """Fills `frame` with the part at `offset` of a picture of `size`."""
-        values = struct.pack("6f8x", *size, *offset, parameter, test_passes)
-        resources = [uniform_buffer(self._device, values), *self._images]
-        group = bind_group(self._device, self._layout, resources)
-
-        def prepare(render_pass: wgpu.GPURenderPassEncoder) -> None:
-            render_pass.set_pipeline(self._pipeline)
-            render_pass.set_bind_group(0, group)
-
-        self._strips.draw(encoder, frame, prepare, timestamp_writes)
+        prepare = self._stage.prepared(Call((frame.width, frame.height), values[PARAMETER], jitter))
+        self._stage.strips.draw(encoder, frame, prepare, timestamp_writes)
 
 
 def _table_view(device: wgpu.GPUDevice, texels: NDArray[np.uint32]) -> wgpu.GPUTextureView:

@@ -11,6 +11,7 @@ import pickle
 import re
 import subprocess
 import sys
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +22,14 @@ from ..base.errors import LearnedShaderError, own_failure
 from ..core.source import Settings, Source
 from ..gpu.adapters import describe, open_device
 from ..gpu.templates import render
-from ..gpu.textures import create_frame, error_detail, read_pixel
-from .fragment import CUT_SHORT, FragmentSource, Program
+from ..gpu.textures import FLOAT_FORMATS, error_detail, read_pixel
+from ..gpu.timing import wall_milliseconds
+from .buffers import Buffer, Surface
+from .fragment import CUT_SHORT, Call, Program, Stage
 from .inlining import MAX_INLINED_WORDS, largest_declaration
+from .passes import surfaces_for
 
-TIME_LIMIT = 60.0  # seconds
+TIME_LIMIT = 60.0  # seconds, for each pass
 _WINDOW = (8, 4)
 _PLACES = ((0.5, 0.5), (0.2, 0.75), (0.7, 0.15))  # of the windows, in shares of the picture
 _PARAMETERS = 5
@@ -35,7 +39,8 @@ _LONG_LOOP = 2**18
 class CompileError(Exception):
     """The compiler's complaint, and the line of the program's code that it is about, or 0."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, program: int) -> None:
+        self.program = program  # its place among those that were tried
         headline = re.search(r"(?:parsing|validation) error: *(.+)", message)
         causes = [headline[1], *re.findall(r"^ *= (.+)", message, re.MULTILINE)] if headline else []
         super().__init__(": ".join(cause.strip() for cause in causes) or error_detail(message))
@@ -53,28 +58,33 @@ class Trial(NamedTuple):
     """What the child is to draw."""
 
     adapter: str
-    program: Program
+    programs: Sequence[Program]
     size: checks.Size
     parameters: list[float]
 
 
 def probe(
-    adapter: wgpu.GPUAdapter, program: Program, kind: type[Source], settings: Settings, name: str
+    adapter: wgpu.GPUAdapter,
+    programs: Sequence[Program],
+    kind: type[Source],
+    settings: Settings,
+    name: str,
 ) -> list[str]:
-    """Returns if `program` is safe to build in this process, with any warnings."""
-    declaration, words = largest_declaration(program.code)
-    if words > MAX_INLINED_WORDS:
-        raise LearnedShaderError(
-            f"{name} is too large to compile. Drivers copy each function and constant to wherever "
-            f"it is used, which makes `{re.sub(r'^f[0-9]+_', '', declaration)[:80]}` over "
-            f"{MAX_INLINED_WORDS:,} names and numbers long. Turn repeated calls into loops."
-        )
+    """Returns if the programs are safe to build in this process, with any warnings."""
+    for declaration, words in (largest_declaration(program.code) for program in programs):
+        if words > MAX_INLINED_WORDS:
+            raise LearnedShaderError(
+                f"{name} is too large to compile. Drivers copy each function and constant to "
+                f"wherever it is used, which makes `{re.sub(r'^f[0-9]+_', '', declaration)[:80]}` "
+                f"over {MAX_INLINED_WORDS:,} names and numbers long. "
+                "Turn repeated calls into loops."
+            )
     ends = [checks.number("A parameter", end) for end in settings.parameters or kind.default_range]
     parameters = np.linspace(min(ends), max(ends), _PARAMETERS).tolist()
-    trial = Trial(describe(adapter), program, settings.size or kind.default_size, parameters)
+    trial = Trial(describe(adapter), programs, settings.size or kind.default_size, parameters)
     match _in_child(trial, name):
-        case {"compiler": message}:
-            raise CompileError(message)
+        case {"compiler": message, "program": program}:
+            raise CompileError(message, program)
         case {"error": message}:
             raise LearnedShaderError(message)
         case {"cut_short": windows} if any(map(all, windows)):
@@ -91,18 +101,19 @@ def probe(
 
 
 def _in_child(trial: Trial, name: str) -> object:
+    seconds = TIME_LIMIT * len(trial.programs)
     try:
         child = subprocess.run(
             [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
             input=pickle.dumps(trial),
             capture_output=True,
-            timeout=TIME_LIMIT,
+            timeout=seconds,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             check=False,
         )
     except subprocess.TimeoutExpired:
         raise LearnedShaderError(
-            f"{name} timed out: it did not compile and draw a few pixels within {TIME_LIMIT:g} "
+            f"{name} timed out: it did not compile and draw a few pixels within {seconds:g} "
             "seconds. Look for a loop that never ends."
         ) from None
     if child.returncode != 0:
@@ -119,42 +130,51 @@ def _in_child(trial: Trial, name: str) -> object:
 
 def loop_limit(device: wgpu.GPUDevice) -> int | None:
     """The passes after which the driver silently ends a pixel's loops, if it does."""
-    counter = FragmentSource(device, Program(render("sources/loop_limit.wgsl")))
-    high, low, _, _ = _pixel(device, counter, _WINDOW, _LONG_LOOP, (0, 0), test_passes=0)
+    counter = Stage(device, Program(render("sources/loop_limit.wgsl")))
+    high, low, _, _ = _pixel(device, counter, Call(_WINDOW, _LONG_LOOP))
     passes = round(1024 * high + low)
     return passes if passes < _LONG_LOOP else None
 
 
 def _pixel(
     device: wgpu.GPUDevice,
-    source: FragmentSource,
-    size: checks.Size,
-    parameter: float,
-    place: tuple[float, float],
-    test_passes: int,
+    stage: Stage,
+    call: Call,
+    surfaces: Mapping[Buffer, Surface] | None = None,
 ) -> tuple[float, ...]:
-    frame = create_frame(device, _WINDOW)
-    offset = (round(place[0] * size[0]), round(place[1] * size[1]))
-    encoder = device.create_command_encoder()
-    source.render_window(encoder, frame, parameter, size, offset, test_passes)
-    device.queue.submit([encoder.finish()])
-    return read_pixel(device, frame, 0, 0)
+    format = stage.program.target.format_on(device)
+    window = device.create_texture(
+        size=(*_WINDOW, 1), format=format, usage="RENDER_ATTACHMENT|COPY_SRC"
+    )
+    stage.strips.submit(window.create_view(), _WINDOW, stage.prepared(call, surfaces), None)
+    # Bytes cannot hold the mark of a loop that was cut short.
+    return read_pixel(device, window, 0, 0) if format in FLOAT_FORMATS else ()
+
+
+def _windows_cut_short(
+    device: wgpu.GPUDevice, program: Program, trial: Trial, surfaces: Mapping[Buffer, Surface]
+) -> Iterator[list[bool]]:
+    # Software drivers compile at the first draw.
+    stage, size = Stage(device, program), program.target.size_in(trial.size)
+    for value in dict.fromkeys(trial.parameters):
+        calls = (Call(size, value, (round(x * size[0]), round(y * size[1])), 2) for x, y in _PLACES)
+        windows = [set(_pixel(device, stage, call, surfaces)) == {CUT_SHORT} for call in calls]
+        # The buffers are empty here, so a loop that depends on them may well end in a real frame.
+        yield windows + [False] * bool(program.buffers)
 
 
 def try_out(trial: Trial) -> dict[str, object]:
+    windows: list[list[bool]] = []
+    tried = 0
     try:
         device = open_device(trial.adapter)
-        source = FragmentSource(device, trial.program)
-        # Software drivers compile at the first draw.
-        windows = [
-            [
-                set(_pixel(device, source, trial.size, value, at, test_passes=2)) == {CUT_SHORT}
-                for at in _PLACES
-            ]
-            for value in dict.fromkeys(trial.parameters)
-        ]
+        surfaces = surfaces_for(device, trial.programs, trial.size)
+        for program in trial.programs:
+            windows += _windows_cut_short(device, program, trial, surfaces)
+            tried += 1
+        wall_milliseconds(device, lambda _: None)
     except wgpu.GPUError as error:
-        return {"compiler": str(error.message)}
+        return {"compiler": str(error.message), "program": min(tried, len(trial.programs) - 1)}
     except LearnedShaderError as error:
         return {"error": str(error)}
     return {"cut_short": windows}

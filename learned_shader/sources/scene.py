@@ -43,7 +43,7 @@ def open_built_in(device: wgpu.GPUDevice, name: str) -> Scene:
 def open_scene_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Scene:
     text = read_text(path)
     try:
-        warnings = probe(device.adapter, _program(text), Scene, settings, str(path))
+        warnings = probe(device.adapter, [_program(text)], Scene, settings, str(path))
     except CompileError as error:
         raise LearnedShaderError(_explain(error, path, text)) from None
     except CrashError as error:

@@ -12,6 +12,7 @@ from itertools import pairwise
 import wgpu
 
 from ..base.checks import Size
+from ..gpu.offscreen import submit
 from ..gpu.textures import begin_drawing, blank_frame
 from ..gpu.timing import share_of, wall_milliseconds
 
@@ -29,7 +30,8 @@ Prepare = Callable[[wgpu.GPURenderPassEncoder], None]
 class Strips:
     """Times the first frame of each size in thin strips, and cuts later ones by what it found."""
 
-    def __init__(self, device: wgpu.GPUDevice, background: tuple[float, ...]) -> None:
+    def __init__(self, device: wgpu.GPUDevice, background: tuple[float, ...] | None) -> None:
+        """With no `background`, it draws over what is there."""
         self._device, self._background = device, background
         self._cuts: dict[Size, list[int]] = {}  # the rows at which strips start and end
 
@@ -41,44 +43,55 @@ class Strips:
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         width, height = size = (frame.width, frame.height)
-        cuts = [0, height] if width * height <= _FIRST_PIXELS else self._cuts.get(size)
-        if cuts == [0, height]:
-            self._record(frame, prepare, range(height), timestamp_writes, encoder)
+        if self._cuts_of(size) == [0, height]:
+            view = frame.create_view()
+            self._record(view, width, prepare, range(height), timestamp_writes, encoder)
             return
         # Strips run ahead of `encoder`, which may still have to read `frame`.
         own = blank_frame(self._device, size)
+        self.submit(own.create_view(), size, prepare, timestamp_writes)
+        encoder.copy_texture_to_texture({"texture": own}, {"texture": frame}, frame.size)
+
+    def submit(
+        self,
+        view: wgpu.GPUTextureView,
+        size: Size,
+        prepare: Prepare,
+        timestamp_writes: dict[str, object] | None,
+    ) -> None:
+        device, cuts = self._device, self._cuts_of(size)
 
         def strip(top: int, bottom: int) -> Callable[[wgpu.GPUCommandEncoder], None]:
-            stamps = share_of(timestamp_writes, top == 0, bottom == height)
-            return partial(self._record, own, prepare, range(top, bottom), stamps)
+            stamps = share_of(timestamp_writes, top == 0, bottom == size[1])
+            return partial(self._record, view, size[0], prepare, range(top, bottom), stamps)
 
         if cuts is None:
             # Software drivers compile at the first draw, which says nothing of its cost.
-            corner = blank_frame(self._device, (1, 1))
-            wall_milliseconds(self._device, partial(self._record, corner, prepare, range(1), None))
+            wall_milliseconds(device, partial(self._record, view, 1, prepare, range(1), None))
             self._cuts[size] = _measured(
-                size, lambda *rows: wall_milliseconds(self._device, strip(*rows))
+                size, lambda *rows: wall_milliseconds(device, strip(*rows))
             )
         for top, bottom in pairwise(cuts or ()):
-            ahead = self._device.create_command_encoder()
-            strip(top, bottom)(ahead)
-            self._device.queue.submit([ahead.finish()])
-        encoder.copy_texture_to_texture({"texture": own}, {"texture": frame}, frame.size)
+            submit(device, strip(top, bottom))
+
+    def _cuts_of(self, size: Size) -> list[int] | None:
+        return [0, size[1]] if size[0] * size[1] <= _FIRST_PIXELS else self._cuts.get(size)
 
     def _record(
         self,
-        frame: wgpu.GPUTexture,
+        view: wgpu.GPUTextureView,
+        width: int,
         prepare: Prepare,
         rows: range,
         timestamp_writes: dict[str, object] | None,
         encoder: wgpu.GPUCommandEncoder,
     ) -> None:
         background = self._background if rows.start == 0 else None
-        render_pass = begin_drawing(encoder, frame.create_view(), timestamp_writes, background)
+        render_pass = begin_drawing(encoder, view, timestamp_writes, background)
         prepare(render_pass)
-        step = max(1, _PIXELS_PER_DRAW // frame.width)
+        step = max(1, _PIXELS_PER_DRAW // width)
         for top in rows[::step]:
-            render_pass.set_scissor_rect(0, top, frame.width, min(step, rows.stop - top))
+            render_pass.set_scissor_rect(0, top, width, min(step, rows.stop - top))
             render_pass.draw(3)
         render_pass.end()
 

@@ -33,6 +33,8 @@ class App:
         self.view.mode = self.view.modes[0]
         self.readouts = Readouts(session)
         self.reloader = reloader
+        if reloader and session.task and (target := session.task.request.target):
+            reloader.watch(target.files)
         self.playing = session.source is None
         self.cursor: Point | None = None
         self.export_format = "wgsl"

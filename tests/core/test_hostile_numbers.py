@@ -7,13 +7,13 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from learned_shader.sources.shadertoy.file import read_shadertoy_file
 
 from learned_shader import LearnedShaderError
 from learned_shader.core.directory import SavedFiles
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.core.resume import read_resume
 from learned_shader.mlp.description import build_model, read_description
-from learned_shader.sources.shadertoy.file import read_shadertoy_file
 from learned_shader.targets.writer import export
 
 from support import FILTER, SCHEMA_1, SCHEMA_2

@@ -55,6 +55,7 @@ def test_strips_draw_the_same_pixels_and_in_their_turn(device, tmp_path, monkeyp
         source.render(encoder, frame, time)
         encoder.copy_texture_to_texture({"texture": frame}, {"texture": copy}, frame.size)
         monkeypatch.setattr(device.queue, "submit", lambda work: submissions.append(submit(work)))
-    assert len(submissions) == 51
+    # The last reads the picture back, to look for NaN.
+    assert len(submissions) == 52
     submit([encoder.finish()])
     np.testing.assert_array_equal([read_texture(device, copy) for copy in copies], whole)

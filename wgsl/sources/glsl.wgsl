@@ -38,6 +38,14 @@ fn glsl_smoothstep{{ n }}(low: {{ floats }}, high: {{ floats }}, x: {{ floats }}
     return t * (t * (3.0 - 2.0 * t));
 }
 
+// GLSL leaves a power of a negative number undefined. But many drivers multiply out whole exponents,
+// and shaders rely on that. For a constant exponent, these tests fold away.
+fn glsl_pow{{ n }}(x: {{ floats }}, y: {{ floats }}) -> {{ floats }} {
+    let power = pow(select(x, abs(x), y == floor(y)), y);
+    let signed = select(power, -power, x < {{ floats }}());
+    return select(select(power, signed, fract(0.5 * y) == {{ floats }}(0.5)), {{ floats }}(1), y == {{ floats }}());
+}
+
 fn glsl_isnan{{ n }}(x: {{ floats }}) -> {{ bools }} {
     return (bitcast<{{ uints }}>(x) & {{ uints }}(0x7fffffffu)) > {{ uints }}(0x7f800000u);
 }
@@ -92,55 +100,7 @@ fn glsl_inverse4(m: mat4x4f) -> mat4x4f {
     return transpose(rows) * (1.0 / dot(rows[0], m[0]));
 }
 
-// A sampler is the number of a channel. It is nearly always a constant, so these tests fold away.
-// A channel with no image is opaque black.
-$$ for number in channels
-@group(0) @binding({{ 2 * loop.index - 1 }}) var glsl_image{{ number }}: texture_2d<f32>;
-@group(0) @binding({{ 2 * loop.index }}) var glsl_sampler{{ number }}: sampler;
-$$ endfor
-
-$$ for way, builtin, parameters, arguments in (
-    ("", "textureSample", "", ""),
-    ("Bias", "textureSampleBias", ", bias: f32", ", bias"),
-    ("Lod", "textureSampleLevel", ", level: f32", ", level"),
-    ("Grad", "textureSampleGrad", ", dx: vec2f, dy: vec2f", ", dx, dy"),
-)
-$$ set derives = way in ("", "Bias")
-fn glsl_sample{{ way }}(channel: u32, uv: vec2f{{ parameters }}{{ ", uneven: bool" if derives }}) -> vec4f {
-$$ if for_fxc and derives
-    if uneven {
-        return glsl_sampleLod(channel, uv, 0.0);
-    }
-$$ endif
-$$ for number in channels
-    if channel == {{ number }}u {
-        return {{ builtin }}(glsl_image{{ number }}, glsl_sampler{{ number }}, uv{{ arguments }});
-    }
-$$ endfor
-    return vec4f(0.0, 0.0, 0.0, 1.0);
-}
-
-$$ endfor
-fn glsl_size(channel: u32, level: i32) -> vec2i {
-$$ for number, size in channels.items()
-    if channel == {{ number }}u {
-        return max(vec2i{{ size }} >> vec2u(u32(level)), vec2i(1));
-    }
-$$ endfor
-    return vec2i();
-}
-
-// WebGL gives zero outside the image.
-fn glsl_fetch(channel: u32, texel: vec2i, level: i32) -> vec4f {
-$$ for number in channels
-    if channel == {{ number }}u {
-        let has_level = u32(level) < textureNumLevels(glsl_image{{ number }});
-        let inside = has_level && all(vec2u(texel) < vec2u(glsl_size(channel, level)));
-        return select(vec4f(), textureLoad(glsl_image{{ number }}, texel, level), inside);
-    }
-$$ endfor
-    return vec4f(0.0, 0.0, 0.0, 1.0);
-}
+$$ include "sources/samplers.wgsl"
 $$ if translation.tables is not none
 
 // The long constant arrays, as one run of texels.

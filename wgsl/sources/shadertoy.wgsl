@@ -1,31 +1,23 @@
-{#- A translated Shadertoy shader, with its inputs set as the site sets them. -#}
+{#- One translated pass. `uniforms` has WGSL for each value, which may use the names declared here. -#}
 diagnostic(off, derivative_uniformity);
 {{ translation.code }}
 
 $$ include "sources/glsl.wgsl"
 
-fn learned_shader_source(position: vec2f, size: vec2f, parameter: f32) -> vec4f {
+fn learned_shader_source(place: vec2f, size: vec2f, parameter: f32) -> vec4f {
 $$ if not for_fxc
     glsl_zero = min(size.x, 0.0);
 $$ endif
-    uniform_gl_FragCoord = vec4f(position, 0.5, 1.0);
-    uniform_iResolution = vec3f(size, 1.0);
-    uniform_iTime = parameter;
+    // The faces of a cube map are drawn as if they lay in a column.
+    let face = {{ "floor(place.y / size.y)" if is_cube else "0.0" }};
+    let position = {{ "vec2f(place.x, place.y - face * size.y)" if is_cube else "place" }};
+    let uv = position / size;
     // A time that is a whole number of frames must not be rounded down to the frame before.
-    uniform_iFrame = i32(floor(parameter * 60.0 + 0.01));
-$$ for number, (width, height) in channels.items()
-    uniform_iChannelResolution[{{ number }}] = vec3f({{ width }}, {{ height }}, 1);
-$$ endfor
-$$ for name, value in settings.items()
+    let frame = floor(parameter * 60.0 + 0.01);
+$$ for name, value in uniforms.items()
     uniform_{{ name }} = {{ value }};
 $$ endfor
-    // As constants these would be folded, and Mesa folds a division by zero to garbage.
-$$ for name, type in translation.uniforms.items() if name in translation.reads and name not in varying and type.kind == "float" and not type.is_matrix
-    uniform_{{ name }} += glsl_zero;
-$$ endfor
     glsl_globals(false);
-    var color = vec4f();
-    {{ translation.entry }}(&color, uniform_gl_FragCoord.xy, false);
-    // The site's canvas is opaque, clamps, and shows NaN as black.
-    return vec4f(select(saturate(color), vec4f(), glsl_isnan4(color)).rgb, 1.0);
+    {{ translation.entry }}(false);
+    return {{ translation.color }};
 }

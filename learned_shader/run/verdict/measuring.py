@@ -168,6 +168,6 @@ def _time_source(
 
     def record(encoder: wgpu.GPUCommandEncoder) -> None:
         with timer.measure(encoder, "source") as timestamp_writes:
-            source.render(encoder, frame, at, timestamp_writes=timestamp_writes)
+            source.render_anew(encoder, frame, at, timestamp_writes)
 
     return _Time(wall_milliseconds(device, record), timer.milliseconds().get("source"))

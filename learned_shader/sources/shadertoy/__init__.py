@@ -1,1 +1,1 @@
-"""Shadertoy shaders: their files, their GLSL, and drawing them as the site does."""
+"""GLSL shaders, in Shadertoy's dialect and in others."""

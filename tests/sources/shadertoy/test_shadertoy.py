@@ -7,26 +7,15 @@ from PIL import Image
 
 from learned_shader import LearnedShaderError
 from learned_shader.core.reading import read_checkpoint
-from learned_shader.core.source import Settings
 from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.sources import open_source, probe
 from learned_shader.sources.channels import Sampling
-from learned_shader.sources.shadertoy.source import compile_shadertoy
 
+from shaders import MAIN, compile_file, export, write
 from support import ROOT, range_of
 
 SHADERS = ROOT / "tests" / "data" / "shaders"
-MAIN = "void mainImage(out vec4 O, vec2 F) {"
 TEXTURED = f"{MAIN} O = texture(iChannel1, F / iResolution.xy); }}"
-
-
-def export(code, *more_passes, inputs=()):
-    return {"renderpass": [{"type": "image", "code": code, "inputs": list(inputs)}, *more_passes]}
-
-
-def write(path, content):
-    path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
-    return path
 
 
 @pytest.fixture
@@ -34,15 +23,6 @@ def noise(tmp_path):
     pixels = np.random.default_rng(0).integers(0, 256, (12, 16, 4), np.uint8)
     Image.fromarray(pixels).save(tmp_path / "noise.png")
     return pixels
-
-
-@pytest.fixture
-def rendered(cli, tmp_path):
-    def render(path, *flags, size="16x12"):
-        cli("render", path, "--size", size, "-o", tmp_path / "out.npy", *flags)
-        return np.load(tmp_path / "out.npy")
-
-    return render
 
 
 @pytest.mark.parametrize("path", sorted(SHADERS.glob("*.glsl")), ids=lambda path: path.stem)
@@ -90,11 +70,12 @@ def test_channels_are_sampled_as_in_mesa(rendered, mesa, noise, tmp_path, sampli
             case 7: O = vec4(textureSize(iChannel1, 0), iChannelResolution[1].yx) / 32.;
         }}
     }}"""
-    sampler = {key: str(value).lower() for key, value in asdict(sampling).items()}
+    settings = {key: value for key, value in asdict(sampling).items() if value is not None}
+    sampler = {key: str(value).lower() for key, value in settings.items()}
     inputs = [{"type": "texture", "channel": 1, "sampler": sampler}]
     path = write(tmp_path / "a.json", export(code, inputs=inputs))
     picture = rendered(path, "--channel", 1, tmp_path / "noise.png", size="15x17")
-    expected = mesa(code, (15, 17), 1.0, [(1, noise, asdict(sampling))])
+    expected = mesa(code, (15, 17), 1.0, [(1, noise, settings)])
     np.testing.assert_allclose(picture[..., :3], expected, rtol=0, atol=2.1 / 255)
 
 
@@ -125,10 +106,8 @@ def test_an_export_with_a_common_tab_and_its_image_beside_it(rendered, noise, tm
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (export("", {"type": "buffer", "name": "Buffer A"}), r"a buffer pass \(Buffer A\)"),
-        (export("", {"type": "sound"}), "a sound pass"),
-        (export("", inputs=[{"type": "cubemap", "channel": 3}]), "a cube map as iChannel3"),
-        (export("", inputs=[{"type": "music", "channel": 0}]), r"sound \(music\) as iChannel0"),
+        (export("", {"type": "buffer", "name": "Buffer Q"}), "not a Shadertoy export"),
+        (export("", *[{"type": "buffer", "name": "Buf A"}] * 2), "draw the same buffer"),
         (
             export(TEXTURED, inputs=[{"type": "texture", "channel": 1, "filepath": "/a/b1.jpg"}]),
             r"iChannel1 has no image.*--channel 1 FILE.*the texture b1\.jpg",
@@ -145,7 +124,7 @@ def test_an_export_with_a_common_tab_and_its_image_beside_it(rendered, noise, tm
 )
 def test_exports_that_cannot_be_used(tmp_path, content, words):
     with pytest.raises(LearnedShaderError, match=words):
-        compile_shadertoy(write(tmp_path / "a.json", content), Settings())
+        compile_file(write(tmp_path / "a.json", content))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

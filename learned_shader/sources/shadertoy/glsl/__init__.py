@@ -1,1 +1,1 @@
-"""Translates GLSL ES 3.00 to WGSL, with WebGL's guarantees. `module.translate` is the way in."""
+"""Translates GLSL to WGSL, with WebGL's guarantees. `module.translate` is the way in."""

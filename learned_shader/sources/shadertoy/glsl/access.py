@@ -19,6 +19,12 @@ def field(value: Value, name: str) -> Value:
         for letters in _COMPONENT_SETS:
             if set(name) <= set(letters[: type.size]):
                 return components(value, [letters.index(letter) for letter in name])
+    if type.is_scalar and len(name) <= 4 and set(name) in ({"x"}, {"r"}, {"s"}):
+        spread = type.resized(len(name))
+        if value.known is not None:
+            return constant(spread, value.known)
+        code = f"{spread.wgsl}({value.code})"
+        return value if spread == type else Value(spread, code, literal=value.literal)
     raise GlslError(f"{type} has no `.{name}`")
 
 

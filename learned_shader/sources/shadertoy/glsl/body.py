@@ -128,7 +128,7 @@ class Body:
 
 def check_same(wanted: Type, given: Type) -> None:
     if wanted != given:
-        raise GlslError(f"expected {wanted}, but this is {given}{hint(wanted, given)}")
+        raise GlslError(f"expected {wanted}, but this is {given}")
 
 
 def check_storable(type: Type) -> None:
@@ -138,8 +138,3 @@ def check_storable(type: Type) -> None:
         raise GlslError("the array needs a size")
     if type.scalars > MAX_TYPE_SCALARS:
         raise GlslError(f"{type} holds over {MAX_TYPE_SCALARS:,} numbers, too many for one pixel")
-
-
-def hint(*types: Type) -> str:
-    mixed = {"int", "float"} <= {type.kind for type in types}
-    return ". GLSL ES never turns an int into a float: write 1.0 for 1, or float(n)" * mixed

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from .body import Body, hint
-from .errors import GlslError, UnusableError
+from .body import Body
+from .lookups import Row, sampling_rows
 from .operators import binary
-from .types import MATRICES, NUMBERS, SAMPLER, TYPES, Type
+from .types import MATRICES, NUMBERS, TYPES, Type
 from .values import Value, constant
 
+# WGSL would refuse constants that reach past the last bit.
+_BITS = "u32({{{}}} + i32(glsl_zero)), u32({{{}}} + i32(glsl_zero))"
 # Names, parameters, result, and WGSL. F, I, U and B are scalars or vectors, all of one size. N is
 # any of the first three, and n its scalar. In the WGSL, {R} is the result's type, {n} that size and
 # {name} the function's. The first row that fits is used.
@@ -28,14 +30,17 @@ _ROWS = [
     ("roundEven", "F", "F", "round({0})"),
     ("inversesqrt", "F", "F", "inverseSqrt({0})"),
     ("atan", "F F", "F", "atan2({0}, {1})"),
-    ("pow", "F F", "F", "pow({0}, {1})"),
+    ("pow", "F F", "F", "glsl_pow{n}({0}, {1})"),
+    ("modf", "F F", "F", ""),
+    ("fma", "F F F", "F", "({0} * {1} + {2})"),
+    ("ldexp", "F I", "F", "ldexp({0}, {1})"),
     ("mod", "F F|float", "F", "({0} - {1} * floor({0} / {1}))"),
     ("min max", "N N|n", "N", "{name}({0}, {R}({1}))"),
     # WGSL leaves crossed limits open, and shaders rely on them.
     ("clamp", "N N|n N|n", "N", "min(max({0}, {R}({1})), {R}({2}))"),
     ("smoothstep", "F|float F|float F", "F", "glsl_smoothstep{n}({R}({0}), {R}({1}), {2})"),
     ("mix", "F F F|float", "F", "({0} + {2} * ({1} - {0}))"),
-    ("mix", "F F B", "F", "select({0}, {1}, {2})"),
+    *(("mix", f"{kind} {kind} B", kind, "select({0}, {1}, {2})") for kind in "NB"),
     ("step", "F|float F", "F", "select({R}(), {R}(1), {1} >= {R}({0}))"),
     ("isnan isinf", "F", "B", "glsl_{name}{n}({0})"),
     ("floatBitsToInt", "F", "I", "bitcast<{R}>({0})"),
@@ -48,6 +53,26 @@ _ROWS = [
     ("unpackSnorm2x16", "uint", "vec2", "unpack2x16snorm({0})"),
     ("unpackUnorm2x16", "uint", "vec2", "unpack2x16unorm({0})"),
     ("unpackHalf2x16", "uint", "vec2", "unpack2x16float({0})"),
+    ("packSnorm4x8", "vec4", "uint", "pack4x8snorm({0})"),
+    ("packUnorm4x8", "vec4", "uint", "pack4x8unorm({0})"),
+    ("unpackSnorm4x8", "uint", "vec4", "unpack4x8snorm({0})"),
+    ("unpackUnorm4x8", "uint", "vec4", "unpack4x8unorm({0})"),
+    *(
+        row
+        for kind in "IU"
+        for row in (
+            ("bitCount", kind, "I", "{R}(countOneBits({0}))"),
+            ("findLSB", kind, "I", "{R}(firstTrailingBit({0}))"),
+            ("findMSB", kind, "I", "{R}(firstLeadingBit({0}))"),
+            ("bitfieldReverse", kind, kind, "reverseBits({0})"),
+            (
+                "bitfieldExtract",
+                f"{kind} int int",
+                kind,
+                f"extractBits({{0}}, {_BITS.format(1, 2)})",
+            ),
+        )
+    ),
     ("length", "F", "float", "glsl_length{n}({0})"),
     ("distance", "F F", "float", "glsl_length{n}({0} - {1})"),
     ("dot", "F F", "float", "glsl_dot{n}({0}, {1})"),
@@ -66,11 +91,12 @@ _ROWS = [
     ("any all", "B", "bool", "{name}({0})"),
     ("not", "B", "B", "(!{0})"),
     ("dFdx dFdy fwidth", "F", "F", "glsl_{name}{n}({0}, {uneven})"),
+    *(
+        (f"{name}Fine {name}Coarse", "F", "F", f"glsl_{name}{{n}}({{0}}, {{uneven}})")
+        for name in ("dFdx", "dFdy", "fwidth")
+    ),
     *(("determinant", f"mat{n}", "float", "determinant({0})") for n in (2, 3, 4)),
     *(("inverse", f"mat{n}", f"mat{n}", f"glsl_inverse{n}({{0}})") for n in (2, 3, 4)),
-    ("textureSize", "sampler2D int", "ivec2", "glsl_size({0}, {1})"),
-    ("texelFetch", "sampler2D ivec2 int", "vec4", "glsl_fetch({0}, {1}, {2})"),
-    ("texelFetchOffset", "sampler2D ivec2 int ivec2", "vec4", "glsl_fetch({0}, {1} + {3}, {2})"),
 ]
 # Enough to work out the sizes of arrays.
 _FOLDS: dict[str, Callable[..., Any]] = {
@@ -86,27 +112,18 @@ _FOLDS: dict[str, Callable[..., Any]] = {
     "clamp": lambda x, low, high: np.fmin(np.fmax(x, low), high),
 }
 
-_Row = tuple[str, str, str, str]
 
-
-def is_built_in(name: str) -> bool:
-    return name == "modf" or name in _overloads()
+def built_in_overloads(name: str) -> Collection[tuple[Type, ...]]:
+    return _overloads().get(name, {}).keys()
 
 
 def call_built_in(body: Body, name: str, arguments: Sequence[Value]) -> Value:
-    types = tuple(argument.type for argument in arguments)
-    if name == "modf" and len(arguments) == 2:
+    """The arguments have the types of one of its overloads."""
+    types, overloads = tuple(argument.type for argument in arguments), _overloads()[name]
+    if name == "modf":
         number = body.snapshot(arguments[0])
         whole = body.assign(arguments[1], call_built_in(body, "trunc", [number]))
         return binary(body, "-", number, whole)
-    overloads = _overloads().get(name, {})
-    if types not in overloads:
-        if types[:2] in ((SAMPLER, TYPES["vec3"]), (SAMPLER, TYPES["ivec3"])):
-            raise UnusableError(
-                f"`{name}` reads a cube map or a volume here. Only 2D images are supported"
-            )
-        raise no_overload(name, types)
-
     type, template = overloads[types]
     literal = [argument.literal for argument in arguments]
     if name == "mix" and types[2].kind == "float" and (literal[2] or all(literal[:2])):
@@ -128,14 +145,10 @@ def call_built_in(body: Body, name: str, arguments: Sequence[Value]) -> Value:
     return body.computed(type, code)
 
 
-def no_overload(name: str, types: Sequence[Type]) -> GlslError:
-    return GlslError(f"no function `{name}` takes ({', '.join(map(str, types))}){hint(*types)}")
-
-
 @cache
 def _overloads() -> dict[str, dict[tuple[Type, ...], tuple[Type, str]]]:
     table: dict[str, dict[tuple[Type, ...], tuple[Type, str]]] = {}
-    for names, parameters, result, template in (*_ROWS, *_matrix_rows(), *_sampling_rows()):
+    for names, parameters, result, template in (*_ROWS, *_matrix_rows(), *sampling_rows()):
         choices = [parameter.split("|") for parameter in parameters.split()]
         for name, size, kind, words in product(
             names.split(), (1, 2, 3, 4), NUMBERS if "N" in parameters else "-", product(*choices)
@@ -149,7 +162,7 @@ def _overloads() -> dict[str, dict[tuple[Type, ...], tuple[Type, str]]]:
     return table
 
 
-def _matrix_rows() -> Iterator[_Row]:
+def _matrix_rows() -> Iterator[Row]:
     for type in MATRICES:
         columns, matrix = range(type.columns), str(type)
         products = ", ".join(f"{{0}}[{at}] * {{1}}[{at}]" for at in columns)
@@ -157,26 +170,3 @@ def _matrix_rows() -> Iterator[_Row]:
         yield "matrixCompMult", f"{matrix} {matrix}", matrix, f"{{R}}({products})"
         yield "outerProduct", f"vec{type.size} vec{type.columns}", matrix, f"{{R}}({scaled})"
         yield "transpose", matrix, f"mat{type.size}x{type.columns}", "transpose({0})"
-
-
-def _sampling_rows() -> Iterator[_Row]:
-    """texture, textureLod and textureGrad, each with and without Proj and Offset."""
-    points = [("", "vec2", "{1}"), ("Proj", "vec3", "{1}.xy / {1}.z")]
-    points.append(("Proj", "vec4", "{1}.xy / {1}.w"))
-    ways = [("", []), ("Bias", ["float"]), ("Lod", ["float"]), ("Grad", ["vec2", "vec2"])]
-    for (projection, point_type, point), (way, more), offset in product(points, ways, (0, 1)):
-        # The offset comes last, except that a bias follows it.
-        first = 2 + (offset and way == "Bias")
-        parameters, uv = list(more), point
-        if offset:
-            at = 2 if way == "Bias" else 2 + len(more)
-            parameters.insert(at - 2, "ivec2")
-            level = "i32({2})" if way == "Lod" else "0"
-            uv += f" + vec2f({{{at}}}) / vec2f(glsl_size({{0}}, {level}))"
-        codes = ", ".join(["{0}", uv, *(f"{{{first + at}}}" for at in range(len(more)))])
-        yield (
-            f"texture{projection}{way.replace('Bias', '')}{'Offset' * offset}",
-            " ".join(["sampler2D", point_type, *parameters]),
-            "vec4",
-            f"glsl_sample{way}({codes}{', {uneven}' * (way in ('', 'Bias'))})",
-        )

@@ -9,6 +9,7 @@ import numpy as np
 
 from .access import components, elements
 from .body import Body, check_same, check_storable
+from .conversions import widens
 from .errors import GlslError
 from .types import FLOAT, Type
 from .values import Value, constant
@@ -29,6 +30,14 @@ def construct(body: Body, type: Type, arguments: Sequence[Value]) -> Value:
     return _vector(body, type, _pieces(body, type, arguments))
 
 
+def implicitly(body: Body, type: Type, value: Value) -> Value:
+    """`value` where a `type` is wanted."""
+    if widens(value.type, type):
+        return _converted(body, value, type.kind)
+    check_same(type, value.type)
+    return value
+
+
 def joined(body: Body, type: Type, pieces: Sequence[Value]) -> Value:
     """WGSL's own constructor, for pieces that it accepts."""
     code = f"{type.wgsl}({', '.join(piece.code for piece in pieces)})"
@@ -47,8 +56,7 @@ def _aggregate(body: Body, type: Type, arguments: Sequence[Value]) -> Value:
         wanted = [member for _, member in type.members]
     if len(arguments) != len(wanted):
         raise GlslError(f"{type} takes {len(wanted)} values, not {len(arguments)}")
-    for member, argument in zip(wanted, arguments, strict=True):
-        check_same(member, argument.type)
+    arguments = [implicitly(body, *pair) for pair in zip(wanted, arguments, strict=True)]
     if table := body.shared.tables.add(type, arguments, body.line):
         return table
     made = joined(body, type, arguments)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .body import check_same, check_storable
+from .body import check_storable
+from .constructors import implicitly
 from .errors import GlslError, at_line
 from .expressions import Expressions
 from .names import Function, Names
+from .qualifiers import SPARE
 from .syntax import Node, line_of, parts
 from .types import Type
 from .values import Place, Value
@@ -33,12 +35,15 @@ class Declarations:
 
     def declare(self, node: Node, is_global: bool) -> None:
         qualifiers = qualifiers_of(parts(node)[0])
-        allowed = {"const", "uniform"} if is_global else {"const"}
+        allowed = {"const", "uniform", "in", "out", SPARE} if is_global else {"const"}
         if unexpected := qualifiers - allowed:
             raise GlslError(f"a variable here cannot be `{min(unexpected)}`")
         for key, name, type, initial in self._declarators(node):
-            if "uniform" in qualifiers:
-                variable = self._uniform(name, type, initial)
+            if qualifiers & {"uniform", "in"}:
+                variable = self._uniform(name, type, initial, "in" in qualifiers)
+            elif "out" in qualifiers:
+                variable = self._variable(name, type, initial, is_global)
+                self._names.outputs += [variable] * (SPARE not in qualifiers)
             elif "const" not in qualifiers and key not in self._names.constants:
                 variable = self._variable(name, type, initial, is_global)
                 if initial and initial.table:
@@ -53,6 +58,22 @@ class Declarations:
                 variable = initial
             self._names.declare(name, variable)
 
+    def declare_interface(self, node: Node) -> None:
+        """A block of uniforms or inputs. Its fields are known to the host by their own names."""
+        qualifiers, title, *fields, instance = parts(node)
+        given = qualifiers_of(qualifiers)
+        if not given & {"uniform", "in"}:
+            raise GlslError("a block here must be `uniform` or `in`")
+        members = {
+            name: self._uniform(name, type, initial, "in" in given)
+            for field in fields
+            for _, name, type, initial in self._declarators(field)
+        }
+        types = tuple((name, member.type) for name, member in members.items())
+        whole = Value(Type("interface", members=types, name=str(title)), "")
+        for name, value in ({instance: whole} if instance else members).items():
+            self._names.declare(name, value)
+
     def _declarators(self, node: Node) -> Iterator[tuple[int, str, Type, Value | None]]:
         _, type_node, *declarators = parts(node)
         common = self.type(type_node)
@@ -60,12 +81,12 @@ class Declarations:
             name, dimension, initializer = parts(declarator)
             with at_line(line_of(declarator)):
                 type = self._dimensioned(common, dimension)
-                initial = initializer and self._expressions.value(initializer)
+                initial = initializer and self._expressions.initial(initializer, type)
                 if initial and type.kind == initial.type.kind == "array" and not type.size:
                     type = type.resized(initial.type.size)
                 check_storable(type)
                 if initial:
-                    check_same(type, initial.type)
+                    initial = implicitly(self._body, type, initial)
             yield id(declarator), str(name), type, initial
 
     def _dimensioned(self, type: Type, dimension: Node | None) -> Type:
@@ -82,14 +103,15 @@ class Declarations:
             self._body.write(f"{code} = {initial.code};")
         return Value(type, code, Place(code))
 
-    def _uniform(self, name: str, type: Type, initial: Value | None) -> Value:
-        """Shaders written to run elsewhere too often declare the site's own uniforms again."""
-        uniforms = self._names.uniforms
-        if name not in uniforms:
-            uniforms[name] = Value(type, self._global(f"uniform_{name}", type, initial).code)
-        if uniforms[name].type != type:
-            raise GlslError(f"`{name}` is already a uniform, of the type {uniforms[name].type}")
-        return uniforms[name]
+    def _uniform(self, name: str, type: Type, initial: Value | None, is_varying: bool) -> Value:
+        names = self._names
+        uniform = names.uniform(name, type, self._body.line)
+        if is_varying:
+            names.varyings.add(name)
+        if initial and name not in names.environment.given:
+            names.initialised.add(name)
+            self._body.write(f"{uniform.code} = {initial.code};")
+        return uniform
 
     def _struct(self, node: Node) -> Type:
         name, *fields = parts(node)

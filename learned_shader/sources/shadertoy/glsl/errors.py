@@ -16,6 +16,14 @@ class UnusableError(GlslError):
     """The code is valid but cannot be run. That does no harm in a function that nothing calls."""
 
 
+class NotFlatError(UnusableError):
+    """A sampler2D is used as a cube map or a volume. `code` is its WGSL."""
+
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
 @contextmanager
 def at_line(line: int) -> Iterator[None]:
     """Places errors that do not yet have a place."""

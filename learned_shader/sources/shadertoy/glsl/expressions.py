@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
+from itertools import product
 
 from . import access, operators
 from .body import check_same
-from .builtins import call_built_in, is_built_in, no_overload
-from .constructors import construct
-from .errors import GlslError, UnusableError, at_line
+from .builtins import built_in_overloads, call_built_in
+from .constructors import construct, implicitly
+from .conversions import beside, closest
+from .errors import GlslError, NotFlatError, UnusableError, at_line
 from .names import Function, Names
 from .syntax import Node, line_of, parts
-from .types import BOOL, INT, NUMBERS, VOID, Type, array_of
+from .types import BOOL, CUBE, INT, NUMBERS, SAMPLER, VOID, VOLUME, Type, array_of
 from .values import Value, constant, number
 
-_OTHER_SAMPLERS = re.compile(r"[iu]?sampler(Cube|3D|2D)\w*")
+_OTHER_SAMPLERS = re.compile(r"[iu]?sampler(Cube|[123]D|Buffer)\w*")
 _NOTHING = Value(VOID, "")
 
 
@@ -34,8 +37,21 @@ class Expressions:
     def typed(self, node: Node, type: Type) -> Value:
         value = self.value(node)
         with at_line(line_of(node)):
-            check_same(type, value.type)
-        return value
+            return implicitly(self._body, type, value)
+
+    def initial(self, node: Node, type: Type) -> Value:
+        """A variable's first value, which may be a list in braces."""
+        if node.data != "braces":
+            return self.value(node)
+        items = parts(node)
+        members = [member for _, member in type.members] if type.kind == "struct" else None
+        wanted = members or [type.element] * (type.length or len(items))
+        if len(wanted) != len(items) or type.is_scalar:
+            raise GlslError(f"{type} cannot be made from {len(items)} values in braces")
+        with at_line(line_of(node)):
+            values = map(self.initial, items, wanted)
+            pieces = list(map(partial(implicitly, self._body), wanted, values))
+            return construct(self._body, type, pieces)
 
     def whole_number(self, node: Node, role: str) -> int:
         integer = self.value(node).integer
@@ -49,9 +65,7 @@ class Expressions:
             case "name", [name]:
                 meaning = self._names.find(name)
                 if meaning is None and _OTHER_SAMPLERS.fullmatch(name):
-                    raise UnusableError(
-                        f"{name} is not supported: no cube maps or volumes, only 2D images"
-                    )
+                    raise UnusableError(f"{name} is not supported")
                 return meaning if isinstance(meaning, Type) else None
             case "index", [inner, length] if element := self.named_type(inner):
                 return self.array(element, length)
@@ -70,13 +84,24 @@ class Expressions:
 
     def _name(self, name: str) -> Value:
         meaning = self._names.find(name)
+        if meaning is None and (type := self._names.environment.uniforms.get(name)):
+            known = self._names.uniforms.get(name)
+            meaning = known or self._names.uniform(str(name), type, self._body.line)
         if not isinstance(meaning, Value):
             raise GlslError(f"`{name}` is {'a type, not a value' if meaning else 'not declared'}")
+        if meaning.type.kind == "interface":
+            raise GlslError(f"`{name}` is a block, so only its fields can be read")
         if meaning is self._names.uniforms.get(name):
             self._function.reads.setdefault(str(name), self._body.line)
         return meaning
 
     def _field(self, whole: Node, name: str) -> Value:
+        block = self._names.find(parts(whole)[0]) if whole.data == "name" else None
+        if isinstance(block, Value) and block.type.kind == "interface":
+            if name not in dict(block.type.members):
+                raise GlslError(f"{block.type} has no `.{name}`")
+            self._function.reads.setdefault(str(name), self._body.line)
+            return self._names.uniforms[name]
         return access.field(self.value(whole), name)
 
     def _index(self, whole: Node, position: Node | None) -> Value:
@@ -105,7 +130,7 @@ class Expressions:
         target, value = self.value(left), self.value(right)
         if symbol != "=":
             value = operators.binary(self._body, symbol[:-1], target, value)
-        return self._body.assign(target, value)
+        return self._body.assign(target, implicitly(self._body, target.type, value))
 
     def _binary(self, left: Node, symbol: str, right: Node) -> Value:
         # Not by recursion: a sum of thousands of terms leans to the left.
@@ -143,7 +168,11 @@ class Expressions:
         with body.set_aside() as effects_if_so:
             if_so = self.value(first)
         with body.set_aside() as effects_if_not:
-            if_not = self.typed(second, type := if_so.type)
+            if_not = self.value(second)
+            if_not = implicitly(body, type := beside(if_so.type, if_not.type), if_not)
+        with body.set_aside() as converting:
+            if_so = implicitly(body, type, if_so)
+        effects_if_so += converting
         if not (effects_if_so or effects_if_not) and (type.is_scalar or type.is_vector):
             if condition.known is not None:
                 chosen = if_so if condition.known[0] else if_not
@@ -175,15 +204,30 @@ class Expressions:
             raise GlslError("this is not a function. Look for a missing operator")
 
         name, types = parts(callee)[0], tuple(argument.type for argument in arguments)
-        overloads = self._names.functions.get(name, {})
-        if types in overloads:
-            self._function.calls.setdefault(overloads[types], line_of(callee))
-            return self._call_function(overloads[types], arguments)
-        if name in self._names.unusable:
-            raise self._names.unusable[name]
-        if is_built_in(name):
+        own, built_in = self._names.functions.get(name, {}), built_in_overloads(name)
+        chosen = types if types in own or types in built_in else closest(types, [*own, *built_in])
+        if chosen is None:
+            raise self._no_overload(name, arguments, [*own, *built_in])
+        arguments = list(map(partial(implicitly, self._body), chosen, arguments))
+        if chosen not in own:
             return call_built_in(self._body, name, arguments)
-        raise no_overload(name, types) if overloads else GlslError(f"there is no function `{name}`")
+        self._function.calls.setdefault(own[chosen], line_of(callee))
+        return self._call_function(own[chosen], arguments)
+
+    def _no_overload(
+        self, name: str, arguments: Sequence[Value], overloads: Sequence[tuple[Type, ...]]
+    ) -> GlslError:
+        if name in self._names.unusable:
+            return self._names.unusable[name]
+        if not overloads:
+            return GlslError(f"there is no function `{name}`")
+        types = [argument.type for argument in arguments]
+        message = f"no function `{name}` takes ({', '.join(map(str, types))})"
+        for (at, argument), other in product(enumerate(arguments), (CUBE, VOLUME)):
+            if types[at] == SAMPLER and closest([*types[:at], other, *types[at + 1 :]], overloads):
+                problem = f"{message}: it wants a cube map or a volume, and this is a flat image"
+                return NotFlatError(problem, argument.code)
+        return GlslError(message)
 
     def _call_function(self, function: Function, arguments: Sequence[Value]) -> Value:
         """Results are copied out of whole variables, the only pointers that every driver takes."""

@@ -10,6 +10,8 @@ from .errors import GlslError
 MAX_TOKEN_LENGTH = 1024  # as in GLSL ES 3.00
 MAX_MACRO_TOKENS = 200_000  # that macros take as arguments or put out, in all
 MAX_MACRO_DEPTH = 256  # macros that one token comes through
+MAX_INCLUDE_DEPTH = 64
+MAX_INCLUDED_TOKENS = 1_000_000  # counted each time that a file is included
 MAX_TYPE_SCALARS = 2**16
 MAX_TABLE_SCALARS = 2**18  # in all long constant arrays
 MAX_COMPARED_SCALARS = 2**14  # in all comparisons of whole arrays and structs

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from .access import element
 from .body import Body, check_storable
 from .declarations import Declarations, qualifiers_of
 from .errors import GlslError, UnusableError, at_line
-from .names import Function, Names
+from .expressions import Expressions
+from .names import Environment, Function, Names
 from .statements import Statements
 from .syntax import Node, line_of, parse, parts
 from .tokens import Token, lines_of
@@ -23,30 +25,30 @@ from .values import Place, Value
 class Translation:
     """Call `glsl_globals` after setting `glsl_zero` and each `uniform_NAME`, and then `entry`.
 
-    Give both a last argument of `false`, for `Body.uneven`. The code needs `glsl.wgsl`.
+    Give both an argument of `false`, for `Body.uneven`. The code needs `glsl.wgsl`.
     """
 
     code: str
     entry: str
+    color: str  # WGSL for what the entry point has written
     origins: list[int]  # for each line of the code, the GLSL line that it comes from
     uniforms: Mapping[str, Type]
-    reads: Mapping[str, int]  # the uniforms that the entry point can reach, and where
+    varyings: Collection[str]  # those of them that come from a vertex shader
+    initialised: Collection[str]  # those that `glsl_globals` sets
+    reads: Mapping[str, int]  # those that the entry point can reach, and where
     tables: NDArray[np.uint32] | None  # the image that `glsl_table` reads
     has_uneven_derivatives: bool
+    discards: bool
 
 
-def translate(tokens: Iterable[Token], environment: str, entry: str) -> Translation:
-    """`environment` declares the host's uniforms and the function `entry`, in GLSL."""
-    units = parse(token for line in lines_of(environment) for token in line), parse(tokens)
-    module = _Module(*units, entry)
+def translate(tokens: Iterable[Token], environment: Environment) -> Translation:
+    provided = (token._replace(line=0) for line in lines_of(environment.code) for token in line)
+    units = parse(provided), parse(tokens)
+    module = _Module(*units, environment)
     # People leave `const` off their tables, and only the whole shader shows that they never change.
     if constants := module.unchanged_tables():
-        module = _Module(*units, entry, constants)
+        module = _Module(*units, environment, constants)
     main = module.main
-    if not main.defined:
-        wanted = ", ".join(map("{} {}".format, main.directions, main.parameters))
-        raise GlslError(f"there is no function `{main.result} {entry}({wanted})`")
-
     functions = _reachable([module.globals, main])
     lines = [*module.names.declarations]
     reads: dict[str, int] = {}
@@ -58,23 +60,40 @@ def translate(tokens: Iterable[Token], environment: str, entry: str) -> Translat
     return Translation(
         code="\n".join(text for text, _ in lines),
         entry=main.wgsl,
+        color=_color(module.names.outputs, functions),
         origins=[line for _, line in lines],
         uniforms={name: value.type for name, value in module.names.uniforms.items()},
+        varyings=module.names.varyings,
+        initialised=module.names.initialised,
         reads=reads,
         tables=tables,
         has_uneven_derivatives=_has_uneven_derivatives(functions),
+        discards=any(text == "discard;" for text, _ in lines),
     )
+
+
+def constant_number(code: str) -> float:
+    """The value of an expression that names nothing but built-in functions."""
+    names = Names(Environment("", "", {}, ()))
+    node = parse((token for line in lines_of(code) for token in line), "expression")
+    value = Expressions(names, Function("", "", Body(names.shared))).value(node)
+    if value.known is None or not value.type.is_scalar:
+        raise GlslError("it is not a constant number")
+    return float(value.known[0])
 
 
 class _Module:
     def __init__(
-        self, environment: Node, unit: Node, entry: str, constants: Collection[int] = ()
+        self, provided: Node, unit: Node, environment: Environment, constants: Collection[int] = ()
     ) -> None:
-        self.names = Names(constants)
+        self.names = Names(environment, constants)
         self.globals = Function("", "glsl_globals", Body(self.names.shared), defined=True)
         self._declarations = Declarations(self.names, self.globals)
-        self._add(environment)
-        (self.main,) = self.names.functions[entry].values()
+        self._provided: set[Function] = set()
+        self._add(provided)
+        overloads = self.names.functions.values()
+        self._provided = {each for some in overloads for each in some.values() if each.defined}
+        self.main = self.names.functions[environment.entry][()]
         with self.names.scope():
             self._add(unit)
 
@@ -93,6 +112,8 @@ class _Module:
             with at_line(line_of(node)):
                 if node.data == "declaration":
                     self._declarations.declare(node, is_global=True)
+                elif node.data == "interface":
+                    self._declarations.declare_interface(node)
                 elif node.data != "precision":
                     self._function(*parts(node))
 
@@ -119,10 +140,12 @@ class _Module:
         )
         for type in types if declared.result == VOID else (*types, declared.result):
             check_storable(type)
-        function = self.names.functions.setdefault(name, {}).setdefault(types, declared)
+        overloads = self.names.functions.setdefault(name, {})
+        if overloads.get(types) in self._provided:
+            del overloads[types]
+        function = overloads.setdefault(types, declared)
         if (function.result, function.directions) != (declared.result, directions):
-            wanted = ", ".join(map("{} {}".format, function.directions, types))
-            raise GlslError(f"this must match the earlier `{function.result} {name}({wanted})`")
+            raise GlslError(f"this must match the earlier `{_signature(function)}`")
         if block:
             self._define(function, [node for node, _ in typed], block)
 
@@ -147,6 +170,21 @@ class _Module:
                 function.unusable = error
 
 
+def _signature(function: Function) -> str:
+    parameters = ", ".join(map("{} {}".format, function.directions, function.parameters))
+    return f"{function.result} {function.name}({parameters})"
+
+
+def _color(outputs: list[Value], functions: list[Function]) -> str:
+    """The first output that is written to, as four floats."""
+    assigned = set[str]().union(*(function.body.assigned for function in functions))
+    for output in outputs:
+        first = element(output, 0) if output.type.kind == "array" else output
+        if output.code in assigned and first.type.kind == "float" and not first.type.is_matrix:
+            return f"vec4f({', '.join([first.code, *['0', '0', '0', '1'][first.type.size :]])})"
+    raise GlslError("`main` writes no colour to gl_FragColor, or to an `out vec4` of its own")
+
+
 def _reachable(roots: list[Function]) -> list[Function]:
     found: dict[Function, None] = {}
 
@@ -156,6 +194,8 @@ def _reachable(roots: list[Function]) -> list[Function]:
         for callee, line in function.calls.items():
             if callee in (*callers, function):
                 raise GlslError(f"`{callee.name}` calls itself, which GLSL does not allow", line)
+            if not callee.defined and not line:
+                raise GlslError(f"there is no function `{_signature(callee)}`")
             if not callee.defined:
                 raise GlslError(f"`{callee.name}` is declared but never defined", line)
             if callee not in found:

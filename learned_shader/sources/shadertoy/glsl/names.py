@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -11,6 +11,16 @@ from .body import Body, Shared, Statements
 from .errors import GlslError, UnusableError
 from .types import BOOL, TYPES, VOID, Type
 from .values import Value, constant
+
+
+@dataclass(frozen=True)
+class Environment:
+    """What the host gives a shader. The shader's own names hide any of it."""
+
+    code: str  # GLSL that comes first
+    entry: str  # a function in it, with no parameters and no result
+    uniforms: Mapping[str, Type]  # that need no declaration
+    given: Collection[str]  # uniforms that the host sets, whatever they are declared to start as
 
 
 @dataclass(eq=False)
@@ -30,16 +40,20 @@ class Function:
 
 
 class Names:
-    def __init__(self, constants: Collection[int] = ()) -> None:
+    def __init__(self, environment: Environment, constants: Collection[int] = ()) -> None:
+        self.environment = environment
         self.shared = Shared()
         # Variables that start as a table, by the `id` of their declarator, and those of them that
         # an earlier translation found never to change.
         self.table_variables: dict[int, tuple[Function | None, str]] = {}
         self.constants = constants
         self.functions: dict[str, dict[tuple[Type, ...], Function]] = {}
-        # Functions that take something with no type here, such as a cube map.
+        # Functions that take something with no type here, such as a shadow map.
         self.unusable: dict[str, UnusableError] = {}
-        self.uniforms: dict[str, Value] = {}
+        self.uniforms: dict[str, Value] = {}  # with the inputs from a vertex shader
+        self.varyings: set[str] = set()
+        self.initialised: set[str] = set()  # the uniforms that the shader gives a value
+        self.outputs: list[Value] = []
         self.declarations: Statements = []  # of structs and global variables, in WGSL
         truths = {"true": constant(BOOL, True), "false": constant(BOOL, False)}
         self._scopes: ChainMap[str, Value | Type] = ChainMap({}, {**TYPES, **truths})
@@ -51,6 +65,14 @@ class Names:
 
     def find(self, name: str) -> Value | Type | None:
         return self._scopes.get(name)
+
+    def uniform(self, name: str, type: Type, line: int) -> Value:
+        if name not in self.uniforms:
+            self.uniforms[name] = Value(type, f"uniform_{name}")
+            self.declarations.append((f"var<private> uniform_{name}: {type.wgsl};", line))
+        if (known := self.uniforms[name].type) != type:
+            raise GlslError(f"`{name}` is already a uniform, of the type {known}")
+        return self.uniforms[name]
 
     def declare(self, name: str, meaning: Value | Type) -> None:
         if name in self._scopes.maps[-1]:

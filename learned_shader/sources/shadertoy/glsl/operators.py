@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from .access import elements
-from .body import Body, hint
-from .constructors import construct, joined
+from .body import Body
+from .constructors import construct, implicitly, joined
+from .conversions import beside
 from .errors import GlslError
 from .types import BOOL, FLOAT, NUMBERS, Type
 from .values import Value, constant
@@ -58,9 +59,12 @@ def unary(body: Body, symbol: str, value: Value) -> Value:
 
 def binary(body: Body, symbol: str, left: Value, right: Value) -> Value:
     a, b = left.type, right.type
+    if symbol not in ("<<", ">>"):
+        a, b = beside(a, b), beside(b, a)
     type = _result(symbol, a, b)
     if type is None:
-        raise GlslError(f"`{symbol}` does not apply to {a} and {b}{hint(a, b)}")
+        raise GlslError(f"`{symbol}` does not apply to {left.type} and {right.type}")
+    left, right = implicitly(body, a, left), implicitly(body, b, right)
     if symbol in ("==", "!=", "^^"):
         body.shared.compared.spend(a.scalars if a.members else 0)
         equal = _equal(body, left, right)

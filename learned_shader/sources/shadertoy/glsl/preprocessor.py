@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from .errors import GlslError, at_line
+from .includes import Finder, Includes
 from .macros import Macros
 from .syntax import Node, parse, parts
-from .tokens import Token, lines_of
+from .tokens import Token, lines_of, spelt
 from .values import number
 
 _IGNORED = ("version", "extension", "pragma", "line")
+_BRACKETS = {"{": 1, "(": 1, "}": -1, ")": -1}
 _UNARY: dict[str, Callable[[int], int]] = {
     "+": operator.pos,
     "-": operator.neg,
@@ -46,36 +48,81 @@ class _Conditional:
     settled: bool = False  # no later branch can be taken
 
 
-def preprocess(lines: Iterable[list[Token]], predefined: Mapping[str, str]) -> list[Token]:
+# Obeys a directive that GLSL lacks, given its name and the rest of its line. It returns the GLSL
+# that takes its place, or None if it does not know it either.
+Extension = Callable[[str, Sequence[Token]], str | None]
+
+
+def preprocess(
+    lines: Iterable[list[Token]],
+    predefined: Mapping[str, str],
+    find: Finder,
+    extension: Extension | None = None,
+) -> list[Token]:
     macros = Macros()
     for name, text in predefined.items():
         macros.define(name, next(lines_of(" " + text), []))
     tokens: list[Token] = []
     try:
-        tokens.extend(macros.expand(_active_tokens(lines, macros)))
+        tokens.extend(macros.expand(_Directives(macros, find, extension).active_tokens(lines)))
     except RecursionError:
         line = tokens[-1].line if tokens else 1
         raise GlslError("the macros here are nested too deeply", line) from None
     return tokens
 
 
-def _active_tokens(lines: Iterable[list[Token]], macros: Macros) -> Iterator[Token]:
-    conditionals: list[_Conditional] = []
-    for tokens in lines:
-        active = not conditionals or conditionals[-1].active
-        if tokens[0].text != "#":
-            yield from tokens if active else ()
-        elif len(tokens) > 1:
-            directive, rest = tokens[1].text, tokens[2:]
-            with at_line(tokens[0].line):
-                if directive in ("if", "ifdef", "ifndef"):
-                    conditionals.append(_Conditional(tokens[0].line, settled=not active))
-                if directive in ("if", "ifdef", "ifndef", "elif", "else", "endif"):
-                    _branch(directive, rest, conditionals, macros)
-                elif active:
-                    _obey(directive, rest, macros)
-    if conditionals:
-        raise GlslError("this #if has no #endif", conditionals[-1].line)
+class _Directives:
+    def __init__(self, macros: Macros, find: Finder, extension: Extension | None) -> None:
+        self._macros, self._extension = macros, extension
+        self._includes = Includes(find, macros)
+        self._open_brackets = 0
+
+    def active_tokens(self, lines: Iterable[list[Token]]) -> Iterator[Token]:
+        conditionals: list[_Conditional] = []
+        for tokens in lines:
+            active = not conditionals or conditionals[-1].active
+            if tokens[0].text != "#":
+                for token in tokens if active else ():
+                    self._open_brackets += _BRACKETS.get(token.text, 0)
+                    yield token
+            elif len(tokens) > 1:
+                directive, rest = tokens[1].text, tokens[2:]
+                with at_line(tokens[0].line):
+                    if directive in ("if", "ifdef", "ifndef"):
+                        conditionals.append(_Conditional(tokens[0].line, settled=not active))
+                    if directive in ("if", "ifdef", "ifndef", "elif", "else", "endif"):
+                        _branch(directive, rest, conditionals, self._macros)
+                    elif active:
+                        yield from self._obey(directive, rest, tokens[0].line)
+        if conditionals:
+            raise GlslError("this #if has no #endif", conditionals[-1].line)
+
+    def _obey(self, directive: str, rest: Sequence[Token], line: int) -> Iterator[Token]:
+        macros = self._macros
+        match directive, *(token.text for token in rest[:1]):
+            case "define", *_:
+                macros.define(_name(directive, rest), rest[1:])
+            case "undef", *_:
+                macros.defined.pop(_name(directive, rest), None)
+            case "error", *_:
+                raise GlslError(f"#error {spelt(rest)[:200]}".rstrip())
+            case ("include", *_) | ("pragma", "include"):
+                words = rest[directive == "pragma" :]
+                with self._includes.lines(words, self._open_brackets == 0) as lines:
+                    yield from self.active_tokens(lines)
+            case "pragma", "once":
+                self._includes.mark_once()
+            case "pragma", "glslify":
+                raise GlslError("this needs glslify. Run that first, and open what it writes")
+            case "version", version:
+                macros.define("__VERSION__", rest[:1])
+                if version != "100" and rest[-1].text != "es":
+                    macros.defined.pop("GL_ES", None)
+            case _ if directive not in _IGNORED:
+                code = self._extension(directive, rest) if self._extension else None
+                if code is None:
+                    raise GlslError(f"there is no directive #{directive}")
+                yield from (token._replace(line=line) for each in lines_of(code) for token in each)
 
 
 def _branch(
@@ -93,19 +140,6 @@ def _branch(
     else:
         current.active = directive == "else" or _holds(rest, macros)
     current.settled |= current.active
-
-
-def _obey(directive: str, rest: Sequence[Token], macros: Macros) -> None:
-    if directive == "define":
-        macros.define(_name(directive, rest), rest[1:])
-    elif directive == "undef":
-        macros.defined.pop(_name(directive, rest), None)
-    elif directive == "error":
-        raise GlslError("#error" + "".join(" " * token.spaced + token.text for token in rest)[:200])
-    elif directive == "include":
-        raise GlslError("GLSL has no #include. Paste that file's code here")
-    elif directive not in _IGNORED:
-        raise GlslError(f"there is no directive #{directive}")
 
 
 def _name(directive: str, rest: Sequence[Token]) -> str:

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import lark
 
 from .errors import GlslError
+from .qualifiers import with_plain_qualifiers
 from .tokens import Token
 
 Node: TypeAlias = lark.Tree[Any]
@@ -21,7 +22,7 @@ def parse(tokens: Iterable[Token], start: str = "unit", last_line: int = 1) -> N
     grammar, terminals = _grammar()
     parser = grammar.parse_interactive(start=start)
     before = Token("symbol", "", last_line)
-    for token in tokens:
+    for token in with_plain_qualifiers(tokens):
         terminal = terminals.get(token.text, token.kind.upper())
         try:
             parser.feed_token(lark.Token(terminal, token.text, line=token.line))

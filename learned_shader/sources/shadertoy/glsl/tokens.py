@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .errors import GlslError
@@ -16,6 +16,7 @@ _LEXEME = re.compile(
     | (?P<newline>\n)
     | (?P<name>[A-Za-z_]\w*)
     | (?P<number>0[xX]\w*|\.?\d(?:[eE][+-]\d|[\w.])*)
+    | (?P<string>"[^"\n]*")
     | (?P<symbol><<=|>>=|<<|>>|\+\+|--|&&|\|\||\^\^|\#\#|[-+*/%&|^<>=!]=|.)
     """,
     re.VERBOSE | re.DOTALL | re.ASCII,
@@ -23,7 +24,7 @@ _LEXEME = re.compile(
 
 
 class Token(NamedTuple):
-    kind: str  # name, number or symbol
+    kind: str  # name, number, string or symbol
     text: str
     line: int
     spaced: bool = False  # white space comes before it
@@ -47,6 +48,10 @@ def lines_of(text: str, first_line: int = 1) -> Iterator[list[Token]]:
             tokens.append(Token(kind, lexeme[0], line, spaced))
         spaced = kind in ("space", "newline")
         line += lexeme[0].count("\n")
+
+
+def spelt(tokens: Iterable[Token]) -> str:
+    return "".join(" " * token.spaced + token.text for token in tokens).strip()
 
 
 def _spliced(text: str) -> str:

@@ -12,7 +12,7 @@ _PREFIXES = {"float": "", "int": "i", "uint": "u", "bool": "b"}
 
 @dataclass(frozen=True)
 class Type:
-    kind: str  # a scalar's name, or void, sampler2D, array or struct
+    kind: str  # a scalar's name, a sampler's, or void, array, struct or interface
     size: int = 1  # a vector's components, a matrix's rows, or an array's length (0 if unsized)
     columns: int = 1
     # A struct's fields, or an array's one element. Each struct can double the last, so nothing
@@ -81,10 +81,13 @@ def array_of(element: Type, length: int) -> Type:
     return Type("array", length, members=(("", element),))
 
 
-VOID, FLOAT, INT, BOOL, SAMPLER = map(Type, ("void", "float", "int", "bool", "sampler2D"))
+VOID, FLOAT, INT, BOOL = map(Type, ("void", "float", "int", "bool"))
+SAMPLER, CUBE, VOLUME, *_ = SAMPLERS = [
+    Type(f"sampler{shape}") for shape in ("2D", "Cube", "3D", "1D", "2DRect")
+]
 MATRICES = [Type("float", rows, columns) for columns in (2, 3, 4) for rows in (2, 3, 4)]
 TYPES = {
-    **{str(type): type for type in (VOID, SAMPLER, *MATRICES)},
+    **{str(type): type for type in (VOID, *SAMPLERS, *MATRICES)},
     **{str(Type(kind, size)): Type(kind, size) for kind in _SCALARS for size in (1, 2, 3, 4)},
     **{f"mat{type.columns}x{type.size}": type for type in MATRICES},
 }

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from learned_shader.core.source import Settings
 from learned_shader.gpu.offscreen import render_pixels
-from learned_shader.sources.shadertoy.bottom_up import BottomUpSource
-from learned_shader.sources.shadertoy.source import compile_shadertoy
+from learned_shader.sources.shadertoy.canvas import Canvas
+
+from shaders import compile_file
 
 SIZE = (9, 7)
 
@@ -15,7 +15,7 @@ def compiled(tmp_path_factory):
 
     def compile(text):
         path.write_text(text, "utf-8")
-        return compile_shadertoy(path, Settings()).program
+        return compile_file(path).programs[0]
 
     return compile
 
@@ -25,7 +25,7 @@ def ours(device, compiled):
     """Without the probe, which would take most of the time."""
 
     def draw(text):
-        source = BottomUpSource(device, compiled(text))
+        source = Canvas(device, [compiled(text)], "test.glsl")
         return render_pixels(device, source.render, SIZE, 1.5)[..., :3]
 
     return draw

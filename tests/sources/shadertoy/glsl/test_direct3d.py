@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pytest
 
-from learned_shader.core.source import Settings
 from learned_shader.gpu.offscreen import render_pixels
-from learned_shader.sources.shadertoy.bottom_up import BottomUpSource
-from learned_shader.sources.shadertoy.source import compile_shadertoy
+from learned_shader.sources.shadertoy.canvas import Canvas
+
+from shaders import compile_file
 
 MAIN = "void mainImage(out vec4 O, vec2 F) {"
 
@@ -42,8 +42,8 @@ def test_a_loop_of_varying_length_takes_no_derivatives(device, tmp_path, loop, i
         {MAIN} O *= 0.; {loop} O.x += slope(F.x * .25); }} O.y = slope(F.x * .5); }}"""
     )
     for for_fxc in (False, True):
-        compiled = compile_shadertoy(tmp_path / "a.glsl", Settings(), for_fxc)
-        pixels = render_pixels(device, BottomUpSource(device, compiled.program).render, (8, 4), 1.5)
+        compiled = compile_file(tmp_path / "a.glsl", for_fxc)
+        pixels = render_pixels(device, Canvas(device, compiled.programs, "").render, (8, 4), 1.5)
         is_zero = for_fxc and is_uneven
         np.testing.assert_allclose(pixels[..., 0], 0 if is_zero else 0.5)
         np.testing.assert_allclose(pixels[..., 1], 0.5)

@@ -10,8 +10,8 @@ MAIN = "void mainImage(out vec4 O, vec2 F) {"
 @pytest.mark.parametrize(
     ("statement", "words"),
     [
-        ("float x = 1;", "expected float, but this is int. GLSL ES never"),
-        ("O.x = F.x * 2;", "`*` does not apply to float and int"),
+        ("int n = 1.;", "expected int, but this is float"),
+        ("O.x = F.x * true;", "`*` does not apply to float and bool"),
         ("O = missing;", "`missing` is not declared"),
         ("O = nothing(F);", "there is no function `nothing`"),
         ("O.x = dot(F, O);", "no function `dot` takes (vec2, vec4)"),
@@ -37,12 +37,13 @@ MAIN = "void mainImage(out vec4 O, vec2 F) {"
         ("#if 1", "has no #endif"),
         ("#endif", "has no #if"),
         ("#if 1 / 0", "divides by zero"),
-        ('#include "/etc/passwd"', "no #include"),
+        ('#include "/etc/passwd"', "outside the shader's folder"),
         ("#error not ready", "#error not ready"),
         ("O = PAIR(1);", "takes 2 arguments, not 1"),
         ("O = PAIR(F, missing);", "`missing` is not declared"),
         ("while (true) { O += 1.; }", "never finishes, so drawing would time out"),
-        ("O = texture(iChannel0, O.xyz);", "a cube map or a volume"),
+        ("O = texture(iChannel0, O.xyz);", "iChannel0 has no image"),
+        ("float a[2] = {1., 2., 3.};", "cannot be made from 3 values in braces"),
         ("O = texture(iChannel2, F);", "iChannel2 has no image. Give it one with --channel 2"),
         ("mainImage(O, F);", "calls itself"),
         ("O.x = promised();", "declared but never defined"),
@@ -64,14 +65,19 @@ def test_a_mistake_is_placed(compiled, statement, words):
     ("text", "words"),
     [
         (f"{MAIN}\n O = vec4(1);\n", ":2: the code ends too soon"),
-        ("void main() {}", "not a Shadertoy shader"),
+        ("void main() {}", "no `void main\\(\\)` that writes a colour"),
+        ("void main() { float a; }", "writes no colour"),
+        ("void main() { gl_Position = vec4(0); }", "a vertex shader"),
         (
             "void mainImage(out vec3 O, vec2 F) {}",
             r"no function `void mainImage\(out vec4, in vec2",
         ),
         ("vec2 mainSound(int s, float t) { return vec2(0); }", r"a sound pass \(mainSound\)"),
         ("void mainCubemap(out vec4 c, vec2 f, vec3 o, vec3 d) {}", "a cube map pass"),
-        (f"vec4 f(samplerCube s) {{ return vec4(0); }}\n{MAIN} O = f(iChannel0); }}", ":1: .*cube"),
+        (
+            f"vec4 f(isampler2D s) {{ return vec4(0); }}\n{MAIN} O = f(iChannel0); }}",
+            ":1: isampler",
+        ),
         ("<!DOCTYPE html><html>", "a web page"),
     ],
 )

@@ -135,4 +135,4 @@ macro_text = st.recursive(
 def test_macros_expand_as_in_c(bodies):
     text = "#define A {}\n#define B {}\n#define F(x) {}\n#define G(x, y) {}\n{}\n".format(*bodies)
     expected = subprocess.check_output([program("cpp"), "-P"], input=text, text=True)
-    assert [token.text for token in preprocess(lines_of(text), {})] == words(expected)
+    assert [token.text for token in preprocess(lines_of(text), {}, None)] == words(expected)

@@ -1,0 +1,98 @@
+"""Plays a shader whose frames depend on those before, and keeps what it has drawn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import wgpu
+from tqdm import tqdm
+
+from ..base.arrays import Floats
+from ..base.checks import Size
+from ..base.console import printable, progress_style
+from ..base.errors import ArgumentError
+from ..gpu.textures import blank_frame
+from ..gpu.timing import wall_milliseconds
+from .fragment import Stage
+from .frame_store import Frame, FrameStore
+from .passes import Run
+
+FRAME_RATE = 60
+MAX_SECONDS = 600
+FRAME_TIMES = [number / FRAME_RATE for number in range(MAX_SECONDS * FRAME_RATE + 1)]
+_WHITE = 2**16 - 1
+_PIXEL_BYTES = 6
+
+
+def frame_number(parameter: float, name: str) -> int:
+    if parameter > MAX_SECONDS:
+        raise ArgumentError(
+            f"{name} has feedback, so every frame up to {parameter:g} s would have to be drawn. "
+            f"The limit is {MAX_SECONDS} s."
+        )
+    # As in wgsl/sources/shadertoy.wgsl.
+    return max(math.floor(parameter * FRAME_RATE + 0.01), 0)
+
+
+class Feedback:
+    """A frame that is neither kept nor ahead of the run needs a new run."""
+
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        stages: Sequence[Stage],
+        name: str,
+        shown: Callable[[wgpu.GPUTexture, float], Floats],
+    ) -> None:
+        """`shown` reads the last pass's picture for a time, as RGB from 0 to 1."""
+        self._device, self._stages, self._name, self._shown = device, stages, name, shown
+        self._store = FrameStore()
+        self._runs: dict[Size, Run] = {}
+        self._first_kept = len(FRAME_TIMES)
+
+    def reserve(self, parameters: Sequence[float], size: Size) -> None:
+        """The frames between those values will be wanted in any order."""
+        first, last = (frame_number(end(parameters), self._name) for end in (min, max))
+        room = self._store.room_for(_PIXEL_BYTES * size[0] * size[1])
+        if last - first >= max(room, 1):
+            raise ArgumentError(
+                f"{self._name} has feedback, so its {last - first + 1:,} frames must all be kept, "
+                f"and there is room for {room:,} of {size[0]}x{size[1]}. Use a shorter --range or "
+                "a smaller --size."
+            )
+        self._first_kept = first
+
+    def pixels(self, parameter: float, size: Size) -> Floats:
+        number = frame_number(parameter, self._name)
+        frame = self._store.get((size, number))
+        if frame is None:
+            if size in self._runs and self._runs[size].frames > number:
+                del self._runs[size]
+                self._first_kept = 0
+            frame = self._run_to(number, size)
+        pixels = np.ones((size[1], size[0], 4), np.float32)
+        pixels[..., :3] = frame / np.float32(_WHITE)
+        return pixels
+
+    def draw_next(self, picture: wgpu.GPUTexture | None, size: Size) -> None:
+        if size not in self._runs:
+            self._runs[size] = Run(self._device, self._stages, size)
+        run = self._runs[size]
+        run.draw(run.frames / FRAME_RATE, picture)
+
+    def _run_to(self, last: int, size: Size) -> Frame:
+        picture = blank_frame(self._device, size)
+        numbers = range(self._runs[size].frames if size in self._runs else 0, last + 1)
+        title = f"Running {printable(self._name)}"
+        for number in tqdm(numbers, title, unit="frame", leave=False, delay=1, **progress_style()):
+            if number == last or (number >= self._first_kept and (size, number) not in self._store):
+                self.draw_next(picture, size)
+                frame = np.rint(self._shown(picture, number / FRAME_RATE) * _WHITE).astype(
+                    np.uint16
+                )
+                self._store.offer((size, number), frame)
+            else:
+                wall_milliseconds(self._device, lambda _: self.draw_next(None, size))
+        return frame

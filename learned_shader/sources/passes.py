@@ -1,0 +1,64 @@
+"""Draws a shader's passes in order. The last makes the picture, and the others fill buffers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import wgpu
+
+from ..base.checks import Size
+from ..gpu.timing import share_of
+from .buffers import Buffer, Surface
+from .fragment import Call, Program, Stage
+
+
+def surfaces_for(
+    device: wgpu.GPUDevice, programs: Sequence[Program], size: Size
+) -> dict[Buffer, Surface]:
+    """One for each buffer that the programs read."""
+    reads = [(program, channel) for program in programs for channel in program.buffers]
+    mipmapped = {channel.buffer for _, channel in reads if channel.sampling.between_levels}
+    redrawn = {channel.buffer for program, channel in reads if channel.buffer == program.target}
+    return {
+        each: Surface(
+            device,
+            each,
+            each.size_in(size),
+            1 + (each.persists or each in redrawn),
+            each in mipmapped,
+        )
+        for each in dict.fromkeys(channel.buffer for _, channel in reads)
+    }
+
+
+class Run:
+    """The passes at one size, with what their buffers hold. All its work is submitted at once."""
+
+    def __init__(self, device: wgpu.GPUDevice, stages: Sequence[Stage], size: Size) -> None:
+        self._stages, self.size = stages, size
+        self._surfaces = surfaces_for(device, [stage.program for stage in stages], size)
+        self.frames = 0  # that it has drawn
+
+    def draw(
+        self,
+        parameter: float,
+        picture: wgpu.GPUTexture | None,
+        offset: tuple[float, float] = (0.0, 0.0),
+        timestamp_writes: dict[str, object] | None = None,
+    ) -> None:
+        """With no `picture`, only the buffers are drawn."""
+        *earlier, last = self._stages
+        begins = True
+        for stage in earlier:
+            surface = self._surfaces[stage.program.target]
+            for face in range(stage.program.target.faces):
+                call = Call(surface.size, parameter, (0, face * surface.size[1]))
+                stamps, begins = share_of(timestamp_writes, begins, False), False
+                prepare = stage.prepared(call, self._surfaces)
+                stage.strips.submit(surface.target(face), surface.size, prepare, stamps)
+            surface.finish()
+        if picture:
+            prepare = last.prepared(Call(self.size, parameter, offset), self._surfaces)
+            stamps = share_of(timestamp_writes, begins, True)
+            last.strips.submit(picture.create_view(), self.size, prepare, stamps)
+        self.frames += 1

@@ -1,0 +1,137 @@
+"""Shows a GLSL shader's passes as a web page's canvas would."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import wgpu
+
+from ...base.arrays import Floats
+from ...base.console import note
+from ...core.signature import PARAMETER
+from ...core.source import Source, Values
+from ...gpu.templates import bind_group, render
+from ...gpu.textures import begin_drawing, blank_frame, frame_format, read_texture, record_upload
+from ..feedback import FRAME_TIMES, Feedback
+from ..fragment import Call, Program, Stage
+from ..passes import Run
+
+_FRAMES_INSPECTED = 8  # for NaN. After those, only the 16th, the 32nd and so on are.
+
+
+class Canvas(Source):
+    """Draws upside down, as OpenGL does, and then turns the picture over.
+
+    Negating y in the shader would save a pass. But derivatives and mip levels come from blocks of
+    2 x 2 pixels, which would then be counted from the wrong corner.
+    """
+
+    color_space = "srgb"
+
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        programs: Sequence[Program],
+        name: str,
+        has_feedback: bool = False,
+    ) -> None:
+        self._device, self.name = device, name
+        self._stages = [Stage(device, program) for program in programs]
+        # A buffer has nothing between its pixels.
+        self.continuous, self.timed = len(programs) == 1, not has_feedback
+        self.feedback = Feedback(device, self._stages, name, self._read) if has_feedback else None
+        self.frame_times = FRAME_TIMES if has_feedback else ()
+        module = device.create_shader_module(code=render("sources/show.wgsl"))
+        self._showing = device.create_render_pipeline(
+            layout="auto",
+            vertex={"module": module},
+            fragment={"module": module, "targets": [{"format": frame_format(device)}]},
+        )
+        self._run: Run | None = None
+        self._picture: wgpu.GPUTexture | None = None
+        self._frames, self._has_had_nan = 0, False
+
+    def render_anew(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        parameter: float,
+        timestamp_writes: dict[str, object] | None,
+    ) -> None:
+        if self.feedback:
+            size = frame.width, frame.height
+            picture = blank_frame(self._device, size)
+            self.feedback.draw_next(picture, size)
+            self._show(encoder, picture, frame)
+        else:
+            self._draw(encoder, frame, parameter, (0.0, 0.0), timestamp_writes, inspects=False)
+
+    def _render(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        values: Values,
+        jitter: tuple[float, float],
+        timestamp_writes: dict[str, object] | None,
+    ) -> None:
+        if self.feedback:
+            pixels = self.feedback.pixels(values[PARAMETER], (frame.width, frame.height))
+            record_upload(self._device, encoder, frame, pixels)
+            return
+        self._frames += 1
+        is_due = self._frames <= _FRAMES_INSPECTED or self._frames.bit_count() == 1
+        offset = (jitter[0], -jitter[1]) if self.continuous else (0.0, 0.0)
+        inspects = is_due and not self._has_had_nan
+        self._draw(encoder, frame, values[PARAMETER], offset, timestamp_writes, inspects)
+
+    def _draw(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        parameter: float,
+        offset: tuple[float, float],
+        timestamp_writes: dict[str, object] | None,
+        inspects: bool,
+    ) -> None:
+        size = frame.width, frame.height
+        if not (self._run and self._picture and self._run.size == size):
+            self._run = Run(self._device, self._stages, size)
+            self._picture = blank_frame(self._device, size)
+        if len(self._stages) == 1 and not inspects:
+            picture, stage = self._picture, self._stages[0]
+            prepare = stage.prepared(Call(size, parameter, offset))
+            stage.strips.draw(encoder, picture, prepare, timestamp_writes)
+        else:
+            # This runs ahead of `encoder`, which may still have to show the last picture.
+            picture = blank_frame(self._device, size)
+            self._run.draw(parameter, picture, offset, timestamp_writes)
+        if inspects:
+            self._look_for_nan(read_texture(self._device, picture), parameter)
+        self._show(encoder, picture, frame)
+
+    def _show(
+        self, encoder: wgpu.GPUCommandEncoder, picture: wgpu.GPUTexture, frame: wgpu.GPUTexture
+    ) -> None:
+        layout = self._showing.get_bind_group_layout(0)
+        render_pass = begin_drawing(encoder, frame.create_view())
+        render_pass.set_pipeline(self._showing)
+        render_pass.set_bind_group(0, bind_group(self._device, layout, [picture.create_view()]))
+        render_pass.draw(3)
+        render_pass.end()
+
+    def _read(self, picture: wgpu.GPUTexture, parameter: float) -> Floats:
+        """What `_show` would draw, without its alpha."""
+        pixels = read_texture(self._device, picture)
+        self._look_for_nan(pixels, parameter)
+        shown: Floats = np.fmin(np.fmax(pixels[::-1, :, :3], 0), 1)
+        return shown
+
+    def _look_for_nan(self, pixels: Floats, parameter: float) -> None:
+        if not self._has_had_nan and (is_nan := np.isnan(pixels[..., :3])).any():
+            self._has_had_nan = True
+            note(
+                f"Warning: {is_nan.any(-1).sum():,} of the {is_nan[..., 0].size:,} pixels of "
+                f"{self.name} are NaN at time {parameter:g}. They are drawn black here, and may "
+                "differ on another GPU. Look for 0 / 0, or sqrt, log or pow of a negative number."
+            )

@@ -1,0 +1,147 @@
+"""Bare GLSL: a Shadertoy tab, or a fragment shader for any of the editors."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...buffers import Buffer
+from ...channels import Sampling
+from ..effect import MAX_PASSES, WEBGL_2, Effect, Input, Pass
+from ..glsl.errors import GlslError, at_line
+from ..glsl.tokens import Token
+from ..glsl.types import CUBE
+from ..library import Library
+from ..listing import Listing, Text
+from .vscode import Channel, Directives
+
+# Shaders with a `main` were mostly written for WebGL 1, and ask for its extensions.
+_WEBGL_1 = WEBGL_2 | {
+    "__VERSION__": "100",
+    "GL_OES_standard_derivatives": "1",
+    "GL_EXT_shader_texture_lod": "1",
+}
+_OTHER_ENTRIES = {
+    "mainSound": "this is a sound pass (mainSound), which draws nothing",
+    "mainCubemap": "this is a cube map pass (mainCubemap). Open the whole shader's JSON export",
+    "gl_Position": "this is a vertex shader. Open the fragment shader",
+}
+_SHADERS = (".glsl", ".frag", ".fs", ".fsh", ".shadertoy")
+_SOUNDS = (".mp3", ".ogg", ".wav", ".flac", ".m4a", ".aac")
+_FACES = (
+    "e w u d n s",
+    "east west up down north south",
+    "px nx py ny pz nz",
+    "posx negx posy negy posz negz",
+)
+# What GLSL Sandbox, Bonzomatic and KodeLife call the last picture.
+_LAST_PICTURES = ("backbuffer", "texPreviousFrame", "prevFrame")
+_SPECTRA = ("texFFT", "texFFTSmoothed", "texFFTIntegrated")
+_CLAMPED = Sampling("linear", "clamp")
+
+
+def read_plain(library: Library) -> Effect:
+    reader = _Reader(library)
+    reader.add(library.root)
+    return Effect(reader.passes)
+
+
+class _Reader:
+    """A shader's passes come after those of the shaders that it names, unless they name it too."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._buffers: dict[str, Buffer] = {}
+        self.passes: list[Pass] = []
+
+    def add(self, path: Path) -> Buffer:
+        key = os.path.realpath(path)
+        if key not in self._buffers:
+            if len(self._buffers) >= MAX_PASSES:
+                raise GlslError(f"this makes over {MAX_PASSES} passes")
+            own = self._buffers[key] = Buffer(f"pass {len(self._buffers) + 1}", persists=True)
+            whole = self._pass(path, own)
+            self.passes += self._with_own_buffers(path, whole)
+        return self._buffers[key]
+
+    def _pass(self, path: Path, own: Buffer, macro: str = "") -> Pass:
+        code = self._library.read(path)
+        listing, directives = Listing(self._library, [Text(str(path), code, path)]), Directives()
+        macros = WEBGL_2 if "mainImage" in code or not re.search(r"\bmain\b", code) else _WEBGL_1
+        tokens = listing.tokens(macros | ({macro: "1"} if macro else {}), directives.obey)
+        inputs = {f"iChannel{number}": Input("file", number) for number in range(10)}
+        with listing.placing():
+            for number, channel in directives.channels.items():
+                with at_line(channel.line):
+                    inputs[f"iChannel{number}"] = self._input(listing, own, number, channel)
+            has_main = _has_main(tokens)
+            _check_entry({token.text for token in tokens}, has_main)
+        return Pass(
+            listing, tokens, "main" if has_main else "mainImage", own, inputs, directives.sliders
+        )
+
+    def _with_own_buffers(self, path: Path, whole: Pass) -> list[Pass]:
+        """glslViewer draws `u_buffer0` by the same code with BUFFER_0 defined, and so on."""
+        if whole.entry != "main":
+            return [whole]
+        names, code = {token.text for token in whole.tokens}, self._library.read(path)
+        inputs, passes = {name: Input("spectrum") for name in _SPECTRA}, []
+        for prefix, sampler in (("BUFFER", "u_buffer"), ("DOUBLE_BUFFER", "u_doubleBuffer")):
+            for digit in sorted(set(re.findall(rf"^\s*#.*\b{prefix}_(\d)\b", code, re.MULTILINE))):
+                if (name := sampler + digit) in code:
+                    buffer = Buffer(f"{name} of {whole.target.name}", persists=True)
+                    inputs[name] = Input("buffer", sampling=_CLAMPED, buffer=buffer)
+                    passes.append(self._pass(path, buffer, f"{prefix}_{digit}"))
+        if names.intersection(_LAST_PICTURES) and path == self._library.root:
+            whole = replace(whole, target=replace(whole.target, format="rgba8unorm"))
+            last = Input("buffer", sampling=_CLAMPED, buffer=whole.target)
+            inputs |= dict.fromkeys(_LAST_PICTURES, last)
+        return [replace(each, inputs={**each.inputs, **inputs}) for each in (*passes, whole)]
+
+    def _input(self, listing: Listing, own: Buffer, number: int, channel: Channel) -> Input:
+        name, sampling = channel.name, channel.sampling
+        suffix = os.path.splitext(name)[1].lower()
+        if name == "self":
+            return Input("buffer", sampling=sampling, buffer=own)
+        if suffix in _SOUNDS:
+            return Input("sound", number, sampling=sampling)
+        # The extension turns over only what a browser would: no cube map, and no DDS file.
+        sampling = replace(sampling, vflip=not channel.is_cube and suffix != ".dds")
+        wanted = Input("file", number, sampling=sampling)
+        wanted = replace(wanted, type=CUBE) if channel.is_cube else wanted
+        if not name or "://" in name:
+            return replace(wanted, origin=f"Nothing is downloaded, so save {name}." * bool(name))
+        naming = listing.path_at(channel.line)
+        if suffix in _SHADERS:
+            buffer = self.add(self._library.find(name, naming))
+            return Input("buffer", sampling=sampling, buffer=buffer)
+        sets = [faces.split() for faces in _FACES] if re.search(r"\{\}|\*", name) else [[""]]
+        problems = []
+        for faces in sets:
+            try:
+                names = (re.sub(r"\{\}|\*", face, name) for face in faces)
+                return replace(wanted, paths=[self._library.find(each, naming) for each in names])
+            except GlslError as error:
+                problems.append(f"The shader names one, but {error}.")
+        return replace(wanted, origin=problems[0])
+
+
+def _has_main(tokens: Sequence[Token]) -> bool:
+    """One with a body, which may well call `mainImage`."""
+    texts = [token.text for token in tokens]
+    heads = ("".join(texts[at - 1 : at + 6]) for at, text in enumerate(texts) if text == "main")
+    return any(re.match(r"voidmain\((void)?\)\{[^}]", head) for head in heads)
+
+
+def _check_entry(names: set[str], has_main: bool) -> None:
+    if "mainImage" not in names:
+        for word in sorted(names & _OTHER_ENTRIES.keys()):
+            raise GlslError(_OTHER_ENTRIES[word])
+        if not has_main:
+            raise GlslError(
+                "there is no `void main()` that writes a colour, and no "
+                "`void mainImage(out vec4 fragColor, in vec2 fragCoord)`"
+            )

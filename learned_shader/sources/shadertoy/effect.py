@@ -1,0 +1,72 @@
+"""A shader as any dialect's reader describes it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ..buffers import PICTURE, Buffer
+from ..channels import Sampling
+from .glsl.tokens import Token
+from .glsl.types import SAMPLER, Type
+from .listing import Listing
+
+MAX_PASSES = 32
+# What a browser defines for a Shadertoy shader. A `#version` line changes the first two.
+WEBGL_2 = {
+    "GL_ES": "1",
+    "__VERSION__": "300",
+    "GL_FRAGMENT_PRECISION_HIGH": "1",
+    "__FILE__": "0",
+    "HW_PERFORMANCE": "1",
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    """What a sampler reads. A sound has a row for its spectrum and then one for its waveform."""
+
+    kind: Literal["file", "buffer", "keyboard", "sound", "spectrum", "waveform", "nothing"]
+    channel: int | None = None  # the --channel that gives it another file
+    type: Type = SAMPLER
+    sampling: Sampling = field(default_factory=Sampling)
+    buffer: Buffer = PICTURE
+    paths: Sequence[Path] = ()  # of the file, if it was found, or of a cube map's faces
+    origin: str = ""  # a sentence on which file it should be
+    is_red: bool = False  # it has only that component
+    is_optional: bool = False  # only its size is read, and that may be zero
+
+    @property
+    def is_unstated(self) -> bool:
+        """The shader says nothing of which file it is."""
+        return self.kind == "file" and not (self.paths or self.origin)
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A uniform that a dialect declares outside GLSL."""
+
+    type: Type
+    default: Sequence[float] | None = None
+    low: Sequence[float] | None = None
+    high: Sequence[float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    listing: Listing
+    tokens: Sequence[Token]  # preprocessed
+    entry: Literal["main", "mainImage", "mainCubemap"]
+    target: Buffer = PICTURE
+    inputs: Mapping[str, Input] = field(default_factory=dict)  # by the sampler's name
+    sliders: Mapping[str, Slider] = field(default_factory=dict)
+    constants: Mapping[str, int] = field(default_factory=dict)
+    is_isf: bool = False
+
+
+@dataclass(frozen=True)
+class Effect:
+    passes: Sequence[Pass]  # in the order of drawing. What the last one draws is shown
+    notes: Sequence[str] = ()

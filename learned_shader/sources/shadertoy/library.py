@@ -1,0 +1,63 @@
+"""The files that make up one shader. It may name only those in the folders that it is allowed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ...base.checks import MAX_SHADER_BYTES
+from ...base.errors import LearnedShaderError
+from ...base.text import read_text
+from .glsl.errors import GlslError
+
+
+class Library:
+    def __init__(self, root: Path, folders: Sequence[Path] = ()) -> None:
+        self.root, self.folders = root, [root.parent, *folders]
+        self._trees = [Path(os.path.realpath(folder)) for folder in self.folders]
+        self.texts: dict[Path, str] = {}  # by real path, in the order of reading
+        self.sought: dict[Path, None] = {root: None}  # whether they were there or not
+        self._bytes = 0
+
+    def find(self, name: str, naming: Path) -> Path:
+        """The file that the file `naming` calls `name`."""
+        is_outside = False
+        for path in self._places(name, naming):
+            # Before looking, so that nothing tells what lies outside.
+            if not any(map(Path(os.path.realpath(path)).is_relative_to, self._trees)):
+                is_outside = is_outside or path == naming.parent / _portable(name)
+            elif self.exists(path):
+                return path
+        if is_outside:
+            raise GlslError(
+                f"{name} is outside the shader's folder. To let it be read, name a folder "
+                "that holds it with -I DIR"
+            )
+        raise GlslError(
+            f"there is no file {name}. If it is in another folder, add that with -I DIR"
+        )
+
+    def exists(self, path: Path) -> bool:
+        self.sought[path] = None
+        return os.path.isfile(path)
+
+    def read(self, path: Path) -> str:
+        real = Path(os.path.realpath(path))
+        if real not in self.texts:
+            self.texts[real] = read_text(path, may_be_empty=path != self.root)
+            self._bytes += os.path.getsize(real)
+            if self._bytes > MAX_SHADER_BYTES:
+                raise LearnedShaderError(
+                    f"With {path}, the files of {self.root} are over 1 MiB, the limit for text."
+                )
+        return self.texts[real]
+
+    def _places(self, name: str, naming: Path) -> Iterator[Path]:
+        if name.isprintable():
+            folders = dict.fromkeys([naming.parent, *self.folders[1:], self.folders[0]])
+            yield from (folder / _portable(name) for folder in folders)
+
+
+def _portable(name: str) -> str:
+    return name.replace("\\", "/")

@@ -1,0 +1,145 @@
+"""The values of a pass's uniforms: the user's, or else the shader's own, or else the usual ones."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from ...base.errors import ArgumentError
+from .conventions import FIXED, USUAL, sized_by, varying
+from .glsl.errors import GlslError
+from .glsl.types import SAMPLERS, Type
+from .glsl.values import constant
+from .translating import Translated
+
+Numbers = Mapping[str, Sequence[float]]
+
+# These can be set whether or not the shader reads them.
+_ALWAYS = ("iMouse", "iDate", "iTimeDelta", "iFrameRate", "iSampleRate")
+
+
+def listed(numbers: Sequence[float]) -> str:
+    return ",".join(f"{number:.9g}" for number in numbers)
+
+
+def check_given(passes: Sequence[Translated], given: Numbers) -> list[str]:
+    """Returns any warnings."""
+    sliders = {name: slider for each in passes for name, slider in each.source.sliders.items()}
+    known = [(name, USUAL[name].type) for name in _ALWAYS]
+    known += [(name, slider.type) for name, slider in sliders.items()]
+    known += [
+        (name, type)
+        for each in passes
+        for name, type in each.translation.uniforms.items()
+        if name not in (*FIXED, *each.source.constants) and not name.startswith("gl_")
+    ]
+    settable = {name: type for name, type in known if type.is_scalar or type.is_vector}
+    warnings = []
+    for name, numbers in given.items():
+        if name not in settable:
+            raise ArgumentError(f"--uniform cannot set {name!r}, only {', '.join(settable)}.")
+        type, slider = settable[name], sliders.get(name)
+        if len(numbers) > type.size or (type.kind != "float" and any(n % 1 for n in numbers)):
+            raise ArgumentError(f"--uniform {name} is a {type}, so it cannot be {listed(numbers)}.")
+        if slider and slider.low and slider.high:
+            ends = zip(numbers, slider.low, slider.high, strict=False)
+            if not all(min(low, high) <= n <= max(low, high) for n, low, high in ends):
+                warnings.append(
+                    f"--uniform {name} {listed(numbers)} is outside the range that the shader "
+                    f"declares, {listed(slider.low)} to {listed(slider.high)}."
+                )
+    return warnings
+
+
+class Uniforms:
+    """`codes` has WGSL for those that the pass reads. `slots` numbers its samplers."""
+
+    def __init__(self, own: Translated, slots: Mapping[str, int], given: Numbers) -> None:
+        self._own, self._given = own, given
+        self._slots = {**slots, **{name: slots.get(to, 0) for name, to in own.aliases.items()}}
+        self.codes: dict[str, str] = {}
+        self.at_zero: list[str] = []  # those that nothing gives a value
+        self.guessed: list[str] = []  # the varyings that are taken for the UV by their type alone
+        translation = own.translation
+        for name, type in translation.uniforms.items():
+            if name in translation.reads and name not in translation.initialised:
+                self._add(name, type)
+
+    def _add(self, name: str, type: Type) -> None:
+        source = self._own.source
+        slider = source.sliders.get(name)
+        numbers = self._given.get(name, slider.default if slider else None)
+        if type in SAMPLERS:
+            self.codes[name] = f"{self._slots.get(name, 0)}u"
+        elif name in source.constants:
+            self.codes[name] = _unfolded(type, [source.constants[name]])
+        elif numbers is not None and (type.is_scalar or type.is_vector):
+            self.codes[name] = _unfolded(type, numbers)
+        elif value := None if slider else self._usual(name, type):
+            self.codes[name] = _built(type, value)
+        else:
+            self.at_zero.append(name)
+            if type.is_scalar or type.is_vector:
+                self.codes[name] = _unfolded(type, [])
+
+    def _usual(self, name: str, type: Type) -> Sequence[str] | None:
+        if name in USUAL and USUAL[name].fits(type):
+            value = USUAL[name].value
+            if value and "{0}" in value[0] and "iMouse" not in self._given:
+                return None
+            mouse = [*self._given.get("iMouse", ()), 0, 0, 0, 0]
+            codes = [_unfolded(Type("float"), [number]) for number in mouse]
+            return value and [each.format(*codes) for each in value]
+        if name in self._own.translation.varyings:
+            value, is_guess = varying(name, type)
+            if value is None:
+                raise GlslError(
+                    f"`{name}` comes from a vertex shader, and only the UV is supplied here. "
+                    f"To hold it still, use --uniform {name} VALUE",
+                    self._own.translation.reads[name],
+                )
+            self.guessed += [name] * is_guess
+            return value
+        return self._of_channels(name, type)
+
+    def _of_channels(self, name: str, type: Type) -> Sequence[str] | None:
+        def size(sampler: str) -> dict[str, tuple[Type, Sequence[str]]]:
+            return sized_by(sampler, f"{self._slots.get(sampler, 0)}u")
+
+        def time(number: int) -> str:
+            """A tune plays from the start, and an image stands still."""
+            input = self._own.source.inputs.get(f"iChannel{number}")
+            return "parameter" if input and input.kind == "sound" else "0.0"
+
+        values = {
+            uniform: value
+            for sampler in (*self._own.source.inputs, *self._slots)
+            for uniform, (_, value) in size(sampler).items()
+        } | {f"gl_ChannelTime{number}": [time(number)] for number in range(10)}
+        if (
+            type.kind == "array"
+            and type.element.is_basic
+            and name in ("iChannelResolution", "iChannelTime")
+        ):
+            each = "gl_ChannelSize" if name == "iChannelResolution" else "gl_ChannelTime"
+            parts = (values.get(f"{each}{number}", ()) for number in range(type.size))
+            count = type.element.scalars
+            return [code for part in parts for code in [*part, *["0.0"] * count][:count]]
+        return values.get(name) if type.is_scalar or type.is_vector else None
+
+
+def _unfolded(type: Type, numbers: Sequence[float]) -> str:
+    """As a constant it would be folded, and Mesa folds a division by zero to garbage."""
+    code = constant(type, [*numbers, *[0] * type.size][: type.size]).code
+    return f"({code} + glsl_zero)" if type.kind == "float" else code
+
+
+def _built(type: Type, components: Sequence[str]) -> str:
+    if type.kind == "array":
+        step = type.element.scalars
+        elements = (_built(type.element, components[at:]) for at in range(0, type.scalars, step))
+        return f"{type.wgsl}({', '.join(elements)})"
+    scalar = Type(type.kind).wgsl
+    padded = [*components, *["0.0"] * type.scalars][: type.scalars]
+    # A frame's time step is a constant too.
+    parts = (f"{code} + glsl_zero" if code[0].isdigit() else code for code in padded)
+    return f"{type.wgsl}({', '.join(f'{scalar}({code})' for code in parts)})"

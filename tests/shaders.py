@@ -1,0 +1,24 @@
+"""Writes shaders for tests."""
+
+import json
+
+from learned_shader.core.source import Settings
+from learned_shader.sources.shadertoy.compiling import Abilities, compile_shader
+from learned_shader.sources.shadertoy.library import Library
+
+MAIN = "void mainImage(out vec4 O, vec2 F) {"
+
+
+def export(code, *more_passes, inputs=()):
+    return {"renderpass": [{"type": "image", "code": code, "inputs": list(inputs)}, *more_passes]}
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
+    return path
+
+
+def compile_file(path, for_fxc=False, **options):
+    library = Library(path, options.get("include_folders", ()))
+    return compile_shader(library, Settings(options), Abilities(for_fxc))
