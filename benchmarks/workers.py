@@ -1,16 +1,15 @@
 """Runs work that may hang or abort, in a process that is replaced when it does."""
 
 import multiprocessing
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from io import StringIO
 
 
 def _serve(connection, start):
     work = start()
-    while True:
-        arguments = connection.recv()
-        with redirect_stderr(StringIO()):
-            connection.send(work(*arguments))
+    with suppress(EOFError), redirect_stderr(StringIO()):
+        while True:
+            connection.send(work(*connection.recv()))
 
 
 class Worker:

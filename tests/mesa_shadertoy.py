@@ -18,6 +18,10 @@ precision highp sampler2D; precision highp sampler3D; precision highp samplerCub
 #define mediump highp
 #define lowp highp
 #define HW_PERFORMANCE 1
+// Browsers leave these names free.
+#define packed site_packed
+#define texture2D site_texture2D
+#define texture3D site_texture3D
 uniform vec3 iResolution, iChannelResolution[4];
 uniform vec4 iMouse, iDate;
 uniform float iTime, iTimeDelta, iFrameRate, iSampleRate, iChannelTime[4];
@@ -133,11 +137,14 @@ class Mesa:
                 uniform.write(array[: uniform.array_length].tobytes())
 
     def _image(self, pixels, type="texture", **sampling):
+        # As below, mip levels are made in float.
+        is_exact = sampling.get("filter") == "mipmap"
+        numbers, dtype = (pixels / np.float32(255), "f4") if is_exact else (pixels, "f1")
         if type == "volume":
-            texture = self._gl.texture3d(pixels.shape[2::-1], 4, pixels.tobytes())
+            texture = self._gl.texture3d(pixels.shape[2::-1], 4, numbers.tobytes(), dtype=dtype)
         elif type == "cubemap":
-            faces = pixels[[0, 1, 3, 2, 4, 5], ::-1] if sampling.get("vflip") else pixels
-            texture = self._gl.texture_cube(pixels.shape[2:0:-1], 4, faces.tobytes())
+            faces = numbers[[0, 1, 3, 2, 4, 5], ::-1] if sampling.get("vflip") else numbers
+            texture = self._gl.texture_cube(pixels.shape[2:0:-1], 4, faces.tobytes(), dtype=dtype)
         else:
             return self._texture(pixels, **sampling)
         return sampled(texture, sampling)

@@ -32,11 +32,13 @@ class Settings:
     size: Size | None = None
     parameters: Sequence[float] | None = None  # the values, or the ends of their range
     revisits: bool = False  # the frames of the range are wanted many times, and in any order
+    alpha: str = "mask"  # how it will be learned
 
     @classmethod
     def of(cls, given: Given) -> Settings:
         options = {name: value for name, value in in_groups(given, Group.SOURCE).items() if value}
-        return cls(options, given.get("size"), given.get("parameter_range"))
+        alpha = given.get("alpha") or "mask"
+        return cls(options, given.get("size"), given.get("parameter_range"), alpha=alpha)
 
     def __getitem__(self, name: str) -> Any:
         return self.options.get(name, OPTIONS[name].default)

@@ -65,4 +65,5 @@ def source_settings(
     if saved:
         ends = [end for axis in saved.signature.parameters for end in axis]
         size, parameters = size or saved.size, parameters or saved.trained_range or ends
-    return Settings(settings.options, size, parameters or None, revisits=True)
+    alpha = saved.alpha if saved else settings.alpha
+    return Settings(settings.options, size, parameters or None, True, alpha)

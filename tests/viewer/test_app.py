@@ -255,6 +255,24 @@ def test_edits_reload_and_broken_ones_keep_the_last_good_shader(device, tmp_path
     assert app.readouts.no_valid_pixel
 
 
+def test_includes_are_watched_even_before_they_exist(device):
+    def red_after(name, text):
+        Path(name).write_text(text)
+        run(app)
+        while app.reloader.busy:
+            time.sleep(0.02)
+            run(app)
+        return read_texture(device, app.session.source_frame)[0, 0, 0]
+
+    Path("red.glsl").write_text("float red = .25;")
+    Path("a.frag").write_text('#include "red.glsl"\nvoid main() { gl_FragColor.r = red; }')
+    app = open_app(device, "a.frag")
+    assert red_after("red.glsl", "float red = .5;") == 0.5
+    assert red_after("red.glsl", '#include "new.glsl"') == 0.5
+    assert "no file new.glsl" in app.source_error
+    assert red_after("new.glsl", "float red = .75;") == 0.75
+
+
 def test_a_checkpoint_is_compared_and_then_trained_on(device):
     app = open_app(device, "nebula", NEBULA, (96, 54))
     run(app, 2)

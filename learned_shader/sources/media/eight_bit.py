@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -12,11 +13,13 @@ from typing import BinaryIO
 import imageio.v3 as imageio
 import numpy as np
 from imageio.core.request import InitializationError
-from PIL import ExifTags, Image, JpegImagePlugin, WebPImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, TgaImagePlugin, WebPImagePlugin
 
+from .colors import from_codes, from_profile
 from .pixels import Header, Samples
 
 _END_OF_JPEG = b"\xff\xd9"
+_AVIF_METADATA = 2**14
 
 
 @contextmanager
@@ -41,7 +44,7 @@ def decode_rgba(data: bytes) -> Samples:
 
 
 def jpeg_header(file: BinaryIO) -> Header:
-    header, start = _pillow_header(JpegImagePlugin.JpegImageFile(file)), file.tell()
+    header, start = pillow_header(JpegImagePlugin.JpegImageFile(file)), file.tell()
 
     def decode() -> Samples:
         # An unfinished download may end in zeros, which decode without complaint.
@@ -54,13 +57,43 @@ def jpeg_header(file: BinaryIO) -> Header:
 
 
 def webp_header(file: BinaryIO) -> Header:
-    return _pillow_header(WebPImagePlugin.WebPImageFile(file))
+    return pillow_header(WebPImagePlugin.WebPImageFile(file))
 
 
-def _pillow_header(image: Image.Image) -> Header:
+def tga_header(file: BinaryIO) -> Header:
+    header = pillow_header(TgaImagePlugin.TgaImageFile(file))
+
+    def decode() -> Samples:
+        # Many programs fill a fourth byte that they do not use with zero.
+        samples = header.decode()
+        return samples if samples[..., 3].any() else samples[..., :3]
+
+    return replace(header, decode=decode)
+
+
+def avif_header(file: BinaryIO) -> Header:
+    from PIL import AvifImagePlugin
+
+    # Pillow tells neither of these, which stand near the start.
+    head = file.read(_AVIF_METADATA)
+    file.seek(0)
+    codes = re.search(rb"colrnclx(..)(..)", head, re.DOTALL)
+    depth = re.search(rb"pixi\0{4}.(.)", head, re.DOTALL)
+    image = AvifImagePlugin.AvifImageFile(file)
+    header = pillow_header(image)
+    if codes and not image.info.get("icc_profile"):
+        colors = from_codes(*map(int.from_bytes, codes.groups()))
+        header = replace(header, color_space=colors.space, colors=colors)
+    warnings = ["has more than 8 bits, and is read at 8."] * bool(depth and depth[1][0] > 8)
+    warnings += ["is animated, and only its first frame is read."] * (image.n_frames > 1)
+    return replace(header, warnings=tuple(warnings))
+
+
+def pillow_header(image: Image.Image) -> Header:
     # imageio raises on broken EXIF, even when it is asked only for pixels.
     orientation = exif_orientation(image.info.get("exif", b""))
-    return Header(image.size, "srgb", orientation, partial(_rgba_bytes, image))
+    colors = from_profile(image.info.get("icc_profile"))
+    return Header(image.size, colors.space, orientation, partial(_rgba_bytes, image), colors)
 
 
 def exif_orientation(data: bytes) -> int:

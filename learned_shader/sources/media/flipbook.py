@@ -21,6 +21,7 @@ from ...base.arrays import Floats
 from ...base.checks import Size
 from ..frame_store import FrameStore
 from .clip import Clip
+from .colors import NOTHING_SAID, Colors
 from .formats import Format, reading
 from .pixels import Header, Samples, to_rgba, unpremultiply, upright, upright_size
 
@@ -46,6 +47,7 @@ class Pages:
     patches: Sequence[Patch]
     orientation: int = 1
     dtype: str = "uint8"
+    colors: Colors = NOTHING_SAID
 
     def blank(self) -> Samples:
         return np.zeros((self.size[1], self.size[0], 4), self.dtype)
@@ -56,13 +58,14 @@ class Pages:
             _draw(canvas, self.patches[0], file)
             return canvas
 
-        return Header(self.size, "srgb", self.orientation, decode)
+        return Header(self.size, self.colors.space, self.orientation, decode, self.colors)
 
 
 class Flipbook(Clip):
     def __init__(self, path: Path, kind: Format, pages: Pages) -> None:
         self._path, self._kind, self._pages = path, kind, pages
         self.size = upright_size(pages.size, pages.orientation)
+        self.color_space, self.warnings = pages.colors.space, pages.colors.notes(path)
         delays = (
             _USUAL_DELAY if patch.delay <= _TOO_SHORT else patch.delay for patch in pages.patches
         )

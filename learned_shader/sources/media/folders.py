@@ -25,6 +25,7 @@ class FrameFolder(Clip):
         names, self.warnings = order_frames(path, entries)
         self.files = [path / name for name in names]
         self.size, self.color_space = measure_image(self.files[0])
+        self.warnings = [*self.warnings, *read_image(self.files[0]).warnings]
         # Now, rather than some way into training.
         for file in self.files[1:]:
             self._check(file, *measure_image(file))

@@ -33,6 +33,9 @@ _FORMATS = (
     Format("EXR", (".exr",), rb"v/1\x01"),
     Format("Radiance HDR", (".hdr",), rb"#\?(RADIANCE|RGBE)"),
     Format("NumPy", (".npy",), rb"\x93NUMPY"),
+    Format("DDS", (".dds",), rb"DDS \x7c\0\0\0"),
+    Format("PSD", (".psd", ".psb"), rb"8BPS\0[\x01\x02]"),
+    Format("AVIF", (".avif",), rb"....ftyp(avi[fs]|m[is]f1(....){1,6}?avi[fs])"),
     Format("MP4", (".mp4", ".m4v", ".mov"), rb"\0...(ftyp|moov|free|wide|skip)|....mdat", "mov"),
     Format("Matroska", (".mkv", ".webm"), rb"\x1a\x45\xdf\xa3", "matroska"),
     Format("AVI", (".avi",), rb"RIFF....AVI ", "avi"),
@@ -40,13 +43,20 @@ _FORMATS = (
     Format(
         "MPEG-TS", (".ts", ".mts", ".m2ts"), rb"(?=.*\0)((G.{187}){3}|(.{4}G.{187}){3})", "mpegts"
     ),
+    # It has no signature, so this is what its header can be: with a palette, or with none.
+    Format(
+        "TGA",
+        (".tga",),
+        rb".(\x01[\x01\x09]....[\x0f\x10\x18\x20]|[\0\x01][\x02\x03\x0a\x0b].....)"
+        rb".{8}[\x08\x0f\x10\x18\x20]",
+    ),
 )
 IMAGE_EXTENSIONS = tuple(end for kind in _FORMATS if not kind.demuxer for end in kind.extensions)
 VIDEO_EXTENSIONS = tuple(end for kind in _FORMATS if kind.demuxer for end in kind.extensions)
 
 # What else turns up under a picture's name.
 _IMPOSTORS = {
-    rb"....ftyp(avi[fs]|hei[cx]|m[is]f1)": "an AVIF or HEIC image. Convert it to PNG",
+    rb"....ftyp(hei[cx]|m[is]f1(?!(....){1,6}?avi[fs]))": "an HEIC image. Convert it to PNG",
     rb"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull`",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)": "an HTML page. Download it again",
     rb"\s*(<\?xml[^>]*>\s*)?<svg": "an SVG drawing. Convert it to PNG",

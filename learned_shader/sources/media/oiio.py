@@ -1,4 +1,4 @@
-"""Reads TIFF, EXR and Radiance HDR, and writes EXR, with OpenImageIO."""
+"""Reads TIFF, EXR, Radiance HDR, PSD and some DDS, and writes EXR, with OpenImageIO."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ import OpenImageIO
 from ...base.arrays import Floats
 from ...base.checks import MAX_PIXELS
 from ...base.errors import LearnedShaderError
+from .colors import Colors, from_primaries, from_profile
 from .formats import check_pixels
 from .pixels import Header, to_rgba, unpremultiply
 
@@ -23,21 +23,38 @@ from .pixels import Header, to_rgba, unpremultiply
 _oiio: Any = OpenImageIO
 # What renderers call the layer that holds the finished picture.
 _MAIN_LAYERS = ("", "combined", "rgba", "beauty")
+# In order of preference, with how many of each must be there. Flow and normal maps have only two.
+_CHANNEL_SETS = (("RGB", 3), ("XYZ", 3), ("RGB", 2), ("XY_", 2), ("UV_", 2), ("Y", 1))
 
 
 @contextmanager
-def oiio_header(path: Path) -> Iterator[Header]:
-    with _usable_name(path) as name, _opened(path, name) as image:
+def oiio_header(path: Path, extension: str) -> Iterator[Header]:
+    """`extension` is that of the file's true format."""
+    with _usable_name(path) as name, _opened(path, name, extension) as image:
         spec = image.spec()
         if spec.deep or spec.depth > 1:
             raise LearnedShaderError(f"{path} is a deep image or a volume. Flatten it first.")
         check_pixels(path, spec.width, spec.height)
-        is_exr = image.format_name() == "openexr"
-        size = (spec.full_width, spec.full_height) if is_exr else (spec.width, spec.height)
-        linear = is_exr or str(spec.format) in ("half", "float", "double")
+        # A cube map's faces lie in a column, and OpenImageIO gives one as the display window.
+        is_cube = "Cube" in spec.get_string_attribute("textureformat")
+        has_window = extension == ".exr" and not is_cube
+        size = (spec.full_width, spec.full_height) if has_window else (spec.width, spec.height)
+        colors = _colors(spec)
+        linear = extension == ".exr" or str(spec.format) in ("half", "float", "double")
         orientation = spec.get_int_attribute("Orientation", 1)
-        decode = partial(_decode, image, is_exr)
-        yield Header(size, "linear" if linear else "srgb", orientation, decode)
+
+        def decode() -> Floats:
+            pixels = _decode(path, image, extension)
+            return _in_display_window(pixels, spec) if has_window else pixels
+
+        yield Header(size, "linear" if linear else colors.space, orientation, decode, colors)
+
+
+def _colors(spec: Any) -> Colors:
+    if xy := spec.getattribute("chromaticities"):
+        return from_primaries(xy)
+    profile = spec.getattribute("ICCProfile")
+    return from_profile(None if profile is None else bytes(profile))
 
 
 @contextmanager
@@ -53,13 +70,21 @@ def _usable_name(path: Path) -> Iterator[str]:
 
 
 @contextmanager
-def _opened(path: Path, name: str) -> Iterator[Any]:
+def _opened(path: Path, name: str, extension: str) -> Iterator[Any]:
     config = _oiio.ImageSpec()
     config.attribute("oiio:UnassociatedAlpha", 1)
     image = _oiio.ImageInput.open(name, config)
     if image is None:
         # It refuses the very largest by itself, without saying how many pixels they have.
         problem = _oiio.geterror()
+        if "Subsampled channels" in problem:
+            raise LearnedShaderError(
+                f"{path} stores luminance and subsampled chroma, which OpenImageIO cannot read. "
+                "Save it with R, G and B channels."
+            )
+        if extension in (".dds", ".psd") and re.search("(?i)unsupported|not supported", problem):
+            cause = problem.strip().partition("\n")[0]
+            raise LearnedShaderError(f"{path} is of a kind that cannot be read ({cause}).")
         claim = re.search(r"(?:claims a|image size) ([0-9]+)[.0-9]* MB", problem)
         if claim and int(claim[1]) * 2**20 > MAX_PIXELS * 16:
             raise LearnedShaderError(
@@ -76,37 +101,56 @@ def _opened(path: Path, name: str) -> Iterator[Any]:
         _oiio.geterror()
 
 
-def _decode(image: Any, is_exr: bool) -> Floats:
+def _decode(path: Path, image: Any, extension: str) -> Floats:
     spec = image.spec()
-    channels = _named_channels(spec.channelnames) if is_exr else _leading_channels(spec)
-    first, last = min(channels), max(channels)
+    if {"RY", "BY"} <= set(spec.channelnames):
+        raise LearnedShaderError(f"{path} stores luminance and chroma. Save it with R, G and B.")
+    channels = (
+        _named_channels(spec.channelnames) if extension == ".exr" else _leading_channels(spec)
+    )
+    present = [channel for channel in channels if channel is not None]
     stored = str(spec.format) if str(spec.format) in ("uint8", "uint16") else "float"
-    samples = image.read_image(0, 0, first, last + 1, stored)
+    samples = image.read_image(0, 0, min(present), max(present) + 1, stored)
     if samples is None or image.has_error:
-        raise ValueError(image.geterror())
-    pixels = to_rgba(samples[..., [channel - first for channel in channels]])
-    if len(channels) % 2 == 0 and not spec.get_int_attribute("oiio:UnassociatedAlpha"):
+        problem = image.geterror()
+        if codec := re.search(r"(\w+) compression support is not", problem):
+            raise LearnedShaderError(
+                f"{path} is compressed with {codec[1]}, which OpenImageIO cannot unpack. "
+                "Save it with LZW, Deflate or no compression."
+            )
+        raise ValueError(problem)
+    zero = np.zeros_like(samples[..., 0])
+    pixels = to_rgba(
+        np.dstack([zero if at is None else samples[..., at - min(present)] for at in channels])
+    )
+    # OpenImageIO turns only bytes the right way round.
+    if spec.get_int_attribute("tiff:PhotometricInterpretation", 1) == 0 and stored != "uint8":
+        pixels[..., :3] = 1 - pixels[..., :3]
+    is_straight = extension in (".dds", ".psd") or spec.get_int_attribute("oiio:UnassociatedAlpha")
+    if len(channels) % 2 == 0 and not is_straight:
         unpremultiply(pixels)
-    return _in_display_window(pixels, spec) if is_exr else pixels
+    return pixels
 
 
-def _leading_channels(spec: Any) -> list[int]:
-    colors = [0] if spec.nchannels < 3 else [0, 1, 2]
+def _leading_channels(spec: Any) -> list[int | None]:
+    if tuple(spec.channelnames) == ("R", "G"):
+        return [0, 1, None]
+    colors: list[int | None] = [0] if spec.nchannels < 3 else [0, 1, 2]
     alpha = 1 if spec.nchannels == 2 else spec.alpha_channel
     return [*colors, alpha] if alpha >= len(colors) else colors
 
 
-def _named_channels(names: Sequence[str]) -> list[int]:
-    """The colour or grey channels of the main layer, and then its alpha, if it has one."""
+def _named_channels(names: Sequence[str]) -> list[int | None]:
+    """The main layer's colour or grey channels, and then any alpha. None stands for zeros."""
     layers: dict[str, dict[str, int]] = {}
     for place, name in enumerate(names):
         layer, _, channel = name.rpartition(".")
         layers.setdefault(layer, {})[channel.upper()] = place
     ranked = sorted(layers, key=lambda name: name.rpartition(".")[2].lower() not in _MAIN_LAYERS)
-    for wanted in ("RGB", "XYZ", "Y"):
+    for wanted, least in _CHANNEL_SETS:
         for found in map(layers.__getitem__, ranked):
-            if all(channel in found for channel in wanted):
-                return [found[channel] for channel in f"{wanted}A" if channel in found]
+            if len(found.keys() & set(wanted)) >= least:
+                return [*map(found.get, wanted), *(found[name] for name in "A" if name in found)]
     return [0]
 
 
@@ -138,7 +182,7 @@ def write_exr(path: Path, pixels: Floats) -> None:
         raise OSError(output.geterror())
     # OpenEXR writes its last bytes in a destructor, which cannot report a full disk.
     try:
-        with oiio_header(path) as header:
+        with oiio_header(path, ".exr") as header:
             header.decode()
     except ValueError as error:
         raise OSError("only part of it was written") from error

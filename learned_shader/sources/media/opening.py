@@ -24,6 +24,6 @@ def open_clip(path: Path) -> Clip:
             clip = Flipbook(path, kind, FLIPBOOKS[kind.name](path, file))
     else:
         picture = read_image(path)
-        clip = Still(picture.pixels, picture.color_space)
+        return Still(picture.pixels, picture.color_space, picture.warnings)
     clip.warnings = (*label_warnings(path, kind), *clip.warnings)
     return settled(clip)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Floats
 from ...base.checks import Size
+from .colors import NOTHING_SAID, Colors
 
 Samples = NDArray[Any]
 
@@ -35,6 +36,8 @@ class Header:
     color_space: str
     orientation: int
     decode: Callable[[], Samples]  # as stored, and only while the file is open
+    colors: Colors = NOTHING_SAID
+    warnings: tuple[str, ...] = ()  # each follows the file's name
 
 
 def to_rgba(samples: Samples) -> Floats:

@@ -9,6 +9,7 @@ import io
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from typing import BinaryIO
 from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from ...base.checks import Size
+from .colors import NOTHING_SAID, Colors, from_codes, from_primaries, from_profile
 from .eight_bit import decode_rgba, exif_orientation
 from .flipbook import Disposal, Pages, Patch
 from .formats import check_pixels, skip, take
@@ -24,6 +26,8 @@ from .packages import require
 from .pixels import Samples, with_four_channels
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_COLOR_CHUNKS = (b"cICP", b"iCCP", b"sRGB", b"cHRM", b"gAMA")
+_LARGEST_PROFILE = 2**22
 _DISPOSALS: tuple[Disposal, ...] = ("keep", "clear", "restore")
 _SAMPLES_PER_PIXEL = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # by colour type
 # Where each starts, and its steps.
@@ -38,12 +42,16 @@ def png_pages(path: Path, file: BinaryIO) -> Pages:
     width, height, depth = struct.unpack(">IIB4x", header)
     check_pixels(path, width, height)
     colors: dict[bytes, bytes] = {}
+    said: dict[bytes, bytes] = {}
     still: list[int] = []
     frames: list[tuple[bytes, list[int]]] = []
     animated, orientation = False, 1
     for name, place in list(_chunks(file)):
         if name in (b"PLTE", b"tRNS"):
             colors[name] = _read_chunk(file, place)[1]
+        elif name in _COLOR_CHUNKS:
+            with suppress(SyntaxError):
+                said[name] = _read_chunk(file, place)[1]
         elif name == b"eXIf":
             orientation = exif_orientation(_read_chunk(file, place)[1])
         elif name == b"acTL":
@@ -69,7 +77,23 @@ def png_pages(path: Path, file: BinaryIO) -> Pages:
         patches.append(Patch(patch, size, (left, top), delay, bool(blends), _DISPOSALS[disposal]))
     size = (width, height)
     patches = patches or [Patch(partial(decode, size, still), size)]
-    return Pages(size, patches, orientation, "uint16" if depth == 16 else "uint8")
+    return Pages(size, patches, orientation, "uint16" if depth == 16 else "uint8", _colors(said))
+
+
+def _colors(said: dict[bytes, bytes]) -> Colors:
+    """The chunks take precedence in this order."""
+    with suppress(struct.error, ValueError, zlib.error):
+        if b"cICP" in said:
+            return from_codes(*struct.unpack("2B2x", said[b"cICP"]))
+        if b"iCCP" in said:
+            packed = said[b"iCCP"].partition(b"\0")[2][1:]
+            return from_profile(zlib.decompressobj().decompress(packed, _LARGEST_PROFILE))
+        if b"sRGB" not in said:
+            xy = [each / 1e5 for each in struct.unpack(">8x6I", said.get(b"cHRM", bytes(32)))]
+            gamma = int.from_bytes(said.get(b"gAMA", b"")) / 1e5
+            colors = from_primaries(xy) if any(xy) else NOTHING_SAID
+            return colors._replace(is_linear=abs(gamma - 1) < 0.05)
+    return NOTHING_SAID
 
 
 def _chunks(file: BinaryIO) -> Iterator[tuple[bytes, int]]:

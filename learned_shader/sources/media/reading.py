@@ -10,7 +10,8 @@ from pathlib import Path
 from ...base.arrays import Floats
 from ...base.checks import Size
 from ...base.errors import LearnedShaderError
-from .eight_bit import imageio_header, jpeg_header
+from .dds import dds_header
+from .eight_bit import avif_header, imageio_header, jpeg_header, tga_header
 from .formats import IMAGE_EXTENSIONS, Format, check_pixels, identify, label_warnings, reading
 from .gif import gif_pages
 from .npy import npy_header
@@ -22,6 +23,7 @@ from .webp import webp_pages
 __all__ = ["FLIPBOOKS", "IMAGE_EXTENSIONS", "Picture", "measure_image", "read_image"]
 
 FLIPBOOKS = {"GIF": gif_pages, "PNG": png_pages, "WebP": webp_pages}
+_EIGHT_BIT = {"JPEG": jpeg_header, "AVIF": avif_header, "TGA": tga_header}
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ def read_image(path: Path) -> Picture:
     kind = identify(path)
     with _opened(path, kind) as header:
         pixels = to_rgba(upright(header.decode(), header.orientation))
-    return Picture(pixels, header.color_space, label_warnings(path, kind))
+    notes = (*header.colors.notes(path), *(f"{path} {each}" for each in header.warnings))
+    return Picture(pixels, header.color_space, (*label_warnings(path, kind), *notes))
 
 
 def measure_image(path: Path) -> tuple[Size, str]:
@@ -52,8 +55,10 @@ def _opened(path: Path, kind: Format) -> Iterator[Header]:
     with reading(path, kind) as file, ExitStack() as stack:
         if kind.name in FLIPBOOKS:
             header = FLIPBOOKS[kind.name](path, file).first_frame(file)
-        elif kind.name == "JPEG":
-            header = jpeg_header(file)
+        elif kind.name in _EIGHT_BIT:
+            header = _EIGHT_BIT[kind.name](file)
+        elif kind.name == "DDS" and (flat := dds_header(path, file)):
+            header = flat
         elif kind.name == "BMP":
             header = stack.enter_context(imageio_header(file))
         elif kind.name == "NumPy":
@@ -62,6 +67,6 @@ def _opened(path: Path, kind: Format) -> Iterator[Header]:
             require("OpenImageIO", f"Reading {path}")
             from .oiio import oiio_header
 
-            header = stack.enter_context(oiio_header(path))
+            header = stack.enter_context(oiio_header(path, kind.extensions[0]))
         check_pixels(path, *header.stored_size)
         yield header

@@ -12,8 +12,11 @@ from ...base.checks import Size
 Taps = tuple[NDArray[np.int64], Floats]
 
 
-def resample(pixels: Floats, size: Size) -> Floats:
-    """Averages areas to shrink and interpolates to enlarge, weighting colour by alpha."""
+def resample(pixels: Floats, size: Size, weighted: bool = True) -> Floats:
+    """Averages areas to shrink and interpolates to enlarge.
+
+    If it is `weighted`, colour counts by its alpha, wherever there is any.
+    """
     if pixels.shape[1::-1] == size:
         return pixels
     if (pixels[..., 3] == 1).all() and np.isfinite(pixels).all():
@@ -24,10 +27,15 @@ def resample(pixels: Floats, size: Size) -> Floats:
     finite = np.isfinite(pixels).all(-1, keepdims=True)
     alpha = np.where(finite, pixels[..., 3:].clip(0, 1), 0)
     # The shares do not add up to exactly 1, but a sum of zeros is exact. So 1 - alpha comes too.
-    layers = np.concatenate([np.where(finite, pixels[..., :3], 0) * alpha, alpha, 1 - alpha], -1)
-    color, covered, clear = np.split(_filter(layers, size), [3, 4], -1)
-    with np.errstate(over="ignore"):
-        np.divide(color, covered, out=color, where=covered > 0)
+    covered, clear = np.split(_filter(np.concatenate([alpha, 1 - alpha], -1), size), 2, -1)
+    color, known = (
+        np.zeros((*covered.shape[:2], 3), np.float32),
+        np.where(finite, pixels[..., :3], 0),
+    )
+    for weight in [finite.astype(np.float32), alpha][: 1 + weighted]:
+        sums, total = np.split(_filter(np.concatenate([known * weight, weight], -1), size), [3], -1)
+        with np.errstate(over="ignore"):
+            np.divide(sums, total, out=color, where=total > 0)
     return np.concatenate([color, covered / (covered + clear)], -1)
 
 

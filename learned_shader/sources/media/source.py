@@ -22,8 +22,10 @@ class Media(Source):
 
     stored = True
 
-    def __init__(self, device: wgpu.GPUDevice, path: Path, clip: Clip, digest: str) -> None:
-        self._device, self._clip = device, clip
+    def __init__(
+        self, device: wgpu.GPUDevice, path: Path, clip: Clip, digest: str, alpha: str
+    ) -> None:
+        self._device, self._clip, self._is_weighted = device, clip, alpha != "ignore"
         self._latest: tuple[tuple[int, checks.Size], Floats] | None = None
         self.name = path.resolve().name if path.name in ("", "..") else path.name
         self.digest = digest
@@ -52,7 +54,7 @@ class Media(Source):
 
     def _pixels(self, index: int, size: checks.Size) -> Floats:
         if self._latest is None or self._latest[0] != (index, size):
-            self._latest = (index, size), resample(self._clip.frame(index), size)
+            self._latest = (index, size), resample(self._clip.frame(index), size, self._is_weighted)
         return self._latest[1]
 
 
@@ -61,7 +63,7 @@ def open_media_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> S
     from .opening import open_clip
 
     clip = open_clip(path)
-    return Media(device, path, clip, _file_digest(path))
+    return Media(device, path, clip, _file_digest(path), settings.alpha)
 
 
 def open_frame_folder(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
@@ -69,7 +71,7 @@ def open_frame_folder(device: wgpu.GPUDevice, path: Path, settings: Settings) ->
 
     folder = FrameFolder(path)
     digest = hashlib.sha256("".join(map(_file_digest, folder.files)).encode()).hexdigest()
-    return Media(device, path, settled(folder), digest)
+    return Media(device, path, settled(folder), digest, settings.alpha)
 
 
 def _file_digest(path: Path) -> str:

@@ -23,6 +23,7 @@ from ...base.errors import LearnedShaderError
 from ...base.files import explained
 from .animations import FRAMES_PER_SECOND
 from .clip import Clip
+from .colors import from_codes
 from .containers import check_whole
 from .formats import Format, check_pixels, decoding, reading
 from .pixels import upright, upright_size
@@ -31,7 +32,6 @@ from .video_frames import StoredFrames, frame_orientation, frame_pixels
 
 # FFmpeg's own decoders for these ignore the alpha, which is stored apart.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
-_HDR_TRANSFERS = (16, 18)  # PQ and HLG, as H.273 numbers them
 _PYAV = int(av.__version__.partition(".")[0])
 
 
@@ -49,17 +49,24 @@ class Video(Clip):
             first = self._latest[1]
             check_pixels(path, first.width, first.height)
             self._orientation = frame_orientation(first)
-        self.size = upright_size((first.width, first.height), self._orientation)
+        # A pixel that is not square is made so by changing the width, as players do.
+        stretch = self._stream.sample_aspect_ratio or self._decoder.sample_aspect_ratio or 1
+        size = (
+            max(round(first.width * Fraction(stretch.numerator, stretch.denominator)), 1),
+            first.height,
+        )
+        check_pixels(path, *size)
+        self.size = upright_size(size, self._orientation)
         self._shown_any = False
-        if self._decoder.color_trc in _HDR_TRANSFERS:
-            self.warnings = (f"{path} is HDR video. It is not tone-mapped, so it will look dull.",)
+        colors = from_codes(self._decoder.color_primaries, self._decoder.color_trc)
+        self.warnings = colors.notes(path, is_video=True)
 
     def frame(self, index: int) -> Floats:
         with decoding(self._path, self._kind):
             frame = self._stored.get(index) or self._reach(index)
             pixels = upright(frame_pixels(frame, self._scaler), self._orientation)
         self._shown_any = True
-        # A recorded call or stream may change size as it goes.
+        # A recorded call or stream may also change size as it goes.
         return resample(pixels, self.size)
 
     def _open(self) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...base.checks import Size
+from .colors import NOTHING_SAID, from_profile
 from .eight_bit import exif_orientation, webp_header
 from .flipbook import Disposal, Pages, Patch
 from .formats import check_pixels, skip, take
@@ -22,7 +23,7 @@ _FRAME_HEADER = 16
 def webp_pages(path: Path, file: BinaryIO) -> Pages:
     end = 8 + struct.unpack("<4xI4x", take(file, 12))[0]
     patches = []
-    size, orientation = None, 1
+    size, orientation, colors = None, 1, NOTHING_SAID
     while file.tell() < end:
         name, length = struct.unpack("<4sI", take(file, 8))
         start = file.tell()
@@ -35,12 +36,15 @@ def webp_pages(path: Path, file: BinaryIO) -> Pages:
             patches.append(_patch(take(file, _FRAME_HEADER), file.tell(), length, size))
         elif name == b"EXIF":
             orientation = exif_orientation(take(file, length))
+        elif name == b"ICCP":
+            colors = from_profile(take(file, length))
         file.seek(start)
         skip(file, length + length % 2)
     file.seek(0)
     size = size or webp_header(file).stored_size
     check_pixels(path, *size)
-    return Pages(size, patches or [Patch(partial(_decode, b"", 12, end - 12), size)], orientation)
+    patches = patches or [Patch(partial(_decode, b"", 12, end - 12), size)]
+    return Pages(size, patches, orientation, colors=colors)
 
 
 def _numbers(data: bytes) -> list[int]:

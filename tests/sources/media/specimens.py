@@ -1,4 +1,4 @@
-"""Builds PNG, GIF and WebP files byte by byte, with features that no encoder writes on request."""
+"""Builds image files, many byte by byte, with features that no encoder writes on request."""
 
 import io
 import struct
@@ -6,6 +6,7 @@ import zlib
 from dataclasses import dataclass
 
 import numpy as np
+import OpenImageIO
 from PIL import Image
 
 WIDTH, HEIGHT = 8, 6
@@ -107,3 +108,94 @@ def random_patches(kind, seed, dtype=np.uint8):
         blends, disposal = generator.integers((2, 2 if kind == "webp" else 3)).tolist()
         patches.append(Patch(samples, left, top, bool(blends), disposal))
     return patches
+
+
+def dds(width, height, dxgi_format, data, is_cube=False):
+    header = struct.pack(
+        "<4s4I56x2I4s20x2I12x",
+        b"DDS ",
+        124,
+        0x1007,
+        height,
+        width,
+        32,
+        4,
+        b"DX10",
+        0x1008,
+        0xFE00 * is_cube,
+    )
+    return header + struct.pack("<5I", dxgi_format, 3, 4 * is_cube, 1, 0) + data
+
+
+def psd(samples):
+    """With no layers, and so only the merged picture."""
+    height, width, channels = samples.shape
+    header = struct.pack(
+        ">4sH6xH2I2H", b"8BPS", 1, channels, height, width, 8 * samples.itemsize, 3
+    )
+    planes = samples.transpose(2, 0, 1).astype(samples.dtype.newbyteorder(">"))
+    return header + bytes(14) + planes.tobytes()
+
+
+def exr_cube(faces):
+    """Six faces of grey floats, in one tile each."""
+    side = faces.shape[1]
+
+    def attribute(name, type, data):
+        return f"{name}\0{type}\0".encode() + struct.pack("<I", len(data)) + data
+
+    window = struct.pack("<4i", 0, 0, side - 1, 6 * side - 1)
+    header = b"v/1\x01\x02\x02\0\0" + b"".join(
+        attribute(*each)
+        for each in [
+            ("channels", "chlist", b"Y\0" + struct.pack("<4I", 2, 0, 1, 1) + b"\0"),
+            ("compression", "compression", b"\0"),
+            ("dataWindow", "box2i", window),
+            ("displayWindow", "box2i", window),
+            ("envmap", "envmap", b"\1"),
+            ("lineOrder", "lineOrder", b"\0"),
+            ("pixelAspectRatio", "float", struct.pack("<f", 1)),
+            ("screenWindowCenter", "v2f", bytes(8)),
+            ("screenWindowWidth", "float", struct.pack("<f", 1)),
+            ("tiles", "tiledesc", struct.pack("<2IB", side, side, 0)),
+        ]
+    )
+    tiles = [
+        struct.pack("<5I", 0, at, 0, 0, face.nbytes) + face.tobytes()
+        for at, face in enumerate(faces)
+    ]
+    places = len(header) + 1 + 48 + len(tiles[0]) * np.arange(6, dtype="<u8")
+    return header + b"\0" + places.tobytes() + b"".join(tiles)
+
+
+def noise(channels, dtype=np.uint8):
+    values = np.random.default_rng(0).random((6, 10, channels))
+    return (values * (np.iinfo(dtype).max if np.dtype(dtype).kind == "u" else 9)).astype(dtype)
+
+
+def as_rgba(samples):
+    values = samples / (np.iinfo(samples.dtype).max if samples.dtype.kind == "u" else 1)
+    order = {1: [0, 0, 0, 1], 2: [0, 0, 0, 1], 3: [0, 1, 2, 3], 4: [0, 1, 2, 3]}[values.shape[2]]
+    return np.dstack([values, np.ones(values.shape[:2])])[..., order]
+
+
+def write_oiio(path, samples, names=None, window=None, **attributes):
+    spec = OpenImageIO.ImageSpec(
+        10,
+        6,
+        samples.shape[2],
+        samples.dtype.name.replace("float16", "half").replace("float32", "float"),
+    )
+    if names:
+        spec.channelnames = names
+    if samples.shape[2] == 2:
+        spec.alpha_channel = 1
+    if window:
+        spec.full_x, spec.full_y, spec.full_width, spec.full_height = window
+    for name, value in attributes.items():
+        spec.attribute(name, *(value if isinstance(value, tuple) else [value]))
+    output = OpenImageIO.ImageOutput.create(str(path))
+    assert output.open(str(path), spec)
+    assert output.write_image(samples)
+    output.close()
+    return path

@@ -4,7 +4,6 @@ import zlib
 from contextlib import suppress
 
 import numpy as np
-import OpenImageIO
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,43 +13,10 @@ from learned_shader import LearnedShaderError
 from learned_shader.sources.media.opening import open_clip
 from learned_shader.sources.media.reading import measure_image, read_image
 
-from sources.media.specimens import png, png_rows
+from sources.media.specimens import as_rgba, dds, noise, png, png_rows, psd, write_oiio
 from support import ROOT
 
 IMAGES = ROOT / "tests" / "data" / "images"
-
-
-def noise(channels, dtype=np.uint8):
-    values = np.random.default_rng(0).random((6, 10, channels))
-    return (values * (np.iinfo(dtype).max if np.dtype(dtype).kind == "u" else 9)).astype(dtype)
-
-
-def as_rgba(samples):
-    values = samples / (np.iinfo(samples.dtype).max if samples.dtype.kind == "u" else 1)
-    order = {1: [0, 0, 0, 1], 2: [0, 0, 0, 1], 3: [0, 1, 2, 3], 4: [0, 1, 2, 3]}[values.shape[2]]
-    return np.dstack([values, np.ones(values.shape[:2])])[..., order]
-
-
-def write_oiio(path, samples, names=None, window=None, **attributes):
-    spec = OpenImageIO.ImageSpec(
-        10,
-        6,
-        samples.shape[2],
-        samples.dtype.name.replace("float16", "half").replace("float32", "float"),
-    )
-    if names:
-        spec.channelnames = names
-    if samples.shape[2] == 2:
-        spec.alpha_channel = 1
-    if window:
-        spec.full_x, spec.full_y, spec.full_width, spec.full_height = window
-    for name, value in attributes.items():
-        spec.attribute(name, value)
-    output = OpenImageIO.ImageOutput.create(str(path))
-    assert output.open(str(path), spec)
-    assert output.write_image(samples)
-    output.close()
-    return path
 
 
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
@@ -219,7 +185,7 @@ def test_other_arrays_are_refused(tmp_path, array, message):
         (b"\n<!DOCTYPE html><title>404</title>", "HTML page"),
         (b"These are notes, and not a picture.", "is text"),
         (b"version https://git-lfs", "Git LFS"),
-        (b"\0\0\0\x1cftypavif", "AVIF"),
+        (b"\0\0\0\x1cftypheic", "HEIC"),
         (bytes(100), "damaged"),
         ((IMAGES / "rotated.mp4").read_bytes(), "a video"),
         (png(2, 1, 8, 0, [b"ab"]).replace(b"IDATx", b"IDATy"), "checksum"),
@@ -308,12 +274,14 @@ def test_a_jpeg_that_ends_in_zeros_is_cut_short(tmp_path):
 def samples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("samples")
     frames = [Image.fromarray(noise(4)), Image.fromarray(noise(4)[::-1])]
-    for name in "a.webp", "a.bmp", "a.tif":
+    for name in "a.webp", "a.bmp", "a.tif", "a.avif":
         frames[0].save(folder / name)
     for name in "b.webp", "b.png":
         frames[0].save(folder / name, save_all=True, append_images=frames[1:])
     write_oiio(folder / "b.tif", noise(3, np.uint16))
     np.save(folder / "a.npy", noise(3))
+    (folder / "a.psd").write_bytes(psd(noise(3)))
+    (folder / "a.dds").write_bytes(dds(10, 6, 10, noise(4, np.float16).tobytes()))
     given_files = [path for path in IMAGES.iterdir() if path.suffix != ".json"]
     return folder, {
         path.name: path.read_bytes() for path in sorted([*folder.iterdir(), *given_files])

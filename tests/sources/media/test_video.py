@@ -247,3 +247,22 @@ def test_a_library_that_has_changed_is_not_the_files_fault(tmp_path, monkeypatch
     with pytest.raises(LearnedShaderError, match=r"TypeError.*not in your file") as raised:
         open_clip(path)
     assert "damaged" not in str(raised.value)
+
+
+def test_wide_primaries_get_a_note(tmp_path):
+    def prepare(stream):
+        stream.codec_context.color_primaries = 9
+
+    assert "BT.2020" in open_clip(counting(tmp_path / "a.mp4", prepare=prepare)).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "ratio", "width"), [("a.mp4", "3/2", 96), ("a.mkv", "1/2", 32), ("a.ts", "2", 128)]
+)
+def test_a_video_is_stretched_to_its_display_shape(tmp_path, name, ratio, width):
+    def prepare(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(ratio)
+
+    clip = open_clip(counting(tmp_path / name, prepare=prepare))
+    assert clip.size == (width, 32)
+    assert (clip.frame(16)[16, :, 1] > 0.5).tolist() == [x < width / 2 for x in range(width)]

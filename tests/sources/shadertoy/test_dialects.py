@@ -54,8 +54,9 @@ def test_each_kind_of_file_draws_as_in_mesa(rendered, expected):
         void main() { float smooth = .5, layout = surfacePosition.x / 2.;
             gl_FragColor.rgb = vec3(layout + smooth, gl_TexCoord[0].t, u_time / 2.); }""",
         f"uniform float time; {MAIN} O = vec4(F / resolution, time / 2., 1); }} void main() {{}}",
+        "#define mainImage(O, F) O.rgb = vec3(F / iResolution.xy, iGlobalTime / 2.)",
     ],
-    ids=["WebGL 1", "Bonzomatic", "KodeLife", "Sandbox", "mainImage"],
+    ids=["WebGL 1", "Bonzomatic", "KodeLife", "Sandbox", "mainImage", "a macro"],
 )
 def test_the_usual_names_have_their_values(drawn, picture, text):
     np.testing.assert_allclose(drawn(text), np.dstack([UV, np.full((4, 8), 0.75)]), atol=1e-6)

@@ -40,6 +40,8 @@ _FACES = (
 # What GLSL Sandbox, Bonzomatic and KodeLife call the last picture.
 _LAST_PICTURES = ("backbuffer", "texPreviousFrame", "prevFrame")
 _SPECTRA = ("texFFT", "texFFTSmoothed", "texFFTIntegrated")
+# The shortest shaders define `mainImage` as a macro.
+_AROUND_A_MACRO = "void main() { mainImage(gl_FragColor, gl_FragCoord.xy); }"
 _CLAMPED = Sampling("linear", "clamp")
 
 
@@ -69,7 +71,10 @@ class _Reader:
 
     def _pass(self, path: Path, own: Buffer, macro: str = "") -> Pass:
         code = self._library.read(path)
-        listing, directives = Listing(self._library, [Text(str(path), code, path)]), Directives()
+        texts = [Text(str(path), code, path)]
+        if re.search(r"#\s*define\s+mainImage\(", code) and not re.search(r"void\s+main", code):
+            texts.append(Text(str(path), _AROUND_A_MACRO, path))
+        listing, directives = Listing(self._library, texts), Directives()
         macros = WEBGL_2 if "mainImage" in code or not re.search(r"\bmain\b", code) else _WEBGL_1
         tokens = listing.tokens(macros | ({macro: "1"} if macro else {}), directives.obey)
         inputs = {f"iChannel{number}": Input("file", number) for number in range(10)}

@@ -83,10 +83,7 @@ class Expressions:
         return number(text)
 
     def _name(self, name: str) -> Value:
-        meaning = self._names.find(name)
-        if meaning is None and (type := self._names.environment.uniforms.get(name)):
-            known = self._names.uniforms.get(name)
-            meaning = known or self._names.uniform(str(name), type, self._body.line)
+        meaning = self._names.resolve(name, self._body.line)
         if not isinstance(meaning, Value):
             raise GlslError(f"`{name}` is {'a type, not a value' if meaning else 'not declared'}")
         if meaning.type.kind == "interface":

@@ -66,6 +66,14 @@ class Names:
     def find(self, name: str) -> Value | Type | None:
         return self._scopes.get(name)
 
+    def resolve(self, name: str, line: int) -> Value | Type | None:
+        """As `find`, but a uniform of the host's that was not declared is declared now."""
+        meaning = self.find(name)
+        if meaning is None and name in self.environment.uniforms:
+            type = self.environment.uniforms[name]
+            return self.uniforms.get(name) or self.uniform(str(name), type, line)
+        return meaning
+
     def uniform(self, name: str, type: Type, line: int) -> Value:
         if name not in self.uniforms:
             self.uniforms[name] = Value(type, f"uniform_{name}")

@@ -96,7 +96,7 @@ class Statements:
             return False
         counters = {parts(declarator)[0] for declarator in parts(start)[2:]}
         names = {parts(node)[0] for part in (start, test, step) for node in part.find_data("name")}
-        meanings = map(self._names.find, names - counters)
+        meanings = (self._names.resolve(name, self._body.line) for name in names - counters)
         return all(not isinstance(meaning, Value) or meaning.bits for meaning in meanings)
 
     def _switch(self, test: Node, *items: Node) -> None:

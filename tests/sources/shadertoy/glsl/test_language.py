@@ -1,10 +1,12 @@
 """Each piece of the language gives the picture that Mesa's GLSL compiler gives."""
 
+import re
+
 import numpy as np
 import pytest
 
 from learned_shader.sources.shadertoy.glsl.builtins import _overloads
-from learned_shader.sources.shadertoy.glsl.types import SAMPLER
+from learned_shader.sources.shadertoy.glsl.types import SAMPLERS
 
 
 def shader(body, top=""):
@@ -166,7 +168,9 @@ FIRST_ARGUMENTS = {
     "uintBitsToFloat": "{} * 0x400000u + 0x3e000000u",
     "acosh": "{} + 1.",
 }
-ARITHMETIC = [name for name, known in _overloads().items() if SAMPLER not in next(iter(known))]
+# GLSL ES 3.00 lacks these, so Mesa cannot judge them here.
+LATER = re.compile(r"texture|texel|fma|ldexp|modf|.*(4x8|Fine|Coarse|Count|SB)$|bitfield")
+ARITHMETIC = [name for name in _overloads() if not LATER.match(name)]
 
 
 @pytest.mark.parametrize("names", [ARITHMETIC[at::6] for at in range(6)], ids=" ".join)
@@ -176,6 +180,8 @@ def test_every_overload_of_the_built_in_functions(as_in_mesa, names):
     for name in names:
         for types, (result, _) in _overloads()[name].items():
             if (name in scalar_only or "Than" in name) and types[0].is_scalar:
+                continue
+            if name == "mix" and types[0].kind != "float":
                 continue
             if name in ("clamp", "smoothstep") and types[1] != types[2 if name == "clamp" else 0]:
                 continue
@@ -193,6 +199,19 @@ def test_every_overload_of_the_built_in_functions(as_in_mesa, names):
             lines.append(f"{{ {result} r = {call}; O[{len(lines) % 3}] += sin({total}); }}")
     picture = as_in_mesa(shader("\n".join(lines) + "O = .5 + O / 99.;"), tolerance=2e-5)
     assert 0 < picture.min() < picture.max() < 1
+
+
+def test_every_other_overload_becomes_valid_wgsl(device, compiled):
+    def given(type):
+        return f"a_{type}" if type in SAMPLERS else f"{type}({argument(type, 1)})"
+
+    calls = (
+        f"{{ {result} r = {name}({', '.join(map(given, types))}); }}"
+        for name in _overloads().keys() - {*ARITHMETIC, "modf"}
+        for types, (result, _) in _overloads()[name].items()
+    )
+    samplers = "".join(f"{type} a_{type};" for type in SAMPLERS)
+    device.create_shader_module(code=compiled(shader(" ".join(calls), samplers)).code)
 
 
 def test_smoothstep_with_equal_edges_is_a_step(ours):
