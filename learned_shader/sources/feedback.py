@@ -50,7 +50,8 @@ class Feedback:
         self._device, self._stages, self._name, self._shown = device, stages, name, shown
         self._store = FrameStore()
         self._runs: dict[Size, Run] = {}
-        self._first_kept = len(FRAME_TIMES)
+        self._latest: dict[tuple[Size, int], Frame] = {}
+        self._first_kept = len(FRAME_TIMES)  # none is, while they are asked for in order
 
     def reserve(self, parameters: Sequence[float], size: Size) -> None:
         """The frames between those values will be wanted in any order."""
@@ -66,12 +67,13 @@ class Feedback:
 
     def pixels(self, parameter: float, size: Size) -> Floats:
         number = frame_number(parameter, self._name)
-        frame = self._store.get((size, number))
+        frame = self._latest.get((size, number), self._store.get((size, number)))
         if frame is None:
             if size in self._runs and self._runs[size].frames > number:
                 del self._runs[size]
                 self._first_kept = 0
             frame = self._run_to(number, size)
+            self._latest = {(size, number): frame}
         pixels = np.ones((size[1], size[0], 4), np.float32)
         pixels[..., :3] = frame / np.float32(_WHITE)
         return pixels
@@ -87,12 +89,14 @@ class Feedback:
         numbers = range(self._runs[size].frames if size in self._runs else 0, last + 1)
         title = f"Running {printable(self._name)}"
         for number in tqdm(numbers, title, unit="frame", leave=False, delay=1, **progress_style()):
-            if number == last or (number >= self._first_kept and (size, number) not in self._store):
+            is_kept = number >= self._first_kept
+            if number == last or (is_kept and (size, number) not in self._store):
                 self.draw_next(picture, size)
                 frame = np.rint(self._shown(picture, number / FRAME_RATE) * _WHITE).astype(
                     np.uint16
                 )
-                self._store.offer((size, number), frame)
+                if is_kept:
+                    self._store.offer((size, number), frame)
             else:
                 wall_milliseconds(self._device, lambda _: self.draw_next(None, size))
         return frame

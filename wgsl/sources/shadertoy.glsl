@@ -51,7 +51,7 @@ $$ else
 void mainImage(out vec4 color, in vec2 pixel);
 void gl_Main() {
     mainImage(gl_FragColor, gl_FragCoord.xy);
-$$ if "st_assert" in names and is_shown
+$$ if "st_assert" in names
     // Red, green, blue or yellow.
     if (gl_Failed > 0) gl_FragColor = vec4(gl_Failed % 3 == 1, gl_Failed % 2 == 0, gl_Failed == 3, 1);
 $$ endif

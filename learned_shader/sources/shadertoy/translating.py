@@ -73,7 +73,6 @@ def _environment(
         types=samplers,
         entry=source.entry,
         is_isf=source.is_isf,
-        is_shown=not source.target.name.startswith(("Buffer", "Cube")),
     )
     timed = [name for name, usual in USUAL.items() if usual.value]
     return Environment(code, "gl_Main", uniforms, {*given, *source.sliders, *timed})

@@ -90,7 +90,9 @@ def test_buffers_are_filtered_as_in_mesa(
         tab(image, [reads("Buffer A", 0, filter, wrap)]),
     ]
     found = picture(exported(*tabs), size=(16, 12), on=open_device() if has_feature else device)
-    np.testing.assert_allclose(found, mesa(tabs, (16, 12), 1.5), atol=0.004)
+    # Mesa picks a mip level by a rough logarithm.
+    tolerance = 0.015 if filter == "mipmap" and not has_feature else 0.004
+    np.testing.assert_allclose(found, mesa(tabs, (16, 12), 1.5), atol=tolerance)
 
 
 def test_without_feedback_any_time_is_drawn_at_once_and_in_its_turn(device, exported, frames_drawn):

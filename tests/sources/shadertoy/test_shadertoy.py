@@ -197,3 +197,17 @@ def test_a_sampler_of_the_shaders_own_is_the_first_channel(rendered, noise, tmp_
     )
     picture = rendered(path, "--channel", 0, tmp_path / "noise.png")
     np.testing.assert_allclose(picture[..., :3], noise[..., :3] / 255, atol=1 / 255)
+
+
+def test_a_shaders_digest_is_the_one_that_released_checkpoints_hold(tmp_path):
+    Image.fromarray(np.arange(48, dtype=np.uint8).reshape(3, 4, 4)).save(tmp_path / "ramp.png")
+    code = f"{MAIN} O = texture(iChannel1, F) + texture(iChannel2, F) + iMouse; }}"
+    inputs = [
+        {"type": "keyboard", "channel": 2},
+        {"type": "texture", "channel": 1, "filepath": "ramp.png", "sampler": {"wrap": "clamp"}},
+    ]
+    path = write(
+        tmp_path / "a.json", export(code, {"type": "common", "code": "// c"}, inputs=inputs)
+    )
+    digest = compile_file(path, uniforms={"iMouse": [1.0, 2.0]}).digest
+    assert digest == "c3bde7fd90aae5c16255ac7bc6abab73187d3a7500af6f30fb65f8f3346b6ba0"

@@ -90,7 +90,8 @@ def _effect(
 
     values = {name: each.default[0] if each.default else 0.0 for name, each in sliders.items()}
     targets = _targets(header, values | {name: each[0] for name, each in uniforms.items()}, path)
-    inputs |= {each.name: Input("buffer", sampling=_SAMPLING, buffer=each) for each in targets}
+    for each in filter(lambda target: target.name, targets):
+        inputs[each.name] = Input("buffer", sampling=_SAMPLING, buffer=each)
     listing = Listing(library, [Text(str(path), library.read(path), path)])
     whole = Pass(listing, listing.tokens(_MACROS), "main", PICTURE, inputs, sliders, is_isf=True)
     return Effect(
