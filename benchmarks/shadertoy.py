@@ -104,18 +104,21 @@ def channel(entry, media, drawn):
 def tabs_of(export, media):
     passes = export["renderpass"]
     common = "".join(entry["code"] + "\n" for entry in passes if entry["type"] == "common")
-    named = {
-        "Image" if entry["type"] == "image" else NAMES[entry["outputs"][0]["id"]]: entry
+    named = [
+        ("Image" if entry["type"] == "image" else NAMES[entry["outputs"][0]["id"]], entry)
         for entry in passes
         if entry["type"] in ("image", "buffer", "cubemap")
-    }
+    ]
+    drawn = dict(named)
+    # By name, unless buffers are repeated.
+    named.sort(key=lambda each: each[0][: 1 if len(drawn) < len(named) else None])
     return [
         tab(
-            common + named[name]["code"],
-            list(filter(None, (channel(each, media, named) for each in named[name]["inputs"]))),
+            common + entry["code"],
+            list(filter(None, (channel(each, media, drawn) for each in entry["inputs"]))),
             name,
         )
-        for name in sorted(named)
+        for name, entry in named
     ]
 
 
@@ -183,13 +186,14 @@ def main():
     parser.add_argument("collection", type=Path)
     parser.add_argument("which", choices=("liked", "random", "buffers"))
     parser.add_argument("--count", type=int, default=300)
-    parser.add_argument("--skip", type=int, default=0, help="leave out the first N")
+    parser.add_argument("--only", nargs="+", metavar="ID", help="try these of them again")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--pictures", type=Path, help="a folder to save them in")
     arguments = parser.parse_args()
     paths = chosen(arguments.collection, arguments.which, arguments.count, arguments.seed)
-    paths, counts, lock = paths[arguments.skip :], Counter(), threading.Lock()
+    paths = [path for path in paths if path.name.startswith(tuple(arguments.only or [""]))]
+    counts, lock = Counter(), threading.Lock()
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
         media = Media(arguments.collection, Path(folder))
         judge = Judge(media, arguments.which != "liked", arguments.pictures)

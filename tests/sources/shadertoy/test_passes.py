@@ -145,6 +145,14 @@ def test_feedback_trains_loops_and_is_timed_by_drawing(cli, counter, tmp_path, f
     assert max(frames_drawn) > 0.5
 
 
+def test_repeated_tabs_take_several_steps_in_a_frame(picture, exported):
+    add = tab(f"{MAIN} O = texture(iChannel0, F) + 1. / 64.; }}", [reads("Buffer B")], "Buffer A")
+    double = tab(f"{MAIN} O = texture(iChannel0, F) * 2.; }}", [reads("Buffer A")], "Buffer B")
+    # The fixture writes them backwards.
+    path = exported(tab(SHOW, [reads("Buffer B")]), double, add, double, add)
+    assert picture(path, 1 / 60)[0, 0, 0] == pytest.approx(30 / 64, abs=1e-4)
+
+
 def test_discard_keeps_what_a_buffer_had(picture, exported):
     once = tab(f"{MAIN} if (iFrame > 1) discard; O = vec4(.25 + iTime * 30.); }}", (), "Buffer A")
     path = exported(once, tab(SHOW, [reads("Buffer A")]))

@@ -107,7 +107,7 @@ def test_an_export_with_a_common_tab_and_its_image_beside_it(rendered, noise, tm
     ("content", "words"),
     [
         (export("", {"type": "buffer", "name": "Buffer Q"}), "not a Shadertoy export"),
-        (export("", *[{"type": "buffer", "name": "Buf A"}] * 2), "draw the same buffer"),
+        (export("", *[{"type": "buffer", "name": "Buf A"}] * 32), "over 32 passes"),
         (
             export(TEXTURED, inputs=[{"type": "texture", "channel": 1, "filepath": "/a/b1.jpg"}]),
             r"iChannel1 has no image.*--channel 1 FILE.*the texture b1\.jpg",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -13,7 +13,7 @@ from ....base.errors import LearnedShaderError
 from ....base.text import plain_text
 from ...buffers import PICTURE, Buffer
 from ...channels import FILTERS, WRAPS, Sampling
-from ..effect import WEBGL_2, Effect, Input, Pass
+from ..effect import MAX_PASSES, WEBGL_2, Effect, Input, Pass
 from ..glsl.types import CUBE, SAMPLER, VOLUME
 from ..library import Library
 from ..listing import Listing, Text
@@ -70,19 +70,24 @@ def _effect(library: Library, export: Any) -> Effect:
     if "image" not in by_type:
         raise LearnedShaderError(f"{path} has no Image tab.")
     buffers = [entry for entry in entries if entry["type"] in ("buffer", "cubemap")]
-    tabs = {_target(entry): entry for entry in buffers} | {PICTURE: by_type["image"]}
-    if len(tabs) <= len(buffers):
-        raise LearnedShaderError(f"{path} has two tabs that draw the same buffer.")
+    tabs = [*((_target(entry), entry) for entry in buffers), (PICTURE, by_type["image"])]
+    if len(tabs) > MAX_PASSES:
+        raise LearnedShaderError(f"{path} has over {MAX_PASSES} passes.")
+    drawn = {target for target, _ in tabs}
+    # Some authors repeat their tabs, to take several steps in a frame. Then the order is theirs.
+    order = [*_BUFFERS, _CUBE_A, PICTURE]
+    is_repeated = len(drawn) < len(tabs)
+    tabs.sort(key=lambda tab: -1 if is_repeated and tab[0] in _BUFFERS else order.index(tab[0]))
 
     def text(entry: Any, title: str) -> Text:
         return Text(f"{path} ({title})", plain_text(entry["code"]), path)
 
     common = [text(by_type["common"], "Common")] if "common" in by_type else []
     passes = []
-    for target in sorted(tabs, key=[*_BUFFERS, _CUBE_A, PICTURE].index):
-        listing = Listing(library, [*common, text(tabs[target], target.name or "Image")])
-        stated = {_CHANNELS.index(int(e["channel"])): e for e in tabs[target].get("inputs") or ()}
-        inputs = {f"iChannel{n}": _input(library, n, stated.get(n), tabs) for n in _CHANNELS}
+    for target, entry in tabs:
+        listing = Listing(library, [*common, text(entry, target.name or "Image")])
+        stated = {_CHANNELS.index(int(e["channel"])): e for e in entry.get("inputs") or ()}
+        inputs = {f"iChannel{n}": _input(library, n, stated.get(n), drawn) for n in _CHANNELS}
         tokens = listing.tokens(WEBGL_2)
         passes.append(
             Pass(listing, tokens, "mainCubemap" if target.is_cube else "mainImage", target, inputs)
@@ -99,7 +104,7 @@ def _target(entry: Any) -> Buffer:
     return _BUFFERS["ABCD".index(entry["name"][-1:] or "?")]
 
 
-def _input(library: Library, number: int, entry: Any, tabs: Mapping[Buffer, Any]) -> Input:
+def _input(library: Library, number: int, entry: Any, drawn: Collection[Buffer]) -> Input:
     if entry is None:
         return Input("nothing", number)
     kind, id = str(entry.get("type") or entry["ctype"]), str(entry.get("id"))
@@ -109,7 +114,7 @@ def _input(library: Library, number: int, entry: Any, tabs: Mapping[Buffer, Any]
     if kind == "buffer" or (type == CUBE and (_BY_ID.get(id) or name == "cubemap00.png")):
         preview = re.fullmatch(r"buffer0([0-3])\.png", name)
         buffer = _CUBE_A if type == CUBE else _BUFFERS[int(preview[1])] if preview else _BY_ID[id]
-        if buffer not in tabs or buffer.is_cube != (type == CUBE):
+        if buffer not in drawn or buffer.is_cube != (type == CUBE):
             return Input("nothing", number, type)
         return Input("buffer", None, type, sampling, buffer)
     if kind == "keyboard" or kind in _SOUNDS:
