@@ -17,6 +17,7 @@ STEPS_AHEAD = 2 * MAX_ITERATIONS  # a power of two, above what one call's sample
 MAX_LEARNING_RATE = 0.1
 MAX_STEPS = 2**31 - 1
 MAX_FRAMES = 10_000  # of an animation
+MAX_VARIED = 8  # numbers of uniforms, beside the parameter. A direction counts as two.
 MAX_SEED = 2**32 - 1
 MAX_SHADER_BYTES = 2**20
 WIDTHS, MAX_LAYERS = (16, 64), 4  # hidden ones

@@ -10,7 +10,19 @@ from typing import Self
 import numpy as np
 
 from .expressions import TYPES
-from .program import Accumulate, Let, Rectify, Result, Return, Sample, Statement, Units, Var, When
+from .program import (
+    Accumulate,
+    Function,
+    Let,
+    Rectify,
+    Result,
+    Return,
+    Sample,
+    Statement,
+    Units,
+    Var,
+    When,
+)
 
 _RENAMED = re.compile(r"\b(float|vec[234]|ivec2|atan2|texelFetch)(?=\()")
 
@@ -97,9 +109,22 @@ class Language:
         """Lines that must come before any declaration."""
         return []
 
-    def function(self, name: str, arguments: Sequence[tuple[int, str]], result: str) -> str:
-        listed = ", ".join(self.variable(size, argument) for size, argument in arguments)
-        return f"{result} {name}({listed})"
+    def typed(self, size: int, scalar: str) -> str:
+        """`scalar` is "float", "int", "uint" or "bool"."""
+        if scalar == "float":
+            return self.type(size)
+        return scalar if size == 1 else f"{scalar[0]}vec{size}"
+
+    def function(self, function: Function) -> str:
+        listed = ", ".join(f"{type} {name}" for type, name in self.arguments(function))
+        return f"{self.result_type(function.result)} {function.name}({listed})"
+
+    def arguments(self, function: Function) -> list[tuple[str, str]]:
+        """The type and the name of each."""
+        return [
+            (self.typed(size, function.types.get(name, "float")), name)
+            for size, name in function.arguments
+        ]
 
     def struct(self, name: str, members: Sequence[tuple[int, str]]) -> str:
         return f"struct {name} {{ {' '.join(self.variable(*each) + ';' for each in members)} }};"
@@ -165,6 +190,9 @@ class PackedGlsl(Language):
 
 
 class _Hlsl(Language):
+    def typed(self, size: int, scalar: str) -> str:
+        return scalar + str(size) * (size > 1)
+
     def units(self, size: int, name: str, value: str) -> str:
         cast = f"({self.unit_type(size)})" * self.is_half
         return f"{self.unit_type(size)} {name} = {cast}{value}"
@@ -197,8 +225,15 @@ class _Wgsl(Language):
     def directives(self) -> list[str]:
         return ["enable f16;"] * self.is_half
 
-    def function(self, name: str, arguments: Sequence[tuple[int, str]], result: str) -> str:
-        return f"fn {name}({self._listed(arguments)}) -> {result}"
+    def typed(self, size: int, scalar: str) -> str:
+        if scalar == "float":
+            return self.type(size)
+        own = {"int": "i32", "uint": "u32", "bool": "bool"}[scalar]
+        return own if size == 1 else f"vec{size}<{own}>"
+
+    def function(self, function: Function) -> str:
+        listed = ", ".join(f"{name}: {type}" for type, name in self.arguments(function))
+        return f"fn {function.name}({listed}) -> {self.result_type(function.result)}"
 
     def struct(self, name: str, members: Sequence[tuple[int, str]]) -> str:
         return f"struct {name} {{ {self._listed(members)} }}"

@@ -1,12 +1,14 @@
-"""Checks the name of an exported function."""
+"""The names of an exported function and of its arguments."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from functools import cache
 
 from ..base.checks import IDENTIFIER
 from ..base.errors import ArgumentError
-from .languages import Language
+from .languages import LANGUAGES, Language
 
 DEFAULT_NAME = "learned_shader"
 
@@ -20,11 +22,12 @@ _BUILT_IN = re.compile(
     |outerProduct|matrixCompMult|bitcast|arrayLength|quantizeToF16|(dFd|dpd)[xy]\w*|fwidth\w*
     |(texture|texel|atomic|image|bit(field)?|subgroup)([A-Z0-9]\w*)?|(un)?pack[A-Z0-9]\w*
     |\w+BitsTo\w+|(gl|webgl|GL)(_\w*)?|sampler([123]D|CUBE)\w*|(vec[234]|mat[234]x[234])[fhiu]?|defined
-    # Names in the code around the function, and in Shadertoy's.
-    |main|mainImage|fragColor|fragCoord|xy|uv|parameter|color|direction|unit|result|ray|view|turn|in_\w+|part\d|i[A-Z]\w*
     """,
     re.VERBOSE,
 )
+_IN_FUNCTION = re.compile(r"xy|parameter|direction|unit|result|color|in_\w+")
+# Names in the code around the function, and in Shadertoy's.
+_AROUND = re.compile(r"main|mainImage|fragColor|fragCoord|uv|ray|view|turn|part\d|i[A-Z]\w*")
 
 
 def check_name(name: object, language: Language | None) -> str:
@@ -33,7 +36,7 @@ def check_name(name: object, language: Language | None) -> str:
             f"The name {name!r} cannot name a function. Use up to 64 ASCII letters and digits, "
             "starting with a letter, with single underscores between them: for example night_sky."
         )
-    if language and (_BUILT_IN.fullmatch(name) or _is_keyword(name, language)):
+    if language and (_is_taken(name, language) or _AROUND.fullmatch(name)):
         raise ArgumentError(
             f"The name {name!r} already means something in {language.name.upper()} or in the "
             f"exported code. Try learned_{name}."
@@ -41,6 +44,28 @@ def check_name(name: object, language: Language | None) -> str:
     return name
 
 
+def argument_names(wanted: Iterable[str], function: str) -> list[str]:
+    """The same in every language. One that is taken in any of them gets a suffix."""
+    names: list[str] = []
+    for each in wanted:
+        name = "_".join(re.findall("[A-Za-z0-9]+", each))[:56].rstrip("_")
+        if not name[:1].isalpha() or re.match(rf"(in|gl|GL|webgl|{function})_", name + "_"):
+            name = f"a_{name}".rstrip("_")
+        is_taken = any(_is_taken(name, language) for language in LANGUAGES.values())
+        name += "_value" * bool(is_taken or re.fullmatch(r"t\d*", name))
+        while name in names:
+            name += "2"
+        names.append(name)
+    return names
+
+
+def _is_taken(name: str, language: Language) -> bool:
+    return bool(_BUILT_IN.fullmatch(name) or _IN_FUNCTION.fullmatch(name)) or _is_keyword(
+        name, language
+    )
+
+
+@cache
 def _is_keyword(name: str, language: Language) -> bool:
     from pygments.lexers import get_lexer_by_name
     from pygments.token import Name

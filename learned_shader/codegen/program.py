@@ -6,8 +6,8 @@ Expressions are text in GLSL's spelling, except that the arctangent of two numbe
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .textures import Texture
@@ -97,6 +97,8 @@ class Function:
     arguments: Named
     result: Result
     body: Sequence[Statement]
+    # "int", "uint" or "bool", for each argument that is not made of floats.
+    types: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,7 @@ class FilterDrawer(Resource):
         resampler.record(encoder, input, frames[1], self._input_color_space)
         device.queue.submit([encoder.finish()])
         learned, plain = (
-            scorer.score(wanted, 0.0, (0.0,) * 4, holdout, trained_size, [frame.create_view()])
+            scorer.score(wanted, 0.0, holdout, trained_size, [frame.create_view()])
             for frame in frames
         )
         return replace(learned, _baseline=Baseline(("input", "bicubic")[self.scale - 1], plain))

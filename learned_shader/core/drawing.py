@@ -41,10 +41,12 @@ class Drawable(Resource):
         self._function, self._signature = function, function.signature
 
     @property
-    def parameter_range(self) -> tuple[Any, ...]:
-        """The values that the model covers, in the source's units: a pair for each parameter."""
-        pairs = tuple(map(tuple, self._signature.parameters))
-        return pairs if len(pairs) > 1 else pairs[0]
+    def parameter_range(self) -> Any:
+        """The values that the model covers, in the source's units.
+
+        That is a pair for each parameter or, where they have names, a dict of pairs.
+        """
+        return self._signature.ranges
 
     def evaluate(
         self,
@@ -124,7 +126,7 @@ class Drawable(Resource):
         ts: Sequence[float],
         inputs: Sequence[wgpu.GPUTextureView],
     ) -> wgpu.GPUBindGroup:
-        call = uniform_buffer(self._device, struct.pack("4f", *ts))
+        call = uniform_buffer(self._device, struct.pack(f"{len(ts)}f", *ts))
         resources = [call, *self._weight_bindings(), *inputs]
         with as_argument_error("inputs"):
             return bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
@@ -179,16 +181,16 @@ class Drawable(Resource):
         return self._pipelines[key]
 
 
-def frame_scorer(
-    drawable: Drawable, terms: Checkpoint[Model]
-) -> Callable[[wgpu.GPUTexture, float], Metrics]:
+def frame_scorer(drawable: Drawable, terms: Checkpoint[Model]) -> Callable[..., Metrics]:
     """Scores against a source's frame. The checkpoint says which pixels count."""
-    scorer = Scorer(drawable._device, drawable._function, terms.alpha)
+    device, signature = drawable._device, drawable._signature
+    scorer = Scorer(device, drawable._function, terms.alpha)
 
-    def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:
-        views, ts = SourceViews([frame.create_view()]), drawable._signature.to_ts(parameter)
-        bindings = drawable._weight_bindings()
-        return scorer.score(views, parameter, ts, terms.holdout, terms.size, bindings)
+    def score(frame: wgpu.GPUTexture, parameter: Parameter, inputs: Inputs = None) -> Metrics:
+        views = SourceViews([frame.create_view(), *input_views(device, signature, inputs)])
+        return scorer.score(
+            views, parameter, terms.holdout, terms.size, drawable._weight_bindings()
+        )
 
     return score
 

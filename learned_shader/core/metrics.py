@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ..base.checks import Size
+from .uniforms import text
 
 MAX_PSNR = 100.0
 POOR_PSNR = 30.0  # below this, errors are plain to see
@@ -39,7 +40,7 @@ class Metrics:
     out at this size, of all pixels. `scored_on` says which. A set with no valid pixel is None.
     """
 
-    parameter: Any  # a number, or a tuple of them for a model with several
+    parameter: Any  # a number, a tuple of several, or a dict where they have names
     size: Size
     peak: float
     valid_share: float
@@ -80,7 +81,9 @@ class Metrics:
         return self.held_out if self.held_out and self.scored_on == "held_out" else self.all
 
 
-def parameter_text(parameter: float | tuple[float, ...]) -> str:
+def parameter_text(parameter: Any) -> str:
+    if isinstance(parameter, Mapping):
+        return " ".join(f"{name}={text(value, 3)}" for name, value in parameter.items())
     if isinstance(parameter, tuple):
         return f"({', '.join(map(parameter_text, parameter))})"
     return f"{parameter:.8g}"

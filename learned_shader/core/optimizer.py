@@ -77,6 +77,7 @@ class Snapshot:
     average: Floats  # what is published, before it is rounded to FP16
     replay_pool: tuple[Bucket, ...] = ()
     bases: Floats | None = None  # the preconditioner's, unless they are still plain
+    regions: tuple[tuple[float, ...], ...] = ()  # the buckets' centres, with several parameters
 
     @classmethod
     def starting_from(cls, weights: Floats) -> Snapshot:

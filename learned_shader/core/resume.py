@@ -33,6 +33,7 @@ def resume_file(options: RunOptions, snapshot: Snapshot, checkpoint: Checkpoint[
         "progress": asdict(snapshot.progress),
         "buckets": [[bucket.index, bucket.cursor] for bucket in snapshot.replay_pool],
     }
+    header |= {"regions": snapshot.regions} if snapshot.regions else {}
     arrays: dict[str, Any] = {name: getattr(snapshot, name) for name in _TENSORS}
     arrays["bases"] = snapshot.bases
     arrays |= {f"bucket_{bucket.index}": bucket.records for bucket in snapshot.replay_pool}
@@ -114,4 +115,10 @@ def _snapshot(
     bases = plain_bases(model)
     if header["version"] > 1:
         bases = array("bases", *bases.shape)
-    return Snapshot(progress, replay_pool=tuple(buckets), bases=bases, **tensors)
+    regions = tuple(
+        tuple(checks.number("A region's centre", t) for t in centre)
+        for centre in header.get("regions", ())
+    )
+    if len(regions) > BUCKETS or set(map(len, regions)) - {len(model.signature.call_axes)}:
+        raise ArgumentError("its regions are not those of this model")
+    return Snapshot(progress, replay_pool=tuple(buckets), bases=bases, regions=regions, **tensors)

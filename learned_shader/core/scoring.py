@@ -17,7 +17,7 @@ from ..gpu.textures import as_argument_error
 from .function import ShaderFunction
 from .host_frames import SourceViews
 from .metrics import Metrics, parameter_text, pixel_errors, pooled
-from .signature import Parameter, parameter_values
+from .signature import Parameter
 
 _THREADS = 64
 _PIXELS_PER_THREAD = 64
@@ -47,7 +47,7 @@ class Scorer:
     ) -> None:
         """`in_tiles` holds pixels out as filters do."""
         self._device = device
-        self._channels = function.signature.colors
+        self._signature, self._channels = function.signature, function.signature.colors
         code = function.render(
             "common/score.wgsl",
             alpha=alpha,
@@ -61,16 +61,16 @@ class Scorer:
         self,
         frame: SourceViews,
         parameter: Parameter,
-        ts: Sequence[float],
         holdout: bool,
         trained_size: Size | None,
         weights: Sequence[Any] = (),
     ) -> Metrics:
         """Which pixels are held out depends on the size, so at any other all pixels count."""
-        values = tuple(map(float, parameter_values(parameter))) or (0.0,)
-        shown = values if len(values) > 1 else values[0]
+        ts = self._signature.to_ts(parameter, is_whole=True)
+        shown = self._signature.shown(parameter)
         size, totals = self._reduce(frame, ts, weights)
-        peak = max(1.0, float(totals["largest"].max()))
+        # A function's results have no white to be measured against.
+        peak = max(1e-30 if self._signature.function else 1.0, float(totals["largest"].max()))
         worst = np.nan_to_num(totals["max_error"], nan=MAX_FLOAT32).astype(np.float64)
         # Where a sum overflowed float32, its upper bound keeps the score finite and pessimistic.
         squared, bound = totals["squared_error"], self._channels * totals["valid"] * worst**2
@@ -106,7 +106,7 @@ class Scorer:
         results = device.create_buffer(
             size=8 + workgroups * _TOTALS.itemsize, usage="STORAGE|COPY_SRC"
         )
-        call = uniform_buffer(device, struct.pack("4fI12x", *ts, frame.encode_srgb))
+        call = uniform_buffer(device, struct.pack(f"{len(ts)}fI12x", *ts, frame.encode_srgb))
         with as_argument_error("texture"):
             frame_group = bind_group(device, layout(1), [results, *frame.views])
 

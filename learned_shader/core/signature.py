@@ -7,23 +7,23 @@ network, each axis's range is mapped to t, from -1 to 1.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base import checks
 from ..base.errors import ArgumentError
+from .uniforms import SLACK, Control, Setting, Uniform, within_limit
 
 OUT_OF_RANGE_MODES = ("clamp", "wrap", "mirror")
 PARAMETER = "parameter"  # the name of a source's first axis, which is most often time
-PARAMETER_FIELDS = ("t", "t1", "t2", "t3")  # what shader code calls a model's parameters
+# What shader code calls the axes that a call sets for all its pixels.
+PARAMETER_FIELDS = ("t", *(f"t{at}" for at in range(1, checks.MAX_INPUTS)))
 
-# A host that computes an end of the range in float32 may miss it by a few rounding errors.
-_SLACK = 2**-22
-
-Parameter = float | Sequence[float]
+Parameter = float | Sequence[float] | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Axis:
         share = (value - self.low) / (self.high - self.low)
         if 0 <= share <= 1:
             return share * 2 - 1
-        slack = _SLACK * max(abs(self.low), abs(self.high))
+        slack = SLACK * max(abs(self.low), abs(self.high))
         if not self.low - slack <= value <= self.high + slack:
             if out_of_range is None and not self.repeats:
                 raise ArgumentError(
@@ -108,7 +108,10 @@ class Input(NamedTuple):
 
 @dataclass(frozen=True)
 class Signature:
-    """A function of a place and some parameters. Where it has inputs, those are the place."""
+    """A function of a place, some parameters and some uniforms.
+
+    Where it has inputs, those are the place. So are the arguments of a learned `function`.
+    """
 
     parameters: tuple[Axis, ...] = (DEFAULT_RANGE,)
     place: tuple[Axis, ...] = (Axis(name="x"), Axis(name="y"))
@@ -116,20 +119,77 @@ class Signature:
     outputs: int = 3
     alpha: bool = False  # the fourth output is alpha: no transform, and no part in the PSNR
     color_space: str = "linear"
+    uniforms: tuple[Uniform, ...] = ()
+    parameter_name: str = PARAMETER  # what users call the first parameter
+    function: str | None = None  # its name, if one function of a shader is learned
+    arguments: tuple[Uniform, ...] = ()  # that function's, each with an input that holds it
+    results: tuple[float, float] = (0.0, 1.0)  # of a function: learned as 0 to 1, and shown so
+
+    @classmethod
+    def of_function(cls, name: str, arguments: Sequence[Uniform], outputs: int) -> Signature:
+        inputs = tuple(Input(each.name, each.size) for each in arguments)
+        return cls((STILL,), inputs=inputs, outputs=outputs, function=name, arguments=(*arguments,))
+
+    @classmethod
+    def checked(cls, ranges: Any) -> Signature:
+        """From `parameter_range`. A mapping's first entry is the parameter, if that is a number."""
+        if not isinstance(ranges, Mapping):
+            return cls(checked_ranges(ranges))
+        if not ranges:
+            raise ArgumentError("parameter_range names nothing. For a still, give None.")
+        (name, first), *rest = entries = list(ranges.items())
+        lead = Uniform.checked(name, (0, 1) if first is None else first)
+        axis = Axis.checked(first, f"The range of {name}") if lead.size == 1 else STILL
+        name, rest = (name, rest) if lead.size == 1 else (PARAMETER, entries)
+        if PARAMETER in dict(rest):
+            raise ArgumentError(f'In parameter_range, "{PARAMETER}" must be a number, and first.')
+        uniforms = within_limit([Uniform.checked(*entry) for entry in rest])
+        return cls((axis,), uniforms=uniforms, parameter_name=name)
+
+    @cached_property
+    def call_axes(self) -> tuple[Axis, ...]:
+        """Those that one call sets for all its pixels."""
+        return self.parameters + _axes_of(self.uniforms)
 
     @property
     def axes(self) -> tuple[Axis, ...]:
-        channels = sum(each.channels for each in self.inputs)
-        return (tuple(Axis(name=f"input{at}") for at in range(channels)) or self.place) + (
-            self.parameters
+        count = len(_axes_of(self.arguments)) or sum(each.channels for each in self.inputs)
+        return (tuple(Axis(name=f"input{at}") for at in range(count)) or self.place) + (
+            self.call_axes
         )
 
     @property
     def fields(self) -> tuple[str, ...]:
         """What shader code calls the axes."""
-        count = len(self.parameters)
+        count = len(self.call_axes)
         place = self.axes[: len(self.axes) - count]
         return (*(axis.name for axis in place), *PARAMETER_FIELDS[:count])
+
+    @cached_property
+    def t_vectors(self) -> int:
+        """How many vec4s hold a call's ts."""
+        return max(math.ceil(len(self.call_axes) / 4), 1)
+
+    @property
+    def adjustable(self) -> tuple[Uniform, ...]:
+        """All that has a name and a range, beside the parameter."""
+        return self.arguments or self.uniforms
+
+    @property
+    def controls(self) -> list[Control]:
+        return [control for each in self.adjustable for control in each.controls]
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.uniforms) or self.parameter_name != PARAMETER
+
+    @property
+    def ranges(self) -> Any:
+        """As `checked` takes them."""
+        pairs = tuple(map(tuple, self.parameters))
+        if self.is_named:
+            return {self.parameter_name: pairs[0]} | {u.name: u.limits for u in self.uniforms}
+        return pairs if len(pairs) > 1 else pairs[0]
 
     @property
     def still(self) -> bool:
@@ -166,19 +226,81 @@ class Signature:
     def tiles(self) -> bool:
         return all(axis.repeats for axis in self.place)
 
-    def to_ts(self, parameter: Any, out_of_range: str | None = None) -> tuple[float, ...]:
-        """Always four, as the kernels take them."""
+    def setting(self, given: Any, clamps: bool = False, is_whole: bool = False) -> Setting:
+        """What a user gave, checked. Unless `is_whole`, what is left out is at its middle."""
+        name = self.parameter_name
+        if not isinstance(given, Mapping):
+            if np.iterable(given):
+                raise ArgumentError(f"parameter must map {self._names} to values, not {given!r}.")
+            given = {name: given}
+        if name != PARAMETER and name in given and PARAMETER in given:
+            raise ArgumentError(f"{name} is the parameter, so give only one of the two names.")
+        named = {name if key == PARAMETER else key: value for key, value in given.items()}
+        defaults = self._defaults
+        for unknown in named.keys() - defaults.keys() - {name}:
+            raise ArgumentError(f"The model takes {self._names}; not {unknown!r}.")
+        if is_whole and (missing := [key for key in defaults if key not in named]):
+            raise ArgumentError(
+                f"parameter must say what the frame was drawn with, and lacks {', '.join(missing)}."
+            )
+        setting = Setting(defaults)
+        if name in named and not self.still:
+            setting[name] = checks.number(name, named[name])
+        setting |= {
+            u.name: u.value(named[u.name], clamps) for u in self.uniforms if u.name in named
+        }
+        return setting
+
+    def shown(self, parameter: Any) -> Any:
+        """As metrics report it."""
+        if self.is_named:
+            return self.setting(parameter)
+        values = tuple(map(float, self._listed(parameter))) or (0.0,)
+        return values if len(values) > 1 else values[0]
+
+    def to_ts(
+        self, parameter: Any, out_of_range: str | None = None, is_whole: bool = False
+    ) -> tuple[float, ...]:
+        """Filled up to whole vectors, as the kernels take them. Uniforms never wrap or mirror."""
         axes = self.parameters
-        if isinstance(parameter, float) and len(axes) == 1:
+        if self.is_named:
+            setting = self.setting(parameter, out_of_range is not None, is_whole)
+            ts = [axes[0].to_t(setting.get(self.parameter_name, 0.0), out_of_range)]
+            ts += [t for each in self.uniforms for t in each.ts(setting[each.name])]
+        elif isinstance(parameter, float) and len(axes) == 1:
             return axes[0].to_t(parameter, out_of_range), 0.0, 0.0, 0.0
-        values = parameter_values(parameter)
-        if not values and self.still:
-            values = [0.0]
-        if len(values) != len(axes):
-            wanted = "a number" if len(axes) == 1 else f"{len(axes)} numbers"
-            raise ArgumentError(f"parameter must be {wanted} for this model, not {parameter!r}.")
-        ts = [axis.to_t(value, out_of_range) for axis, value in zip(axes, values, strict=True)]
-        return (*ts, *[0.0] * (checks.MAX_PARAMETERS - len(ts)))
+        else:
+            values = self._listed(parameter) or [0.0] * self.still
+            if len(values) != len(axes):
+                wanted = "a number" if len(axes) == 1 else f"{len(axes)} numbers"
+                raise ArgumentError(
+                    f"parameter must be {wanted} for this model, not {parameter!r}."
+                )
+            ts = [axis.to_t(value, out_of_range) for axis, value in zip(axes, values, strict=True)]
+        return (*ts, *[0.0] * (4 * self.t_vectors - len(ts)))
+
+    @cached_property
+    def _defaults(self) -> Setting:
+        first = {} if self.still else {self.parameter_name: self.parameters[0].from_t(0)}
+        return Setting(first | {each.name: each.default for each in self.uniforms})
+
+    @property
+    def _names(self) -> str:
+        return ", ".join(self._defaults) or "no names"
+
+    def _listed(self, parameter: Any) -> list[Any]:
+        if isinstance(parameter, Mapping) and len(self.parameters) == 1:
+            return list(self.setting(parameter, is_whole=True).values())
+        is_single = isinstance(parameter, str | Mapping) or not np.iterable(parameter)
+        return [parameter] if is_single else list(parameter)
+
+
+def _axes_of(uniforms: Sequence[Uniform]) -> tuple[Axis, ...]:
+    return tuple(
+        Axis(each.low[at], each.high[at], label)
+        for each in uniforms
+        for at, label in zip(each.varying, each.labels, strict=True)
+    )
 
 
 PICTURE = Signature()
@@ -204,8 +326,3 @@ def listed_ranges(axes: Sequence[Axis]) -> list[Any]:
     """As `checked_ranges` takes them."""
     pairs = list(map(list, axes))
     return pairs if len(pairs) > 1 else pairs[0]
-
-
-def parameter_values(parameter: Any) -> list[Any]:
-    is_single = isinstance(parameter, str) or not np.iterable(parameter)
-    return [parameter] if is_single else list(parameter)

@@ -54,7 +54,9 @@ class Domain:
 
     @property
     def arguments(self) -> Named:
-        """What the exported function takes before its parameters."""
+        """What the exported function takes before its parameters and what has a name."""
+        if self.signature.function:
+            return []
         inputs = self.signature.inputs
         return [(each.channels, f"in_{each.name}") for each in inputs] or [(2, "xy")]
 
@@ -65,6 +67,8 @@ class Domain:
         return (), components(self.arguments)
 
     def argument_notes(self) -> Notes:
+        if self.signature.function:
+            return []
         if self.signature.inputs:
             return [("inputs", "as in the textures that it was trained on, channel for channel.")]
         beyond = "it repeats beyond" if self.signature.tiles else "nothing beyond"

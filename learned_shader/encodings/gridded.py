@@ -44,7 +44,7 @@ class Gridded(TrainableEncoding):
         return max(grid.size[2] for grid in self.named_grids.values())
 
     def check(self, domain: Domain) -> None:
-        if len(domain.fields) - len(domain.signature.parameters) < 2:
+        if len(domain.fields) - len(domain.signature.call_axes) < 2:
             raise ArgumentError(
                 "Grids lie over the first two input channels, and there is only one."
             )

@@ -13,6 +13,7 @@ from ..core.checkpoint import color_space_in, tensor_table
 from ..core.kinds import Json
 from ..core.signature import (
     DEFAULT_RANGE,
+    PARAMETER,
     PICTURE,
     STILL,
     Axis,
@@ -21,6 +22,7 @@ from ..core.signature import (
     checked_ranges,
     listed_ranges,
 )
+from ..core.uniforms import Uniform, within_limit
 from ..encodings.registry import ENCODINGS
 from .description import assembled, within_limits
 from .model import TINY, Network
@@ -34,6 +36,8 @@ CAPABILITIES = (
     "log",
     "alpha",
     "repeats",
+    "arguments",
+    "function",
 )
 
 
@@ -50,9 +54,12 @@ def layout(model: Network) -> Json:
         "log": model.transform == "log",
         "alpha": signature.alpha,
         "repeats": "repeats" in entry,
+        "arguments": signature.is_named,
+        "function": signature.function,
     }
     place = [each[:2] for each in signature.inputs] or [a[::-1] for a in model.domain.arguments]
-    inputs = [*place, ("parameter", len(signature.parameters))]
+    inputs = [*place, (signature.parameter_name, len(signature.parameters))]
+    inputs += [(each.name, each.size) for each in signature.uniforms]
     colors = signature.colors
     outputs = [("color" if colors == 3 else "values", colors), ("alpha", signature.alpha)]
     return {
@@ -63,7 +70,20 @@ def layout(model: Network) -> Json:
         "outputs": [{"name": name, "channels": int(count)} for name, count in outputs if count],
         "model": entry,
         "tensors": tensor_table(tensors),
+        **_names(model),
     }
+
+
+def _names(model: Network) -> Json:
+    signature = model.signature
+    arguments = [each.as_json() for each in signature.adjustable]
+    if signature.function:
+        return {
+            "function": signature.function,
+            "arguments": arguments,
+            "resultRange": list(signature.results),
+        }
+    return {"arguments": arguments} if signature.is_named else {}
 
 
 def model_entry(model: Network) -> Json:
@@ -91,7 +111,16 @@ def read(document: Json) -> Network:
     if document.get("schema") != 2:
         return replace(TINY, signature=replace(signature, parameters=_parameters(document, 1)))
     entry = document["model"]
-    *inputs, (_, count, _) = (Input(each["name"], each["channels"]) for each in document["inputs"])
+    is_named, is_function = (each in document["requires"] for each in ("arguments", "function"))
+    named = within_limit(
+        [*map(Uniform.from_json, document["arguments"])] if is_named or is_function else []
+    )
+    uniforms = named if is_named else ()
+    taken = [Input(each["name"], each["channels"]) for each in document["inputs"]]
+    *inputs, (parameter_name, count, _) = taken[: len(taken) - len(uniforms)]
+    if is_named:
+        count = 1
+        _check_names([parameter_name, *(each.name for each in uniforms)])
     outputs = {each["name"]: each["channels"] for each in document["outputs"]}
     count = checks.integer("The parameters' count", count, 1, checks.MAX_PARAMETERS)
     repeats = entry["repeats"] if "repeats" in document["requires"] else ()
@@ -106,8 +135,23 @@ def read(document: Json) -> Network:
         outputs=sum(outputs.values()),
         alpha="alpha" in outputs,
         color_space=signature.color_space,
+        uniforms=uniforms,
+        parameter_name=parameter_name if is_named else PARAMETER,
     )
+    if is_function:
+        _check_names([document["function"]])
+        _check_names([each.name for each in named])
+        signature = Signature.of_function(document["function"], named, signature.outputs)
+        signature = replace(
+            signature, results=checks.interval("resultRange", document["resultRange"])
+        )
     return within_limits(assembled(signature, entry, lambda kind, domain: kind.read(entry, domain)))
+
+
+def _check_names(names: list[Any]) -> None:
+    are_names = all(isinstance(name, str) and name.isidentifier() for name in names)
+    if not are_names or not names or len(set(names)) < len(names) or PARAMETER in names[1:]:
+        raise ValueError(f"{names} cannot be its names")
 
 
 def summary(model: Network) -> dict[str, Any]:
@@ -119,7 +163,13 @@ def summary(model: Network) -> dict[str, Any]:
         "repeats": ", ".join(axis.name for axis in signature.axes if axis.repeats) or None,
         "takes": ", ".join(name for _, name in arguments(model)),
         "transform": None if model.transform == "linear" else model.transform,
-        "parameter range": "none: a still" if signature.still else spans,
+        "function": signature.function,
+        "parameter range": None
+        if signature.function
+        else "none: a still"
+        if signature.still
+        else spans,
+        **{f"range of {each.name}": each.range_text for each in signature.adjustable},
     }
 
 

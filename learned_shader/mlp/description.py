@@ -76,11 +76,14 @@ def build_model(
     keys = expanded(description)
     inputs = keys.get("inputs", {})
     checks.instance("inputs", inputs, Mapping)
-    signature = replace(
-        signature,
-        inputs=tuple(Input(*each) for each in inputs.items()),
-        outputs=keys.get("outputs", 3 + signature.alpha),
-    )
+    if not signature.function:
+        signature = replace(
+            signature,
+            inputs=tuple(Input(*each) for each in inputs.items()),
+            outputs=keys.get("outputs", 3 + signature.alpha),
+        )
+    elif inputs or keys.get("outputs", signature.outputs) != signature.outputs:
+        raise ArgumentError("A function has its own inputs and outputs. Leave those keys out.")
     model = assembled(signature, keys, lambda encoding, domain: encoding.from_keys(keys, domain))
     limit = None if max_kib is None else OPTIONS["max_kib"].check(max_kib)
     budget = 1024 * (limit or DEFAULT_KIB)
@@ -171,7 +174,7 @@ def within_limits(model: Network) -> Network:
 
 def _checked_signature(signature: Signature) -> Signature:
     """The same in plain Python numbers."""
-    for name, *_ in signature.inputs:
+    for name, *_ in () if signature.function else signature.inputs:
         if not isinstance(name, str) or not re.fullmatch(checks.IDENTIFIER, name):
             raise ArgumentError(
                 f"The input {name!r} needs a name that shaders allow: ASCII letters, digits and "

@@ -12,6 +12,7 @@ import wgpu
 from ..base import checks
 from ..codegen.expressions import sine
 from ..core.host_frames import Inputs, Textures, identity, source_views
+from ..core.lattice import WHOLE, Lattice
 from ..core.optimizer import Snapshot, adam_values
 from ..core.recipes import RECIPES
 from ..encodings.encoding import EPSILON, SLOPE_LIMIT, fixed_code
@@ -29,16 +30,16 @@ from .state import DeviceState, check_fit
 
 _SAMPLES = checks.MAX_BATCH_SIZE  # that one dispatch of the sampler can make
 _SAMPLE_COLUMNS = 512
-_CALL = struct.Struct("7f3I8x")  # as in wgsl/mlp/call.wgsl
 
 
 class Call(NamedTuple):
     """What one call of `train` tells the sampler, beside its textures."""
 
-    ts: Sequence[float] = (0.0,) * 4
+    ts: Sequence[float] = ()  # zeros, if there are none
     jitter: tuple[float, float] = (0.0, 0.0)
     learning_rate: float = 0.0
     bucket: int = 0
+    lattice: Lattice = WHOLE
 
 
 class Frame(NamedTuple):
@@ -109,7 +110,9 @@ class Kernels:
         self._pipelines = {name: compute_pipeline(device, code) for name, code in sources.items()}
         self._calls = 0
 
-        self._arguments = Arguments(device, _CALL.size)
+        self._no_ts = (0.0,) * 4 * model.signature.t_vectors
+        self._call = struct.Struct(f"{len(self._no_ts)}f3f8I4x")  # as in wgsl/mlp/call.wgsl
+        self._arguments = Arguments(device, self._call.size)
         sample_rows = record_parts(model) * _SAMPLES // _SAMPLE_COLUMNS
         self._samples = StorageArray(device, _SAMPLE_COLUMNS, sample_rows, in_textures)
         self._partials = StorageArray(
@@ -189,10 +192,11 @@ class Kernels:
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
         """One pass: the sampler once for as many steps as fit, then each step's dispatches."""
-        floats = (*call.ts, *call.jitter, call.learning_rate)
+        floats = (*(call.ts or self._no_ts), *call.jitter, call.learning_rate)
         self._calls = self._calls % (2**32 - 1) + 1
-        integers = (call.bucket, frame.encode_srgb, self._calls)
-        self._arguments.record(encoder, _CALL.pack(*floats, *integers))
+        whole, corner, pitch = call.lattice
+        integers = (call.bucket, frame.encode_srgb, self._calls, *whole, *corner, pitch)
+        self._arguments.record(encoder, self._call.pack(*floats, *integers))
         longest, across = _SAMPLES // self._batch_size, math.ceil(self._batch_size / THREADS)
         dispatches = [*frame.search]
         for done in range(0, steps, longest):

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Floats, rounded_up
+from ..codegen.expressions import literal
 from ..core.kinds import NETWORK
 from ..core.model import Tensor, aligned
 from ..core.packing import rounded, stored_size
@@ -226,10 +227,14 @@ class Network:
     def transformed(self, outputs: Sequence[str]) -> list[str]:
         """Expressions for the source's own numbers, from those for the network's."""
         colors = self.signature.colors if self.transform == "log" else 0
-        return [
+        learned = [
             f"{LOG_KNEE} * (exp({LOG_GAIN} * min({output}, {LOG_LIMIT})) - 1.0)"
             for output in outputs[:colors]
         ] + list(outputs[colors:])
+        if not self.signature.function:
+            return learned
+        low, high = self.signature.results
+        return [f"{literal(low)} + {literal(high - low)} * {each}" for each in learned]
 
     def describe(self, arrow: str = "-") -> str:
         network = arrow.join(map(str, self.shape)) + " sine" * (self.activation == "sine")

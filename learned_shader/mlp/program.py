@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..codegen.expressions import TYPES, literal, sine, vector, weight_literal
+from ..codegen.names import DEFAULT_NAME, argument_names
 from ..codegen.program import (
     Accumulate,
     Function,
@@ -27,7 +28,8 @@ from ..codegen.program import (
 )
 from ..codegen.textures import Texture
 from ..core.checkpoint import Checkpoint
-from ..core.signature import PARAMETER_FIELDS, Axis
+from ..core.signature import PARAMETER, PARAMETER_FIELDS, Axis
+from ..core.uniforms import DIRECTION, Uniform
 from .model import Network
 from .pruning import pruned
 
@@ -44,23 +46,39 @@ def program(checkpoint: Checkpoint[Network], name: str, out_of_range: str) -> Pr
     encoding, textures = _encoding(model, checkpoint.weights)
     body = [*encoding, *_layers(*pruned(model, checkpoint.weights), result)]
     network = Function(f"{name}_network", [(1, axis) for axis in model.domain.axes], result, body)
-    taken = arguments(model)
-    outer = Function(name, taken, result, list(_call(model, network.name, out_of_range)))
+    taken = arguments(model, name)
+    types = {argument: each.type for argument, each in _named(model, name) if each.is_whole}
+    outer = Function(name, taken, result, list(_call(model, name, out_of_range)), types)
     title = f"{name}({', '.join(argument for _, argument in taken)}): a {model.describe()}"
-    return Program(name, title, _notes(checkpoint, out_of_range), [network, outer], textures)
+    return Program(name, title, _notes(checkpoint, name, out_of_range), [network, outer], textures)
 
 
-def arguments(model: Network) -> Named:
-    count = len(_parameters(model))
-    return [*model.domain.arguments, *[(count, "parameter")] * bool(count)]
+def arguments(model: Network, name: str = DEFAULT_NAME) -> Named:
+    count, first = len(_parameters(model, name)), _names(model, name)[0]
+    named = [(each.size, argument) for argument, each in _named(model, name)]
+    return [*model.domain.arguments, *[(count, first)] * bool(count), *named]
 
 
-def _parameters(model: Network) -> list[tuple[str, Axis]]:
+def _names(model: Network, name: str) -> list[str]:
+    """In code: the parameter's, and then those of the uniforms or of a function's arguments."""
+    signature = model.signature
+    rest = [each.name for each in signature.adjustable]
+    if signature.parameter_name == PARAMETER:
+        return [PARAMETER, *argument_names(rest, name)]
+    return argument_names([signature.parameter_name, *rest], name)
+
+
+def _named(model: Network, name: str) -> list[tuple[str, Uniform]]:
+    signature = model.signature
+    return list(zip(_names(model, name)[1:], signature.adjustable, strict=True))
+
+
+def _parameters(model: Network, name: str) -> list[tuple[str, Axis]]:
     """A picture's function always has a parameter, so that one can stand in for another."""
     signature = model.signature
     if signature.inputs and signature.still:
         return []
-    names = components([(len(signature.parameters), "parameter")])
+    names = components([(len(signature.parameters), _names(model, name)[0])])
     return list(zip(names, signature.parameters, strict=True))
 
 
@@ -104,10 +122,10 @@ def _layers(model: Network, weights: Floats, result: Result) -> Iterator[Stateme
     yield Return(result, model.transformed(outputs))
 
 
-def _call(model: Network, network: str, out_of_range: str) -> Iterator[Statement]:
+def _call(model: Network, name: str, out_of_range: str) -> Iterator[Statement]:
     """From the arguments in the source's units to the network's axes."""
-    ts = []
-    for t, (parameter, (low, high)) in zip(PARAMETER_FIELDS, _parameters(model), strict=False):
+    ts, parameters = [], _parameters(model, name)
+    for t, (parameter, (low, high)) in zip(PARAMETER_FIELDS, parameters, strict=False):
         half_span = max((high - low) / 2, float(np.finfo(np.float32).tiny))
         yield Var(1, t, f"({parameter} - ({literal((low + high) / 2)})) / {literal(half_span)}")
         is_outside = f"{parameter} < {literal(low)} || {parameter} > {literal(high)}"
@@ -118,15 +136,22 @@ def _call(model: Network, network: str, out_of_range: str) -> Iterator[Statement
         ts.append(f"clamp({t}, -1.0, 1.0)")
     statements, place = model.domain.unpacked()
     yield from statements
-    yield f"return {network}({', '.join(place + (ts or ['0.0']))})"
+    named = [t for argument, each in _named(model, name) for t in each.code(argument)]
+    axes = [*named, "0.0"] if model.signature.function else [*place, *(ts or ["0.0"]), *named]
+    yield f"return {name}_network({', '.join(axes)})"
 
 
-def _notes(checkpoint: Checkpoint[Network], out_of_range: str) -> Notes:
+def _notes(checkpoint: Checkpoint[Network], name: str, out_of_range: str) -> Notes:
     model, signature = checkpoint.model, checkpoint.signature
     notes = list(model.domain.argument_notes())
-    for label, axis in _parameters(model):
+    for label, axis in _parameters(model, name):
         span = f"{axis.low:.9g} to {axis.high:.9g}; outside that it {_OUTSIDE[out_of_range]}."
         notes.append((label, "ignored: this is a still." if axis.still else span))
+    for label, each in _named(model, name):
+        beyond = "it is normalized" if each.type == DIRECTION else "outside that it is clamped"
+        notes.append((label, f"{each.range_text}; {beyond}."))
+    if signature.function:
+        return [*notes, ("result", "as the source's function gives it.")]
     colors = _COLORS[signature.color_space] + " Then alpha, as learned." * signature.alpha
     notes.append(
         ("result", colors if signature.colors == 3 else "the source's channels, in order.")

@@ -60,7 +60,8 @@ def forward(model: Network, parameters: Floats, inputs: Floats) -> Floats:
     if model.transform == "log":
         colors = outputs[:, : model.signature.colors]
         colors[:] = LOG_KNEE * np.expm1(LOG_GAIN * np.minimum(colors, LOG_LIMIT))
-    return outputs
+    low, high = model.signature.results
+    return low + (high - low) * outputs
 
 
 def to_log(colors: Floats) -> Floats:
@@ -79,6 +80,8 @@ def backward(
     """The valid samples' mean loss, on the network's own outputs; and the gradient of the whole
     batch's mean, to which invalid samples add 0.
     """
+    low, high = model.signature.results
+    targets = (targets - low) / (high - low)
     inputs, targets = (np.where(valid[:, None], given, 0) for given in (inputs, targets))
     if model.transform == "log":
         targets[:, : model.signature.colors] = to_log(targets[:, : model.signature.colors])

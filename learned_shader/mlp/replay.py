@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+
+import numpy as np
 
 from ..core.holdout import hash32
+from ..core.optimizer import Snapshot
 from ..core.recipes import BUCKETS
 from .model import Network
+
+_NEAR = 0.05  # in ts. Frames closer than this to a region are always part of it.
 
 
 def record_fields(model: Network) -> list[str]:
@@ -35,9 +41,61 @@ def least_pool(model: Network) -> int:
 
 
 def bucket_for(model: Network, t: float, step: int) -> int:
-    """Where the samples go of a call that starts at `step`."""
-    if model.signature.inputs or len(model.signature.parameters) > 1:
+    """Where the samples go of a call that starts at `step`, if the model has no regions."""
+    if model.signature.function:
+        return 0  # Its points are all over the space, so every batch can be fresh.
+    if model.signature.inputs:
         # One number does not tell such frames apart, so each replaces a random earlier one.
         return int(hash32(step % 2**32)[0]) % BUCKETS
     # Buckets are centred on evenly spaced values that include both ends of the range.
     return round((t + 1) / 2 * (BUCKETS - 1))
+
+
+class Regions:
+    """Shares the buckets out among the frames of a model with several parameters.
+
+    Each bucket keeps the frames that are nearest to its centre. A frame that is further from every
+    centre than two of them are from each other takes over one of those two. So the centres spread
+    over all that has been seen, however long ago, and however long the host lingers in one place.
+    """
+
+    def __init__(self, model: Network, start: Snapshot) -> None:
+        signature = model.signature
+        self._model, self._count = model, len(signature.call_axes)
+        self._applies = self._count > 1 and not signature.inputs
+        self.centres = [tuple(centre) for centre in start.regions]
+        if self._applies and start.replay_pool and not self.centres:
+            # In a state from before there were regions, a bucket's first sample stands for it.
+            end = len(signature.fields)
+            held = {
+                each.index: each.records[0, end - self._count : end] for each in start.replay_pool
+            }
+            spare = next(iter(held.values()))
+            self.centres = [tuple(held.get(at, spare).tolist()) for at in range(BUCKETS)]
+        self._table = np.zeros((BUCKETS, self._count))
+        self._table[: len(self.centres)] = np.reshape(self.centres, (-1, self._count))
+        self._closest: tuple[float, int] | None = None
+
+    def bucket(self, ts: Sequence[float], step: int) -> int:
+        if not self._applies:
+            return bucket_for(self._model, ts[0], step)
+        point, used = tuple(ts[: self._count]), len(self.centres)
+        if not used:
+            return self._centred(0, point)
+        distances = ((self._table[:used] - point) ** 2).sum(1)
+        nearest = int(distances.argmin())
+        if distances[nearest] <= _NEAR**2:
+            return nearest
+        if used < BUCKETS:
+            return self._centred(used, point)
+        if self._closest is None:
+            between = ((self._table[:, None] - self._table) ** 2).sum(2)
+            np.fill_diagonal(between, np.inf)
+            self._closest = between.min(), int(between.min(1).argmin())
+        gap, crowded = self._closest
+        return self._centred(crowded, point) if distances[nearest] > gap else nearest
+
+    def _centred(self, bucket: int, point: tuple[float, ...]) -> int:
+        self.centres[bucket : bucket + 1], self._table[bucket] = [point], point
+        self._closest = None
+        return bucket

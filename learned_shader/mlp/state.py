@@ -16,7 +16,7 @@ from ..gpu.storage import NUMBER_COLUMNS, StorageArray, number_rows
 from ..gpu.tuning import Tuning
 from .model import Network
 from .options import Options
-from .replay import bucket_size, record_fields, record_parts
+from .replay import Regions, bucket_size, record_fields, record_parts
 
 
 class EncodingState(NamedTuple):
@@ -63,6 +63,7 @@ class DeviceState(Optimizer):
                 self._table_of(start.tensors[:3, model.network_size :]), sums
             )
 
+        self.regions = Regions(model, start)
         self.replay_pool: StorageArray | None = None
         if RECIPES[options.recipe].replay:
             count, channels = BUCKETS * _bucket_numbers(model), 4 if tuning.wide_texels else 1
@@ -93,7 +94,8 @@ class DeviceState(Optimizer):
         weights, first, second, average = np.hstack([layers.tensors, encodings[[0, 1, 2, 0]]])
         average = self._model.rounded(average)
         buckets = self._buckets(counters, *pool) if pool else ()
-        return Snapshot(layers.progress, weights, first, second, average, buckets, layers.bases)
+        pooled = (buckets, layers.bases, tuple(self.regions.centres))
+        return Snapshot(layers.progress, weights, first, second, average, *pooled)
 
     def _buckets(self, counters: Floats, pool: Floats) -> tuple[Bucket, ...]:
         named, fields = named_counters(counters), len(record_fields(self._model))

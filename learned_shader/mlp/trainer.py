@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import EllipsisType
 from typing import Any
 
@@ -14,18 +15,18 @@ from ..base.files import PathLike
 from ..core.drawing import Drawable
 from ..core.host_frames import Inputs, Textures, source_views
 from ..core.kinds import NETWORK
+from ..core.lattice import WHOLE, Lattice
 from ..core.learner import Learner
 from ..core.metrics import Metrics
 from ..core.options import checked
 from ..core.scoring import Scorer
-from ..core.signature import Parameter, Signature, checked_ranges
+from ..core.signature import Parameter, Signature
 from ..gpu.textures import check_encoder
 from ..gpu.tuning import tuning_for
 from .description import build_model, read_description, within_cost
 from .functions import live_function
 from .kernels import Call, Kernels
 from .options import Options
-from .replay import bucket_for
 from .search import unsearched
 from .shader import LearnedShader
 
@@ -56,15 +57,15 @@ class Trainer(Learner, Drawable):
         seed: int = 42,
         learning_rate: float | None = None,
         total_steps: int | None = None,
-        parameter_range: Sequence[Any] | None = (-1, 1),
+        parameter_range: Sequence[Any] | Mapping[str, Any] | None = (-1, 1),
         color_space: str = "linear",
         holdout: bool = True,
         alpha: str = "mask",
         loss: str = "l2",
     ) -> None:
         checks.instance("device", device, wgpu.GPUDevice)
-        signature = Signature(
-            checked_ranges(parameter_range),
+        signature = replace(
+            Signature.checked(parameter_range),
             alpha=alpha == "learn",
             color_space=checks.choice("color_space", color_space, checks.COLOR_SPACES),
         ).repeating(checks.flag("loop", loop), checks.flag("tile", tile))
@@ -117,13 +118,26 @@ class Trainer(Learner, Drawable):
         that has inputs. `jitter` is how far from the pixel centres the frame was sampled, in pixels
         to the right and down. That teaches the network where edges lie between the centres.
         """
+        self._train(encoder, texture, parameter, iterations, inputs, jitter)
+
+    def _train(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        texture: Textures,
+        parameter: Parameter,
+        iterations: int,
+        inputs: Inputs,
+        jitter: tuple[float, float],
+        lattice: Lattice = WHOLE,
+    ) -> None:
         self._check_open()
         check_encoder(self._device, encoder)
         frame = self._kernels.frame(texture, inputs)
-        ts = self._signature.to_ts(parameter)
+        ts = self._signature.to_ts(parameter, None, True)
         steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
         offset = jitter if jitter is _NO_JITTER else _checked_jitter(jitter)
-        call = Call(ts, offset, self._rate, bucket_for(self._model, ts[0], self._steps))
+        bucket = self._kernels.state.regions.bucket(ts, self._steps)
+        call = Call(ts, offset, self._rate, bucket, lattice)
         with self._timer.measure(encoder, "train_ms") as timestamp_writes:
             self._kernels.record(encoder, frame, call, steps, timestamp_writes)
         self._steps += steps
@@ -132,12 +146,11 @@ class Trainer(Learner, Drawable):
         """Scores the published FP16 weights against `texture`."""
         self._check_open()
         frame = source_views(self._device, self._signature, texture, inputs)
-        ts = self._signature.to_ts(parameter)
         self._scorer = self._scorer or Scorer(self._device, self._function, self._options.alpha)
         progress = self._kernels.state.progress()
         trained_size = progress.size if progress.steps else None
         metrics = self._scorer.score(
-            frame, parameter, ts, self._options.holdout, trained_size, self._weight_bindings()
+            frame, parameter, self._options.holdout, trained_size, self._weight_bindings()
         )
         self._measured = (progress.steps, metrics)
         return metrics

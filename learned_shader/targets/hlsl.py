@@ -13,7 +13,8 @@ def files(export: Export) -> Files:
         "targets/unity.hlsl",
         function=code(export),
         name=export.name,
-        arguments=function.arguments,
+        # Shader Graph has no whole numbers, so the entry points take floats for those.
+        arguments=[(size, name, function.types.get(name)) for size, name in function.arguments],
         outputs=function.result.parts,
     )
     return {export.file_name: text.encode(), **texture_files(export)}

@@ -7,6 +7,7 @@ from ..codegen.expressions import literal
 from ..codegen.languages import PackedGlsl
 from ..gpu.templates import render
 from .export import Export, Files
+from .header import comment_text
 from .playing import picture_values
 
 
@@ -26,6 +27,8 @@ def files(export: Export) -> Files:
         "targets/shadertoy.glsl",
         **picture_values(export, language),
         seconds=seconds,
+        literal=literal,
+        comment_text=comment_text,
         low=literal(axis.low),
         speed=literal((axis.high - axis.low) / seconds),
     )

@@ -61,8 +61,9 @@ def export(
         raise ArgumentError(
             f"{format} holds no code, so it takes no name and no out-of-range mode."
         )
-    if out_of_range and not signature.parameters:
-        raise ArgumentError(f"A {kind.noun} has no parameter, so it takes no out-of-range mode.")
+    if out_of_range and (signature.function or not signature.parameters):
+        noun = "function" if signature.function else kind.noun
+        raise ArgumentError(f"A {noun} has no parameter, so it takes no out-of-range mode.")
     checks.choice(f"A {kind.noun}'s format", format, formats_for(kind))
 
     repeats = any(axis.repeats for axis in signature.parameters)

@@ -82,12 +82,11 @@ class Readouts:
         try:
             self.metrics = self._scorer.score(
                 SourceViews([session.source_frame.create_view()]),
-                session.parameter,
-                (0.0,) * 4,
+                0.0,
                 session.options.holdout,
                 session.trained_size,
                 [session.learned_frame.create_view()],
-            )
+            )._at(session.parameter)
         except NoValidPixelError:
             self.no_valid_pixel = True
             return

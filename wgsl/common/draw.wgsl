@@ -1,10 +1,10 @@
 // Draws a network, live or baked, over the whole viewport.
-$$ from "common/frame.wgsl" import fields, predict
+$$ from "common/frame.wgsl" import fields, predict, ts
 {{ function.in_fragments() if function.in_fragments else function.code }}
 $$ include "common/fullscreen.wgsl"
 $$ include "common/srgb.wgsl"
 
-@group(0) @binding(0) var<uniform> parameters: vec4f;
+@group(0) @binding(0) var<uniform> parameters: {{ ts(signature) }};
 var<private> learned_shader_pixel: vec2u;
 {{ fields(signature, 0, 1 + function.bindings) }}
 {{ predict(signature, function) }}

@@ -1,9 +1,12 @@
 {#- A function's view of the host's textures. Each macro takes the first binding that it may use. -#}
 
+{#- The type that holds a call's ts. -#}
+{% macro ts(signature) %}{{ "vec4f" if signature.t_vectors == 1 else "mat%dx4f" % signature.t_vectors }}{% endmacro %}
+
 {#- Declares the G-buffer, and load_fields, whose result has a member for each of signature.fields. -#}
 $$ macro fields(signature, group, binding)
-$$ for name, _, _ in signature.inputs
-@group({{ group }}) @binding({{ binding + loop.index0 }}) var texture_{{ name }}: texture_2d<f32>;
+$$ for _ in signature.inputs
+@group({{ group }}) @binding({{ binding + loop.index0 }}) var input_texture{{ loop.index0 }}: texture_2d<f32>;
 $$ endfor
 struct Fields {
 $$ for name in signature.fields
@@ -11,18 +14,26 @@ $$ for name in signature.fields
 $$ endfor
 }
 
-fn load_fields(texel: vec2u, xy: vec2f, t: vec4f) -> Fields {
-    return Fields(
-$$ for name, channels, _ in signature.inputs
-$$ for channel in range(channels)
-        textureLoad(texture_{{ name }}, texel, 0)[{{ channel }}],
+fn load_fields(texel: vec2u, xy: vec2f, t: {{ ts(signature) }}) -> Fields {
+$$ for each in signature.inputs
+    let given{{ loop.index0 }} = textureLoad(input_texture{{ loop.index0 }}, texel, 0).{{ "xyzw"[:each.channels] }};
 $$ endfor
+    return Fields(
+$$ for each in signature.inputs
+$$ set given = "given%d" % loop.index0
+$$ if signature.arguments
+        {{ signature.arguments[loop.index0].code(given) | join(", ") | replace("float(", "f32(") }},
+$$ else
+$$ for axis in "xyzw"[:each.channels]
+        {{ given }}{{ "." + axis if each.channels > 1 }},
+$$ endfor
+$$ endif
 $$ else
         xy.x,
         xy.y,
 $$ endfor
-$$ for number in range(signature.parameters | length)
-        t[{{ number }}],
+$$ for number in range(signature.call_axes | length)
+        t{{ "[%d]" % (number // 4) if signature.t_vectors > 1 }}[{{ number % 4 }}],
 $$ endfor
     );
 }
@@ -41,10 +52,10 @@ struct Pixel {
     is_valid: bool,
 }
 
-fn load_pixel(texel: vec2u, jitter: vec2f, t: vec4f, encode_srgb: u32) -> Pixel {
-    let fields = load_fields(texel, xy_of(texel, textureDimensions(frame0), jitter), t);
+fn load_pixel(texel: vec2u, xy: vec2f, t: {{ ts(signature) }}, encode_srgb: u32) -> Pixel {
+    let fields = load_fields(texel, xy, t);
     var is_valid = true;
-$$ for name in signature.fields[:-(signature.parameters | length)] if signature.inputs
+$$ for name in signature.fields[:-(signature.call_axes | length)] if signature.inputs
     is_valid &= is_finite(vec4f(fields.{{ name }})).x;
 $$ endfor
 $$ for k in range(targets)

@@ -1,6 +1,6 @@
 // Compares a network with a frame, pixel by pixel.
 // A thread owns {{ pixels_per_thread }} pixels. Each workgroup reduces its threads' totals in a fixed order.
-$$ from "common/frame.wgsl" import pixel, predict
+$$ from "common/frame.wgsl" import pixel, predict, ts
 {{ function.code }}
 $$ include "common/pixels.wgsl"
 
@@ -18,7 +18,7 @@ struct Results {
 }
 
 struct Call {
-    t: vec4f,
+    t: {{ ts(signature) }},
     encode_srgb: u32,
 }
 
@@ -40,7 +40,8 @@ fn combine(a: Totals, b: Totals) -> Totals {
 }
 
 fn score(pixel: u32, size: vec2u) -> Totals {
-    let found = load_pixel(texel_of(pixel, size), vec2f(0.0), call.t, call.encode_srgb);
+    let texel = texel_of(pixel, size);
+    let found = load_pixel(texel, xy_of(texel, size, vec2f()), call.t, call.encode_srgb);
     if !found.is_valid {
         return Totals();
     }
@@ -53,9 +54,9 @@ $$ set at = "[%d][%d]" % (k // 4, k % 4)
     let error{{ k }} = abs(predicted{{ at }} - found.colors{{ at }});
     squared_error += error{{ k }} * error{{ k }};
     max_error = max(max_error, error{{ k }});
-    largest = max(largest, found.colors{{ at }});
+    largest = max(largest, {{ "abs" if signature.function }}(found.colors{{ at }}));
 $$ endfor
-    let is_unseen = {{ "is_in_held_out_tile(texel_of(pixel, size))" if in_tiles else "is_held_out(pixel)" }};
+    let is_unseen = {{ "is_in_held_out_tile(texel)" if in_tiles else "is_held_out(pixel)" }};
     let side = vec2(!is_unseen, is_unseen);
     return Totals(
         select(vec2f(), vec2f(squared_error), side),

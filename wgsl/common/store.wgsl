@@ -1,9 +1,9 @@
 // Does what draw.wgsl does, from a compute pass.
-$$ from "common/frame.wgsl" import fields, predict
+$$ from "common/frame.wgsl" import fields, predict, ts
 $$ from "common/storing.wgsl" import storing
 {{ function.code }}
 
-@group(0) @binding(0) var<uniform> parameters: vec4f;
+@group(0) @binding(0) var<uniform> parameters: {{ ts(signature) }};
 {{ fields(signature, 0, 1 + function.bindings) }}
 {{ predict(signature, function) }}
 $$ call storing(formats, side)

@@ -15,6 +15,7 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     let size = textureDimensions(frame0);
+    let whole = picture_size(size);
     let pixels = size.x * size.y;
     let runs = 2u << firstLeadingBit(((pixels - 1u) / {{ threads }}u) | 1u);
     for (var run = workgroup.x; run < runs; run += workgroups.x) {
@@ -23,8 +24,10 @@ fn main(
         }
         // Multiplying by an odd number shuffles the numbers below a power of two.
         let pixel = ((run * 0x9e3779b1u) & (runs - 1u)) * {{ threads }}u + thread;
-        let found = load_pixel(texel_of(min(pixel, pixels - 1u), size), vec2f(), call.t, 0u);
-        if found.is_valid & (pixel < pixels){{ " & !is_held_out(pixel)" if holdout }} {
+        let texel = texel_of(min(pixel, pixels - 1u), size);
+        let place = place_of(texel);
+        let is_inside = (pixel < pixels) & all(place < whole);
+        if load_pixel(texel, vec2f(), call.t, 0u).is_valid & is_inside{{ " & !is_held_out(place.y * whole.x + place.x)" if holdout }} {
             atomicStore(&state.valid_call, call.number);
         }
     }

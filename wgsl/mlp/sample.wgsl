@@ -85,6 +85,20 @@ fn take_pixel(random: u32) -> Sample {
     let size = textureDimensions(frame0);
     let pixels = size.x * size.y;
     var pixel = random % pixels;
+$$ if model.signature.uniforms
+    let whole = picture_size(size);
+    var place = place_of(texel_of(pixel, size));
+$$ if holdout
+    for (var skips = 0u; skips < {{ held_out_skips }}u && is_held_out(place.y * whole.x + place.x); skips++) {
+        pixel = select(pixel + 1u, 0u, pixel + 1u == pixels);
+        place = place_of(texel_of(pixel, size));
+    }
+$$ endif
+    if any(place >= whole){{ " | is_held_out(place.y * whole.x + place.x)" if holdout }} {
+        return Sample();
+    }
+    let xy = xy_of(place, whole, call.jitter);
+$$ else
 $$ if holdout
     for (var skips = 0u; skips < {{ held_out_skips }}u && is_held_out(pixel); skips++) {
         pixel = select(pixel + 1u, 0u, pixel + 1u == pixels);
@@ -93,7 +107,9 @@ $$ if holdout
         return Sample();
     }
 $$ endif
-    let found = load_pixel(texel_of(pixel, size), call.jitter, call.t, call.encode_srgb);
+    let xy = xy_of(texel_of(pixel, size), size, call.jitter);
+$$ endif
+    let found = load_pixel(texel_of(pixel, size), xy, call.t, call.encode_srgb);
     if !found.is_valid {
         return Sample();
     }
@@ -103,6 +119,10 @@ $$ endfor
     let valid = 1.0;
 $$ for k in range(model.outputs)
 $$ set color = "found.colors[%d][%d]" % (k // 4, k % 4)
+$$ if model.signature.function
+$$ set low, high = model.signature.results
+$$ set color = "((%s - (%r)) / %r)" % (color, low, high - low)
+$$ endif
 $$ if model.transform == "log" and k < model.signature.colors
     let wanted{{ k }} = (log(max({{ color }}, 0.0) + {{ log_knee }}) - log({{ log_knee }})) / {{ log_gain }};
 $$ else
@@ -180,8 +200,8 @@ $$ endif
         state.sampled_steps = workgroups.y;
         state.learning_rate = call.learning_rate;
         state.bucket = {{ "own_bucket" if recipe.replay else "call.bucket" }};
-        state.width = textureDimensions(frame0).x;
-        state.height = textureDimensions(frame0).y;
+        state.width = picture_size(textureDimensions(frame0)).x;
+        state.height = picture_size(textureDimensions(frame0)).y;
     }
     let key = key_of(first_step + id.y);
 

@@ -2,6 +2,9 @@
 precision highp float;
 
 {{ function }}
+$$ for slider in sliders
+uniform float {{ slider }};
+$$ endfor
 {% include "targets/picture.glsl" %}
 uniform float {{ name }}_parameter;
 uniform vec3 {{ name }}_view;

@@ -1,4 +1,7 @@
 {{ function }}
+$$ for slider, control in sliders.items()
+const float {{ slider }} = {{ literal(control.start) }}; // {{ comment_text(control.label) }}: {{ "%g" % control.low }} to {{ "%g" % control.high }}
+$$ endfor
 {% include "targets/picture.glsl" %}
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
   // Crosses the range in {{ "%g" % seconds }} seconds.

@@ -1,0 +1,44 @@
+"""Sliders, for the exports that draw by themselves. Each is one float in the shader."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..codegen.expressions import literal
+from ..codegen.languages import Language
+from ..core.signature import Signature
+from ..core.uniforms import DIRECTION, Control, Uniform
+
+
+def sliders(signature: Signature) -> list[Control]:
+    """A function is shown as a slice, so its first two controls lie across the picture."""
+    return signature.controls[2 if signature.function else 0 :]
+
+
+def arguments(signature: Signature, floats: Sequence[str], language: Language) -> list[str]:
+    """Expressions for the named arguments, from one for each slider and from `uv`, with y up."""
+    across = [
+        f"({literal(control.low)} + {literal(control.high - control.low)} * uv.{axis})"
+        for axis, control in zip("xy", signature.controls, strict=False)
+    ]
+    positions = iter([*across, *floats] if signature.function else floats)
+    return [value(each, positions, language) for each in signature.adjustable]
+
+
+def value(uniform: Uniform, positions: Iterator[str], language: Language) -> str:
+    """In the uniform's own type. It takes a position for each of its controls."""
+    if uniform.type == DIRECTION:
+        turn, rise = (f"radians({next(positions)})" for _ in range(2))
+        return language.vector(
+            [f"cos({rise}) * sin({turn})", f"sin({rise})", f"-cos({rise}) * cos({turn})"]
+        )
+    parts = [
+        next(positions) if at in uniform.varying else literal(uniform.low[at])
+        for at in range(uniform.size)
+    ]
+    if uniform.is_whole:
+        parts = [f"{language.typed(1, uniform.type)}(floor({part} + 0.5))" for part in parts]
+    listed = ", ".join(parts)
+    return (
+        listed if uniform.size == 1 else f"{language.typed(uniform.size, uniform.type)}({listed})"
+    )
