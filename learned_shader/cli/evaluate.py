@@ -10,10 +10,9 @@ from ..base.checks import Size
 from ..base.console import note
 from ..base.errors import ArgumentError
 from ..core.checkpoint import Checkpoint
-from ..core.metrics import Metrics, Report
+from ..core.metrics import Metrics, Report, parameter_text
 from ..core.precision import features_for
 from ..core.reading import read_checkpoint
-from ..core.scored_values import unseen_parameters
 from ..gpu.adapters import open_device
 from ..run.evaluation import is_unseen, score_checkpoint
 from ..run.frames import KeptFrames
@@ -43,13 +42,15 @@ def run(
     name = task.source.name
     if checkpoint.is_of_another_source(task.source.digest) and not kind.takes_input:
         note(f"Warning: {directory} was learned from another source, or {name} has changed.")
-    values = parameters or unseen_parameters(task.span.part(given.get("parameter_range"), name))
+    values = task.space.unseen(task.span.part(given.get("parameter_range"), name), parameters)
     no_verdict |= kind.takes_input
     frames = KeptFrames(task)
     report = score_checkpoint(task, checkpoint, values, None if no_verdict else frames)
 
     def verdict() -> Verdict:
-        return measure(task, checkpoint, source_bytes(source, task.original), report, frames)
+        return measure(
+            task, checkpoint, source_bytes(source, task.original), report, frames, values
+        )
 
     if as_json:
         say_json(report.as_json() | ({} if no_verdict else {"verdict": verdict().as_json()}))
@@ -61,9 +62,17 @@ def run(
 
 def _say_scores(report: Report, checkpoint: Checkpoint[Any] | None) -> None:
     """There is no `checkpoint` for a filter on another source than its own."""
+    if report.total.scored_on == "points":
+        say(f"{report.describe()}. The largest error is {report.total.max_error:.4g}.")
+        return
     rows = [["parameter", "pixels", "PSNR (dB)", "MSE", "max error"]]
     for metrics in report.rows:
-        rows += _rows(f"{metrics.parameter:.8g}", metrics, bool(checkpoint))
+        own = _rows(parameter_text(metrics.parameter), metrics, bool(checkpoint))
+        # There are many settings, so each has one row.
+        headline = "held out" if metrics.scored_on == "held_out" else "all"
+        rows += (
+            [[own[0][0], *row[1:]] for row in own if row[1] == headline] if report.worst else own
+        )
     if len(report.rows) > 1:
         rows += _rows("together", report.total, bool(checkpoint))
     say_table(rows, "><>>>")
@@ -86,12 +95,15 @@ def _say_verdict(verdict: Verdict, size: Size, checkpoint: Checkpoint[Any]) -> N
         return [name, time, psnr, f"{candidate.bytes:,}"]
 
     _say_playback(verdict, checkpoint)
-    say(f"\nDrawing {size[0]}x{size[1]} on {verdict.adapter}, and scoring all pixels:\n")
+    if checkpoint.signature.function:
+        say(f"\nCalling it at {size[0] * size[1]:,} random points on {verdict.adapter}:\n")
+    else:
+        say(f"\nDrawing {size[0]}x{size[1]} on {verdict.adapter}, and scoring all pixels:\n")
     rows = [
         ["", "time (ms)", "PSNR (dB)", "bytes"],
         row("source", verdict.source),
         row("learned", verdict.learned),
-        row(f"texture, {'x'.join(map(str, verdict.texture_size))}", verdict.texture),
+        row(f"{verdict.rival}, {'x'.join(map(str, verdict.texture_size))}", verdict.texture),
     ]
     say_table(rows, "<>>>")
     say(f"\nReplace it? {verdict.sentence}")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import wgpu
 from tqdm import tqdm
 
 from ..base import checks
@@ -18,7 +20,10 @@ from ..core.options import checked
 from ..core.precision import features_for
 from ..core.reading import read_checkpoint
 from ..core.source import Settings
+from ..core.space import Sight, Space
 from ..core.task import Request
+from ..core.uniforms import Uniform, Value
+from ..core.varying import Declared, choose
 from ..gpu.adapters import open_device
 from ..gpu.offscreen import Draw, render_pixels
 from ..mlp.shader import LearnedShader
@@ -28,6 +33,7 @@ from ..sources.media.animations import ANIMATION_EXTENSIONS, write_animation
 from ..sources.media.images import EXTENSIONS, check_extension, write_image
 
 _DEFAULT_FRAMES = 50
+_PLACING = ("uniforms", "vary")  # the source options that also say where to draw a checkpoint
 
 
 def run(
@@ -55,15 +61,20 @@ def run(
     device = open_device(given.get("adapter"), features_for(precision))
     draw: Draw
     if names_checkpoint(subject):
-        refuse_options(list(settings.options), subject)
+        refuse_options([name for name in settings.options if name not in _PLACING], subject)
         saved = read_checkpoint(subject, NETWORK)
         request = Request(device, admitted(saved.kind, given, saved), None, saved=saved)
-        player, color_space = saved.kind.player(request), saved.signature.color_space
-        draw, size, parameter_range = (
-            LearnedShader(device, saved, precision).evaluate,
-            player.size,
-            player.span,
-        )
+        player, model = saved.kind.player(request), LearnedShader(device, saved, precision)
+        size, space = player.size, player.space
+        declared = {
+            u.name: Declared(u.type, u.size, u.low, u.low, u.high)
+            for u in space.signature.adjustable
+        }
+        moving = choose(declared, settings["vary"], subject)
+
+        def draw(encoder: wgpu.GPUCommandEncoder, frame: wgpu.GPUTexture, sight: Sight) -> None:
+            player.draw(model, encoder, {"learned": frame}, sight, lambda: frame)
+
     else:
         if precision != "fp32":
             raise ArgumentError(f"--precision is for checkpoints, and {subject} is a source.")
@@ -72,22 +83,37 @@ def run(
         assert source
         check_not_read(output, source.files)
         size = settings.size or source.default_size
-        source, parameter_range = as_asked(device, source, size, given)
-        draw, color_space = source.render, source.color_space
+        source, span = as_asked(device, source, size, given)
+        draw, space = source.render, Space.of(source.signature, span, settings["uniforms"])
+        moving = source.uniforms
 
+    signature, span = space.signature, space.span
     if animated:
         count = frames or _DEFAULT_FRAMES
         # A loop's end is its start, which must not show twice.
-        ts = np.linspace(-1, 1, count, endpoint=not parameter_range.repeats)
-        values = list(map(parameter_range.from_t, ts))
-        with tqdm(values, unit="frame", leave=False, disable=None) as bar:
-            pictures = (render_pixels(device, draw, size, value) for value in bar)
-            write_animation(output, pictures, size, color_space)
+        ts = np.linspace(-1, 1, count, endpoint=not span.repeats).tolist()
+        sights = [space.at(span.from_t(t), _swept(moving, space, t)) for t in ts]
+        with tqdm(sights, unit="frame", leave=False, disable=None) as bar:
+            pictures = (
+                signature.displayed(render_pixels(device, draw, size, each)) for each in bar
+            )
+            write_animation(output, pictures, size, signature.color_space)
         note(f"Wrote {output}: {count} frames of {size[0]}x{size[1]}")
         return
 
-    value = (
-        parameter_range.from_t(0) if parameter is None else checks.number("--parameter", parameter)
-    )
-    write_image(output, render_pixels(device, draw, size, value), color_space)
-    note(f"Wrote {output}: {size[0]}x{size[1]} at parameter {value:g}")
+    value = span.from_t(0) if parameter is None else checks.number("--parameter", parameter)
+    sight = space.at(value)
+    pixels = render_pixels(device, draw, size, sight)
+    is_raw = output.suffix.lower() in (".exr", ".npy")
+    write_image(output, pixels if is_raw else signature.displayed(pixels), signature.color_space)
+    note(f"Wrote {output}: {size[0]}x{size[1]} {space.describe(sight)}")
+
+
+def _swept(uniforms: Sequence[Uniform], space: Space, t: float) -> dict[str, Value]:
+    """Each goes from its low to its high and, in a loop, back again."""
+    share = 1 - abs(t) if space.span.repeats else (t + 1) / 2
+    return {
+        each.name: each.at(each.spread(np.full(len(each.controls), share)))
+        for each in uniforms
+        if each.name not in space.held
+    }

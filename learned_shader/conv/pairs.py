@@ -10,6 +10,7 @@ import wgpu
 from ..base import checks
 from ..base.checks import Size
 from ..base.errors import ArgumentError
+from ..core.lattice import Jitter
 from ..core.signature import PARAMETER
 from ..core.source import Source, Values
 from ..gpu.textures import blank_frame, create_frame
@@ -66,7 +67,7 @@ class Pair(Source):
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
         values: Values,
-        jitter: tuple[float, float],
+        jitter: Jitter,
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         self._drawn.render(encoder, frame, values[PARAMETER], timestamp_writes)

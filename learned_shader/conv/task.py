@@ -13,6 +13,7 @@ from ..base.console import note
 from ..base.errors import ArgumentError, LearnedShaderError, SourceError
 from ..core.checkpoint import Checkpoint
 from ..core.directory import COMPARISON
+from ..core.lattice import Jitter
 from ..core.metrics import POOR_PSNR, Metrics, Report
 from ..core.optimizer import Snapshot
 from ..core.options import Given, Group, in_groups
@@ -131,7 +132,7 @@ class FilterTask(Task):
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
         parameter: float,
-        jitter: tuple[float, float],
+        jitter: Jitter,
         steps: int,
     ) -> None:
         try:

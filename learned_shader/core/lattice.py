@@ -7,12 +7,15 @@ just what it would in the whole picture. For the derivatives, they come in squar
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..base.checks import Size
 from .holdout import hash32
 
-_PIXELS = 96 * 54  # the fewest that a frame has
+_PIXELS = 96 * 54
 
 
 class Lattice(NamedTuple):
@@ -23,9 +26,9 @@ class Lattice(NamedTuple):
     pitch: int = 0  # from one square to the next
 
     @classmethod
-    def over(cls, size: Size, number: int) -> Lattice:
-        """Each number has a corner of its own."""
-        stride = max(min(math.isqrt(math.prod(size) // _PIXELS), min(size) // 2), 1)
+    def over(cls, size: Size, number: int, pixels: int = _PIXELS) -> Lattice:
+        """With at least that many `pixels`, if it can. Each number has a corner of its own."""
+        stride = max(min(math.isqrt(math.prod(size) // pixels), min(size) // 2), 1)
         y, x = divmod(int(hash32(number % 2**32)[0]) % stride**2, stride)
         return cls(size, (2 * x, 2 * y), 2 * stride)
 
@@ -35,5 +38,36 @@ class Lattice(NamedTuple):
         width, height = (2 * math.ceil(side / self.pitch) for side in self.whole)
         return width, height
 
+    def taken(self, picture: NDArray[Any]) -> NDArray[Any]:
+        """The frame for an array of the whole picture. Past its edges, those repeat."""
+        if not self.pitch:
+            return picture
+        x, y = (
+            np.minimum(start + np.arange(count) // 2 * self.pitch + np.arange(count) % 2, side - 1)
+            for start, count, side in zip(self.corner, self.size, self.whole, strict=True)
+        )
+        return np.asarray(picture[np.ix_(y, x)])
+
+    def flipped(self) -> Lattice:
+        """For the same frame and picture, with the rows of both counted from the bottom."""
+        if not self.pitch:
+            return self
+        last = self.corner[1] + (self.size[1] // 2 - 1) * self.pitch + 1
+        return self._replace(corner=(self.corner[0], self.whole[1] - 1 - last))
+
 
 WHOLE = Lattice()  # for a frame that is all of its picture
+
+
+class Jitter(NamedTuple):
+    """Where a frame samples its picture: this far from the centres of the lattice's pixels."""
+
+    x: float = 0.0
+    y: float = 0.0
+    lattice: Lattice = WHOLE
+
+    def size_for(self, whole: Size) -> Size:
+        return self.lattice.size if self.lattice.pitch else whole
+
+
+CENTRED = Jitter()

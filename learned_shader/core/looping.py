@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import wgpu
@@ -14,6 +13,7 @@ from ..base.console import note
 from ..base.errors import ArgumentError
 from ..gpu.offscreen import render_pixels
 from ..gpu.textures import record_upload
+from .lattice import Jitter
 from .options import Given
 from .signature import PARAMETER, Axis
 from .source import Source, Values, frame_at
@@ -34,8 +34,8 @@ class Looped(Source):
         self._device, self._source, self._fade = device, source, fade
         self.default_range = replace(span, repeats=True)
         self.name, self.digest, self.color_space = source.name, source.digest, source.color_space
-        self.default_size, self.other_axes = source.default_size, source.other_axes
-        self.continuous, self.stored = source.continuous, source.stored
+        self.default_size, self.uniforms = source.default_size, source.uniforms
+        self.continuous, self.sparse, self.stored = source.continuous, source.sparse, source.stored
         self.frame_times, self.timed = source.frame_times, source.timed and not fade
         self.fixed_state = source.fixed_state + f"; looped by a fade of {fade:g}" * bool(fade)
 
@@ -44,7 +44,7 @@ class Looped(Source):
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
         values: Values,
-        jitter: tuple[float, float],
+        jitter: Jitter,
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         (low, high), time = self.default_range, values[PARAMETER]
@@ -100,7 +100,22 @@ def _looped(device: wgpu.GPUDevice, source: Source, size: Size, span: Axis, fade
 
 
 def _repeats(device: wgpu.GPUDevice, source: Source, size: Size, span: Axis) -> bool:
-    at, times = partial(render_pixels, device, source.render, size), source.frame_times
+    """A uniform may set the speed, so each is also tried away from its middle."""
+    others = (
+        {each.name: each.at(each.spread(np.full(len(each.controls), share)))}
+        for each in source.uniforms
+        for share in (0.13, 0.91)
+    )
+    return all(_repeats_at(device, source, size, span, values) for values in ({}, *others))
+
+
+def _repeats_at(
+    device: wgpu.GPUDevice, source: Source, size: Size, span: Axis, values: Values
+) -> bool:
+    def at(time: float) -> Floats:
+        return render_pixels(device, source.render, size, {**values, PARAMETER: time})
+
+    times = source.frame_times
     low, high = span
     step = (high - low) / _STEPS
     limit, second, last_but_one = _SHADER_SEAM, low + step, high - step

@@ -37,7 +37,8 @@ class Metrics:
     """How far a network is from one frame.
 
     `psnr`, `mse` and `max_error` are those of the held-out pixels or, where training held none
-    out at this size, of all pixels. `scored_on` says which. A set with no valid pixel is None.
+    out at this size, of all pixels. `scored_on` says which, or "points" for a function.
+    A set with no valid pixel is None.
     """
 
     parameter: Any  # a number, a tuple of several, or a dict where they have names
@@ -117,24 +118,39 @@ class Report:
         peak = max(row.peak for row in rows)
         return cls(tuple(_merged([row], peak) for row in rows), _merged(rows, peak), unseen_frames)
 
+    @property
+    def worst(self) -> Metrics | None:
+        """Among settings of uniforms."""
+        is_named = isinstance(self.total.parameter, Mapping)
+        return min(self.rows, key=lambda row: row.psnr) if is_named else None
+
     def describe(self) -> str:
         total = self.total
+        if total.scored_on == "points":
+            valid = "" if total.valid_share == 1 else f", {total.valid_share:.1%} of points finite"
+            conditions = f"(FP16 weights, peak {total.peak:.4g}{valid})"
+            return f"{total.psnr:.1f} dB on {total.all.pixels:,} fresh points {conditions}"
         baseline = total._baseline
         unseen = "held-out tiles" if baseline else "held-out pixels"
         pixels = unseen if total.scored_on == "held_out" else "all pixels"
         rival = f"; {baseline.name}, {baseline.metrics.psnr:.1f} dB" if baseline else ""
-        values = ", ".join(parameter_text(row.parameter) for row in self.rows)
+        values = "parameter " + ", ".join(parameter_text(row.parameter) for row in self.rows)
+        if worst := self.worst:
+            several = f"{len(self.rows)} settings; the worst is {worst.psnr:.1f} dB, at "
+            values = several * (len(self.rows) > 1) + parameter_text(worst.parameter)
         valid = "" if total.valid_share == 1 else f", {total.valid_share:.1%} of pixels valid"
         frames = {None: "", True: ", in frames not trained on", False: ", in trained frames"}
         return (
             f"{total.psnr:.1f} dB on {pixels} of {total.size[0]}x{total.size[1]} "
-            f"at parameter {values}{frames[self.unseen_frames]} "
+            f"at {values}{frames[self.unseen_frames]} "
             f"(FP16 weights, peak {total.peak:.4g}{valid}){rival}"
         )
 
     def as_json(self) -> dict[str, Any]:
+        worst = self.worst
         return {
             **_errors_json(self.total),
+            **({"worst": {"parameter": worst.parameter, **_errors_json(worst)}} if worst else {}),
             "scoredOn": "heldOut" if self.total.scored_on == "held_out" else "all",
             **({} if self.unseen_frames is None else {"unseenFrames": self.unseen_frames}),
             "size": list(self.total.size),
@@ -153,7 +169,9 @@ def _merged(rows: Sequence[Metrics], peak: float) -> Metrics:
         _baseline=baseline,
         peak=peak,
         valid_share=sum(row.valid_share for row in rows) / len(rows),
-        scored_on="held_out" if any(row.scored_on == "held_out" for row in rows) else "all",
+        scored_on="held_out"
+        if any(row.scored_on == "held_out" for row in rows)
+        else rows[0].scored_on,
         all=pooled([row.all for row in rows], peak) or rows[0].all,
         trained=pooled([row.trained for row in rows], peak),
         held_out=pooled([row.held_out for row in rows], peak),

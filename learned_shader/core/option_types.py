@@ -197,6 +197,55 @@ class Uniforms(Value):
         return [[name, ",".join(map(repr, numbers))] for name, numbers in value.items()]
 
 
+class Ranges(Value):
+    """For each of some names: a low and a high, "direction", or None for the source's own range."""
+
+    repeatable = True
+
+    def check(self, name: str, value: Any) -> dict[str, Any]:
+        if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
+            value = dict.fromkeys(value)
+        checks.instance(name, value, Mapping)
+        return {str(key): _range(f"--vary {key}", given) for key, given in value.items()}
+
+    def parse(self, flag: str, words: Any) -> dict[str, Any]:
+        ranges: dict[str, Any] = {}
+        for word in words:
+            name, is_given, text = (part.strip() for part in word.partition("="))
+            if name in ranges:
+                raise SpellingError(f"{name} is given twice.")
+            ranges[name] = text if is_given else None
+            if is_given and text != "direction":
+                try:
+                    low, high = ([*map(float, end.split(","))] for end in text.split(":"))
+                except ValueError:
+                    raise SpellingError(
+                        f"write it like {name}=0:1.5, {name}=0,0:320,180 or {name}=direction."
+                    ) from None
+                ranges[name] = low, high
+        return ranges
+
+    def spell(self, value: Any) -> list[list[str]]:
+        def spelt(limits: Any) -> str:
+            if limits == "direction":
+                return "=direction"
+            return "=" + ":".join(",".join(map(repr, end)) for end in limits) if limits else ""
+
+        return [[name + spelt(limits)] for name, limits in value.items()]
+
+
+def _range(name: str, given: Any) -> Any:
+    if given is None or (isinstance(given, str) and given == "direction"):
+        return given
+    try:
+        low, high = given
+    except (TypeError, ValueError):
+        raise ArgumentError(
+            f'{name} must be a low and a high, "direction" or None; not {given!r}.'
+        ) from None
+    return _numbers(name, low), _numbers(name, high)
+
+
 def _numbers(name: str, given: Any) -> list[float]:
     try:
         numbers = [given] if isinstance(given, Real | str) else list(given)

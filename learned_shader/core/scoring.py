@@ -92,7 +92,7 @@ class Scorer:
             size=size,
             peak=peak,
             valid_share=everything.pixels / math.prod(size),
-            scored_on="held_out" if unseen else "all",
+            scored_on="points" if self._signature.function else "held_out" if unseen else "all",
             all=everything,
             trained=trained,
             held_out=held_out,

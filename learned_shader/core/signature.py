@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base import checks
+from ..base.arrays import Floats
 from ..base.errors import ArgumentError
 from .uniforms import SLACK, Control, Setting, Uniform, within_limit
 
@@ -210,6 +211,16 @@ class Signature:
         """Of a picture that holds this function's outputs."""
         return Signature(outputs=self.outputs, alpha=self.alpha, color_space=self.color_space)
 
+    def displayed(self, pixels: Floats) -> Floats:
+        """A function's results as a picture: from black to white, and grey if there is only one."""
+        if not self.function:
+            return pixels
+        (low, high), shown = self.results, np.ones_like(pixels)
+        shown[..., :3] = (pixels[..., [0, 0, 0] if self.outputs == 1 else [0, 1, 2]] - low) / (
+            high - low
+        )
+        return shown
+
     def repeating(self, loop: bool, tile: bool) -> Signature:
         """With `loop` the first parameter repeats, and with `tile` the place does."""
         if loop and self.still:
@@ -244,8 +255,9 @@ class Signature:
                 f"parameter must say what the frame was drawn with, and lacks {', '.join(missing)}."
             )
         setting = Setting(defaults)
-        if name in named and not self.still:
-            setting[name] = checks.number(name, named[name])
+        if name in named:
+            value = checks.number(name, named[name])
+            setting |= {} if self.still else {name: value}
         setting |= {
             u.name: u.value(named[u.name], clamps) for u in self.uniforms if u.name in named
         }

@@ -13,11 +13,13 @@ import wgpu
 
 from ..base.checks import Size
 from ..base.errors import ArgumentError
+from .lattice import CENTRED, Jitter
 from .options import OPTIONS, Given, Group, in_groups
 from .signature import DEFAULT_RANGE, PARAMETER, Axis, Signature
+from .uniforms import Uniform
 
-# A value for each of a source's axes, by name.
-Values = Mapping[str, float]
+# A value for the parameter and for each of a source's uniforms, by name.
+Values = Mapping[str, Any]
 
 # A time that was added up, or held in float32, may fall short of a frame's start by this share.
 _SLACK = 2**-22
@@ -57,8 +59,9 @@ class Source(ABC):
     color_space = "linear"
     default_size: Size = (960, 540)
     default_range: Axis = DEFAULT_RANGE
-    other_axes: tuple[Axis, ...] = ()  # any values that it takes beside the parameter
+    uniforms: tuple[Uniform, ...] = ()  # those that `vary` keeps adjustable
     continuous = False  # it has values between pixel centres, and so honours `jitter`
+    sparse = False  # it can draw just the pixels of the `lattice` in `jitter`
     timed = False  # it draws in a pass, and so honours `timestamp_writes`
     stored = False  # its frames come from files, so it has no drawing time to save
     # Of an animation: the parameter at which each frame first shows, rising from 0. A frame stays
@@ -69,31 +72,38 @@ class Source(ABC):
 
     @property
     def signature(self) -> Signature:
-        return Signature((self.default_range, *self.other_axes), color_space=self.color_space)
+        return Signature(
+            (self.default_range,), color_space=self.color_space, uniforms=self.uniforms
+        )
 
     def render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        values: float | Values,
-        jitter: tuple[float, float] = (0.0, 0.0),
+        values: Any,
+        jitter: tuple[float, float] | Jitter = CENTRED,
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
         """Records commands that fill `frame`, which comes from `create_frame`.
 
-        A bare number is the parameter. An axis that is not named is at the middle of its range.
+        `values` is a `Sight`, or any mapping. What it does not name is at the middle of its range.
         """
-        middles = {axis.name: axis.from_t(0) for axis in (self.default_range, *self.other_axes)}
+        middles = {PARAMETER: self.default_range.from_t(0)}
+        defaults = {**middles, **{each.name: each.default for each in self.uniforms}}
         named = values if isinstance(values, Mapping) else {PARAMETER: values}
-        for name in named.keys() - middles.keys():
-            raise ArgumentError(f"{self.name} takes {', '.join(middles)}; not {name!r}.")
-        self._render(encoder, frame, {**middles, **named}, jitter, timestamp_writes)
+        for name in named.keys() - defaults.keys():
+            raise ArgumentError(f"{self.name} takes {', '.join(defaults)}; not {name!r}.")
+        self._render(encoder, frame, {**defaults, **named}, Jitter(*jitter), timestamp_writes)
+
+    def inputs(self, values: Any, size: Size) -> dict[str, wgpu.GPUTexture] | None:
+        """What a model must be given to draw that frame, beside its parameters."""
+        return None
 
     def render_anew(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
+        parameter: Any,
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         """For timing. It does a frame's whole work, even where `render` would give a kept one."""
@@ -105,7 +115,7 @@ class Source(ABC):
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
         values: Values,
-        jitter: tuple[float, float],
+        jitter: Jitter,
         timestamp_writes: dict[str, object] | None,
     ) -> None: ...
 

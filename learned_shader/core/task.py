@@ -12,15 +12,17 @@ import wgpu
 from ..base.arrays import Floats
 from ..base.checks import Size
 from .checkpoint import Checkpoint
+from .lattice import Jitter
 from .metrics import Metrics, Report
 from .optimizer import Snapshot
 from .options import Given
 from .run_options import RunOptions
-from .signature import Axis
+from .signature import PICTURE, Axis
 from .source import Source
+from .space import Sight, Space
 
-# Scores a model against the source's frame for a parameter.
-Score = Callable[[wgpu.GPUTexture, float], Metrics]
+# Scores a model against the source's frame.
+Score = Callable[[wgpu.GPUTexture, Any], Metrics]
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Request:
 class Studio(Protocol):
     """What a task may use to choose a model."""
 
-    def pixels(self, parameter: float) -> Floats:
+    def pixels(self, parameter: Any) -> Floats:
         """The source's frame. It is kept, so training need not render it again."""
 
     def announce(self, like: RunOptions, samples: int, runs: int) -> None:
@@ -52,19 +54,20 @@ class Studio(Protocol):
 
 
 class Player:
-    """Draws a model for a parameter. This one serves any model that needs nothing else."""
+    """Draws a model for a `Sight`. This one serves any model that needs nothing else."""
 
     input_caption: str | None = None  # if it also fills the frame "input"
 
-    def __init__(self, size: Size, span: Axis) -> None:
+    def __init__(self, size: Size, span: Axis, space: Space | None = None) -> None:
         self.size, self.span = size, span
+        self.space = space or Space.of(PICTURE, span)
 
     def draw(
         self,
         model: Any,
         encoder: wgpu.GPUCommandEncoder,
         frames: Mapping[str, wgpu.GPUTexture],
-        parameter: float,
+        parameter: Any,
         source_frame: Callable[[], wgpu.GPUTexture],
     ) -> None:
         """Fills the frame "learned". `source_frame` renders the source, if that is needed."""
@@ -78,6 +81,7 @@ class Task(ABC):
         """`source` renders what the model should draw, at `size`, for parameters in `span`."""
         self.request, self.device = request, request.device
         self.source, self.size, self.span = source, size, span
+        self.space = Space.of(PICTURE, span)
         self.trained_span = span  # over which the request's checkpoint learned this source
         self.original = source  # as the user has it, before any change that makes it loop
 
@@ -85,6 +89,11 @@ class Task(ABC):
     def subject(self) -> str:
         """What is learned, for messages."""
         return self.source.name
+
+    def asked(self, sight: Sight) -> tuple[Any, Mapping[str, wgpu.GPUTexture] | None]:
+        """The parameter and the inputs with which a model draws what the source does there."""
+        inputs = self.source.inputs(sight, self.size)
+        return 0.0 if inputs else sight, inputs
 
     @abstractmethod
     def plan(self, studio: Studio, open_ended: bool = False) -> tuple[RunOptions, Snapshot]:
@@ -105,14 +114,14 @@ class Task(ABC):
         trainer: Any,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
-        jitter: tuple[float, float],
+        parameter: Any,
+        jitter: Jitter,
         steps: int,
     ) -> None:
         """Records steps on the source's frame."""
 
     @abstractmethod
-    def metrics(self, trainer: Any, frame: wgpu.GPUTexture, parameter: float) -> Metrics: ...
+    def metrics(self, trainer: Any, frame: wgpu.GPUTexture, parameter: Any) -> Metrics: ...
 
     @abstractmethod
     def scorer(self, checkpoint: Checkpoint[Any]) -> Score: ...
@@ -130,4 +139,4 @@ class Task(ABC):
         """For a new version of the source, with the same range and colour space."""
 
     def player(self, options: RunOptions) -> Player:
-        return Player(self.size, self.span)
+        return Player(self.size, self.span, self.space)

@@ -17,6 +17,7 @@ from .domain import Domain
 from .encoding import Code, Encoding, Keys
 
 _DEFAULT_BANDS = 2  # where the default features do not apply
+_MOST_WITH_NAMES = checks.MAX_FEATURES - 4 * checks.MAX_GRIDS
 _SAVED_KINDS = ("linear", "one", "sin", "cos")
 
 _Multiples = tuple[int, ...]
@@ -180,9 +181,19 @@ def _features(domain: Domain, bands: object) -> tuple[Feature, ...]:
     given = _DEFAULT_BANDS if bands is None else bands
     pair = given if isinstance(given, list | tuple) and len(given) == 2 else (given, given)
     of_place, of_time = (checks.integer("bands", n, 0, checks.MAX_BANDS) for n in pair)
-    features = [Feature("linear", along(axis, 1)) for axis in range(count)]
-    for axis, name in enumerate(domain.axes):
-        for octave in range(of_time if name in PARAMETER_FIELDS else of_place):
+    signature = domain.signature
+    octaves = [of_time if name in PARAMETER_FIELDS else of_place for name in domain.axes]
+    if signature.function:
+        octaves.pop()  # It has no parameter.
+    # Uniforms and arguments give up octaves until all fit, with room for any grids.
+    named = range(
+        len(octaves) - sum(len(each.varying) for each in signature.adjustable), len(octaves)
+    )
+    while named and octaves[-1] and len(octaves) + 2 * sum(octaves) > _MOST_WITH_NAMES:
+        octaves[named[0] :] = [octaves[-1] - 1] * len(named)
+    features = [Feature("linear", along(axis, 1)) for axis in range(len(octaves))]
+    for axis in range(len(octaves)):
+        for octave in range(octaves[axis]):
             multiples = along(axis, 2**octave)
             features += [Feature("sin", multiples), Feature("cos", multiples)]
     return tuple(features)

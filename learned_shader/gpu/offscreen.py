@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import wgpu
 
@@ -11,7 +12,7 @@ from ..base.checks import Size
 from .textures import create_frame, read_texture
 
 # Records commands that fill a frame for a parameter, as `Source.render` does.
-Draw = Callable[[wgpu.GPUCommandEncoder, wgpu.GPUTexture, float], None]
+Draw = Callable[[wgpu.GPUCommandEncoder, wgpu.GPUTexture, Any], None]
 
 
 def submit(device: wgpu.GPUDevice, record: Callable[[wgpu.GPUCommandEncoder], object]) -> None:
@@ -20,11 +21,11 @@ def submit(device: wgpu.GPUDevice, record: Callable[[wgpu.GPUCommandEncoder], ob
     device.queue.submit([encoder.finish()])
 
 
-def fill(device: wgpu.GPUDevice, draw: Draw, frame: wgpu.GPUTexture, parameter: float) -> None:
+def fill(device: wgpu.GPUDevice, draw: Draw, frame: wgpu.GPUTexture, parameter: Any) -> None:
     submit(device, lambda encoder: draw(encoder, frame, parameter))
 
 
-def render_pixels(device: wgpu.GPUDevice, draw: Draw, size: Size, parameter: float) -> Floats:
+def render_pixels(device: wgpu.GPUDevice, draw: Draw, size: Size, parameter: Any) -> Floats:
     frame = create_frame(device, size)
     fill(device, draw, frame, parameter)
     return read_texture(device, frame)

@@ -15,7 +15,8 @@ _OVERFIT_DB = 4.0
 
 def advice(report: Report, options: Options, cure: str) -> str | None:
     total, model = report.total, options.model
-    if total.peak > _BRIGHT_PEAK and model.transform == "linear" and options.loss == "l2":
+    is_bright = total.peak > _BRIGHT_PEAK * max(map(abs, model.signature.results))
+    if is_bright and model.transform == "linear" and options.loss == "l2":
         return (
             f"The source reaches {total.peak:.3g}. Against that peak the score hides errors in the "
             "shadows. To learn those too, try --transform log."
@@ -32,6 +33,9 @@ def advice(report: Report, options: Options, cure: str) -> str | None:
 
 
 def cures(model: Network, size: checks.Size) -> str:
+    if model.signature.adjustable:
+        wider = "--model wide, " * (not model.is_large)
+        return f"Try {wider}more --steps, or fewer and narrower ranges for --vary."
     if not model.trainable:
         pasteable = ", or --model wide for one that Shadertoy can run" * model.is_tiny
         return f"Try --model auto{pasteable}."

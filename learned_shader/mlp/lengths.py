@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 
 from ..base.checks import Size
+from ..core.source import Source
 from .model import Network
 
 _GRID_STEPS, _GRID_BATCH = 6000, 4096
 _SAMPLES_PER_BYTE = 128
 _MOST_STEPS, _LARGEST_BATCH = 12_000, 16_384
+_FEWEST_FRAMES, _MOST_FRAMES, _WHOLE_PIXELS = 256, 2048, 2**26  # where uniforms vary
 _CYCLES = (128, 256, 512, 1024)
 # With fewer than these, a model learns its frames by heart and does worse between them.
 _FRAMES_PER_KEYFRAME, _PIXELS_PER_VALUE = 4, 14
@@ -27,6 +29,12 @@ def default_length(recipe: str, model: Network, is_chosen: bool = False) -> tupl
     while batch_size < _LARGEST_BATCH and samples > 1.5 * _MOST_STEPS * batch_size:
         batch_size *= 2
     return min(max(round(samples // batch_size, -2), _GRID_STEPS), _MOST_STEPS), batch_size
+
+
+def frames_for(source: Source, size: Size) -> int:
+    """A source with uniforms is seen at many settings, or at fewer if each takes a whole frame."""
+    whole = max(_WHOLE_PIXELS // math.prod(size), _FEWEST_FRAMES)
+    return _MOST_FRAMES if source.sparse else min(whole, _MOST_FRAMES)
 
 
 def cycle_for(model: Network, size: Size) -> int:

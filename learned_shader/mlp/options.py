@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from ..base import checks
 from ..base.arrays import Floats
 from ..base.checks import Size
 from ..core.options import OPTIONS
@@ -25,14 +26,18 @@ class Options(RunOptions):
     recipe: str = OPTIONS["recipe"].default
     loss: str = OPTIONS["loss"].default
     fade: float | None = None  # that a command was given, to close the source's loop
+    frames: int | None = None  # that a run renders, where the source has uniforms
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.frames is not None:
+            checks.integer("frames", self.frames, 1, checks.MAX_FRAMES)
 
     def saved(self) -> dict[str, Any]:
         saved = super().saved() | {
             "parameter_range": listed_ranges(self.model.signature.parameters)
         }
-        if self.fade is None:
-            del saved["fade"]
-        return saved
+        return {k: v for k, v in saved.items() if v is not None or k not in ("fade", "frames")}
 
     def metadata(self) -> dict[str, Any]:
         return super().metadata() | ({"fade": self.fade} if self.fade else {})
@@ -51,6 +56,10 @@ class Options(RunOptions):
 
     def steps_per_frame(self, total_steps: int, size: Size) -> int:
         """The source often costs more than training does, so `tuned` renders few frames."""
+        if self.model.signature.function:
+            return max(1, size[0] * size[1] // self.batch_size)
+        if self.frames:
+            return max(1, total_steps // self.frames)
         if self.recipe == "classic":
             return _CLASSIC_STEPS
         per_frame = SAMPLES_PER_FRAME
@@ -71,5 +80,7 @@ class Options(RunOptions):
         parts = [f"recipe {self.recipe}", *self._optimizer(RECIPES[self.recipe])]
         if self.loss != "l2":
             parts.append(f"{self.loss} loss")
+        if self.model.signature.function:
+            return ", ".join([*parts, "fresh points"])
         parts.append("one pixel in 8 held out" if self.holdout else "no pixels held out")
         return ", ".join(parts)

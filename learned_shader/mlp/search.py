@@ -56,7 +56,9 @@ class Budget:
     ) -> Budget:
         shared = {key: value for key, value in description.items() if key != "preset"}
         checks.keys(f"The model {AUTO}", shared, ("domain", "transform", "inputs", "outputs"))
-        return cls(shared, signature, max_kib or DEFAULT_KIB, max_cost or TINY.cost)
+        # Each uniform widens the first layer.
+        usual = build_model({}, signature).cost if signature.adjustable else TINY.cost
+        return cls(shared, signature, max_kib or DEFAULT_KIB, max_cost or usual)
 
     def build(self, description: Description, preview: Preview | None = None) -> Network:
         return build_model(description, self.signature, self.max_kib, preview)

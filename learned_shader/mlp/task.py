@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,25 +10,30 @@ import numpy as np
 import wgpu
 
 from ..base.arrays import Floats
+from ..base.checks import Size
 from ..base.console import note
 from ..base.errors import ArgumentError
 from ..core.checkpoint import Checkpoint
 from ..core.drawing import frame_scorer
 from ..core.holdout import held_out
+from ..core.lattice import Jitter
 from ..core.looping import as_asked
 from ..core.metrics import Metrics, Report
 from ..core.optimizer import Snapshot
 from ..core.options import OPTIONS, Given, Group, flags_of, in_groups, rows
+from ..core.points import Points, PointTextures
+from ..core.run_options import RunOptions
 from ..core.scored_values import HeldOutFrames
-from ..core.signature import PICTURE
+from ..core.signature import PICTURE, Signature
 from ..core.source import Source
+from ..core.space import Space
 from ..core.task import Player, Request, Score, Studio, Task
 from ..encodings.encoding import Preview
 from ..encodings.registry import ENCODINGS
 from .advice import advice, cures
 from .checkpoint import model_entry
 from .description import as_model_file, build_model, expanded, read_description, within_cost
-from .lengths import cycle_for, default_length
+from .lengths import cycle_for, default_length, frames_for
 from .model import Network
 from .options import Options
 from .reference import to_log
@@ -44,7 +49,8 @@ def check_request(given: Given, saved: Checkpoint[Network] | None) -> None:
         signature = model.signature
         names = ", ".join(each.name for each in signature.inputs)
         needs = {
-            f"takes the inputs {names} from a renderer": signature.inputs,
+            f"takes the inputs {names} from a renderer": signature.inputs
+            and not signature.function,
             f"has {len(signature.parameters)} parameters": len(signature.parameters) > 1,
             f"has {signature.outputs} outputs": signature.outputs > 4,
         }
@@ -64,7 +70,33 @@ def player(request: Request) -> Player:
             f"A checkpoint repeats only as it was trained to. Give {flags_of(lacking)} to `train`."
         )
     span = saved.signature.parameters[0].part(given.get("parameter_range"), "The checkpoint")
-    return Player(given.get("size") or saved.size or Source.default_size, span)
+    size, values = given.get("size") or saved.size or Source.default_size, given.get("uniforms", {})
+    for name in values.keys() - {each.name for each in saved.signature.adjustable}:
+        known = ", ".join(each.name for each in saved.signature.adjustable)
+        others = f"It has {known}." if known else "It has none: `train --vary` keeps them."
+        raise ArgumentError(f"The checkpoint has no uniform {name!r}. {others}")
+    return _Player(request.device, size, Space.of(saved.signature, span, values))
+
+
+class _Player(Player):
+    def __init__(self, device: wgpu.GPUDevice, size: Size, space: Space) -> None:
+        super().__init__(size, space.span, space)
+        self._points = PointTextures(device, space.signature.arguments)
+
+    def draw(
+        self,
+        model: Any,
+        encoder: wgpu.GPUCommandEncoder,
+        frames: Mapping[str, wgpu.GPUTexture],
+        parameter: Any,
+        source_frame: Callable[[], wgpu.GPUTexture],
+    ) -> None:
+        frame = frames["learned"]
+        if isinstance(parameter, Points):
+            inputs = self._points.of(parameter, (frame.width, frame.height))
+            model.evaluate(encoder, frame, 0.0, inputs=inputs)
+        else:
+            model.evaluate(encoder, frame, parameter)
 
 
 class NetworkTask(Task):
@@ -80,14 +112,26 @@ class NetworkTask(Task):
             target, span = as_asked(request.device, source, size, given)
         super().__init__(request, target, size, span)
         self.original = source
+        if saved:
+            _check_same_uniforms(saved.signature, source)
+        signature = saved.signature if saved else source.signature
+        self.space = Space.of(signature, span, given.get("uniforms"))
 
     def plan(self, studio: Studio, open_ended: bool = False) -> tuple[Options, Snapshot]:
         given = self.request.given
         training = in_groups(given, Group.TRAINING)
         description: Mapping[str, Any] = _description(given)
         options = Options(**training, fade=given.get("fade"))
-        signature = replace(self.source.signature, alpha=options.alpha == "learn")
-        signature = replace(signature, parameters=(self.span, *self.source.other_axes))
+        signature = replace(
+            self.source.signature, alpha=options.alpha == "learn", parameters=(self.span,)
+        )
+        if signature.function:
+            if signature.alpha:
+                raise ArgumentError("All of a function's result is learned. Leave out --alpha.")
+            # No point is seen twice, so none need be held out.
+            options = replace(options, holdout=False)
+        elif signature.uniforms:
+            options = replace(options, frames=frames_for(self.source, self.size))
         signature = signature.repeating(False, given.get("tile", False))
         preview = self._preview(studio, options, description.get("transform", "linear"))
         max_kib, max_cost, chooses = (
@@ -100,7 +144,8 @@ class NetworkTask(Task):
             steps, batch_size = default_length(options.recipe, model, chooses)
             length = {"total_steps": given.get("steps", steps), "batch_size": batch_size}
             goes_round = (chooses or model.trainable) and options.recipe == "tuned"
-            cycle = cycle_for(model, self.size) if goes_round and not self.source.stored else None
+            is_fresh = self.source.stored or signature.adjustable
+            cycle = cycle_for(model, self.size) if goes_round and not is_fresh else None
             return replace(options, model=model, cycle=cycle, **length | training)
 
         if chooses:
@@ -140,18 +185,24 @@ class NetworkTask(Task):
         trainer: Trainer,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
-        jitter: tuple[float, float],
+        parameter: Any,
+        jitter: Jitter,
         steps: int,
     ) -> None:
-        trainer.train(encoder, frame, parameter, steps, jitter=jitter)
+        own, inputs = self.asked(parameter)
+        trainer._train(encoder, frame, own, steps, inputs, jitter[:2], jitter.lattice)
 
-    def metrics(self, trainer: Trainer, frame: wgpu.GPUTexture, parameter: float) -> Metrics:
-        return trainer.metrics(frame, parameter)
+    def metrics(self, trainer: Trainer, frame: wgpu.GPUTexture, parameter: Any) -> Metrics:
+        own, inputs = self.asked(parameter)
+        return trainer.metrics(frame, own, inputs=inputs)
 
     def scorer(self, checkpoint: Checkpoint[Network]) -> Score:
         shader = LearnedShader(self.device, checkpoint, self.request.precision)
-        return frame_scorer(shader, checkpoint)
+        score = frame_scorer(shader, checkpoint)
+        return lambda frame, parameter: score(frame, *self.asked(parameter))
+
+    def player(self, options: RunOptions) -> Player:
+        return _Player(self.device, self.size, self.space)
 
     def advice(self, report: Report, options: Options) -> str | None:
         return advice(report, options, self.cures(options.model))
@@ -167,10 +218,27 @@ class NetworkTask(Task):
         frames = HeldOutFrames(self.source, self.span, options.holdout)
 
         def frame(t: float) -> Floats:
-            pixels = studio.pixels(frames.avoid(self.span.from_t(t)))
+            sight = self.space.at(frames.avoid(self.span.from_t(t)))
+            pixels = self.space.signature.displayed(studio.pixels(sight))
             return _trained_part(pixels, options.holdout, options.alpha, transform)
 
         return Preview(self.size, frame)
+
+
+def _check_same_uniforms(saved: Signature, source: Source) -> None:
+    def flags(signature: Signature) -> str:
+        words = [f"--function {signature.function}"] * bool(signature.function)
+        ranges = OPTIONS["vary"].check({each.name: each.limits for each in signature.adjustable})
+        words += [f"--vary {word}" for (word,) in OPTIONS["vary"].type.spell(ranges)]
+        return " ".join(words) or "no --vary"
+
+    if flags(saved) != flags(source.signature):
+        raise ArgumentError(
+            f"--vary and --function cannot change, and the checkpoint was trained with "
+            f"{flags(saved)}. Leave them out."
+        )
+    if saved.function and saved.outputs != source.signature.outputs:
+        raise ArgumentError(f"{source.name} no longer returns the type that was learned.")
 
 
 def _asked_again(given: Given, saved: Checkpoint[Network]) -> Given:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import wgpu
@@ -16,7 +16,7 @@ from ..core.function import drawn_function
 from ..core.looping import as_asked
 from ..core.option_types import SourceName
 from ..core.options import Given, Group, checked, known, rows
-from ..core.signature import Signature
+from ..core.signature import PARAMETER, Signature
 from ..core.source import Settings, Source
 from ..gpu.textures import Texture, blank_frame, check_encoder, host_view
 from .opening import open_and_warn
@@ -45,7 +45,8 @@ def open_source(device: wgpu.GPUDevice, source: PathLike, **options: Any) -> Ope
     of the source, such as `channels`.
     """
     checks.instance("device", device, wgpu.GPUDevice)
-    given = checked(known(options, [row.name for row in rows([Group.FRAMES, Group.SOURCE])]))
+    names = [row.name for row in rows([Group.FRAMES, Group.SOURCE]) if row.name != "function"]
+    given = checked(known(options, names))
     settings = Settings.of(given)
     opened = open_and_warn(device, SourceName().check("source", source), settings)
     return OpenSource(device, opened, given)
@@ -66,9 +67,11 @@ class OpenSource:
         return self._size
 
     @property
-    def parameter_range(self) -> tuple[float, float] | None:
-        """None for a still."""
-        return None if self._axis.still else (self._axis.low, self._axis.high)
+    def parameter_range(self) -> Any:
+        """As `Trainer` takes it: a pair, None for a still, or with `vary` a dict."""
+        span = None if self._axis.still else (self._axis.low, self._axis.high)
+        named = {each.name: each.limits for each in self._source.uniforms}
+        return {PARAMETER: span, **named} if named else span
 
     @property
     def color_space(self) -> str:
@@ -84,7 +87,7 @@ class OpenSource:
         self,
         encoder: wgpu.GPUCommandEncoder,
         output: Texture,
-        parameter: float | None = None,
+        parameter: float | Mapping[str, Any] | None = None,
         *,
         format: str | None = None,
     ) -> None:
@@ -94,7 +97,8 @@ class OpenSource:
         """
         check_encoder(self._device, encoder)
         view = host_view(self._device, "output", output, "RENDER_ATTACHMENT")
-        value = self._axis.from_t(0) if parameter is None else checks.number("parameter", parameter)
+        signature = Signature((self._axis,), uniforms=self._source.uniforms)
+        value = signature.setting({} if parameter is None else parameter)
         frame = self._copier.frame_of(checks.size("output", *view.size[:2]))
         self._source.render(encoder, frame, value)
         self._copier.evaluate(encoder, view, 0.0, format=format)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 
 from ..base.console import note
+from ..core.lattice import Lattice
 from ..gpu.timing import wall_milliseconds
 from .loop import Loop
 
 _TIMED_SAMPLES = 2**16
-_SCORED_FRAMES = 6
 
 
 def announce(loop: Loop, samples: int, runs: int = 0, building: float = 0.0) -> None:
@@ -25,7 +25,12 @@ def announce(loop: Loop, samples: int, runs: int = 0, building: float = 0.0) -> 
 
     in_all = math.ceil(samples / options.samples_per_step)
     turns = math.ceil(in_all / options.steps_per_frame(options.total_steps, loop.size))
-    rendering = (loop.frames_to_render(turns) + _SCORED_FRAMES) * frame_ms / 1000
+    space, size = loop.task.space, loop.size
+    sparseness = (
+        math.prod(size) / math.prod(Lattice.over(size, 0).size) if loop.source.sparse else 1
+    )
+    whole = (len(space.unseen()) + len(space.also_shown()) + 1) * sparseness
+    rendering = (loop.frames_to_render(turns) + whole) * frame_ms / 1000
     total = runs * (building + first_ms / 1000) + rendering + in_all * step_ms / 1000
     source = f", of which the source takes {_duration(rendering)}" * (
         rendering > max(total / 5, 10)

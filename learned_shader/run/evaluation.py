@@ -12,6 +12,7 @@ from ..core.metrics import Report
 from ..core.scored_values import HeldOutFrames
 from ..core.scoring import NoValidPixelError
 from ..core.signature import Axis
+from ..core.space import Sight
 from ..core.task import Score, Task
 from ..gpu.offscreen import fill
 from ..gpu.textures import create_frame
@@ -20,7 +21,7 @@ from .frames import KeptFrames
 
 def score_task(
     task: Task,
-    parameters: Sequence[float],
+    parameters: Sequence[Sight],
     score: Score,
     holdout: bool,
     span: Axis | None = None,
@@ -45,7 +46,7 @@ def score_task(
 def score_checkpoint(
     task: Task,
     checkpoint: Checkpoint[Any],
-    parameters: Sequence[float],
+    parameters: Sequence[Sight],
     frames: KeptFrames | None = None,
 ) -> Report:
     score = task.scorer(checkpoint)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -14,6 +15,7 @@ from ..base.arrays import Floats
 from ..sources.media.images import to_bytes
 
 ERROR_GAIN = 8
+_BACKGROUND = (24, 24, 28)
 
 
 def font_file() -> Path:
@@ -24,36 +26,61 @@ def font_file() -> Path:
 
 
 def comparison_png(
-    source: Floats, learned: Floats, color_space: str, given: tuple[str, Floats, str] | None = None
+    source: Floats,
+    learned: Floats,
+    color_space: str,
+    given: tuple[str, Floats, str] | None = None,
+    more: Iterable[tuple[Any, ...]] = (),
+    caption: str = "",
 ) -> bytes:
     """Source, learned and error side by side, pixel for pixel, under a strip of captions.
 
     A filter's input goes before them: `given` is its caption, its pixels and their colour space.
+    Each of `more` is a caption, a source and what was learned. They go below at half size, two to
+    a row.
     """
+    panels = {given[0]: to_bytes(given[1][..., :3], given[2])} if given else {}
+    first = "target" if given else f"source: {caption}" if caption else "source"
+    panels |= _panels(first, source, learned, color_space)
+    text_size = min(max(source.shape[1] // 36, 9), 96)
+    top = _row(panels, text_size, 1)
+    halves = [
+        _row(_panels(title, one, other, color_space), max(text_size * 3 // 4, 9), 2)
+        for title, one, other in more
+    ]
+    height = top.height + sum(each.height for each in halves[::2])
+    picture = Image.new("RGB", (top.width, height), _BACKGROUND)
+    picture.paste(top)
+    for at, half in enumerate(halves):
+        picture.paste(half, (at % 2 * half.width, top.height + at // 2 * half.height))
+    file = io.BytesIO()
+    picture.save(file, "PNG")
+    return file.getvalue()
+
+
+def _panels(caption: str, source: Floats, learned: Floats, color_space: str) -> dict[str, Any]:
     source, learned = source[..., :3], learned[..., :3]
     with np.errstate(all="ignore"):
         error = np.abs(source - learned) * ERROR_GAIN
     # The error is shown as it is: an sRGB curve would lift the smallest errors far past the gain.
-    panels = {given[0]: to_bytes(given[1][..., :3], given[2])} if given else {}
-    panels |= {
-        "target" if given else "source": to_bytes(source, color_space),
+    return {
+        caption: to_bytes(source, color_space),
         "learned": to_bytes(learned, color_space),
         f"error \N{MULTIPLICATION SIGN} {ERROR_GAIN}": to_bytes(error, "srgb"),
     }
 
-    height, width = source.shape[:2]
-    text_size = min(max(width // 36, 9), 96)
-    strip = text_size * 7 // 4
-    picture = Image.new("RGB", (len(panels) * width, strip + height), (24, 24, 28))
+
+def _row(panels: Mapping[str, Any], text_size: int, reduction: int) -> Image.Image:
+    images = [Image.fromarray(panel).reduce(reduction) for panel in panels.values()]
+    (width, height), strip = images[0].size, text_size * 7 // 4
+    row = Image.new("RGB", (len(panels) * width, strip + height), _BACKGROUND)
     font = ImageFont.truetype(font_file(), text_size)
-    for place, (caption, panel) in enumerate(panels.items()):
-        picture.paste(Image.fromarray(panel), (place * width, strip))
+    for place, (caption, image) in enumerate(zip(panels, images, strict=True)):
+        row.paste(image, (place * width, strip))
         if font.getlength(caption) <= width:
             centre = ((place + 0.5) * width, strip / 2)
-            ImageDraw.Draw(picture).text(centre, caption, (230, 230, 235), font, anchor="mm")
-    file = io.BytesIO()
-    picture.save(file, "PNG")
-    return file.getvalue()
+            ImageDraw.Draw(row).text(centre, caption, (230, 230, 235), font, anchor="mm")
+    return row
 
 
 def loss_png(history: Sequence[tuple[int, float]], title: str) -> bytes:

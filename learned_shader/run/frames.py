@@ -5,13 +5,12 @@ from __future__ import annotations
 import wgpu
 
 from ..base.arrays import Floats
+from ..core.lattice import CENTRED, Jitter
+from ..core.space import Sight
 from ..core.task import Task
 from ..gpu.offscreen import submit
 from ..gpu.textures import create_frame, read_texture, record_upload
 from ..sources.frame_store import FrameStore
-
-Jitter = tuple[float, float]
-CENTRED = (0.0, 0.0)
 
 
 class KeptFrames:
@@ -20,14 +19,14 @@ class KeptFrames:
     def __init__(self, task: Task) -> None:
         self._task, self._store = task, FrameStore()
 
-    def __contains__(self, frame: tuple[float, Jitter]) -> bool:
+    def __contains__(self, frame: tuple[Sight, Jitter]) -> bool:
         return frame in self._store
 
-    def pixels(self, parameter: float, jitter: Jitter = CENTRED) -> Floats:
+    def pixels(self, parameter: Sight, jitter: Jitter = CENTRED) -> Floats:
         device, source = self._task.device, self._task.source
         pixels = self._store.get((parameter, jitter))
         if pixels is None:
-            frame = create_frame(device, self._task.size)
+            frame = create_frame(device, jitter.size_for(self._task.size))
             submit(device, lambda encoder: source.render(encoder, frame, parameter, jitter))
             pixels = read_texture(device, frame)
             # A clip keeps its own frames.
@@ -39,7 +38,7 @@ class KeptFrames:
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
+        parameter: Sight,
         jitter: Jitter = CENTRED,
     ) -> None:
         record_upload(self._task.device, encoder, frame, self.pixels(parameter, jitter))

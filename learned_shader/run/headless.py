@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..base import checks
 from ..core.directory import COMPARISON, LOSS_HISTORY, LOSS_PLOT, write_files
 from ..core.learner import checkpoint_files
 from ..core.metrics import Metrics, Report
 from ..core.recipes import BUCKETS
-from ..core.scored_values import SHOWN_T, unseen_parameters
 from ..core.scoring import NoValidPixelError
 from .figures import loss_png
 from .history import History, history_file
@@ -33,9 +33,11 @@ class HeadlessRun:
         """Measures the first frame that has a valid pixel. Raises if none across the range has."""
         for index in range(BUCKETS):
             encoder = self.loop.device.create_command_encoder()
-            texture, parameter, _ = self.loop.render(encoder, index)
+            texture, parameter, jitter = self.loop.render(encoder, index)
             self.loop.device.queue.submit([encoder.finish()])
             with suppress(NoValidPixelError):
+                if jitter.lattice.pitch:
+                    return self.loop.score([parameter]).total
                 return self.loop.task.metrics(self.loop.trainer, texture, parameter)
         raise NoValidPixelError(self.loop.source.name)
 
@@ -62,11 +64,11 @@ class HeadlessRun:
             yield loss
 
     def score(self) -> Report:
-        parameters = unseen_parameters(self.loop.task.span)
         with suppress(NoValidPixelError):
-            return self.loop.score(parameters)
+            return self.loop.score(self.loop.task.space.unseen())
         # The source shows nothing at those values, so fall back on some that were trained on.
-        return self.loop.score(sorted({self.loop.parameter(index) for index in range(BUCKETS)}))
+        sights: list[Any] = [self.loop.parameter(index) for index in range(BUCKETS)]
+        return self.loop.score(sorted(sights) if isinstance(sights[0], float) else sights)
 
     def save(self, directory: Path, overwrite: bool, report: Report | None = None) -> None:
         """With a report, the pictures are saved too."""
@@ -74,6 +76,6 @@ class HeadlessRun:
         files = checkpoint_files(self.loop.trainer, source.digest, source.fixed_state, report)
         files[LOSS_HISTORY] = history_file(self._history)
         if report:
-            files[COMPARISON] = self.loop.comparison(self.loop.task.span.from_t(SHOWN_T))
+            files[COMPARISON] = self.loop.comparison()
             files[LOSS_PLOT] = loss_png(self._history, source.name)
         write_files(directory, files, overwrite, outdated=(COMPARISON, LOSS_PLOT))

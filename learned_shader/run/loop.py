@@ -7,10 +7,13 @@ from functools import partial
 
 import wgpu
 
+from ..base.arrays import Floats
 from ..base.errors import ArgumentError, LearnedShaderError, SourceError
+from ..core.lattice import WHOLE, Jitter, Lattice
 from ..core.learner import Learner
 from ..core.metrics import Report
 from ..core.scored_values import HeldOutFrames
+from ..core.space import Sight
 from ..core.sweep import frames_to_keep
 from ..core.task import Task
 from ..gpu.offscreen import fill, submit
@@ -18,7 +21,7 @@ from ..gpu.textures import check_frame_size, create_frame, read_texture
 from ..gpu.timing import PassTimer
 from .evaluation import score_task
 from .figures import comparison_png
-from .frames import CENTRED, Jitter, KeptFrames
+from .frames import KeptFrames
 
 _KEPT_BYTES = 2**29
 _COUNTED_FRAMES = 2048
@@ -51,34 +54,44 @@ class Loop:
             )
         room = max(1, _KEPT_BYTES // (16 * self.size[0] * self.size[1]))
         self._capacity = min(frames_to_keep(self.options.sweep), room)
-        self._rendered: dict[tuple[float, Jitter], wgpu.GPUTexture] = {}
+        self._rendered: dict[tuple[Sight, Jitter], wgpu.GPUTexture] = {}
 
     def train(self, encoder: wgpu.GPUCommandEncoder, index: int, steps: int) -> None:
         """Records `steps` steps on frame number `index`."""
         self.task.train(self.trainer, encoder, *self.render(encoder, index), steps)
 
-    def score(self, parameters: Sequence[float]) -> Report:
+    def score(self, parameters: Sequence[Sight]) -> Report:
         metrics = partial(self.task.metrics, self.trainer)
         return score_task(self.task, parameters, metrics, self.options.holdout, frames=self._frames)
 
-    def comparison(self, parameter: float) -> bytes:
+    def comparison(self) -> bytes:
         """A PNG of the source beside what has been learned."""
-        device, player = self.device, self.task.player(self.options)
-        names = ["source", "learned"] + ["input"] * bool(player.input_caption)
-        frames = {name: create_frame(device, self.size) for name in names}
-        fill(device, (self._frames or self.source).render, frames["source"], parameter)
-        submit(
-            device,
-            lambda e: player.draw(self.trainer, e, frames, parameter, lambda: frames["source"]),
-        )
-        pixels = {name: read_texture(device, frame) for name, frame in frames.items()}
-        signature, given = self.options.model.signature, None
+        space, player = self.task.space, self.task.player(self.options)
+        signature = self.options.model.signature
+
+        def pictures(sight: Sight) -> dict[str, Floats]:
+            names = ["source", "learned"] + ["input"] * bool(player.input_caption)
+            frames = {name: create_frame(self.device, self.size) for name in names}
+            fill(self.device, (self._frames or self.source).render, frames["source"], sight)
+            submit(
+                self.device,
+                lambda e: player.draw(self.trainer, e, frames, sight, lambda: frames["source"]),
+            )
+            return {k: signature.displayed(read_texture(self.device, v)) for k, v in frames.items()}
+
+        pixels, given = pictures(space.shown()), None
         if player.input_caption:
             given = player.input_caption, pixels["input"], signature.inputs[0].color_space
-        return comparison_png(pixels["source"], pixels["learned"], signature.color_space, given)
+        more = (
+            (caption, *pictures(sight).values()) for caption, sight in space.also_shown().items()
+        )
+        return comparison_png(
+            pixels["source"], pixels["learned"], signature.color_space, given, more, space.caption
+        )
 
-    def parameter(self, index: int) -> float:
-        return self._held_out.avoid(self.task.span.from_t(self.options.frame(index).t))
+    def parameter(self, index: int) -> Sight:
+        time = self._held_out.avoid(self.task.span.from_t(self.options.frame(index).t))
+        return self.task.space.nth(time, index)
 
     def frames_to_render(self, turns: int) -> int:
         """How many of the first `turns` frames the source has yet to draw."""
@@ -88,18 +101,19 @@ class Loop:
         # A sweep that has not come round by then never does.
         return distinct if len(frames) == _COUNTED_FRAMES else missing
 
-    def _frame(self, index: int) -> tuple[float, Jitter]:
-        jitter = self.options.frame(index).jitter if self.source.continuous else CENTRED
-        return self.parameter(index), jitter
+    def _frame(self, index: int) -> tuple[Sight, Jitter]:
+        offset = self.options.frame(index).jitter if self.source.continuous else (0.0, 0.0)
+        lattice = Lattice.over(self.size, index) if self.source.sparse else WHOLE
+        return self.parameter(index), Jitter(*offset, lattice)
 
     def render(
         self, encoder: wgpu.GPUCommandEncoder, index: int
-    ) -> tuple[wgpu.GPUTexture, float, Jitter]:
+    ) -> tuple[wgpu.GPUTexture, Sight, Jitter]:
         """Frame number `index`, with its parameter and jitter. It is rendered unless still kept."""
         frame = parameter, jitter = self._frame(index)
         if frame not in self._rendered:
             if len(self._rendered) < self._capacity:
-                texture = create_frame(self.device, self.size)
+                texture = create_frame(self.device, jitter.size_for(self.size))
             else:
                 # Frames come round in a cycle, so the newest is the one needed last.
                 _, texture = self._rendered.popitem()

@@ -11,21 +11,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from ..base.console import note, progress_style
-from ..base.errors import LearnedShaderError, SourceError
+from ..base.errors import ArgumentError, LearnedShaderError, SourceError
 from ..core.directory import DestinationError, SavedFiles, check_destination
 from ..core.kinds import kind_named
+from ..core.lattice import WHOLE, Jitter, Lattice
 from ..core.learner import restored_trainer
-from ..core.metrics import Metrics, Report
+from ..core.metrics import Metrics, Report, parameter_text
 from ..core.options import Given, checked, implied_kind
 from ..core.reading import read_checkpoint
 from ..core.run_options import RunOptions
 from ..core.scoring import NoValidPixelError
 from ..core.source import Source
+from ..core.task import Task
 from ..gpu.adapters import describe, open_device
 from .estimate import announce
+from .frames import KeptFrames
 from .headless import HeadlessRun
 from .history import read_history
 from .loop import Loop
@@ -62,7 +66,11 @@ def train(source: str, output: Path, given: Given, kind_name: str | None = None)
 
     device = open_device(given.get("adapter"))
     task = kind.task(open_request(device, given, source, saved))
-    note(f"Learning {task.subject} at {task.size[0]}x{task.size[1]} on {describe(device.adapter)}")
+    for name in task.space.held:
+        raise ArgumentError(f"{name} varies in this run, so --uniform cannot hold it still.")
+    size = f" at {task.size[0]}x{task.size[1]}" * (not task.space.signature.function)
+    note(f"Learning {task.subject}{size} on {describe(device.adapter)}")
+    _warn_of_idle_uniforms(task)
     trials = Trials(task)
     options, snapshot = resumed(task, files, saved) if files and saved else task.plan(trials)
     with restored_trainer(device, options, snapshot) as trainer:
@@ -105,11 +113,28 @@ def _run_to_end(
     return report, stop[0] if stop else None
 
 
+def _warn_of_idle_uniforms(task: Task) -> None:
+    lattice = Lattice.over(task.size, 0) if task.source.sparse else WHOLE
+    frames, jitter = KeptFrames(task), Jitter(lattice=lattice)
+    for each in task.space.signature.adjustable:
+        pairs = (
+            [frames.pixels(sight, jitter) for sight in pair] for pair in task.space.pairs(each)
+        )
+        if all(np.array_equal(one, other, equal_nan=True) for one, other in pairs):
+            note(
+                f"Warning: {each.name} changed nothing in {task.source.name} at any setting that "
+                "was tried. Check its range, and whether another uniform switches it off."
+            )
+
+
 def _note_invalid_pixels(metrics: Metrics, source: Source, options: RunOptions) -> None:
     pixels = metrics.size[0] * metrics.size[1]
     if invalid := pixels - metrics.all.pixels:
-        where = "" if source.default_range.still else f" at parameter {metrics.parameter:g}"
-        masked = options.alpha == "mask"
+        is_named, at = isinstance(metrics.parameter, dict), parameter_text(metrics.parameter)
+        where = (
+            f" at {at}" if is_named else "" if source.default_range.still else f" at parameter {at}"
+        )
+        masked = options.alpha == "mask" and metrics.scored_on != "points"
         note(
             f"{invalid:,} of {pixels:,} pixels{where} are {'transparent or ' * masked}not finite, "
             "and will not be trained on." + " --alpha ignore trains on transparent ones." * masked

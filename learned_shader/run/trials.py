@@ -11,19 +11,18 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats
 from ..core.holdout import hash32, held_out
+from ..core.lattice import CENTRED, Jitter
 from ..core.learner import restored_trainer
 from ..core.optimizer import Snapshot
 from ..core.run_options import RunOptions
 from ..core.scored_values import HeldOutFrames
 from ..core.scoring import NoValidPixelError
+from ..core.space import Sight
 from ..core.task import Task
 from .estimate import announce
-from .frames import CENTRED, Jitter, KeptFrames
+from .frames import KeptFrames
 from .headless import HeadlessRun
 from .loop import Loop
-
-# No run trains on these, and none is among those that a finished run is scored at.
-_JUDGED_T = (-0.867, -0.523, -0.109, 0.306, 0.683)
 
 
 class _Masked(KeptFrames):
@@ -33,8 +32,9 @@ class _Masked(KeptFrames):
         super().__init__(task)
         self._frames, self._mask = frames, mask
 
-    def pixels(self, parameter: float, jitter: Jitter = CENTRED) -> Floats:
-        return np.where(self._mask[..., None], self._frames.pixels(parameter, jitter), np.nan)
+    def pixels(self, parameter: Sight, jitter: Jitter = CENTRED) -> Floats:
+        mask = jitter.lattice.taken(self._mask)
+        return np.where(mask[..., None], self._frames.pixels(parameter, jitter), np.nan)
 
 
 class Trials:
@@ -44,7 +44,7 @@ class Trials:
         self._task, self.frames = task, KeptFrames(task)
         self.has_announced = False
 
-    def pixels(self, parameter: float) -> Floats:
+    def pixels(self, parameter: Sight) -> Floats:
         return self.frames.pixels(parameter)
 
     def announce(self, like: RunOptions, samples: int, runs: int) -> None:
@@ -67,7 +67,9 @@ class Trials:
             trained, judged = trained & ~spared, judged & spared & ~held_out(y * width + x)
 
         avoid = HeldOutFrames(task.source, task.span, options.holdout).avoid
-        parameters = [avoid(task.span.from_t(t)) for t in _JUDGED_T]
+        parameters = [
+            avoid(each) if isinstance(each, float) else each for each in task.space.judged()
+        ]
         start = Snapshot.starting_from(options.initial_parameters())
         with restored_trainer(task.device, options, start) as trainer:
             loop = Loop(task, trainer, frames=_Masked(task, self.frames, trained))

@@ -29,17 +29,18 @@ class SourceType(NamedTuple):
     options: Sequence[str] = ()  # the source options that it takes
 
 
+_ADJUSTING = ("uniforms", "vary", "function")
 _FOLDER = SourceType("folders of frames", (), "media.source:open_frame_folder")
-_SCENE = SourceType("WGSL scenes", [".wgsl"], "scene:open_scene_file")
+_SCENE = SourceType("WGSL scenes", [".wgsl"], "scene:open_scene_file", _ADJUSTING)
 SOURCE_TYPES = (
     SourceType(
         "Shadertoy shaders and other GLSL",
         [".glsl", ".frag", ".fs", ".fsh", ".isf", ".json", ".shadertoy"],
-        "shadertoy.source:Shadertoy",
-        ["channels", "uniforms", "include_folders"],
+        "shadertoy.source:open_shader",
+        ["channels", "include_folders", *_ADJUSTING],
     ),
     _SCENE,
-    SourceType("Python sources", [".py"], "python:PythonSource"),
+    SourceType("Python sources", [".py"], "python:PythonSource", ["uniforms", "vary"]),
     SourceType("images", IMAGE_EXTENSIONS + VIDEO_EXTENSIONS, "media.source:open_media_file"),
     _FOLDER,
 )
@@ -52,7 +53,7 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
     own = source_type(argument)
     refuse_options([name for name in settings.options if name not in own.options], argument)
     if path is None:
-        return open_built_in(device, argument.removeprefix(_BUILT_IN))
+        return open_built_in(device, argument.removeprefix(_BUILT_IN), settings)
     module, name = own.opener.split(":")
     source: Source = getattr(import_module(f".{module}", __name__), name)(device, path, settings)
     return source
@@ -67,11 +68,9 @@ def source_type(argument: str) -> SourceType:
 
 def refuse_options(names: Sequence[str], subject: str) -> None:
     for name in names:
-        owner = next(each for each in SOURCE_TYPES if name in each.options)
-        verb = "are" if owner.options[1:] else "is"
-        raise ArgumentError(
-            f"{flags_of(owner.options)} {verb} for {owner.plural}, and {subject} is not one."
-        )
+        *others, last = (each.plural for each in SOURCE_TYPES if name in each.options)
+        owners = f"{', '.join(others)} and {last}" if others else last
+        raise ArgumentError(f"{flags_of([name])} is for {owners}, and {subject} is not one.")
 
 
 def source_path(argument: str) -> Path | None:

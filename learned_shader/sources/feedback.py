@@ -15,7 +15,7 @@ from ..base.console import printable, progress_style
 from ..base.errors import ArgumentError
 from ..gpu.textures import blank_frame
 from ..gpu.timing import wall_milliseconds
-from .fragment import Stage
+from .fragment import Call, Stage
 from .frame_store import Frame, FrameStore
 from .passes import Run
 
@@ -82,7 +82,7 @@ class Feedback:
         if size not in self._runs:
             self._runs[size] = Run(self._device, self._stages, size)
         run = self._runs[size]
-        run.draw(run.frames / FRAME_RATE, picture)
+        run.draw(Call(run.size, run.frames / FRAME_RATE), picture)
 
     def _run_to(self, last: int, size: Size) -> Frame:
         picture = blank_frame(self._device, size)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +14,11 @@ import wgpu
 from numpy.typing import NDArray
 
 from ..base.checks import Size
+from ..codegen.expressions import literal
+from ..core.lattice import CENTRED, Jitter
 from ..core.signature import PARAMETER
 from ..core.source import Source, Values
+from ..core.uniforms import Uniform
 from ..gpu.templates import bind_group, render, uniform_buffer
 from .buffers import PICTURE, Buffer, BufferChannel, Surface
 from .channels import Channel
@@ -31,6 +36,8 @@ class Program:
     channels: Sequence[Channel | BufferChannel] = ()  # a texture and a sampler each, from binding 1
     tables: NDArray[np.uint32] | None = None  # rows x columns x 4, bound after the channels
     target: Buffer = PICTURE
+    uniforms: Sequence[Uniform] = ()  # that each call sets; `varied_codes` reads them
+    points: int = 0  # a function's textures of arguments, bound last; `point_codes` reads them
 
     @property
     def buffers(self) -> list[BufferChannel]:
@@ -44,6 +51,35 @@ class Call(NamedTuple):
     parameter: float
     offset: tuple[float, float] = (0.0, 0.0)
     test_passes: int = 0
+    values: Values | None = None  # of the program's uniforms, unless they are at their middles
+    pitch: int = 2  # as a lattice's
+    points: Sequence[wgpu.GPUTexture] = ()
+
+    @classmethod
+    def of(cls, size: Size, values: Values, jitter: Jitter = CENTRED) -> Call:
+        """For a frame of `size`."""
+        whole, (x, y), pitch = jitter.lattice if jitter.lattice.pitch else (size, (0, 0), 2)
+        return cls(whole, values[PARAMETER], (x + jitter.x, y + jitter.y), 0, values, pitch)
+
+
+def varied_codes(uniforms: Sequence[Uniform]) -> dict[str, list[str]]:
+    """WGSL for each component of each, as a float."""
+    numbers = (f"learned_shader_varied[{at // 4}][{at % 4}]" for at in itertools.count())
+    return {
+        each.name: [
+            next(numbers) if at in each.varying else literal(each.low[at])
+            for at in range(each.size)
+        ]
+        for each in uniforms
+    }
+
+
+def point_codes(arguments: Sequence[Uniform]) -> dict[str, list[str]]:
+    """The same for a function's arguments."""
+    return {
+        each.name: [f"learned_shader_point[{number}][{at}]" for at in range(each.size)]
+        for number, each in enumerate(arguments)
+    }
 
 
 class Stage:
@@ -52,7 +88,14 @@ class Stage:
     def __init__(self, device: wgpu.GPUDevice, program: Program) -> None:
         self._device, self.program = device, program
         self.strips = Strips(device, None if program.target.persists else (0, 0, 0, 0))
-        code = program.code + render("sources/source.wgsl", cut_short=CUT_SHORT)
+        self._vectors = math.ceil(sum(len(each.varying) for each in program.uniforms) / 4)
+        code = program.code + render(
+            "sources/source.wgsl",
+            cut_short=CUT_SHORT,
+            vectors=self._vectors,
+            points=program.points,
+            first_point=1 + 2 * len(program.channels) + (program.tables is not None),
+        )
         module = device.create_shader_module(code=code)
         # Spelt out, so that a shader which wants other bindings is refused here and not in a frame.
         kinds: list[dict[str, object]] = []
@@ -66,6 +109,7 @@ class Stage:
         if program.tables is not None:
             kinds.append({"texture": {"sample_type": "uint"}})
             self._resources.append(_table_view(device, program.tables))
+        kinds += [{"texture": {"sample_type": "unfilterable-float"}}] * program.points
         self._layout = device.create_bind_group_layout(
             entries=[
                 {"binding": 0, "visibility": "VERTEX", "buffer": {"type": "uniform"}},
@@ -86,12 +130,21 @@ class Stage:
         )
 
     def prepared(self, call: Call, surfaces: Mapping[Buffer, Surface] | None = None) -> Prepare:
-        values = struct.pack("6f8x", *call.size, *call.offset, call.parameter, call.test_passes)
+        given, numbers = call.values or {}, [0.0] * 4 * self._vectors
+        varied = [
+            np.atleast_1d(given.get(each.name, each.default))[at]
+            for each in self.program.uniforms
+            for at in each.varying
+        ]
+        numbers[: len(varied)] = varied
+        own = (*call.size, *call.offset, call.parameter, call.test_passes, call.pitch)
+        values = struct.pack(f"7f4x{len(numbers)}f", *own, *numbers)
         images = (
             (surfaces or {})[each].latest() if isinstance(each, Buffer) else each
             for each in self._resources
         )
         resources = [uniform_buffer(self._device, values), *images]
+        resources += [texture.create_view() for texture in call.points]
         group = bind_group(self._device, self._layout, resources)
 
         def prepare(render_pass: wgpu.GPURenderPassEncoder) -> None:
@@ -105,17 +158,18 @@ class FragmentSource(Source):
     continuous = timed = True
 
     def __init__(self, device: wgpu.GPUDevice, program: Program) -> None:
-        self._stage = Stage(device, program)
+        self._stage, self.uniforms = Stage(device, program), tuple(program.uniforms)
+        self.sparse = bool(self.uniforms)
 
     def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
         values: Values,
-        jitter: tuple[float, float],
+        jitter: Jitter,
         timestamp_writes: dict[str, object] | None,
     ) -> None:
-        prepare = self._stage.prepared(Call((frame.width, frame.height), values[PARAMETER], jitter))
+        prepare = self._stage.prepared(Call.of((frame.width, frame.height), values, jitter))
         self._stage.strips.draw(encoder, frame, prepare, timestamp_writes)
 
 

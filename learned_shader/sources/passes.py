@@ -41,24 +41,23 @@ class Run:
 
     def draw(
         self,
-        parameter: float,
+        call: Call,
         picture: wgpu.GPUTexture | None,
-        offset: tuple[float, float] = (0.0, 0.0),
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
-        """With no `picture`, only the buffers are drawn."""
+        """`call` is for the picture. With no `picture`, only the buffers are drawn."""
         *earlier, last = self._stages
         begins = True
         for stage in earlier:
             surface = self._surfaces[stage.program.target]
             for face in range(stage.program.target.faces):
-                call = Call(surface.size, parameter, (0, face * surface.size[1]))
+                own = call._replace(size=surface.size, offset=(0, face * surface.size[1]))
                 stamps, begins = share_of(timestamp_writes, begins, False), False
-                prepare = stage.prepared(call, self._surfaces)
+                prepare = stage.prepared(own, self._surfaces)
                 stage.strips.submit(surface.target(face), surface.size, prepare, stamps)
             surface.finish()
         if picture:
-            prepare = last.prepared(Call(self.size, parameter, offset), self._surfaces)
+            prepare = last.prepared(call, self._surfaces)
             stamps = share_of(timestamp_writes, begins, True)
             last.strips.submit(picture.create_view(), self.size, prepare, stamps)
         self.frames += 1

@@ -19,7 +19,9 @@ import wgpu
 
 from ..base import checks
 from ..base.errors import LearnedShaderError, own_failure
+from ..core.points import PointTextures, Scatter
 from ..core.source import Settings, Source
+from ..core.uniforms import Uniform
 from ..gpu.adapters import describe, open_device
 from ..gpu.templates import render
 from ..gpu.textures import FLOAT_FORMATS, error_detail, read_pixel
@@ -32,7 +34,7 @@ from .passes import surfaces_for
 TIME_LIMIT = 60.0  # seconds, for each pass
 _WINDOW = (8, 4)
 _PLACES = ((0.5, 0.5), (0.2, 0.75), (0.7, 0.15))  # of the windows, in shares of the picture
-_PARAMETERS = 5
+_SHARES = (0, 0.25, 0.5, 0.75, 1)  # of the range of the parameter, and of each uniform
 _LONG_LOOP = 2**18
 
 
@@ -61,6 +63,7 @@ class Trial(NamedTuple):
     programs: Sequence[Program]
     size: checks.Size
     parameters: list[float]
+    arguments: Sequence[Uniform] = ()  # of a function
 
 
 def probe(
@@ -69,6 +72,7 @@ def probe(
     kind: type[Source],
     settings: Settings,
     name: str,
+    arguments: Sequence[Uniform] = (),
 ) -> list[str]:
     """Returns if the programs are safe to build in this process, with any warnings."""
     for declaration, words in (largest_declaration(program.code) for program in programs):
@@ -80,8 +84,9 @@ def probe(
                 "Turn repeated calls into loops."
             )
     ends = [checks.number("A parameter", end) for end in settings.parameters or kind.default_range]
-    parameters = np.linspace(min(ends), max(ends), _PARAMETERS).tolist()
-    trial = Trial(describe(adapter), programs, settings.size or kind.default_size, parameters)
+    parameters = np.linspace(min(ends), max(ends), len(_SHARES)).tolist()
+    size = settings.size or kind.default_size
+    trial = Trial(describe(adapter), programs, size, parameters, arguments)
     match _in_child(trial, name):
         case {"compiler": message, "program": program}:
             raise CompileError(message, program)
@@ -156,8 +161,12 @@ def _windows_cut_short(
 ) -> Iterator[list[bool]]:
     # Software drivers compile at the first draw.
     stage, size = Stage(device, program), program.target.size_in(trial.size)
-    for value in dict.fromkeys(trial.parameters):
-        calls = (Call(size, value, (round(x * size[0]), round(y * size[1])), 2) for x, y in _PLACES)
+    points = tuple(PointTextures(device, trial.arguments).of(Scatter(0), _WINDOW).values())
+    for share, value in zip(_SHARES, trial.parameters, strict=True):
+        # A uniform may be the count of a loop.
+        values = {u.name: u.at(u.spread(np.full(len(u.controls), share))) for u in program.uniforms}
+        corners = ((round(x * size[0]), round(y * size[1])) for x, y in _PLACES)
+        calls = (Call(size, value, corner, 2, values, points=points) for corner in corners)
         windows = [set(_pixel(device, stage, call, surfaces)) == {CUT_SHORT} for call in calls]
         # The buffers are empty here, so a loop that depends on them may well end in a real frame.
         yield windows + [False] * bool(program.buffers)

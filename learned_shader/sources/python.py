@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from numbers import Real
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,8 +19,11 @@ from ..base import checks
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.text import read_text, text_digest
+from ..core.lattice import Jitter
 from ..core.signature import PARAMETER, Axis
 from ..core.source import Settings, Source, Values
+from ..core.uniforms import DIRECTION, Uniform, text
+from ..core.varying import Declared, choose
 from ..gpu.textures import create_frame, record_upload
 from .media.pixels import to_rgba
 
@@ -32,33 +36,35 @@ _CONTRACT = (
 class PythonSource(Source):
     def __init__(self, device: wgpu.GPUDevice, path: Path, settings: Settings) -> None:
         self._device, self._path = device, path
-        text = read_text(path)
-        self.name, self.digest = path.name, text_digest(text)
+        self.name, self._text = path.name, read_text(path)
         # As for a script, its neighbours can be imported. Dataclasses look their module up by name.
         if (folder := os.fspath(path.resolve().parent)) not in sys.path:
             sys.path.append(folder)
         module = sys.modules["learned_shader_source"] = ModuleType("learned_shader_source")
         module.__file__ = os.path.abspath(path)
         with self._users_code():
-            exec(compile(text, path, "exec", dont_inherit=True), vars(module))
+            exec(compile(self._text, path, "exec", dont_inherit=True), vars(module))
         if not callable(getattr(getattr(module, "Source", None), "render", None)):
             raise LearnedShaderError(f"{path} is not a source. {_CONTRACT}")
         with self._users_code():
             self._own = module.Source(device)
             self._describe(self._own)
+            declared = _declared(getattr(self._own, "uniforms", {}))
+        self._adjust(declared, settings)
 
     def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
         values: Values,
-        jitter: tuple[float, float],
+        jitter: Jitter,
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         # The user submits at once, ahead of `encoder`, which may still have to read `frame`.
         own = create_frame(self._device, (frame.width, frame.height))
+        named = self._held | {each.name: values[each.name] for each in self.uniforms}
         with self._users_code():
-            result = self._own.render(own, values[PARAMETER])
+            result = self._own.render(own, values[PARAMETER], **named)
             pixels = None if result is None else _pixels(result, frame)
         if pixels is not None:
             record_upload(self._device, encoder, frame, pixels)
@@ -76,6 +82,31 @@ class PythonSource(Source):
         stated = str(getattr(own, "fixed_state", "")).strip()
         self.fixed_state = f"Python source {self.name}" + f"; {stated}" * bool(stated)
 
+    def _adjust(self, declared: Mapping[str, Declared], settings: Settings) -> None:
+        """A uniform with no value is left out, so that the default in `render` applies."""
+        given = {name: tuple(numbers) for name, numbers in settings["uniforms"].items()}
+        for name in given.keys() - declared.keys():
+            known = f"only {', '.join(declared)}" if declared else "which `uniforms` does not list"
+            raise ArgumentError(f"--uniform cannot set {name!r}, {known}.")
+        # A bare name has as many numbers as it is given.
+        sizes = {
+            name: max(map(len, ends))
+            for name, ends in settings["vary"].items()
+            if isinstance(ends, tuple)
+        }
+        sizes |= {name: 3 for name, ends in settings["vary"].items() if ends == DIRECTION}
+        sized = {
+            k: v if v.default else v._replace(size=sizes.get(k, 1)) for k, v in declared.items()
+        }
+        self.uniforms = choose(sized, settings["vary"], self.name)
+        held = {
+            name: tuple(each.default) for name, each in declared.items() if each.default
+        } | given
+        self._held = {name: each[0] if len(each) == 1 else each for name, each in held.items()}
+        stated = [f"{name} = {text(numbers, 9)}" for name, numbers in sorted(given.items())]
+        self.fixed_state = "; ".join([self.fixed_state, *stated])
+        self.digest = text_digest("\0".join([self._text, *stated]))
+
     @contextmanager
     def _users_code(self) -> Iterator[None]:
         """Names the user's own line. What they print must not end up in a command's JSON."""
@@ -90,6 +121,23 @@ class PythonSource(Source):
             contract = f"\n{_CONTRACT}" if isinstance(error, TypeError) and not lines else ""
             place = f"{self._path}:{line}" if line else self._path
             raise LearnedShaderError(f"{place}: {kind}{error}{contract}") from error
+
+
+def _declared(uniforms: Any) -> dict[str, Declared]:
+    """From a list of names, or a mapping of each to a number, a range or "direction"."""
+    checks.instance("uniforms", uniforms, Mapping, list, tuple)
+    declared = {}
+    for name in uniforms:
+        given = uniforms[name] if isinstance(uniforms, Mapping) else None
+        if given is None:
+            declared[name] = Declared()
+        elif isinstance(given, Real):
+            declared[name] = Declared(default=[checks.number(name, float(given))])
+        else:
+            own = Uniform.checked(name, given)
+            middle = np.atleast_1d(own.default).tolist()
+            declared[name] = Declared(own.type, own.size, middle, own.low, own.high)
+    return declared
 
 
 def _pixels(result: Any, frame: wgpu.GPUTexture) -> Floats:

@@ -33,9 +33,9 @@ vec4 IMG_THIS_PIXEL(sampler2D image) { return IMG_NORM_PIXEL(image, isf_FragNorm
 vec4 IMG_THIS_NORM_PIXEL(sampler2D image) { return IMG_THIS_PIXEL(image); }
 $$ endif
 
-$$ if entry == "main"
-void main();
-void gl_Main() { main(); }
+$$ if entry in ("main", "gl_Function")
+void {{ entry }}();
+void gl_Main() { {{ entry }}(); }
 $$ elif entry == "mainCubemap"
 void mainCubemap(out vec4 color, in vec2 pixel, in vec3 origin, in vec3 direction);
 void gl_Main() {

@@ -73,7 +73,7 @@ def bake(
     texels = _fitted(volume, places, shape)
     for _ in range(0 if known.all() else _HOLE_ROUNDS):
         texels = _fitted(np.where(known, volume, _drawn(texels, places)), places, shape)
-    return _in_bytes(scale * texels.astype(np.float64))
+    return in_bytes(scale * texels.astype(np.float64))
 
 
 def _edges(side: int, step: float) -> NDArray[np.intp]:
@@ -103,7 +103,7 @@ def _best_shape(volume: Floats, places: Sequence[Floats], nbytes: int) -> tuple[
     for depth, shapes in groupby(sorted(set(_shapes(volume.shape, nbytes))), itemgetter(0)):
         slices = np.tensordot(basis(0, depth).astype(np.float32), centred, 1)
         for shape in shapes:
-            kept = _along_each_axis([np.eye(depth), basis(1, shape[1]), basis(2, shape[2])], slices)
+            kept = along_each_axis([np.eye(depth), basis(1, shape[1]), basis(2, shape[2])], slices)
             energies[shape] = np.square(kept, dtype=np.float64).sum()
     return max(energies, key=energies.__getitem__)
 
@@ -126,23 +126,25 @@ def _filtering(places: Floats, texels: int) -> Floats:
 
 
 def _fitted(volume: Floats, places: Sequence[Floats], shape: Sequence[int]) -> Floats:
-    def inverse(matrix: Floats) -> Floats:
-        return np.linalg.solve(matrix.T @ matrix + 1e-9 * np.eye(matrix.shape[1]), matrix.T)
+    return along_each_axis([inverse(each) for each in map(_filtering, places, shape)], volume)
 
-    return _along_each_axis([inverse(each) for each in map(_filtering, places, shape)], volume)
+
+def inverse(matrix: Floats) -> Floats:
+    """In the sense of least squares."""
+    return np.linalg.solve(matrix.T @ matrix + 1e-9 * np.eye(matrix.shape[1]), matrix.T)
 
 
 def _drawn(texels: Floats, places: Sequence[Floats]) -> Floats:
-    return _along_each_axis(list(map(_filtering, places, texels.shape)), texels)
+    return along_each_axis(list(map(_filtering, places, texels.shape)), texels)
 
 
-def _along_each_axis(matrices: Sequence[Floats], volume: Floats) -> Floats:
+def along_each_axis(matrices: Sequence[Floats], volume: Floats) -> Floats:
     for matrix in matrices:
         volume = np.tensordot(volume, matrix.astype(np.float32), (0, 1))
     return np.moveaxis(volume, 0, -1)
 
 
-def _in_bytes(texels: Floats) -> Baked:
+def in_bytes(texels: Floats) -> Baked:
     """Within 0 to 1 these are the usual bytes, so that an 8-bit picture can be held exactly."""
     low = np.minimum(texels.min((0, 1, 2)) + _SLACK, 0)
     high = np.maximum(texels.max((0, 1, 2)) - _SLACK, 1)

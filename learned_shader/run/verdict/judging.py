@@ -43,6 +43,8 @@ class Verdict:
     video: Candidate | None = None
     frames: int = 0  # that were played
     cures: str | None = None
+    rival: str = "texture"  # or "table", for a model with sliders or arguments
+    noun: str = "shader"
 
     @property
     def best(self) -> str:
@@ -78,7 +80,7 @@ class Verdict:
     def sentence(self) -> str:
         learned, texture = self.learned, self.texture
         is_shader = self.source.ms is not None
-        kind = "shader" if is_shader else "picture"
+        kind = self.noun if is_shader else "picture"
         here = f"on this {'software driver' if self.is_software else 'GPU'} " * is_shader
         video, played = self.video, learned.playback
         if video and played and self.best == "video":
@@ -92,13 +94,14 @@ class Verdict:
             as_video = f" and H.264 {video.psnr:.1f} dB" if video and is_alike else ""
             return (
                 f"Yes, if {learned.psnr:.1f} dB looks right to you: {here}the network "
-                f"{self._advantage(learned)}, and a plain texture of its size reaches "
+                f"{self._advantage(learned)}, and a plain {self.rival} of its size reaches "
                 f"{texture.psnr:.1f} dB{as_video}."
             )
         if self._pays(learned):
             return (
-                f"No, bake it instead: a plain texture of the same size reaches {texture.psnr:.1f} "
-                f"dB to the network's {learned.psnr:.1f}, and {here}{self._advantage(texture)}."
+                f"No, bake it instead: a plain {self.rival} of the same size reaches "
+                f"{texture.psnr:.1f} dB to the network's {learned.psnr:.1f}, "
+                f"and {here}{self._advantage(texture)}."
             )
         if self._gain(learned) >= _WORTHWHILE:
             reason = (
@@ -108,14 +111,14 @@ class Verdict:
         elif is_shader:
             lead = 1 / self._gain(learned)
             reason = (
-                f"{here}the shader is cheap already, {lead:.1f} times as fast as the network"
+                f"{here}the {kind} is cheap already, {lead:.1f} times as fast as the network"
                 if lead >= _WORTHWHILE
-                else f"{here}the network draws about as fast as the shader"
+                else f"{here}the network draws about as fast as the {kind}"
             )
         else:
             reason = f"the network saves {'little' if self._gain(learned) > 1 else 'no'} space"
         if self.best == "texture":
-            offer = f"a plain texture, at {texture.psnr:.1f} dB, {self._advantage(texture)}"
+            offer = f"a plain {self.rival}, at {texture.psnr:.1f} dB, {self._advantage(texture)}"
             return f"No: {reason}; {offer}."
         return f"No, keep the {kind}: {reason}."
 
@@ -146,4 +149,4 @@ class Verdict:
     def _advantage(self, candidate: Candidate) -> str:
         if self.source.ms is None:
             return f"takes {1 / self._gain(candidate):.2%} of the picture's bytes"
-        return f"draws {self._gain(candidate):.1f} times as fast as the shader"
+        return f"draws {self._gain(candidate):.1f} times as fast as the {self.noun}"

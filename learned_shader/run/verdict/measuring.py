@@ -21,6 +21,7 @@ from ...core.drawing import Drawable, frame_scorer
 from ...core.metrics import MAX_PSNR, Report
 from ...core.model import Model
 from ...core.source import Source
+from ...core.space import Sight
 from ...core.task import Task
 from ...gpu.adapters import describe
 from ...gpu.offscreen import render_pixels
@@ -32,6 +33,7 @@ from ..frames import KeptFrames
 from .baking import bake
 from .judging import Candidate, Verdict
 from .playback import FRAME_RATE, Playback, playback, played_parameters
+from .table import tabulate
 from .texture import BakedTexture
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 50, 1.0
@@ -47,17 +49,25 @@ class _Time(NamedTuple):
 
 
 # Draws at a parameter.
-_Timed = Callable[[float], _Time]
+_Timed = Callable[[Sight], _Time]
 
 
 def measure(
-    task: Task, checkpoint: Checkpoint[Any], source_bytes: int, report: Report, frames: KeptFrames
+    task: Task,
+    checkpoint: Checkpoint[Any],
+    source_bytes: int,
+    report: Report,
+    frames: KeptFrames,
+    sights: Sequence[Sight],
 ) -> Verdict:
-    """`report` is the checkpoint's score, whose parameter values are used for the rest."""
+    """`report` is the checkpoint's score at `sights`, which are used for the rest too."""
     device, source, size, span = task.device, task.original, task.size, task.span
-    parameters = [row.parameter for row in report.rows if isinstance(row.parameter, float)]
     nbytes, signature = len(checkpoint.data), checkpoint.signature
-    played, is_whole = ([], False) if span.still else played_parameters(source, span, size)
+    scored_at = [row.parameter for row in report.rows]
+    parameters = [each for each in sights if each in scored_at] or sights
+    # What has sliders is not just played, and no video can stand in for it.
+    plays = not (span.still or signature.adjustable)
+    played, is_whole = played_parameters(source, span, size) if plays else ([], False)
     by_t = {span.to_t(value): value for value in played}
 
     def frame_at(t: float) -> Floats:
@@ -72,15 +82,26 @@ def measure(
 
     for value in tqdm(played, "Rendering", unit="frame", leave=False, disable=None):
         frames.pixels(value)
-    baked = bake(frame_at, size, span.still, nbytes, list(by_t))
-    texture = BakedTexture(device, baked, signature)
+    if signature.adjustable:
+        table = tabulate(task, lambda pixels: _counted(pixels, checkpoint), nbytes)
+        baked, texture_size = table.baked, table.size
+        texture = BakedTexture(device, baked, signature, table.nodes)
+    else:
+        baked = bake(frame_at, size, span.still, nbytes, list(by_t))
+        texture, texture_size = BakedTexture(device, baked, signature), baked.size
     shader = checkpoint.kind.frozen(device, checkpoint, task.request.precision)
     assert isinstance(shader, Drawable)
     score = frame_scorer(texture, checkpoint)
-    scored = score_task(task, parameters, score, checkpoint.holdout, frames=frames)
+    scored = score_task(
+        task,
+        parameters,
+        lambda frame, at: score(frame, *task.asked(at)),
+        checkpoint.holdout,
+        frames=frames,
+    )
 
     frame = create_frame(device, size)
-    rivals = [partial(_time_drawable, device, each, frame) for each in (shader, texture)]
+    rivals = [partial(_time_drawable, task, each, frame) for each in (shader, texture)]
     # A picture is uploaded, not drawn, so it has no time.
     if not source.stored:
         rivals.append(partial(_time_source, device, source, frame))
@@ -97,7 +118,9 @@ def measure(
         texture=Candidate(
             texture_ms, scored.total.all.psnr, baked.texels.nbytes, watched(drawn(texture))
         ),
-        texture_size=baked.size,
+        texture_size=texture_size,
+        rival="table" if signature.adjustable else "texture",
+        noun="function" if signature.function else "shader",
         adapter=describe(device.adapter),
         is_software=device.adapter.info["adapter_type"] == "CPU",
         clock=clock,
@@ -134,7 +157,7 @@ def _counted(pixels: Floats, checkpoint: Checkpoint[Model]) -> Floats:
     return np.where(valid, values, np.nan)
 
 
-def _median_times(rivals: Sequence[_Timed], parameters: Sequence[float]) -> tuple[str, list[float]]:
+def _median_times(rivals: Sequence[_Timed], parameters: Sequence[Sight]) -> tuple[str, list[float]]:
     """The clock, and each rival's time. They take turns, so that the machine's changes of pace
     fall on all alike. The GPU's clock is used only if it makes sense for them all."""
     for draw in rivals:
@@ -153,15 +176,16 @@ def _median_times(rivals: Sequence[_Timed], parameters: Sequence[float]) -> tupl
     return ("gpu", gpu) if is_complete and agree else ("wall", wall)
 
 
-def _time_drawable(
-    device: wgpu.GPUDevice, drawable: Drawable, frame: wgpu.GPUTexture, at: float
-) -> _Time:
-    wall = wall_milliseconds(device, lambda encoder: drawable.evaluate(encoder, frame, at))
+def _time_drawable(task: Task, drawable: Drawable, frame: wgpu.GPUTexture, at: Sight) -> _Time:
+    parameter, inputs = task.asked(at)
+    wall = wall_milliseconds(
+        task.device, lambda e: drawable.evaluate(e, frame, parameter, inputs=inputs)
+    )
     return _Time(wall, drawable.timings.get("evaluate_ms"))
 
 
 def _time_source(
-    device: wgpu.GPUDevice, source: Source, frame: wgpu.GPUTexture, at: float
+    device: wgpu.GPUDevice, source: Source, frame: wgpu.GPUTexture, at: Sight
 ) -> _Time:
     # A Python source has no pass to stamp.
     timer = PassTimer(device, enabled=source.timed)

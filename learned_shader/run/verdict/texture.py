@@ -9,16 +9,25 @@ import numpy as np
 import wgpu
 
 from ...base.checks import MAX_FLOAT32
+from ...codegen.expressions import HALF_PI, PI
 from ...codegen.languages import WGSL
 from ...core.drawing import Drawable
 from ...core.function import ShaderFunction
 from ...core.signature import Signature
+from ...core.uniforms import DIRECTION
 from ...gpu.templates import render
 from .baking import Baked
 
 
 class BakedTexture(Drawable):
-    def __init__(self, device: wgpu.GPUDevice, baked: Baked, signature: Signature) -> None:
+    def __init__(
+        self,
+        device: wgpu.GPUDevice,
+        baked: Baked,
+        signature: Signature,
+        nodes: Sequence[int] | None = None,
+    ) -> None:
+        """With `nodes`, it is a `Table`'s."""
         width, height, depth = baked.size
         dimensions = 3 if depth > 1 else 2
         texture = device.create_texture(
@@ -41,8 +50,30 @@ class BakedTexture(Drawable):
             dimensions=dimensions,
             low=low,
             high=high,
+            fields=signature.fields,
+            size=baked.size,
+            axes=nodes is not None
+            and list(zip(_shares(signature), (width, height, *nodes), strict=True)),
         )
-        super().__init__(device, ShaderFunction(signature, code, len(self._bindings)))
+        super().__init__(
+            device, ShaderFunction(signature, code, len(self._bindings), signature.fields)
+        )
 
     def _weight_bindings(self) -> Sequence[Any]:
         return self._bindings
+
+
+def _shares(signature: Signature) -> list[str]:
+    """WGSL for the place along each of a table's axes, from 0 to 1."""
+    first = 0 if signature.function else 3
+    leading = signature.fields[: first - signature.still * bool(first)]
+    ts, fields = list(leading), iter(signature.fields[first:])
+    for each in signature.adjustable:
+        own = [next(fields) for _ in each.varying]
+        if each.type == DIRECTION:
+            own = [
+                f"atan2({own[0]}, -{own[2]}) / {PI}",
+                f"asin(clamp({own[1]}, -1, 1)) / {HALF_PI}",
+            ]
+        ts += own
+    return [f"saturate(0.5 * {t} + 0.5)" for t in ts] + ["0.0"] * (2 - len(ts))

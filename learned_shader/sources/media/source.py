@@ -10,6 +10,7 @@ import wgpu
 from ...base import checks
 from ...base.arrays import Floats
 from ...base.files import explained
+from ...core.lattice import Jitter
 from ...core.signature import PARAMETER, STILL, Axis
 from ...core.source import Settings, Source, Values, frame_at
 from ...gpu.textures import record_upload
@@ -44,7 +45,7 @@ class Media(Source):
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
         values: Values,
-        jitter: tuple[float, float],
+        jitter: Jitter,
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         pixels = self._pixels(

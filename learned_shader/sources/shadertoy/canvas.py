@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import wgpu
 
 from ...base.arrays import Floats
 from ...base.console import note
+from ...core.lattice import CENTRED, Jitter
 from ...core.signature import PARAMETER
 from ...core.source import Source, Values
 from ...gpu.templates import bind_group, render
@@ -40,6 +42,8 @@ class Canvas(Source):
         self._stages = [Stage(device, program) for program in programs]
         # A buffer has nothing between its pixels.
         self.continuous, self.timed = len(programs) == 1, not has_feedback
+        self.uniforms = tuple(programs[-1].uniforms)
+        self.sparse = self.continuous and bool(self.uniforms)
         self.feedback = Feedback(device, self._stages, name, self._read) if has_feedback else None
         self.frame_times = FRAME_TIMES if has_feedback else ()
         module = device.create_shader_module(code=render("sources/show.wgsl"))
@@ -56,7 +60,7 @@ class Canvas(Source):
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
+        parameter: Any,
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         if self.feedback:
@@ -65,14 +69,16 @@ class Canvas(Source):
             self.feedback.draw_next(picture, size)
             self._show(encoder, picture, frame)
         else:
-            self._draw(encoder, frame, parameter, (0.0, 0.0), timestamp_writes, inspects=False)
+            named = parameter if isinstance(parameter, Mapping) else {PARAMETER: parameter}
+            call = Call.of((frame.width, frame.height), {PARAMETER: 0.0, **named})
+            self._draw(encoder, frame, call, timestamp_writes, inspects=False)
 
     def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
         values: Values,
-        jitter: tuple[float, float],
+        jitter: Jitter,
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         if self.feedback:
@@ -81,16 +87,15 @@ class Canvas(Source):
             return
         self._frames += 1
         is_due = self._frames <= _FRAMES_INSPECTED or self._frames.bit_count() == 1
-        offset = (jitter[0], -jitter[1]) if self.continuous else (0.0, 0.0)
-        inspects = is_due and not self._has_had_nan
-        self._draw(encoder, frame, values[PARAMETER], offset, timestamp_writes, inspects)
+        flipped = Jitter(jitter.x, -jitter.y, jitter.lattice.flipped())
+        call = Call.of((frame.width, frame.height), values, flipped if self.continuous else CENTRED)
+        self._draw(encoder, frame, call, timestamp_writes, is_due and not self._has_had_nan)
 
     def _draw(
         self,
         encoder: wgpu.GPUCommandEncoder,
         frame: wgpu.GPUTexture,
-        parameter: float,
-        offset: tuple[float, float],
+        call: Call,
         timestamp_writes: dict[str, object] | None,
         inspects: bool,
     ) -> None:
@@ -100,14 +105,13 @@ class Canvas(Source):
             self._picture = blank_frame(self._device, size)
         if len(self._stages) == 1 and not inspects:
             picture, stage = self._picture, self._stages[0]
-            prepare = stage.prepared(Call(size, parameter, offset))
-            stage.strips.draw(encoder, picture, prepare, timestamp_writes)
+            stage.strips.draw(encoder, picture, stage.prepared(call), timestamp_writes)
         else:
             # This runs ahead of `encoder`, which may still have to show the last picture.
             picture = blank_frame(self._device, size)
-            self._run.draw(parameter, picture, offset, timestamp_writes)
+            self._run.draw(call, picture, timestamp_writes)
         if inspects:
-            self._look_for_nan(read_texture(self._device, picture), parameter)
+            self._look_for_nan(read_texture(self._device, picture), call.parameter)
         self._show(encoder, picture, frame)
 
     def _show(

@@ -7,21 +7,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...base.errors import LearnedShaderError
-from ...core.source import Settings
+from ...base.errors import ArgumentError, LearnedShaderError
+from ...core.signature import Signature
+from ...core.source import Settings, Source
+from ...core.uniforms import Uniform
+from ...core.varying import choose, choose_arguments, left_at_zero
 from ...gpu.adapters import DXC_VARIABLE
 from ...gpu.templates import render
 from ..buffers import PICTURE, Buffer, BufferChannel
 from ..channels import Channel, Sampling
-from ..fragment import Program
+from ..fragment import Program, point_codes, varied_codes
+from .conventions import FIXED
 from .dialects import read_effect
 from .effect import Input, Pass
 from .glsl.types import CUBE, VOLUME
 from .inputs import Loader
+from .isolating import isolated
 from .library import Library
 from .listing import Listing, Text
 from .translating import Translated, translated
-from .uniforms import Uniforms, check_given, listed
+from .uniforms import Uniforms, check_given, declared, listed, settable
 
 _MOST_CHANNELS = 15  # WebGPU promises 16 textures, and the tables may take one
 _SHOWING = "void main() { gl_FragColor = textureLod(last, gl_TexCoord[0].xy, 0.0); }"
@@ -42,13 +47,26 @@ class Compiled:
     has_feedback: bool
     digest: str
     warnings: list[str]
+    function: Signature | None = None  # if one function was asked for
 
 
 def compile_shader(library: Library, settings: Settings, abilities: Abilities) -> Compiled:
     path, given = library.root, settings["uniforms"]
-    effect = read_effect(library, given)
-    passes = _needed(library, effect.passes, settings)
-    warnings = [*effect.notes, *check_given(passes, given)]
+    effect, function = read_effect(library, settings), None
+    own_function = isolated(effect.passes, settings, str(path)) if settings["function"] else None
+    passes = [own_function.own] if own_function else _needed(library, effect.passes, settings)
+    types = settable(passes, () if own_function else FIXED)
+    warnings = [*effect.notes, *check_given(passes, types, given)]
+    known = declared(passes, types, settings.size or Source.default_size)
+    adjustable: Sequence[Uniform] = ()
+    if own_function:
+        name, (_, taken, outputs) = settings["function"], own_function
+        arguments = choose_arguments(taken, known, settings["vary"], name)
+        function = Signature.of_function(name, arguments, outputs)
+        varied = {own_function.uniform_of(k): v for k, v in point_codes(arguments).items()}
+    else:
+        adjustable = choose(known, settings["vary"], str(path))
+        varied = varied_codes(adjustable)
     loader = Loader(library, passes, settings["channels"])
     programs: list[Program] = []
     at_zero: dict[str, None] = {}
@@ -56,7 +74,8 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
     for own in passes:
         channels = dict(_channels(own, passes[: len(programs)], loader, abilities))
         with own.source.listing.placing():
-            uniforms = Uniforms(own, {name: at for at, name in enumerate(channels, 1)}, given)
+            slots = {name: at for at, name in enumerate(channels, 1)}
+            uniforms = Uniforms(own, slots, given, varied)
         at_zero |= dict.fromkeys(uniforms.at_zero)
         guessed |= dict.fromkeys(uniforms.guessed)
         code = render(
@@ -67,16 +86,10 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
             is_cube=own.source.target.is_cube,
             for_fxc=abilities.for_fxc,
         )
-        target = own.source.target
-        programs.append(Program(code, tuple(channels.values()), own.translation.tables, target))
+        program = Program(code, (*channels.values(),), own.translation.tables, own.source.target)
+        programs.append(replace(program, uniforms=adjustable, points=len(varied) * bool(function)))
 
-    warnings += loader.warnings
-    if at_zero:
-        they = "they are" if len(at_zero) > 1 else "it is"
-        warnings.append(
-            f"{path} reads {', '.join(at_zero)}, and {they} left at zero. "
-            "--uniform NAME VALUE sets a uniform."
-        )
+    warnings += loader.warnings + [left_at_zero(path, at_zero)] * bool(at_zero)
     warnings += [
         f"The varying {name} of {path} is taken for the UV, from 0 to 1." for name in guessed
     ]
@@ -88,7 +101,12 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
             f"Direct3D's FXC they are zero there, as in a browser. {DXC_VARIABLE} selects DXC."
         )
     digest, has_feedback = _digest(passes, programs, settings), _has_feedback(passes, programs)
-    return Compiled(passes, programs, has_feedback, digest, list(dict.fromkeys(warnings)))
+    if has_feedback and adjustable:
+        raise ArgumentError(
+            f"{path} builds each frame on the last, so its picture depends on where a uniform has "
+            "been, and not only on where it is. Hold it still with --uniform, in place of --vary."
+        )
+    return Compiled(passes, programs, has_feedback, digest, [*dict.fromkeys(warnings)], function)
 
 
 def _needed(library: Library, passes: Sequence[Pass], settings: Settings) -> list[Translated]:
@@ -97,7 +115,8 @@ def _needed(library: Library, passes: Sequence[Pass], settings: Settings) -> lis
     waiting, read = [len(passes) - 1], set[Buffer]()
     while waiting:
         at = waiting.pop()
-        found[at] = translated(passes[at], settings["channels"], settings["uniforms"])
+        given = [*settings["uniforms"], *settings["vary"]]
+        found[at] = translated(passes[at], settings["channels"], given)
         read |= {each.buffer for each in found[at].inputs.values() if each.kind == "buffer"}
         waiting = [at for at, each in enumerate(passes) if each.target in read and at not in found]
     *earlier, last = (found[at] for at in sorted(found))

@@ -52,6 +52,7 @@ class Slider:
     default: Sequence[float] | None = None
     low: Sequence[float] | None = None
     high: Sequence[float] | None = None
+    means: Literal["color", "pixel", ""] = ""  # which gives it a range, where it declares none
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ class Pass:
     sliders: Mapping[str, Slider] = field(default_factory=dict)
     constants: Mapping[str, int] = field(default_factory=dict)
     is_isf: bool = False
+    function: str | None = None  # one that is taken by itself. The tokens end with a call of it
 
 
 @dataclass(frozen=True)

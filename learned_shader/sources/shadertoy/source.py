@@ -9,11 +9,12 @@ import wgpu
 
 from ...base.errors import LearnedShaderError
 from ...core.signature import Axis
-from ...core.source import Settings
+from ...core.source import Settings, Source
 from ...gpu.adapters import FLOAT32_FILTERING, compiles_with_fxc
 from ..buffers import FLOAT32
 from ..channels import Channel
 from ..feedback import frame_number
+from ..function import FunctionSource
 from ..probe import CompileError, probe
 from .canvas import Canvas
 from .compiling import Abilities, Compiled, compile_shader
@@ -24,28 +25,32 @@ from .uniforms import listed
 class Shadertoy(Canvas):
     default_range = Axis(0.0, 2.0)
 
-    def __init__(self, device: wgpu.GPUDevice, path: Path, settings: Settings) -> None:
-        library = Library(path, settings["include_folders"])
-        try:
-            compiled, probed = _compiled_and_probed(device, library, settings)
-        except LearnedShaderError as error:
-            error._files = list(library.sought)
-            raise
-        super().__init__(device, compiled.programs, path.name, compiled.has_feedback)
-        if self.feedback and settings.revisits:
-            parameters = settings.parameters or list(self.default_range)
-            self.feedback.reserve(parameters, settings.size or self.default_size)
-        self.digest = compiled.digest
-        self.files = list(
-            {os.path.realpath(f): f for f in library.sought if os.path.isfile(f)}.values()
-        )
-        self.warnings = compiled.warnings + probed + _halved_precision(device, compiled, path)
-        channels = (channel for program in compiled.programs for channel in program.channels)
-        held = [*dict.fromkeys(each.name for each in channels if isinstance(each, Channel))]
-        held += [f"{name} = {listed(numbers)}" for name, numbers in settings["uniforms"].items()]
-        self.fixed_state = "; ".join(
-            [f"Shadertoy shader {path.name}", *held, "all but iTime is constant"]
-        )
+
+def open_shader(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
+    library = Library(path, settings["include_folders"])
+    try:
+        compiled, probed = _compiled_and_probed(device, library, settings)
+    except LearnedShaderError as error:
+        error._files = list(library.sought)
+        raise
+    channels = (channel for program in compiled.programs for channel in program.channels)
+    held = [*dict.fromkeys(each.name for each in channels if isinstance(each, Channel))]
+    held += [f"{name} = {listed(numbers)}" for name, numbers in settings["uniforms"].items()]
+    source: Source
+    if compiled.function:
+        source = FunctionSource(device, compiled.programs[0], compiled.function, path.name)
+        source.fixed_state = "; ".join([source.fixed_state, *held])
+    else:
+        source = shader = Shadertoy(device, compiled.programs, path.name, compiled.has_feedback)
+        if shader.feedback and settings.revisits:
+            parameters = settings.parameters or list(shader.default_range)
+            shader.feedback.reserve(parameters, settings.size or shader.default_size)
+        constant = f"all but {', '.join(['iTime', *settings['vary']])} is constant"
+        source.fixed_state = "; ".join([f"Shadertoy shader {path.name}", *held, constant])
+    source.digest = compiled.digest
+    source.files = [*{os.path.realpath(f): f for f in library.sought if os.path.isfile(f)}.values()]
+    source.warnings = compiled.warnings + probed + _halved_precision(device, compiled, path)
+    return source
 
 
 def _compiled_and_probed(
@@ -56,8 +61,13 @@ def _compiled_and_probed(
     if compiled.has_feedback:
         frame_number(max(settings.parameters or [0]), library.root.name)
     try:
-        name = str(library.root)
-        return compiled, probe(device.adapter, compiled.programs, Shadertoy, settings, name)
+        name, arguments = (
+            str(library.root),
+            compiled.function.arguments if compiled.function else (),
+        )
+        return compiled, probe(
+            device.adapter, compiled.programs, Shadertoy, settings, name, arguments
+        )
     except CompileError as error:
         # The WGSL's first line is not the translator's.
         own = compiled.passes[error.program]

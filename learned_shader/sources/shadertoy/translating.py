@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,10 +29,8 @@ class Translated:
         return next(filter(None, map(self.translation.reads.get, names)), None)
 
 
-def translated(
-    source: Pass, channels: Mapping[int, Path], uniforms: Mapping[str, Sequence[float]]
-) -> Translated:
-    """`channels` and `uniforms` are those that the user has set."""
+def translated(source: Pass, channels: Mapping[int, Path], uniforms: Collection[str]) -> Translated:
+    """`channels` and `uniforms` are those that the user has set or varies."""
     types = {name: each.type for name, each in source.inputs.items()}
     # Bare code does not say which channels are cube maps. Its use of them, and their files, do.
     unstated = {name: each for name, each in source.inputs.items() if each.is_unstated}
@@ -52,9 +50,7 @@ def translated(
                 return _with_inputs(source, translation, types)
 
 
-def _environment(
-    source: Pass, samplers: Mapping[str, Type], given: Mapping[str, Sequence[float]]
-) -> Environment:
+def _environment(source: Pass, samplers: Mapping[str, Type], given: Collection[str]) -> Environment:
     names = {token.text for token in source.tokens}
     channels = 10 if any(f"iChannel{number}" in names for number in range(4, 10)) else 4
     uniforms = {
@@ -71,7 +67,7 @@ def _environment(
         "sources/shadertoy.glsl",
         names=names,
         types=samplers,
-        entry=source.entry,
+        entry="gl_Function" if source.function else source.entry,
         is_isf=source.is_isf,
     )
     timed = [name for name, usual in USUAL.items() if usual.value]
@@ -83,7 +79,7 @@ def _with_inputs(source: Pass, translation: Translation, types: Mapping[str, Typ
     inputs, aliases = dict(source.inputs), {}
     own = [name for name, type in declared.items() if type in SAMPLERS and name not in inputs]
     used = [name for name in own if name in reads or sized_by(name, "").keys() & reads]
-    if source.entry == "main":
+    if source.entry == "main" or (source.function and "iChannel0" not in reads):
         numbers = _channel_numbers(used, inputs, reads)
         inputs |= {name: Input("file", numbers[name]) for name in used}
     else:

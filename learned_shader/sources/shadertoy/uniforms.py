@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 
+from ...base.checks import Size
 from ...base.errors import ArgumentError
+from ...core.varying import Declared
 from .conventions import FIXED, USUAL, sized_by, varying
+from .effect import Slider
 from .glsl.errors import GlslError
 from .glsl.types import SAMPLERS, Type
 from .glsl.values import constant
@@ -15,29 +19,55 @@ Numbers = Mapping[str, Sequence[float]]
 
 # These can be set whether or not the shader reads them.
 _ALWAYS = ("iMouse", "iDate", "iTimeDelta", "iFrameRate", "iSampleRate")
+_MICE = ("iMouse", "u_mouse", "uMouse", "mouse")
 
 
 def listed(numbers: Sequence[float]) -> str:
     return ",".join(f"{number:.9g}" for number in numbers)
 
 
-def check_given(passes: Sequence[Translated], given: Numbers) -> list[str]:
-    """Returns any warnings."""
-    sliders = {name: slider for each in passes for name, slider in each.source.sliders.items()}
+def settable(passes: Sequence[Translated], fixed: Collection[str] = FIXED) -> dict[str, Type]:
     known = [(name, USUAL[name].type) for name in _ALWAYS]
-    known += [(name, slider.type) for name, slider in sliders.items()]
+    known += [(name, slider.type) for name, slider in _sliders(passes).items()]
     known += [
         (name, type)
         for each in passes
         for name, type in each.translation.uniforms.items()
-        if name not in (*FIXED, *each.source.constants) and not name.startswith("gl_")
+        if name not in (*fixed, *each.source.constants) and not name.startswith("gl_")
     ]
-    settable = {name: type for name, type in known if type.is_scalar or type.is_vector}
+    return {name: type for name, type in known if type.is_scalar or type.is_vector}
+
+
+def declared(
+    passes: Sequence[Translated], types: Mapping[str, Type], size: Size
+) -> dict[str, Declared]:
+    """Those of `types`, each with the range that the shader or its meaning gives it."""
+    sliders, found = _sliders(passes), {}
+    for name, type in types.items():
+        slider = sliders.get(name, Slider(type))
+        low, high = slider.low, slider.high
+        if not (low and high) and slider.means == "color":
+            low, high = [0, 0, 0], [1, 1, 1]
+        elif not (low and high) and (slider.means == "pixel" or name in _MICE) and type.size > 1:
+            low, high = [0, 0], [1, 1] if name == "mouse" else list(size)
+        found[name] = Declared(type.kind, type.size, slider.default, low, high)
+    return found
+
+
+def _sliders(passes: Sequence[Translated]) -> dict[str, Slider]:
+    return {name: slider for each in passes for name, slider in each.source.sliders.items()}
+
+
+def check_given(
+    passes: Sequence[Translated], types: Mapping[str, Type], given: Numbers
+) -> list[str]:
+    """Returns any warnings."""
+    sliders = _sliders(passes)
     warnings = []
     for name, numbers in given.items():
-        if name not in settable:
-            raise ArgumentError(f"--uniform cannot set {name!r}, only {', '.join(settable)}.")
-        type, slider = settable[name], sliders.get(name)
+        if name not in types:
+            raise ArgumentError(f"--uniform cannot set {name!r}, only {', '.join(types)}.")
+        type, slider = types[name], sliders.get(name)
         if len(numbers) > type.size or (type.kind != "float" and any(n % 1 for n in numbers)):
             raise ArgumentError(f"--uniform {name} is a {type}, so it cannot be {listed(numbers)}.")
         if slider and slider.low and slider.high:
@@ -51,10 +81,19 @@ def check_given(passes: Sequence[Translated], given: Numbers) -> list[str]:
 
 
 class Uniforms:
-    """`codes` has WGSL for those that the pass reads. `slots` numbers its samplers."""
+    """`codes` has WGSL for those that the pass reads. `slots` numbers its samplers.
 
-    def __init__(self, own: Translated, slots: Mapping[str, int], given: Numbers) -> None:
-        self._own, self._given = own, given
+    `varied` has WGSL for each component of those that change from one call to the next.
+    """
+
+    def __init__(
+        self,
+        own: Translated,
+        slots: Mapping[str, int],
+        given: Numbers,
+        varied: Mapping[str, Sequence[str]],
+    ) -> None:
+        self._own, self._given, self._varied = own, given, varied
         self._slots = {**slots, **{name: slots.get(to, 0) for name, to in own.aliases.items()}}
         self.codes: dict[str, str] = {}
         self.at_zero: list[str] = []  # those that nothing gives a value
@@ -72,6 +111,8 @@ class Uniforms:
             self.codes[name] = f"{self._slots.get(name, 0)}u"
         elif name in source.constants:
             self.codes[name] = _unfolded(type, [source.constants[name]])
+        elif name in self._varied:
+            self.codes[name] = _built(type, self._varied[name])
         elif numbers is not None and (type.is_scalar or type.is_vector):
             self.codes[name] = _unfolded(type, numbers)
         elif value := None if slider else self._usual(name, type):
@@ -84,12 +125,15 @@ class Uniforms:
     def _usual(self, name: str, type: Type) -> Sequence[str] | None:
         if name in USUAL and USUAL[name].fits(type):
             value = USUAL[name].value
-            if value and "{0}" in value[0] and "iMouse" not in self._given:
+            if value and "{0}" in value[0] and "iMouse" not in {**self._given, **self._varied}:
                 return None
+            if self._own.source.function and re.search("parameter|frame|uv|size", str(value)):
+                return None  # A function has no time, and is in no picture.
             mouse = [*self._given.get("iMouse", ()), 0, 0, 0, 0]
             codes = [_unfolded(Type("float"), [number]) for number in mouse]
+            codes = [*self._varied.get("iMouse", ()), *codes]
             return value and [each.format(*codes) for each in value]
-        if name in self._own.translation.varyings:
+        if name in self._own.translation.varyings and not self._own.source.function:
             value, is_guess = varying(name, type)
             if value is None:
                 raise GlslError(

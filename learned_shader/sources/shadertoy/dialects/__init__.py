@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-
 from ....base.errors import LearnedShaderError
+from ....core.source import Settings
 from ..effect import Effect
 from ..library import Library
 from .export import read_export
@@ -12,8 +11,7 @@ from .isf import header_of, read_isf
 from .plain import read_plain
 
 
-def read_effect(library: Library, uniforms: Mapping[str, Sequence[float]]) -> Effect:
-    """`uniforms` are those that the user has set."""
+def read_effect(library: Library, settings: Settings) -> Effect:
     path = library.root
     text = library.read(path)
     first = text.lstrip()[0]
@@ -25,4 +23,6 @@ def read_effect(library: Library, uniforms: Mapping[str, Sequence[float]]) -> Ef
             f"{path}: this is a web page, not GLSL. Paste the shader's code into a text file"
         )
     header = header_of(path, text)
-    return read_plain(library) if header is None else read_isf(library, header, uniforms)
+    if header is None:
+        return read_plain(library, needs_entry=not settings["function"])
+    return read_isf(library, header, settings)

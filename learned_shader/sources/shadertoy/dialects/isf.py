@@ -13,6 +13,7 @@ from typing import Any
 
 from ....base.checks import Size
 from ....base.errors import LearnedShaderError
+from ....core.source import Settings
 from ...buffers import FLOAT32, PICTURE, Buffer
 from ...channels import Sampling
 from ..effect import MAX_PASSES, Effect, Input, Pass, Slider
@@ -56,12 +57,10 @@ def header_of(path: Path, text: str) -> dict[str, Any] | None:
     return header if re.search(r"\bmain\b", text) else None
 
 
-def read_isf(
-    library: Library, header: Mapping[str, Any], uniforms: Mapping[str, Sequence[float]]
-) -> Effect:
+def read_isf(library: Library, header: Mapping[str, Any], settings: Settings) -> Effect:
     _refuse_vertex_shader(library)
     try:
-        return _effect(library, header, uniforms)
+        return _effect(library, header, settings)
     except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError) as error:
         problem = f"an entry lacks {error}" if isinstance(error, KeyError) else error
         raise LearnedShaderError(
@@ -69,9 +68,7 @@ def read_isf(
         ) from None
 
 
-def _effect(
-    library: Library, header: Mapping[str, Any], uniforms: Mapping[str, Sequence[float]]
-) -> Effect:
+def _effect(library: Library, header: Mapping[str, Any], settings: Settings) -> Effect:
     path = library.root
     sliders, inputs = {}, _imported(library, header.get("IMPORTED") or {})
     channel = 0
@@ -89,7 +86,11 @@ def _effect(
             raise ValueError(f"{name} has the unknown type {kind!r:.40}")
 
     values = {name: each.default[0] if each.default else 0.0 for name, each in sliders.items()}
-    targets = _targets(header, values | {name: each[0] for name, each in uniforms.items()}, path)
+    values |= {name: each[0] for name, each in settings["uniforms"].items()}
+    targets = _targets(header, values, path)
+    sides = [each.get(side) for each in header.get("PASSES") or () for side in ("WIDTH", "HEIGHT")]
+    for name in settings["vary"].keys() & re.findall(r"\$(\w+)", str(sides)):
+        raise LearnedShaderError(f"{name} sets the size of a buffer of {path}, so it cannot vary.")
     for each in filter(lambda target: target.name, targets):
         inputs[each.name] = Input("buffer", sampling=_SAMPLING, buffer=each)
     listing = Listing(library, [Text(str(path), library.read(path), path)])
@@ -125,7 +126,8 @@ def _slider(entry: Mapping[str, Any]) -> Slider:
     default, low, high = map(numbers, ("DEFAULT", "MIN", "MAX"))
     if choices := [float(each) for each in entry.get("VALUES") or ()]:
         return Slider(type, default or choices[:1], [min(choices)], [max(choices)])
-    return Slider(type, [0] if entry["TYPE"] == "event" else default, low, high)
+    means: Any = {"color": "color", "point2D": "pixel"}.get(entry["TYPE"], "")
+    return Slider(type, [0] if entry["TYPE"] == "event" else default, low, high, means)
 
 
 def _imported(library: Library, given: Any) -> dict[str, Input]:

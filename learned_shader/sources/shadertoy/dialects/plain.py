@@ -45,8 +45,8 @@ _AROUND_A_MACRO = "void main() { mainImage(gl_FragColor, gl_FragCoord.xy); }"
 _CLAMPED = Sampling("linear", "clamp")
 
 
-def read_plain(library: Library) -> Effect:
-    reader = _Reader(library)
+def read_plain(library: Library, needs_entry: bool) -> Effect:
+    reader = _Reader(library, needs_entry)
     reader.add(library.root)
     return Effect(reader.passes)
 
@@ -54,8 +54,8 @@ def read_plain(library: Library) -> Effect:
 class _Reader:
     """A shader's passes come after those of the shaders that it names, unless they name it too."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, library: Library, needs_entry: bool) -> None:
+        self._library, self._needs_entry = library, needs_entry
         self._buffers: dict[str, Buffer] = {}
         self.passes: list[Pass] = []
 
@@ -83,7 +83,8 @@ class _Reader:
                 with at_line(channel.line):
                     inputs[f"iChannel{number}"] = self._input(listing, own, number, channel)
             has_main = _has_main(tokens)
-            _check_entry({token.text for token in tokens}, has_main)
+            if self._needs_entry:
+                _check_entry({token.text for token in tokens}, has_main)
         return Pass(
             listing, tokens, "main" if has_main else "mainImage", own, inputs, directives.sliders
         )

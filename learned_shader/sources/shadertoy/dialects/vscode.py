@@ -101,7 +101,9 @@ class Directives:
             return [float(word) for word in found] * (type.size // len(found)) if found else None
 
         default, low, high = map(numbers, ("default", "low", "high"))
-        self.sliders[name] = Slider(type, default or low, low, high)
+        self.sliders[name] = Slider(
+            type, default or low, low, high, "color" if kind == "color3" else ""
+        )
 
 
 def _idle_keyboard() -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +39,8 @@ class Translation:
     tables: NDArray[np.uint32] | None  # the image that `glsl_table` reads
     has_uneven_derivatives: bool
     discards: bool
+    reached: Sequence[Function]  # by the entry point, which is last
+    defined: Sequence[Function]  # all of the shader's own
 
 
 def translate(tokens: Iterable[Token], environment: Environment) -> Translation:
@@ -69,6 +71,8 @@ def translate(tokens: Iterable[Token], environment: Environment) -> Translation:
         tables=tables,
         has_uneven_derivatives=_has_uneven_derivatives(functions),
         discards=any(text == "discard;" for text, _ in lines),
+        reached=_reachable([main]),
+        defined=module.defined(),
     )
 
 
@@ -96,6 +100,10 @@ class _Module:
         self.main = self.names.functions[environment.entry][()]
         with self.names.scope():
             self._add(unit)
+
+    def defined(self) -> list[Function]:
+        every = (each for overloads in self.names.functions.values() for each in overloads.values())
+        return [each for each in every if each.defined and each not in self._provided]
 
     def unchanged_tables(self) -> set[int]:
         overloads = self.names.functions.values()
@@ -153,6 +161,9 @@ class _Module:
         if function.defined:
             raise GlslError(f"`{function.name}` is already defined")
         function.defined, function.body.line = True, line_of(block)
+        function.labels = tuple(
+            str(parts(n)[2] or f"argument{at}") for at, n in enumerate(parameters)
+        )
         with self.names.scope():
             for at, (node, type) in enumerate(zip(parameters, function.parameters, strict=True)):
                 qualifiers, _, name, _ = parts(node)

@@ -31,6 +31,7 @@ class Function:
     result: Type = VOID
     parameters: tuple[Type, ...] = ()
     directions: tuple[str, ...] = ()  # in, out or inout
+    labels: tuple[str, ...] = ()  # the parameters' names, once it is defined
     defined: bool = False
     unusable: UnusableError | None = None
     # Each with the line where it first does so.
