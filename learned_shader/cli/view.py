@@ -45,6 +45,6 @@ def run(
     is_large = session.size[0] * session.size[1] > _COMFORTABLE_CPU_PIXELS
     if device.adapter.info["adapter_type"] == "CPU" and is_large and session.trainer:
         note("This adapter is a software one. For a livelier window, add --size 384x216.")
-    run_window(App(session, reloader, note), frames, screenshot)
+    run_window(App(session, reloader, note, opening), frames, screenshot)
     if screenshot:
         note(f"Wrote {screenshot}")

@@ -8,7 +8,7 @@ from ..core.kinds import FILTER, Json, Kind
 from . import checkpoint, task
 from .check import check_filter
 from .drawing import LearnedFilter
-from .model import FilterModel
+from .model import PRESETS, FilterModel
 from .options import FilterOptions
 from .program import program
 from .trainer import FilterTrainer
@@ -29,6 +29,7 @@ KIND = Kind(
     ),
     takes_input=True,
     viewer_steps=4,
+    presets=tuple(PRESETS),
     capabilities=checkpoint.CAPABILITIES,
     layout=checkpoint.layout,
     ranges=checkpoint.ranges,

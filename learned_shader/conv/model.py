@@ -33,6 +33,8 @@ class FilterModel(Chain):
 
     kind: ClassVar[str] = FILTER
 
+    is_sky: ClassVar[bool] = False
+
     color_space: str = "linear"
     input_color_space: str = "linear"
 

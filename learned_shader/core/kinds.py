@@ -37,6 +37,7 @@ class Kind:
     # and no plain texture can stand in for it.
     takes_input: bool
     viewer_steps: int  # that the viewer starts by taking in each frame
+    presets: Sequence[str]  # the names that `model` takes, with the default first
 
     # Checkpoints. `layout` gives the keys that say how to read the weights, and `ranges` those that
     # say what the numbers mean. `read` makes a model of both.

@@ -209,7 +209,8 @@ class Signature:
     @property
     def picture(self) -> Signature:
         """Of a picture that holds this function's outputs."""
-        return Signature(outputs=self.outputs, alpha=self.alpha, color_space=self.color_space)
+        plain = Signature(outputs=self.outputs, alpha=self.alpha, color_space=self.color_space)
+        return replace(plain, function=self.function)
 
     def displayed(self, pixels: Floats) -> Floats:
         """A function's results as a picture: from black to white, and grey if there is only one."""

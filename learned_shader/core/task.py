@@ -99,6 +99,10 @@ class Task(ABC):
     def plan(self, studio: Studio, open_ended: bool = False) -> tuple[RunOptions, Snapshot]:
         """Chooses a new run's model, options and first weights."""
 
+    def learned_as(self, saved: Checkpoint[Any]) -> Given:
+        """The options with which a new run would learn the same thing as that checkpoint."""
+        return {"alpha": saved.alpha}
+
     def adopt(self, options: Any) -> RunOptions:
         """A checkpoint's options, for going on with this task's frames in place of its own."""
         adopted: RunOptions = options

@@ -25,7 +25,7 @@ from . import reference
 from .model import LOG_GAIN, LOG_KNEE
 from .options import Options
 from .plan import THREADS, Plan, make_plan
-from .replay import bucket_size, least_pool, record_fields, record_parts
+from .replay import bucket_size, kept_per_step, least_pool, record_fields, record_parts
 from .state import DeviceState, check_fit
 
 _SAMPLES = checks.MAX_BATCH_SIZE  # that one dispatch of the sampler can make
@@ -72,6 +72,7 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "threads": THREADS,
         "sample_columns": _SAMPLE_COLUMNS,
         "bucket_size": bucket_size(model),
+        "kept": kept_per_step(model, options.batch_size),
         "least_pool": least_pool(model),
         "record": record_fields(model),
         "parts": record_parts(model),

@@ -9,7 +9,7 @@ from ..core.checkpoint import Checkpoint
 from ..core.kinds import NETWORK, Json, Kind
 from . import checkpoint, task
 from .check import check_network
-from .description import PRESETS
+from .description import AUTO, PRESETS
 from .model import Network
 from .options import Options
 from .program import program
@@ -40,6 +40,7 @@ KIND = Kind(
     ),
     takes_input=False,
     viewer_steps=16,
+    presets=(*PRESETS, AUTO),
     capabilities=checkpoint.CAPABILITIES,
     layout=checkpoint.layout,
     ranges=checkpoint.ranges,

@@ -117,6 +117,10 @@ class Network:
         return replace(self, signature=plain) == TINY
 
     @property
+    def is_sky(self) -> bool:
+        return self.domain.name == "direction"
+
+    @property
     def is_large(self) -> bool:
         """Whether it has room to learn a few thousand samples by heart."""
         return self.size > 2 * TINY.size

@@ -12,6 +12,7 @@ from ..core.optimizer import Snapshot
 from ..core.recipes import BUCKETS
 from .model import Network
 
+_STEPS_KEPT = 64
 _NEAR = 0.05  # in ts. Frames closer than this to a region are always part of it.
 
 
@@ -30,6 +31,19 @@ def bucket_size(model: Network) -> int:
     if model.trainable:
         return 16384
     return 8192 if model.is_large else 4096
+
+
+def kept_per_step(model: Network, batch_size: int) -> int:
+    """How many of a step's samples go into the pool.
+
+    With several parameters, one frame for each bucket would be few enough to learn by heart. So a
+    bucket holds a little of each of many frames.
+    """
+    signature = model.signature
+    if signature.function:
+        return 1  # They are never recalled.
+    is_wide = len(signature.call_axes) > 1 and not signature.inputs
+    return min(batch_size, bucket_size(model) // _STEPS_KEPT) if is_wide else batch_size
 
 
 def least_pool(model: Network) -> int:

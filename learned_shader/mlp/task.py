@@ -160,6 +160,13 @@ class NetworkTask(Task):
         options = replace(options, model=model) if open_ended else whole_run(model)
         return options, Snapshot.starting_from(options.initial_parameters())
 
+    def learned_as(self, saved: Checkpoint[Network]) -> Given:
+        model, span = saved.model, self.span
+        own: dict[str, Any] = {"tile": model.signature.tiles, "transform": model.transform}
+        own |= {"domain": "direction"} if model.is_sky else {}
+        own |= {} if span.still else {"parameter_range": tuple(span)}
+        return {**super().learned_as(saved), **own, **_asked_again({}, saved)}
+
     def check_same_model(self) -> None:
         given, saved = self.request.given, self.request.saved
         assert saved

@@ -35,5 +35,5 @@ def picture_values(export: Export, language: Language) -> dict[str, Any]:
         "name": export.name,
         "signature": signature,
         "type": language.type(signature.outputs),
-        "looks_around": export.program.functions[-1].arguments[0] == (3, "direction"),
+        "looks_around": export.checkpoint.model.is_sky,
     }

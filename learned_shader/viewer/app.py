@@ -5,29 +5,43 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ..base import checks
 from ..base.errors import LearnedShaderError
+from ..core.signature import PICTURE, Signature
+from ..core.source import Source
 from ..targets import FORMATS
 from ..targets.writer import export
+from .opening import Opening
 from .readouts import Readouts
 from .reloading import Reloader
+from .remodelling import Remodeller
 from .session import Session
-from .view import Point, View
+from .view import Camera, Point, View
 
 RATES = (1e-5, checks.MAX_LEARNING_RATE)
 GAINS = (1.0, 256.0)
 EXPOSURES = (-10.0, 10.0)
+PLAY_MODES = ("back and forth", "loop", "once")
 _SECONDS_PER_SWEEP = 4.0
 _MESSAGE_SECONDS = 8.0
 
 
 class App:
     def __init__(
-        self, session: Session, reloader: Reloader | None, report: Callable[[str], None]
+        self,
+        session: Session,
+        reloader: Reloader | None,
+        report: Callable[[str], None],
+        opening: Opening | None = None,
     ) -> None:
-        """`report` gets a copy of each message that the window shows."""
+        """`report` gets a copy of each message that the window shows.
+
+        With the `opening` that the session came from, its model can be changed.
+        """
+        self.remodeller = Remodeller(opening) if opening and opening.models else None
         self.session = session
         self.view = View(session.size, panes=session.panes)
         self.view.mode = self.view.modes[0]
@@ -36,6 +50,7 @@ class App:
         if reloader and session.task and (target := session.task.request.target):
             reloader.watch(target.files)
         self.playing = session.source is None
+        self.play_mode = "loop" if session.range.repeats else "back and forth"
         self.cursor: Point | None = None
         self.export_format = "wgsl"
         self.shows_controls = True
@@ -58,10 +73,14 @@ class App:
         if self._message_age > _MESSAGE_SECONDS:
             self.message = ""
         self._reload()
+        self._remodel()
         if self.playing:
             self._play(elapsed)
 
         session, view = self.session, self.view
+        # While a new model is being chosen, its trials have the source and the GPU to themselves.
+        if self.remodeller and self.remodeller.busy:
+            return
         # Scores need both frames, but they are not worth a source that nothing else needs.
         scoring = self.readouts.is_due(now) and (session.learning or view.needs_source)
         try:
@@ -80,6 +99,22 @@ class App:
 
     def toggle_learning(self) -> None:
         self.session.learning = self.session.trainer is not None and not self.session.learning
+
+    def toggle_playing(self) -> None:
+        session, self.playing = self.session, not self.playing
+        if self.playing and self.play_mode == "once" and session.parameter >= session.range.high:
+            session.parameter = session.range.low
+
+    def next_play_mode(self) -> None:
+        self.play_mode = PLAY_MODES[(PLAY_MODES.index(self.play_mode) + 1) % len(PLAY_MODES)]
+
+    def toggle_looking_around(self) -> None:
+        self.view.camera = Camera() if self.is_sky and not self.view.camera else None
+        self.view.fit()
+
+    @property
+    def is_sky(self) -> bool:
+        return self.session.options.model.is_sky
 
     def set_steps_per_frame(self, steps: float) -> None:
         self.session.steps_per_frame = int(clamp(steps, (1, checks.MAX_ITERATIONS)))
@@ -110,6 +145,8 @@ class App:
         """Writes under a name not yet taken in the current directory, and says how it went."""
         names = (f"{self.session.name}-{kind}-{number}{extension}" for number in itertools.count(1))
         path = Path(next(name for name in names if not os.path.lexists(name)))
+        if self.remodeller and self.remodeller.busy:
+            return
         try:
             writer(path)
         except LearnedShaderError as error:
@@ -123,24 +160,36 @@ class App:
 
     def _play(self, elapsed: float) -> None:
         session = self.session
-        t = (
-            session.range.to_t(session.parameter)
-            + self._direction * 2 * elapsed / _SECONDS_PER_SWEEP
-        )
-        if session.range.repeats:
+        direction = self._direction if self.play_mode == "back and forth" else 1
+        t = session.range.to_t(session.parameter) + direction * 2 * elapsed / _SECONDS_PER_SWEEP
+        if self.play_mode == "loop":
             t = (t + 1) % 2 - 1
         elif abs(t) >= 1:
             self._direction = -1 if t > 0 else 1
+            self.playing = self.play_mode != "once" or t < 0
         session.parameter = session.range.from_t(t)
 
+    def _remodel(self) -> None:
+        result = self.remodeller.poll() if self.remodeller else None
+        if isinstance(result, LearnedShaderError):
+            self._say(str(result))
+        elif result:
+            old, self.session, self.readouts = self.session, result, Readouts(result)
+            result.parameter = clamp(old.parameter, result.range)
+            result.positions, result.plane = old.positions, old.plane
+            old.model.close()
+            self._say(f"Now learning with a {result.options.model.describe()}.")
+
     def _reload(self) -> None:
+        if self.remodeller and self.remodeller.busy:
+            return  # The new model is for the version that it was asked for.
         result = self.reloader.poll() if self.reloader else None
         if isinstance(result, LearnedShaderError):
             self.source_error = str(result)
             self._report(self.source_error)
         elif result and self.session.task and (old := self.session.task.request.target):
             self.source_error = ""
-            if result.signature != old.signature:
+            if _ranges(result) != _ranges(old):
                 self.source_error = (
                     f"{result.name} now has another range or colour space, so it was not reloaded. "
                     "Start the viewer again to learn it."
@@ -150,6 +199,11 @@ class App:
                 self.session.restart(result)
                 self.session.learning = True
                 self._say(" ".join([f"Reloaded {result.name}", *result.warnings]))
+
+
+def _ranges(source: Source) -> Signature:
+    """An edited function may give other results, which the model can learn all the same."""
+    return replace(source.signature, results=PICTURE.results)
 
 
 def clamp(value: float, limits: Iterable[float]) -> float:

@@ -8,7 +8,7 @@ import wgpu
 
 from ..gpu.templates import bind_group, render, uniform_buffer
 from .session import Session
-from .view import Rect, View
+from .view import FIELD, Rect, View
 
 _BACKGROUND = (0.07, 0.07, 0.085, 1.0)
 _INSPECTING_SCALE = 4  # screen pixels per frame pixel
@@ -36,17 +36,21 @@ class Display:
             if box.is_empty:
                 continue
             values = struct.pack(
-                "5f12x",
+                "8f",
                 *(value * pixel_ratio for value in (*panel.origin, panel.scale)),
                 view.error_gain,
                 2**view.exposure,
+                *((view.camera.yaw, view.camera.pitch, FIELD) if view.camera else (0, 0, 0)),
             )
             pipeline = self._pipeline(
                 is_error=panel.shows == "error",
                 color_space=session.color_space_of(panel.shows),
                 has_alpha=session.signature.alpha,
+                is_grey=bool(session.signature.function) and session.signature.outputs == 1,
+                results=session.signature.results,
+                looks_around=view.camera is not None,
                 in_tiles=session.options.in_tiles,
-                square_pixels=panel.scale * pixel_ratio >= _INSPECTING_SCALE,
+                square_pixels=panel.scale * pixel_ratio >= _INSPECTING_SCALE and not view.camera,
                 mark_held_out=view.mark_held_out,
             )
             resources = [uniform_buffer(self._device, values), *frames[panel.shows]]

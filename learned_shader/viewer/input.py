@@ -28,7 +28,11 @@ def press_key(app: App, key: str) -> None:
         case "arrowleft" | "arrowright" as name:
             app.nudge(0.025 if name == "arrowright" else -0.025)
         case "p":
-            app.playing = not app.playing
+            app.toggle_playing()
+        case "m":
+            app.next_play_mode()
+        case "l":
+            app.toggle_looking_around()
         case "," | ".":
             view.error_gain = clamp(view.error_gain * (2 if key == "." else 0.5), GAINS)
         case "-" | "=":
@@ -70,7 +74,8 @@ class Pointer:
         elif kind == "pointer_down" and view.panel_at(point):
             divider = view.panels()[0].visible.right
             # Until the picture is zoomed there is nothing to pan, so any press takes the divider.
-            wiping = view.mode == "wipe" and (view.zoom == 1 or abs(point[0] - divider) <= _GRIP)
+            is_fixed = view.zoom == 1 and not view.camera
+            wiping = view.mode == "wipe" and (is_fixed or abs(point[0] - divider) <= _GRIP)
             self._drag = "wipe" if wiping else "pan"
         elif kind == "pointer_up":
             self._drag = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,13 @@ from ..core.directory import RESUME, SavedFiles
 from ..core.kinds import kind_named
 from ..core.learner import restored_trainer
 from ..core.optimizer import Snapshot
-from ..core.options import Given, Group, flags_of, implied_kind, rows
+from ..core.options import Given, Group, checked, flags_of, implied_kind, rows
 from ..core.reading import read_checkpoint
 from ..core.resume import read_resume
 from ..core.run_options import RunOptions
 from ..core.source import Settings, Source
+from ..core.space import Space
+from ..core.task import Request
 from ..run.opening import admitted, open_request, settings_for, source_settings
 from ..run.trials import Trials
 from ..sources import names_checkpoint, refuse_options, source_path
@@ -42,7 +45,9 @@ class Opening:
                 f"{subject} is a checkpoint. With --checkpoint, name a source to compare."
             )
         elif not given.get("input"):
-            refuse_options(list(Settings.of(given).options), subject)
+            refuse_options(
+                [name for name in Settings.of(given).options if name != "uniforms"], subject
+            )
         directory = checkpoint if self._target else Path(subject)
         self._files = SavedFiles(directory, to_resume=bool(self._target)) if directory else None
         self._saved = saved = read_checkpoint(self._files) if self._files else None
@@ -66,11 +71,16 @@ class Opening:
                     f"Showing the {kind.noun} on {_SAMPLE_INPUT}. Name another source with --input."
                 )
                 given = {**given, "input": _SAMPLE_INPUT}
-            player = kind.player(open_request(device, given, None, saved))
+            alone = Request(device, given, None, saved=saved)
+            player = kind.player(
+                open_request(device, given, None, saved) if kind.takes_input else alone
+            )
             name, frozen = files.directory.resolve().name, kind.frozen(device, saved, "fp32")
             return Session(name, frozen, _options_of(saved), player, loaded=saved)
 
         task, warning = kind.task(open_request(device, given, self._target, saved)), ""
+        # --uniform says where a slider starts. Training still covers all of it.
+        start_at, task.space = task.space, Space.of(task.space.signature, task.span)
         if files and saved:
             options, start, warning = _continued(files, saved, task.source)
             rate = given.get("learning_rate", CONTINUING_RATE)
@@ -78,9 +88,38 @@ class Opening:
         else:
             options, start = task.plan(Trials(task), open_ended=True)
         trainer, name = restored_trainer(device, options, start), Path(task.source.name).stem
-        session = Session(name, trainer, options, task.player(options), task, saved, warning)
+        player = task.player(options)
+        player.space = start_at if start_at.held else player.space
+        session = Session(name, trainer, options, player, task, saved, warning)
         session.is_gentle = bool(saved) and "learning_rate" not in given
         return session
+
+    @property
+    def models(self) -> Sequence[str]:
+        """The names that `remodelled` takes."""
+        return self._kind.presets if self._target else ()
+
+    @property
+    def choice(self) -> tuple[str, int | None]:
+        """The model's name and budget, as they were asked for."""
+        model = self._given.get("model", "" if self._saved else self._kind.presets[0])
+        return model if model in self.models else "", self._given.get("max_kib")
+
+    def remodelled(self, session: Session, model: str, max_kib: int | None) -> Session:
+        """A new run on the same source, with all else as it is now."""
+        assert session.task
+        request = session.task.request
+        given = {name: value for name, value in request.given.items() if name != "max_kib"}
+        given |= {"model": model, "size": session.task.size} | (
+            {"max_kib": max_kib} if max_kib else {}
+        )
+        if request.saved:
+            given = {**session.task.learned_as(request.saved), **given}
+        task = self._kind.task(replace(request, given=checked(given, self._kind.name), saved=None))
+        task.space = Space.of(task.space.signature, task.span)
+        options, start = task.plan(Trials(task), open_ended=True)
+        trainer = restored_trainer(session.device, options, start)
+        return Session(session.name, trainer, options, task.player(options), task)
 
     def _refuse_changes(self, given: Given, saved: Checkpoint[Any]) -> None:
         groups = Group.MODEL, Group.MODEL_KEY, Group.TRAINING
@@ -114,5 +153,5 @@ def _continued(
             f"{files.directory} was learned from another source, or {source.name} has changed "
             "since: their digests differ."
         )
-        start = replace(start, replay_pool=())
+        start = replace(start, replay_pool=(), regions=())
     return replace(options, total_steps=None, cycle=None), start, " ".join(warnings)

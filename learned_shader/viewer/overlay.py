@@ -47,12 +47,12 @@ def _values(app: App) -> None:
     session = app.session
     in_tiles = session.options.in_tiles
     is_unseen = in_held_out_tile(x, y) if in_tiles else held_out(y * session.size[0] + x)
-    if session.source and is_unseen[0]:
+    if session.source and is_unseen[0] and not session.signature.function:
         imgui.same_line()
         imgui.text_colored(HELD_OUT, "held out")
     for name, color in readouts.colors.items():
         imgui.text_disabled(name)
-        for place, value in enumerate(color[:3]):
+        for place, value in enumerate(color[: session.signature.outputs]):
             imgui.same_line(80 + 66 * place)
             imgui.text(f"{value:.4f}" if abs(value) < 10 else f"{value:.5g}")
     imgui.end_tooltip()
@@ -60,13 +60,14 @@ def _values(app: App) -> None:
 
 def _messages(app: App) -> None:
     compiling = app.reloader is not None and app.reloader.busy
+    building = "Building the new model…" if app.remodeller and app.remodeller.busy else ""
     messages = [
         (
             app.source_error and f"{app.source_error}\nThe last good shader is still in use.",
             (1, 0.5, 0.45),
         ),
         (app.session.warning, (1, 0.8, 0.2)),
-        ("Compiling the edit…" if compiling else app.message, (0.92, 0.93, 0.94)),
+        ("Compiling the edit…" if compiling else building or app.message, (0.92, 0.93, 0.94)),
     ]
     if not any(text for text, _ in messages):
         return

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from ..base import checks
+from ..core.options import OPTIONS
 from ..core.signature import Axis
 from ..targets.writer import formats_for
-from .app import EXPOSURES, GAINS, RATES, App
+from .app import EXPOSURES, GAINS, PLAY_MODES, RATES, App
 from .view import MODES
 
-HEIGHT = 236
+HEIGHT = 264
 ACCENT = ImVec4(0.35, 0.78, 0.85, 1.0)
 HELD_OUT = ImVec4(1.0, 0.8, 0.2, 1.0)
 
@@ -24,6 +25,12 @@ _LEAST_PLOT_WIDTH = 320
 _LABEL_WIDTH = 150
 _CLAMP = imgui.SliderFlags_.always_clamp.value
 _LOG = _CLAMP | imgui.SliderFlags_.logarithmic.value
+_UNROUNDED = imgui.SliderFlags_.no_round_to_format.value
+_NO_TYPING = imgui.SliderFlags_.no_input.value
+_FLAGS = imgui.WindowFlags_
+FIXED_WINDOW = _FLAGS.no_title_bar.value | _FLAGS.no_resize.value | _FLAGS.no_move.value
+FIXED_WINDOW |= _FLAGS.no_nav.value
+_BUDGETS = (None, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096)
 _TIMES = {"source": "source_ms", "training": "train_ms", "learned": "evaluate_ms"}
 
 
@@ -55,9 +62,8 @@ def draw_panel(app: App, top: float, width: float) -> None:
     imgui.set_next_window_content_size(
         ImVec2(max(width - 28, columns_width + _LEAST_PLOT_WIDTH), 0)
     )
-    flags = imgui.WindowFlags_
-    still = flags.no_title_bar.value | flags.no_resize.value | flags.no_move.value
-    imgui.begin("controls", None, still | flags.horizontal_scrollbar.value | flags.no_nav.value)
+    imgui.begin("controls", None, FIXED_WINDOW | _FLAGS.horizontal_scrollbar.value)
+    _model(app)
     if imgui.begin_table("columns", 4):
         for column_width in _COLUMN_WIDTHS:
             imgui.table_setup_column("", imgui.TableColumnFlags_.width_fixed.value, column_width)
@@ -82,6 +88,81 @@ def _button(label: str, keys: str, action: Callable[[], None], width: float = 0)
     _keys(keys)
 
 
+def _slider(
+    label: str, text: str, value: float, low: float, high: float, flags: int = _CLAMP
+) -> float:
+    """Its text goes in the half that the handle is not in, so that the two never meet."""
+    corner, width = imgui.get_cursor_screen_pos(), imgui.calc_item_width()
+    # What follows ## is not shown. Its digits say how fine a logarithmic slider is.
+    changed, moved = imgui.slider_float(label, value, low, high, "##%.6f", flags | _UNROUNDED)
+    if imgui.is_item_active() and imgui.get_io().want_text_input:
+        text = ""
+    is_right = value > (math.sqrt(low * high) if flags == _LOG else (low + high) / 2)
+    padding = imgui.get_style().frame_padding
+    x = width - imgui.calc_text_size(text).x - 2 * padding.x if not is_right else 2 * padding.x
+    color = imgui.get_color_u32(imgui.Col_.text.value)
+    imgui.get_window_draw_list().add_text(ImVec2(corner.x + x, corner.y + padding.y), color, text)
+    return moved if changed else value
+
+
+def range_slider(label: str, value: float, low: float, high: float) -> float:
+    """Over t, because the slider's own float32 is too coarse or too small for some ranges."""
+    span = Axis(low, high)
+    moved = _slider(
+        label, f"{value:.{_digits(span)}g}", t := span.to_t(value, "clamp"), -1, 1, _NO_TYPING
+    )
+    return value if moved == t else span.from_t(moved)
+
+
+def _choice(label: str, shown: str, names: Sequence[str], width: float) -> int | None:
+    """The one that was just picked."""
+    picked = None
+    imgui.set_next_item_width(width)
+    if imgui.begin_combo(label, shown, imgui.ComboFlags_.height_large.value):
+        for at, name in enumerate(names):
+            if imgui.selectable(name, name == shown)[0]:
+                picked = at
+        if imgui.is_key_pressed(imgui.Key.escape):
+            imgui.close_current_popup()
+        imgui.end_combo()
+    return picked
+
+
+def _model(app: App) -> None:
+    session, remodeller = app.session, app.remodeller
+    model, name = session.options.model, session.source.name if session.source else session.name
+    imgui.align_text_to_frame_padding()
+    # A file's name may hold bytes that are not text, which Dear ImGui would refuse.
+    imgui.text_unformatted(name.encode(errors="replace").decode())
+    imgui.same_line(0, 16)
+    size = "{}x{}".format(*session.size)
+    imgui.text_disabled(f"{size}, {model.describe()}, {model.file_size:,} bytes")
+    if not remodeller:
+        return
+    imgui.same_line(0, 24)
+    imgui.begin_disabled(remodeller.busy)
+    if (at := _choice("##model", remodeller.model or "model", remodeller.models, 90)) is not None:
+        remodeller.model = remodeller.models[at]
+    if session.kind.name in OPTIONS["max_kib"].kinds:
+        imgui.same_line(0, 4)
+        names = list(map(_budget, _BUDGETS))
+        if (at := _choice("##budget", _budget(remodeller.max_kib), names, 130)) is not None:
+            remodeller.max_kib = _BUDGETS[at]
+    imgui.same_line(0, 4)
+    if imgui.button("Start anew with these"):
+        remodeller.start(session)
+    imgui.end_disabled()
+
+
+def _budget(kib: int | None) -> str:
+    return f"{kib:,} KiB" if kib else "usual budget"
+
+
+def counted(count: float, noun: str) -> str:
+    number = f"{count:.1f}" if 0 < count < 0.95 else f"{count:,.0f}"
+    return f"{number} {noun}{'s' * (number != '1')}"
+
+
 def _learning(app: App) -> None:
     session, trainer, readouts = app.session, app.session.trainer, app.readouts
     imgui.separator_text("Learning")
@@ -90,21 +171,19 @@ def _learning(app: App) -> None:
         _button(label, "Space", app.toggle_learning, 70)
         imgui.same_line(0, 20)
         _button("Reset", "R", session.restart, 70)
-        _, session.steps_per_frame = imgui.slider_int(
-            "steps a frame", session.steps_per_frame, 1, checks.MAX_ITERATIONS, flags=_LOG
-        )
+        steps = session.steps_per_frame
+        moved = _slider("steps a frame", str(steps), steps, 1, checks.MAX_ITERATIONS, _LOG)
+        app.set_steps_per_frame(round(moved))
         _keys("↓ ↑")
-        changed, rate = imgui.slider_float(
-            "learning rate", trainer.learning_rate, *RATES, "%.5f", _LOG
-        )
-        if changed:
-            app.scale_learning_rate(rate / trainer.learning_rate)
+        rate = trainer.learning_rate
+        if (moved := _slider("learning rate", f"{rate:.2g}", rate, *RATES, _LOG)) != rate:
+            app.scale_learning_rate(moved / rate)
         _keys("[  ]")
         speed = readouts.samples_per_second / 1000
-        imgui.text(f"{trainer.steps:,} steps, {speed:,.0f}k samples a second")
+        imgui.text(f"{counted(trainer.steps, 'step')}, {speed:,.0f}k samples a second")
     else:
         imgui.text_wrapped("To compare it or learn on, run: view SOURCE --checkpoint DIR")
-    imgui.text(f"{readouts.frames_per_second:.0f} frames a second")
+    imgui.text(f"{counted(readouts.frames_per_second, 'frame')} a second")
     if not readouts.timings:
         imgui.text_disabled("No timestamp queries, so no pass times")
     for name, key in _TIMES.items():
@@ -127,29 +206,38 @@ def _looking(app: App) -> None:
             imgui.pop_style_color(int(chosen))
             imgui.same_line(0, 4)
         _keys(f"1-{MODES.index(view.modes[-1]) + 1}")
-    # Over t, because the slider's own float32 is too coarse or too small for some ranges.
-    label = f"{session.parameter:.{_digits(session.range)}g}"
-    flags = imgui.SliderFlags_.no_round_to_format.value | imgui.SliderFlags_.no_input.value
-    t = session.range.to_t(session.parameter)
-    changed, t = imgui.slider_float("parameter", t, -1, 1, label, flags)
-    if changed:
-        app.scrub(session.range.from_t(t))
-    _keys("← →")
-    _, view.exposure = imgui.slider_float(
-        "exposure", view.exposure, *EXPOSURES, "%+.1f stops", _CLAMP
-    )
+    if not session.range.still:
+        name = session.signature.parameter_name
+        if (moved := range_slider(name, session.parameter, *session.range)) != session.parameter:
+            app.scrub(moved)
+        _keys("← →")
+    view.exposure = _slider("exposure", f"{view.exposure:+.1f} stops", view.exposure, *EXPOSURES)
     _keys("-  =")
     if session.source:
-        _, view.error_gain = imgui.slider_float("error gain", view.error_gain, *GAINS, "%.0f", _LOG)
+        view.error_gain = _slider(
+            "error gain", f"{view.error_gain:.0f}", view.error_gain, *GAINS, _LOG
+        )
         _keys("<  >")
-    _, app.playing = imgui.checkbox("play", app.playing)
-    _keys("P")
-    imgui.same_line(0, 20)
-    _, view.mark_held_out = imgui.checkbox("mark held-out pixels", view.mark_held_out)
-    _keys("H")
+    if not session.range.still:
+        if imgui.checkbox("play", app.playing)[0]:
+            app.toggle_playing()
+        _keys("P")
+        imgui.same_line(0, 20)
+        if (at := _choice("##play", app.play_mode, PLAY_MODES, 142)) is not None:
+            app.play_mode = PLAY_MODES[at]
+        _keys("M")
+    if not session.signature.function:
+        _, view.mark_held_out = imgui.checkbox("mark held-out pixels", view.mark_held_out)
+        _keys("H")
+    if app.is_sky:
+        imgui.same_line(0, 20)
+        if imgui.checkbox("look around", view.camera is not None)[0]:
+            app.toggle_looking_around()
+        _keys("L")
     _button("Fit", "0", view.fit, 50)
     imgui.same_line(0, 20)
-    imgui.text_disabled(f"Wheel zooms ({view.zoom:.0%}), drag pans")
+    zoom = f"Wheel zooms ({view.magnification:.0%}), drag pans"
+    imgui.text_disabled("Wheel zooms, drag turns" if view.camera else zoom)
 
 
 def _digits(span: Axis) -> int:
@@ -164,14 +252,9 @@ def _output(app: App) -> None:
     imgui.separator_text("Keep")
     if app.session.trainer:
         _button("Save checkpoint", "S", app.save, 190)
-    imgui.set_next_item_width(116)
-    if imgui.begin_combo("##format", app.export_format):
-        for name in formats_for(app.session.kind):
-            if imgui.selectable(name, name == app.export_format)[0]:
-                app.export_format = name
-        if imgui.is_key_pressed(imgui.Key.escape):
-            imgui.close_current_popup()
-        imgui.end_combo()
+    formats = formats_for(app.session.kind)
+    if (at := _choice("##format", app.export_format, formats, 116)) is not None:
+        app.export_format = formats[at]
     imgui.same_line(0, 4)
     _button("Export", "E", app.export, 70)
     _button("Screenshot", "C", ask_for_screenshot, 190)
@@ -185,12 +268,14 @@ def _scores(app: App) -> None:
     if app.session.source is None:
         return
     readouts, metrics = app.readouts, app.readouts.metrics
-    imgui.separator_text("PSNR at the parameter shown")
+    imgui.separator_text("PSNR of what is shown")
     if metrics is None:
         idle = "Not measured while the source is idle"
         imgui.text_disabled(
             "The source has no valid pixel here" if readouts.no_valid_pixel else idle
         )
+    elif metrics.scored_on == "points":
+        imgui.text(f"{metrics.psnr:.1f} dB on this slice")
     elif metrics.scored_on == "all":
         imgui.text(f"{metrics.psnr:.1f} dB on all pixels: none of these were held out")
     else:
@@ -203,7 +288,7 @@ def _scores(app: App) -> None:
         imgui.text_disabled(f"peak {metrics.peak:.3g}")
 
     flags = implot.Flags_.canvas_only.value | implot.Flags_.no_inputs.value
-    if implot.begin_plot("##psnr", ImVec2(-1, HEIGHT - 84), flags | implot.Flags_.no_frame.value):
+    if implot.begin_plot("##psnr", ImVec2(-1, HEIGHT - 112), flags | implot.Flags_.no_frame.value):
         fit = implot.AxisFlags_.auto_fit.value
         implot.setup_axes("", "", fit, fit)
         implot.setup_axis_format(implot.ImAxis_.y1.value, "%g dB")

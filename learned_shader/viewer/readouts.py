@@ -8,6 +8,7 @@ from ..core.function import drawn_function
 from ..core.host_frames import SourceViews
 from ..core.metrics import Metrics
 from ..core.scoring import NoValidPixelError, Scorer
+from ..core.space import Sight
 from ..gpu.textures import read_pixel
 from .session import Session
 
@@ -30,7 +31,7 @@ class Readouts:
         self._steps = session.steps
         self._frames = 0
         self._fit = session.fit
-        self._scored: tuple[int, int, float] | None = None
+        self._scored: tuple[int, int, Sight] | None = None
         self.metrics: Metrics | None = None
         self.no_valid_pixel = False
         # Steps, and the PSNR of trained and of held-out pixels.
@@ -72,7 +73,7 @@ class Readouts:
 
     def _score(self) -> None:
         session = self._session
-        state = (session.fit, session.steps, session.parameter)
+        state = (session.fit, session.steps, session.sight)
         if state == self._scored:
             return
         self.metrics, self.no_valid_pixel, self._scored = None, False, None

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import wgpu
 
 from ..base.errors import LearnedShaderError
@@ -15,11 +16,13 @@ from ..core.directory import write_files
 from ..core.kinds import kind_named
 from ..core.learner import Learner, checkpoint_files, described_checkpoint
 from ..core.metrics import Report
+from ..core.points import Slice
 from ..core.run_options import RunOptions
-from ..core.scored_values import unseen_parameters
 from ..core.scoring import NoValidPixelError
 from ..core.source import Source
+from ..core.space import Sight
 from ..core.task import Player, Task
+from ..core.uniforms import Setting
 from ..gpu.resource import Resource
 from ..gpu.textures import create_frame
 from ..gpu.timing import PassTimer
@@ -57,14 +60,23 @@ class Session:
         self.timer = PassTimer(self.device, enabled=bool(task and task.source.timed))
         self.steps_per_frame = self.kind.viewer_steps
         self.parameter = self.range.from_t(0)
+        self.controls = self.signature.controls
+        self.positions = [  # of each of them
+            float(position)
+            for each in self.signature.adjustable
+            for position in each.positions(
+                np.atleast_1d(player.space.held.get(each.name, each.default))
+            )
+        ]
+        self.plane = [0, 1][: len(self.controls)]  # the controls that lie across a function's slice
         self.learning = loaded is None
         # Which pixels are held out depends on the size.
         self.trained_size = loaded.size if loaded else None
         self.is_gentle = False  # it has CONTINUING_RATE, and the user did not ask for that
         self.fit = 0  # counts restarts
         self._loop: Loop | None = None
-        self._source_shown: float | None = None  # the parameter
-        self._learned_shown: tuple[float, int] | None = None  # the parameter and the step
+        self._source_shown: Sight | None = None
+        self._learned_shown: tuple[Sight, int] | None = None  # with the step
         self._start_loop()
 
     @property
@@ -76,12 +88,24 @@ class Session:
         return self.trainer.steps if self.trainer else 0
 
     @property
+    def sight(self) -> Sight:
+        """What the frames are to show."""
+        positions = iter(self.positions)
+        values = Setting(
+            (each.name, each.at([next(positions) for _ in each.controls]))
+            for each in self.signature.adjustable
+        )
+        if self.signature.function:
+            return Slice(values, tuple(self.plane))
+        return self._player.space.at(self.parameter, values)
+
+    @property
     def has_source_frame(self) -> bool:
-        return self._source_shown == self.parameter
+        return self._source_shown == self.sight
 
     @property
     def has_learned_frame(self) -> bool:
-        return self._learned_shown == (self.parameter, self.steps)
+        return self._learned_shown == (self.sight, self.steps)
 
     def color_space_of(self, pane: str) -> str:
         return (self.signature.inputs[0] if pane == "input" else self.signature).color_space
@@ -107,8 +131,8 @@ class Session:
             self._draw_source(encoder)
         if needs_learned and not self.has_learned_frame:
             source_frame = partial(self._draw_source, encoder)
-            self._player.draw(self.model, encoder, self.frames, self.parameter, source_frame)
-            self._learned_shown = (self.parameter, self.steps)
+            self._player.draw(self.model, encoder, self.frames, self.sight, source_frame)
+            self._learned_shown = (self.sight, self.steps)
 
     def restart(self, source: Source | None = None) -> None:
         """Starts the fit again, on a new version of the source if one is given."""
@@ -123,6 +147,11 @@ class Session:
         self.warning, self.trained_size, self._loaded, self.is_gentle = "", None, None, False
         self.fit += 1
         self._start_loop()
+
+    def lay_across(self, side: int, control: int) -> None:
+        """Along a slice's x (side 0) or y. If it was along the other, the two change places."""
+        self.plane = [self.plane[side] if each == control else each for each in self.plane]
+        self.plane[side] = control
 
     def checkpoint(self) -> Checkpoint[Any]:
         """The model as it is now, measured and described, for an export."""
@@ -139,7 +168,7 @@ class Session:
             raise LearnedShaderError("Nothing has been learned here yet. Press Space to learn.")
         report = None
         with suppress(NoValidPixelError):
-            report = self._loop.score(unseen_parameters(self.range))
+            report = self._loop.score(self._loop.task.space.unseen())
         state = source.fixed_state
         if self._loaded and not self._loaded_steps:
             state += f"; steps count from the weights {self._loaded.sha256[:12]}"
@@ -155,6 +184,6 @@ class Session:
     def _draw_source(self, encoder: wgpu.GPUCommandEncoder) -> wgpu.GPUTexture:
         if self.source and not self.has_source_frame:
             with self.timer.measure(encoder, "source_ms") as timestamps:
-                self.source.render(encoder, self.source_frame, self.parameter, (0, 0), timestamps)
-            self._source_shown = self.parameter
+                self.source.render(encoder, self.source_frame, self.sight, (0, 0), timestamps)
+            self._source_shown = self.sight
         return self.source_frame

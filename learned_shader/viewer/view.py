@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ Point = tuple[float, float]
 MODES = ("all", "source", "learned", "error", "wipe", "input")
 CAPTION_HEIGHT = 26
 MAX_ZOOM = 256.0
+FIELD = 4 / 3  # the height of a camera's view at a depth of 1, before any zoom
 _GAP = 8
 
 
@@ -44,6 +46,24 @@ class Panel:
 
 
 @dataclass
+class Camera:
+    """In the middle of a sky. It is turned right and up by these angles, in radians."""
+
+    yaw: float = 0.0
+    pitch: float = 0.3
+
+    def to_frame(self, x: float, y: float) -> Point:
+        """Shares of the frame, for a ray this far right and down at a depth of 1.
+
+        wgsl/viewer/display.wgsl does the same.
+        """
+        sine, cosine = math.sin(self.pitch), math.cos(self.pitch)
+        up, ahead = sine - y * cosine, cosine + y * sine
+        turn = (self.yaw + math.atan2(x, ahead)) / math.tau
+        return (turn + 0.5) % 1, 0.5 - math.atan2(up, math.hypot(x, ahead)) / math.pi
+
+
+@dataclass
 class View:
     frame: Size
     area: Rect = Rect(0, 0, 0, 0)  # noqa: RUF009  (a tuple, so it is safe to share)
@@ -54,6 +74,8 @@ class View:
     error_gain: float = 8.0
     exposure: float = 0.0  # stops
     mark_held_out: bool = False
+    camera: Camera | None = None  # while looking around in a sky
+    pixel_ratio: float = 1.0  # the screen's pixels to one of the window's
     panes: tuple[str, ...] = ("source", "learned", "error")  # and before them, a filter's input
 
     @property
@@ -68,6 +90,11 @@ class View:
     @property
     def needs_learned(self) -> bool:
         return self.mode != "source"
+
+    @property
+    def magnification(self) -> float:
+        """The screen's pixels to one of the frame's."""
+        return next((panel.scale for panel in self.panels()), 0.0) * self.pixel_ratio
 
     def panels(self) -> list[Panel]:
         """Empty when the window is too small to show anything."""
@@ -96,6 +123,13 @@ class View:
         if (panel := self.panel_at(point)) is None:
             return None
         x, y = panel.to_frame(point)
+        if self.camera:
+            ray = (
+                (at - side / 2) / self.frame[1] * FIELD
+                for at, side in zip((x, y), self.frame, strict=True)
+            )
+            across, down = self.camera.to_frame(*ray)
+            x, y = across * self.frame[0], down * self.frame[1]
         return min(int(x), self.frame[0] - 1), min(int(y), self.frame[1] - 1)
 
     def zoom_at(self, point: Point, factor: float) -> None:
@@ -104,6 +138,8 @@ class View:
             return
         before = self.zoom
         self.zoom = min(max(before * factor, 1.0), MAX_ZOOM)
+        if self.camera:
+            return
         x, y = panel.to_frame(point)
         share = 1 - before / self.zoom
         self._move_centre(
@@ -113,6 +149,11 @@ class View:
 
     def pan(self, dx: float, dy: float) -> None:
         for panel in self.panels()[:1]:
+            if camera := self.camera:
+                angle = FIELD / (panel.scale * self.frame[1])
+                camera.yaw -= dx * angle
+                camera.pitch = min(max(camera.pitch + dy * angle, -math.pi / 2), math.pi / 2)
+                return
             self._move_centre(-dx / panel.scale / self.frame[0], -dy / panel.scale / self.frame[1])
 
     def move_wipe(self, x: float) -> None:

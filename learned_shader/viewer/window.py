@@ -20,14 +20,14 @@ from ..base.errors import LearnedShaderError
 from ..gpu.adapters import describe
 from ..run.figures import font_file
 from ..sources.media.images import write_image
-from . import panel
+from . import panel, sidebar
 from .app import App
 from .display import Display
 from .input import EVENTS, Pointer, press_key
 from .overlay import draw_overlay
 from .view import Rect
 
-SIZE = (1380, 640)
+SIZE = (1380, 668)
 
 
 class Window:
@@ -58,7 +58,9 @@ class Window:
     def draw(self) -> None:
         app = self._app
         width, height = self._context.logical_size
-        app.view.area = Rect(0, 0, width, height - panel.HEIGHT * app.shows_controls)
+        right = width - sidebar.width(app) * app.shows_controls
+        app.view.area = Rect(0, 0, right, height - panel.HEIGHT * app.shows_controls)
+        app.view.pixel_ratio = self._context.pixel_ratio
         app.advance(time.perf_counter())
         target = self._context.get_current_texture()
         self._drawn = (target.size, self._context.pixel_ratio)
@@ -93,7 +95,8 @@ class Window:
     def _draw_gui(self) -> None:
         area = self._app.view.area
         if self._app.shows_controls:
-            panel.draw_panel(self._app, area.bottom, area.right)
+            panel.draw_panel(self._app, area.bottom, area.right + sidebar.width(self._app))
+            sidebar.draw_sidebar(self._app, area)
         draw_overlay(self._app)
         any_list_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value)
         self._gui_has_keys = any_list_open or imgui.get_io().want_text_input

@@ -157,14 +157,22 @@ fn key_of(step: u32) -> u32 {
 }
 
 $$ if recipe.replay
-// The frame's sample for `slot`. If `keeps`, its place in the ring gets the last valid one of the
-// dispatch's samples that fall there.
-fn take_fresh(slot: u32, first_step: u32, keeps: bool, cursor: u32, saw_valid_sample: bool) -> Sample {
+// The first samples of each batch go into the ring.
+const KEPT = {{ kept }}u;
+
+// The frame's sample for a place in a step's batch. If `keeps`, its place in the ring gets the last
+// valid one of the dispatch's samples that fall there.
+fn take_fresh(id: vec2u, first_step: u32, keeps: bool, cursor: u32, saw_valid_sample: bool) -> Sample {
     var own = Sample();
+    let slot = id.y * KEPT + id.x;
     var earlier = slot;
     loop {
-        let random = hash((earlier % BATCH_SIZE) ^ key_of(first_step + earlier / BATCH_SIZE));
-        let taken = take_from_frame(random, saw_valid_sample);
+$$ if kept < batch_size
+        let at = select(vec2u(earlier % KEPT, earlier / KEPT), id, earlier == slot);
+$$ else
+        let at = vec2u(earlier % KEPT, earlier / KEPT);
+$$ endif
+        let taken = take_from_frame(hash(at.x ^ key_of(first_step + at.y)), saw_valid_sample);
         if earlier == slot {
             own = taken;
         }
@@ -215,12 +223,12 @@ $$ if recipe.replay
     }
 
     // Earlier samples of this dispatch would mostly be overwritten, and in no fixed order.
-    let keeps = slot + BUCKET_SIZE >= workgroups.y * BATCH_SIZE;
+    let keeps = (id.x < KEPT) & (id.y * KEPT + id.x + BUCKET_SIZE >= workgroups.y * KEPT);
     var taken = Sample();
     let is_fresh = !is_blank & (keeps | (bucket == own_bucket));
     if is_fresh {
         // A software driver loads for threads that are switched off too. Let those hit the cache.
-        taken = take_fresh(select(0u, slot, is_fresh), first_step, keeps, own_cursor, saw_valid_sample);
+        taken = take_fresh(select(vec2u(), id.xy, is_fresh), first_step, keeps, own_cursor, saw_valid_sample);
     }
     if (bucket != own_bucket) & may_recall {
         // A ring is in random order already, so a run of it is a fair sample, and quick to read.

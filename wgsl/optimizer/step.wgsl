@@ -155,10 +155,10 @@ fn finish_step() {
                 state.used[state.used_count] = bucket;
                 state.used_count++;
             }
-            let added = min({{ batch_size }}u, {{ bucket_size }}u - filled);
+            let added = min({{ kept }}u, {{ bucket_size }}u - filled);
             state.filled[bucket] += added;
             state.pool_size += added;
-            state.cursor[bucket] = (state.cursor[bucket] + {{ batch_size }}u) % {{ bucket_size }}u;
+            state.cursor[bucket] = (state.cursor[bucket] + {{ kept }}u) % {{ bucket_size }}u;
         }
     $$ endif
 }

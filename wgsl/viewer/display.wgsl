@@ -9,6 +9,9 @@ struct Panel {
     scale: f32, // target pixels per frame pixel
     error_gain: f32,
     brightness: f32,
+    yaw: f32,
+    pitch: f32,
+    field: f32,
 }
 
 @group(0) @binding(0) var<uniform> panel: Panel;
@@ -21,7 +24,7 @@ $$ endif
 fn texel(frame: texture_2d<f32>, at: vec2i) -> vec3f {
     let color = textureLoad(frame, clamp(at, vec2i(0), vec2i(textureDimensions(frame)) - 1), 0);
     let finite = select(vec4f(0.0), color, is_finite(color));
-    return finite.rgb{{ " * saturate(finite.a)" if has_alpha }};
+    return ((finite.{{ "rrr" if is_grey else "rgb" }} - ({{ results[0] }})) / {{ results[1] - results[0] }}){{ " * saturate(finite.a)" if has_alpha }};
 }
 
 // Float textures need not be filterable. Once pixels are large enough to inspect, they stay square.
@@ -44,7 +47,16 @@ fn exposed(color: vec3f) -> vec3f {
 
 @fragment
 fn learned_shader_fragment(fragment: LearnedShaderFragment) -> @location(0) vec4f {
-    let at = (fragment.position.xy - panel.origin) / panel.scale;
+    var at = (fragment.position.xy - panel.origin) / panel.scale;
+$$ if looks_around
+    // As `Camera.to_frame` in viewer/view.py.
+    let whole = vec2f(textureDimensions(shown));
+    let ray = (at - 0.5 * whole) / whole.y * panel.field;
+    let up = sin(panel.pitch) - ray.y * cos(panel.pitch);
+    let ahead = cos(panel.pitch) + ray.y * sin(panel.pitch);
+    let turn = (panel.yaw + atan2(ray.x, ahead)) / 6.2831853;
+    at = whole * vec2f(fract(turn + 0.5), 0.5 - atan2(up, length(vec2f(ray.x, ahead))) / 3.1415927);
+$$ endif
 $$ if is_error
     var color = saturate(abs(look_up(shown, at) - look_up(other, at)) * panel.error_gain);
 $$ else
