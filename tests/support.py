@@ -12,7 +12,8 @@ import pytest
 from learned_shader.conv.model import FilterModel
 from learned_shader.core.checkpoint import Checkpoint
 from learned_shader.core.holdout import held_out
-from learned_shader.core.signature import Signature, checked_ranges
+from learned_shader.core.signature import Axis, Signature
+from learned_shader.core.uniforms import Uniform
 from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.gpu.textures import blank_frame, read_texture
 from learned_shader.gpu.tuning import TUNINGS
@@ -186,12 +187,28 @@ def random_checkpoint(
     description, parameter_range=(-1, 1), learns_alpha=False, repeats=False, **options
 ):
     """Its grids and biases are large enough to show in every output."""
-    signature = Signature(checked_ranges(parameter_range), alpha=learns_alpha)
+    is_whole = isinstance(parameter_range, Signature)
+    signature = parameter_range if is_whole else Signature.checked(parameter_range)
+    signature = replace(signature, alpha=learns_alpha)
     model = build_model(description, signature.repeating(repeats, repeats), **options)
     weights = model.rounded(moving_weights(model))
     for layer in model.layers:
         layer.bias(weights)[:] = np.random.default_rng(2).uniform(0.1, 0.5, layer.outputs)
     return Checkpoint(model, weights.astype(np.float16))
+
+
+# One of each type. The names `noise` and `t` are taken in exported code.
+UNIFORMS = (
+    Uniform.checked("sun", (0, 1.2)),
+    Uniform.checked("noise", ((0, 2, 1), (1, 2, 3))),
+    Uniform.checked("t", (1, 5), "int"),
+    Uniform.checked("lit", (0, 1), "bool"),
+    Uniform.checked("light", "direction"),
+)
+VALUES = {"sun": 0.9, "noise": (0.25, 2, 1.5), "t": 2, "lit": True, "light": (0.6, 0, -0.8)}
+VALUE_TS = (0.5, -0.5, -0.5, -0.5, 1, 0.6, 0, -0.8)
+SLIDERS = Signature((Axis(0, 2),), uniforms=UNIFORMS)
+FUNCTION = replace(Signature.of_function("shade", UNIFORMS, 3), results=(-2.0, 6.0))
 
 
 def altered(checkpoint, axis=None, metadata=None, **changes):

@@ -128,7 +128,8 @@ _ROWS = (
         "model",
         Group.MODEL,
         types.Value(),
-        "auto (the best fit), tiny (the default), wide, grid, motion, or a JSON or TOML file.",
+        "auto (the best fit), tiny (the default), deep (the default with --vary), wide, grid, "
+        "motion, or a JSON or TOML file.",
         "NAME|FILE",
         variants={
             FILTER: {

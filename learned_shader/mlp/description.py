@@ -25,6 +25,7 @@ from .model import ACTIVATIONS, Network
 
 PRESETS: dict[str, dict[str, Any]] = {
     "tiny": {"hidden": [32, 32]},
+    "deep": {"hidden": [24, 24, 20, 16]},
     "wide": {"hidden": [64, 48, 32], "bands": [6, 4]},
     "grid": {"hidden": [32, 16], "bands": 0, "grids": "auto"},
     "motion": {"hidden": [32, 16], "bands": 0, "keyframes": 9},

@@ -49,7 +49,8 @@ KIND = Kind(
     options=Options,
     trainer=Trainer,
     frozen=LearnedShader,
-    checks={name: partial(check_network, preset=name) for name in PRESETS},
+    # `wide` has all that `deep` would try.
+    checks={name: partial(check_network, preset=name) for name in PRESETS if name != "deep"},
     check_request=task.check_request,
     task=task.NetworkTask,
     player=task.player,

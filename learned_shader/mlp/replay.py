@@ -12,7 +12,7 @@ from ..core.optimizer import Snapshot
 from ..core.recipes import BUCKETS
 from .model import Network
 
-_STEPS_KEPT = 64
+_STEPS_KEPT = 128  # of a bucket's own, where there are several parameters
 _NEAR = 0.05  # in ts. Frames closer than this to a region are always part of it.
 
 

@@ -57,7 +57,9 @@ class Budget:
         shared = {key: value for key, value in description.items() if key != "preset"}
         checks.keys(f"The model {AUTO}", shared, ("domain", "transform", "inputs", "outputs"))
         # Each uniform widens the first layer.
-        usual = build_model({}, signature).cost if signature.adjustable else TINY.cost
+        usual = (
+            build_model({"preset": "deep"}, signature).cost if signature.adjustable else TINY.cost
+        )
         return cls(shared, signature, max_kib or DEFAULT_KIB, max_cost or usual)
 
     def build(self, description: Description, preview: Preview | None = None) -> Network:
@@ -139,6 +141,7 @@ class Search:
         shape = max(families, key=self._score)
         finer = [{**shape, "bits": each} for each in _BITS if each >= bits]
         finalists = [self._climb(finer, 0, _BITS_MARGIN_DB), {"preset": "tiny"}, {"preset": "wide"}]
+        finalists += [{"preset": "deep"}] * bool(self._budget.signature.adjustable)
         return self._budget.fitting(max(finalists, key=self._score)) or first
 
     def _climb(self, row: Sequence[Description], at: int, margin: float = 0.0) -> Description:

@@ -120,7 +120,8 @@ class NetworkTask(Task):
     def plan(self, studio: Studio, open_ended: bool = False) -> tuple[Options, Snapshot]:
         given = self.request.given
         training = in_groups(given, Group.TRAINING)
-        description: Mapping[str, Any] = _description(given)
+        usual = "deep" if self.source.signature.adjustable else "tiny"
+        description: Mapping[str, Any] = _description(given, usual)
         options = Options(**training, fade=given.get("fade"))
         signature = replace(
             self.source.signature, alpha=options.alpha == "learn", parameters=(self.span,)
@@ -257,9 +258,9 @@ def _asked_again(given: Given, saved: Checkpoint[Network]) -> Given:
     return {**asked, "parameter_range": limits} if any(asked.values()) else {}
 
 
-def _description(given: Given) -> dict[str, Any]:
+def _description(given: Given, usual: str = "tiny") -> dict[str, Any]:
     """Flags win over a file's keys."""
-    return read_description(given.get("model", "tiny")) | in_groups(given, Group.MODEL_KEY)
+    return read_description(given.get("model", usual)) | in_groups(given, Group.MODEL_KEY)
 
 
 def _unsized(model: Network, description: Mapping[str, Any]) -> object:

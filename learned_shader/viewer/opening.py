@@ -102,7 +102,7 @@ class Opening:
     @property
     def choice(self) -> tuple[str, int | None]:
         """The model's name and budget, as they were asked for."""
-        model = self._given.get("model", "" if self._saved else self._kind.presets[0])
+        model = self._given.get("model", "")
         return model if model in self.models else "", self._given.get("max_kib")
 
     def remodelled(self, session: Session, model: str, max_kib: int | None) -> Session:

@@ -1,11 +1,11 @@
 import pytest
 
-from learned_shader.core.signature import Axis
 from learned_shader.core.source import Source
+from learned_shader.core.uniforms import Uniform
 
 
 class Recorder(Source):
-    name, other_axes = "a sky", (Axis(0, 3, "sun"),)
+    name, uniforms = "a sky", (Uniform.checked("sun", (0, 3)),)
 
     def _render(self, encoder, frame, values, jitter, timestamp_writes):
         self.values = values

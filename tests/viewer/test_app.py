@@ -1,31 +1,23 @@
 """The viewer on an offscreen canvas, where its pixels and state can be checked exactly."""
 
 import gc
-import itertools
 import json
 import shutil
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import imageio.v3 as imageio
 import numpy as np
 import pytest
 import wgpu
-from rendercanvas.offscreen import RenderCanvas
 
 from learned_shader.conv.reference import filtered
 from learned_shader.core.holdout import in_held_out_tile
-from learned_shader.core.options import known
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.gpu.textures import read_texture
 from learned_shader.sources import open_source, probe
 from learned_shader.sources.media.images import to_bytes
 from learned_shader.viewer import readouts
-from learned_shader.viewer.app import App
-from learned_shader.viewer.input import press_key
-from learned_shader.viewer.opening import Opening
-from learned_shader.viewer.window import Window
 
 from support import (
     ABORTS_THE_COMPILER,
@@ -40,48 +32,7 @@ from support import (
     saved_weights,
     snapshot,
 )
-
-CLOCK = itertools.count()
-
-
-@pytest.fixture(autouse=True)
-def _own_directory_and_clock(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    clock = SimpleNamespace(perf_counter=lambda: 0.3 * next(CLOCK))
-    monkeypatch.setattr("learned_shader.viewer.window.time", clock)
-
-
-def open_app(device, source=None, checkpoint=None, size=(32, 18), **options):
-    options = known(options | {"size": size})
-    opening = Opening(
-        source or str(checkpoint), source and checkpoint and Path(checkpoint), options
-    )
-    reloader = opening.reloader(device)
-    return App(opening.session(device), reloader, lambda message: None)
-
-
-def run(app, frames=1, keys=()):
-    """Frames are 0.3 s apart, so the readouts are due in each."""
-    for key in keys:
-        press_key(app, key)
-    for _ in range(frames):
-        app.advance(0.3 * next(CLOCK))
-
-
-def on_canvas(app, pixel_ratio=1):
-    """Returns the window, and a function that draws a frame and gives its pixels."""
-    canvas = RenderCanvas(size=(1300, 640), pixel_ratio=pixel_ratio)
-    window = Window(app, canvas)
-
-    def draw():
-        # The canvas would swallow an exception.
-        frames = window.frames
-        canvas.request_draw(window.draw)
-        picture = np.asarray(canvas.draw())[..., :3]
-        assert window.frames == frames + 1
-        return picture
-
-    return window, draw
+from viewing import on_canvas, open_app, run
 
 
 def shown(picture, panel, size, pixel_ratio=1):

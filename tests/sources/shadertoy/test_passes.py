@@ -51,7 +51,9 @@ def counter(exported):
 @pytest.fixture
 def frames_drawn(monkeypatch):
     draw, times = passes.Run.draw, []
-    monkeypatch.setattr(passes.Run, "draw", lambda *given: (times.append(given[1]), draw(*given)))
+    monkeypatch.setattr(
+        passes.Run, "draw", lambda *given: (times.append(given[1].parameter), draw(*given))
+    )
     return times
 
 
