@@ -28,6 +28,7 @@ bench: .venv/installed-dev .venv/installed-peers test-system
 	$(BIN)/python benchmarks/quality.py
 	$(BIN)/python benchmarks/filter_quality.py
 	$(BIN)/python benchmarks/models.py
+	$(BIN)/python benchmarks/sliders.py
 	$(BIN)/python benchmarks/viewer.py
 
 # It installs nothing, so that it runs with no network. Without .venv it uses $(PYTHON) as it is.

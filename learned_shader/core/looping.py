@@ -84,6 +84,8 @@ def as_asked(
 
 
 def _looped(device: wgpu.GPUDevice, source: Source, size: Size, span: Axis, fade: float) -> Source:
+    if source.signature.function:
+        raise ArgumentError("A function has no time to loop over. Leave out --loop.")
     if span.still:
         raise ArgumentError(f"{source.name} is a still, so it cannot loop. Leave out --loop.")
     if _repeats(device, source, size, span):

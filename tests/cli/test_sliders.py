@@ -1,6 +1,7 @@
 """`--vary` and `--function`, through the commands."""
 
 import json
+import re
 from pathlib import Path
 
 import imageio.v3 as imageio
@@ -56,7 +57,7 @@ def test_resuming_needs_no_flags_and_takes_no_others(cli, source):
     cli("train", *source, "--resume", "a", "--steps", 96, "-o", "c")
     assert np.array_equal(saved_weights(Path("b")), saved_weights(Path("c")))
     other = [*source[:-1], source[-1].replace(":", ":1")]
-    assert "cannot change" in cli("train", *other, "--resume", "a", "-o", "d", status=2).stderr
+    assert "cannot change" in cli("train", *other, "--resume", "a", "-o", "d", status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -104,7 +105,7 @@ def test_eval_can_hold_a_slider(cli):
 
 def test_an_animation_moves_the_sliders_that_it_is_told_to(cli):
     cli("render", DATA / "sliders", "--vary", "gain", "--frames", 3, "-o", "a.gif")
-    reds = imageio.imread("a.gif")[..., 0].max((1, 2))
+    reds = imageio.imread("a.gif")[..., 0].max((1, 2)).astype(int)
     assert reds == pytest.approx([0, 188, 255], abs=45)
 
 
@@ -129,6 +130,7 @@ def test_info_names_each_argument(cli):
     ],
 )
 def test_mistakes_name_their_cause(cli, tmp_path, words, message):
-    result = cli(*words, "-o", "a.png" if words[0] == "render" else "a", status=2)
+    status = 2 if re.search("write it|twice", message) else 1
+    result = cli(*words, "-o", "a.png" if words[0] == "render" else "a", status=status)
     assert message in " ".join(result.stderr.split())
     assert not list(tmp_path.iterdir())

@@ -36,7 +36,7 @@ def test_a_slider_moves_both_pictures(device):
     window, draw = on_canvas(app)
     draw()
     draw()
-    x = app.view.area.right + 160
+    x = app.view.area.right + 150
     for kind in ("pointer_move", "pointer_down", "pointer_up"):
         event = {"x": x, "y": 46, "button": 1, "buttons": (1,), "modifiers": ()}
         window._canvas.submit_event({"event_type": kind, **event})
