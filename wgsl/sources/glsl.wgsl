@@ -6,6 +6,11 @@
 // Zero, from an input of the draw, so that no compiler knows it.
 var<private> glsl_zero: f32;
 
+// Of a constant, Mesa 22's lavapipe takes the upper half for zero.
+fn glsl_unpack_halves(bits: u32) -> vec2f {
+    return vec2f(unpack2x16float(bits).x, unpack2x16float(bits >> 16u).x);
+}
+
 fn glsl_from_bits(bits: u32) -> f32 {
     return bitcast<f32>(bits);
 }

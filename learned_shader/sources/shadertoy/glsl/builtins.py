@@ -52,7 +52,7 @@ _ROWS = [
     ("packHalf2x16", "vec2", "uint", "pack2x16float({0})"),
     ("unpackSnorm2x16", "uint", "vec2", "unpack2x16snorm({0})"),
     ("unpackUnorm2x16", "uint", "vec2", "unpack2x16unorm({0})"),
-    ("unpackHalf2x16", "uint", "vec2", "unpack2x16float({0})"),
+    ("unpackHalf2x16", "uint", "vec2", "glsl_unpack_halves({0})"),
     ("packSnorm4x8", "vec4", "uint", "pack4x8snorm({0})"),
     ("packUnorm4x8", "vec4", "uint", "pack4x8unorm({0})"),
     ("unpackSnorm4x8", "uint", "vec4", "unpack4x8snorm({0})"),
