@@ -107,7 +107,20 @@ class Pass:
 
     number: int
     body: Sequence[Statement]
-    results: Sequence[str]  # a vec4 for each target
+    results: Sequence[
+        str
+    ]  # a vec4 for each target, which is made of the `Units` sum0, sum1 and so on
+    margin: int = 0  # the pixels by which its targets overhang the input on every side
+
+    def only(self, target: int) -> list[Statement]:
+        """What one of several targets needs of the body."""
+        others = {f"sum{at}" for at in range(len(self.results)) if at != target}
+        return [
+            each
+            for each in self.body
+            if not (isinstance(each, Units) and each.name in others)
+            and not (isinstance(each, Accumulate) and each.total in others)
+        ]
 
 
 @dataclass(frozen=True)

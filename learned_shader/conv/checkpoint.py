@@ -9,16 +9,16 @@ import numpy as np
 from ..base import checks
 from ..core.checkpoint import color_space_in, tensor_table
 from .chain import ACTIVATIONS, Activation, Convolution
-from .model import COLORS, MAX_CHANNELS, MAX_LAYERS, MAX_SIDE, FilterModel
+from .model import COLORS, LUMA, MAX_CHANNELS, MAX_LAYERS, MAX_SIDE, FilterModel
 
-CAPABILITIES = ("upscale",)
+CAPABILITIES = ("upscale", "luma")
 
 
 def layout(model: FilterModel) -> dict[str, Any]:
     return {
         "schema": 2,
         "kind": model.kind,
-        "requires": ["upscale"] * (model.scale == 2),
+        "requires": ["upscale"] * (model.scale == 2) + ["luma"] * model.on_luma,
         "inputs": [{"name": "color", "channels": COLORS}],
         "outputs": [{"name": "color", "channels": COLORS}],
         "model": {
@@ -26,6 +26,7 @@ def layout(model: FilterModel) -> dict[str, Any]:
             "addressing": "clamp",
             "base": "input" if model.scale == 1 else "bilinear",
             "layers": list(map(_layer, model.convolutions)),
+            **({"luma": list(LUMA)} if model.on_luma else {}),
         },
         "tensors": tensor_table(model.tensors(np.empty(model.size, np.float16))),
     }
@@ -46,11 +47,12 @@ def read(document: dict[str, Any]) -> FilterModel:
     scale, layers = checks.integer("scale", described["scale"], 1, 2), described["layers"]
     checks.integer("The layers' count", len(layers), scale, MAX_LAYERS)
     hidden = [checks.integer("Channels", each["outputs"], 4, MAX_CHANNELS) for each in layers[:-1]]
-    plain = layers if scale == 1 else layers[:-1]
+    on_luma = "luma" in document["requires"]
+    plain = layers if scale == 1 or on_luma else layers[:-1]
     sides = [checks.integer("A kernel's side", max(each["kernel"]), 1, MAX_SIDE) for each in plain]
     if any(count % 4 for count in hidden) or not all(side % 2 for side in sides):
         raise ValueError("hidden channels come in fours, and kernels have odd sides")
-    if scale == 2 and hidden[-1] % COLORS:
+    if scale == 2 and not on_luma and hidden[-1] % COLORS:
         raise ValueError(f"{hidden[-1]} channels cannot be shared among {COLORS} colours")
     kind = checks.choice("activation", layers[0]["activation"], set(ACTIVATIONS) - {"sigmoid"})
     slope = checks.number("negativeSlope", layers[0]["negativeSlope"]) if "leaky" in kind else 0.0
@@ -58,7 +60,10 @@ def read(document: dict[str, Any]) -> FilterModel:
         raise ValueError("negativeSlope must be from 0 to 1")
     color_space = color_space_in(document, "colorSpace")
     spaces = color_space_in(document, "inputColorSpace", color_space), color_space
-    return FilterModel.of(scale, hidden, sides, Activation(kind, slope)).between(*spaces)
+    shape = hidden, sides, Activation(kind, slope)
+    return (FilterModel.of_luma(*shape) if on_luma else FilterModel.of(scale, *shape)).between(
+        *spaces
+    )
 
 
 def _layer(layer: Convolution) -> dict[str, Any]:

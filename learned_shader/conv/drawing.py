@@ -99,7 +99,9 @@ class FilterDrawer(Resource):
                 is_first = each.number == 0
                 features: list[Any] = [] if is_first else targets[each.number - 1]
                 resources = [given if is_first or each.is_last else None, *features]
-                resources += [None] * (_FEATURES - len(features)) + [live and live.resource]
+                resources += [None] * (_FEATURES - len(features)) + [
+                    live.resource if live and not each.is_shuffle else None
+                ]
                 own = share_of(stamps, is_first, each.is_last)
                 record_full_pass(
                     self._device, encoder, pipeline, resources, targets[each.number], own

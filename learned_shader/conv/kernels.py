@@ -14,7 +14,7 @@ from ..gpu.recording import Arguments, Dispatch, record_pass
 from ..gpu.textures import FLOAT_FORMATS, as_argument_error
 from ..gpu.tuning import Tuning
 from .chain import Shape
-from .model import COLORS
+from .model import LUMA
 from .options import PATCH, RECIPE, FilterOptions
 from .stack import Backward, Stack
 from .steps import adam_pipeline, step_dispatches
@@ -27,7 +27,7 @@ class FilterKernels:
     def __init__(self, device: wgpu.GPUDevice, options: FilterOptions, tuning: Tuning) -> None:
         self._device, self._options = device, options
         side = PATCH + 2 * options.model.reach
-        shape = Shape(options.batch_size, COLORS, side, side)
+        shape = Shape(options.batch_size, options.model.convolutions[0].inputs, side, side)
         self._stack = stack = Stack(device, options.model, shape, tuning)
         self._backward = Backward(stack, "l2")
         self._adam = adam_pipeline(stack, self._backward, RECIPE, options.schedule)
@@ -42,6 +42,7 @@ class FilterKernels:
             given=shape,
             output=stack.shapes[-1],
             colors=options.model.signature.picture,
+            luma=LUMA,
             language=WGSL,
             buckets=BUCKETS,
             threads=threads,

@@ -10,11 +10,14 @@ from typing import ClassVar
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.errors import ArgumentError
 from ..core.kinds import FILTER
 from ..core.signature import Input, Signature
 from .chain import IDENTITY, Activation, Chain, Convolution
 
 COLORS = 3
+LUMA = (0.299, 0.587, 0.114)  # BT.601's
+PHASES = 4  # the pixels that an upscaler makes of each one
 MAX_CHANNELS = 16  # four rgba16float targets, the most that WebGPU's default limits give a pass
 MAX_SIDE, MAX_LAYERS = 9, 8
 LEAKY = Activation("leaky-relu", 0.125)
@@ -24,12 +27,17 @@ PRESETS: dict[str, dict[int, tuple[Sequence[int], Sequence[int], Activation]]] =
     "tiny": {1: ((12, 12), (3, 3, 3), LEAKY), 2: ((12, 12), (3, 3), LEAKY)},
     "wide": {1: ((16,) * 4, (3,) * 5, LEAKY), 2: ((16, 16, 16, 12), (3,) * 4, LEAKY)},
     "linear": {1: ((), (9,), IDENTITY), 2: ((12,), (5,), IDENTITY)},
+    "luma": {2: ((4, 4), (3, 3, 3), LEAKY)},
 }
 
 
 @dataclass(frozen=True)
 class FilterModel(Chain):
-    """No layer pads. The input's edge pixels are repeated outwards instead, by `reach`."""
+    """No layer pads. The input's edge pixels are repeated outwards instead, by `reach`.
+
+    One that works `on_luma` sees only that, and changes only that. Its last layer has a channel for
+    each phase of the output, at the input's size: a pixel shuffle.
+    """
 
     kind: ClassVar[str] = FILTER
 
@@ -53,8 +61,25 @@ class FilterModel(Chain):
         return cls(tuple(layers))
 
     @classmethod
+    def of_luma(
+        cls, hidden: Sequence[int], sides: Sequence[int], activation: Activation
+    ) -> FilterModel:
+        first, *rest = cls.of(1, hidden, sides, activation).convolutions
+        *earlier, last = replace(first, inputs=1), *rest
+        return cls((*earlier, replace(last, outputs=PHASES)))
+
+    @classmethod
     def preset(cls, name: str, scale: int) -> FilterModel:
-        return cls.of(scale, *PRESETS[name][scale])
+        if scale not in PRESETS[name]:
+            raise ArgumentError(
+                f"The model {name} is an upscaler. Add --scale 2 (scale=2 in Python)."
+            )
+        shape = PRESETS[name][scale]
+        return cls.of_luma(*shape) if name == "luma" else cls.of(scale, *shape)
+
+    @property
+    def on_luma(self) -> bool:
+        return self.convolutions[0].inputs == 1
 
     def between(self, input_color_space: str, color_space: str) -> FilterModel:
         return replace(self, input_color_space=input_color_space, color_space=color_space)
@@ -66,7 +91,7 @@ class FilterModel(Chain):
 
     @property
     def scale(self) -> int:
-        return self.layers[-1].operation.stride[0]
+        return 2 if self.on_luma else self.layers[-1].operation.stride[0]
 
     @property
     def margins(self) -> list[int]:
@@ -104,5 +129,6 @@ class FilterModel(Chain):
         return parameters
 
     def describe(self, arrow: str = "-") -> str:
-        channels = arrow.join(map(str, [COLORS, *(each.outputs for each in self.convolutions)]))
-        return f"{channels} convolutional {'filter' if self.scale == 1 else '2x upscaler'}"
+        layers, noun = self.convolutions, "filter" if self.scale == 1 else "2x upscaler"
+        channels = arrow.join(map(str, [layers[0].inputs, *(each.outputs for each in layers)]))
+        return f"{channels} convolutional {noun}" + " on luma" * self.on_luma

@@ -12,7 +12,7 @@ from ..core.kinds import FILTER
 from ..core.options import OPTIONS
 from ..core.recipes import RECIPES, Schedule
 from ..core.run_options import RunOptions
-from ..core.sweep import shared_steps
+from ..core.sweep import SAMPLES_PER_FRAME, shared_steps
 from .model import FilterModel
 
 PATCH = 16  # the side of the input whose outputs make up one sample
@@ -56,7 +56,9 @@ class FilterOptions(RunOptions):
         return self.batch_size * PATCH**2
 
     def steps_per_frame(self, total_steps: int, size: checks.Size) -> int:
-        return shared_steps(total_steps, self.samples_per_step)
+        # So few weights would soon fit one picture of a set, at the cost of the others.
+        per_frame = SAMPLES_PER_FRAME // 32 if self.model.on_luma else SAMPLES_PER_FRAME
+        return shared_steps(total_steps, self.samples_per_step, per_frame)
 
     def initial_parameters(self) -> Floats:
         return self.model.initial_parameters(self.seed)

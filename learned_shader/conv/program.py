@@ -13,9 +13,15 @@ from ..codegen.expressions import literal, vector, weight_literal
 from ..codegen.program import Accumulate, Let, Notes, Pass, Program, Statement, Units, Var
 from ..core.checkpoint import Checkpoint
 from .chain import IDENTITY, Placed
-from .model import COLORS, FilterModel
+from .model import COLORS, LUMA, FilterModel
 
 _SPACES = {"linear": "linear RGB", "srgb": "sRGB-encoded RGB"}
+# Leaves `own` at 1 for the phase that the pixel has, and at 0 for the other three.
+_OWN_PHASE = (
+    Let(2, "odd", "vec2(at % 2)"),
+    Let(2, "even", "1.0 - odd"),
+    Let(4, "own", "vec4(even.x * even.y, odd.x * even.y, even.x * odd.y, odd.x * odd.y)"),
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,12 @@ class LayerPass:
 
     @property
     def is_last(self) -> bool:
-        return self.number == len(self.model.layers) - 1
+        return self.number == len(self.model.layers) - (not self.model.on_luma)
+
+    @property
+    def is_shuffle(self) -> bool:
+        """It comes after the last layer, and has no weights."""
+        return self.number == len(self.model.layers)
 
     @property
     def sources(self) -> int:
@@ -40,28 +51,35 @@ class LayerPass:
 
     @property
     def targets(self) -> int:
-        return math.ceil(self.layer.operation.outputs / 4)
+        return 1 if self.is_last else math.ceil(self.layer.operation.outputs / 4)
 
     @property
     def margin(self) -> int:
         """By how many pixels its targets overhang the input on every side."""
-        return self.model.margins[self.number + 1]
+        return 0 if self.is_last else self.model.margins[self.number + 1]
 
     def fetch(self, source: int, column: int, row: int | str) -> str:
         """One of the pixels that the kernel covers, counted from its top left."""
         corner = "(at + 1) / 2" if self.layer.operation.transposed else "at"
         at = f"{corner} + ivec2({column}, {row})"
         if self.number == 0:
-            return f"{self.name}_read({at} - {self.model.reach})"
+            pixel = f"{self.name}_read({at} - {self.model.reach})"
+            luma = f"vec4(dot({pixel}.rgb, {vector(list(map(literal, LUMA)))}), 0.0, 0.0, 0.0)"
+            return luma if self.model.on_luma else pixel
         return f"texelFetch({self.name}_features{source}, {at}, 0)"
 
     def with_weights(self, weights: Floats | None) -> Pass:
         """The body leaves the pre-activations in sum0, sum1 and so on. Live weights have none."""
+        if self.is_shuffle:
+            phases = f"texelFetch({self.name}_features0, at / 2, 0)"
+            shuffle = [*_OWN_PHASE, Let(1, "own_luma", f"dot({phases}, own)")]
+            result = f"{self.name}_base(at) + vec4(own_luma, own_luma, own_luma, 0.0)"
+            return Pass(self.number, shuffle, [result])
         write = self._enlarging if self.layer.operation.transposed else self._convolving
         body = (
             () if weights is None else write(self.layer.weight(weights), self.layer.bias(weights))
         )
-        return Pass(self.number, list(body), self._results())
+        return Pass(self.number, list(body), self._results(), self.margin)
 
     def _results(self) -> list[str]:
         if self.is_last:
@@ -96,15 +114,12 @@ class LayerPass:
                 taps = kernels[channel, 2 * row : 2 * row + 2, 2 * column : 2 * column + 2].ravel()
                 value = f"{pixel}.{'xyzw'[channel % 4]}"
                 yield f"phases{channel // group} += {value} * {vector(_literals(taps))}"
-        shares = ["even.x * even.y", "odd.x * even.y", "even.x * odd.y", "odd.x * odd.y"]
-        yield Let(2, "odd", "vec2(at % 2)")
-        yield Let(2, "even", "1.0 - odd")
-        yield Let(4, "own", vector(shares))
+        yield from _OWN_PHASE
         yield Let(COLORS, "sum0", vector([f"dot(phases{at}, own)" for at in range(COLORS)]))
 
 
 def layer_passes(model: FilterModel, name: str) -> list[LayerPass]:
-    return [LayerPass(model, number, name) for number in range(len(model.layers))]
+    return [LayerPass(model, number, name) for number in range(len(model.layers) + model.on_luma)]
 
 
 def program(checkpoint: Checkpoint[FilterModel], name: str, out_of_range: str) -> Program:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from .chain import Axes, Chain
-from .model import FilterModel
+from .model import LUMA, FilterModel
 
 # From an output's gradient to those of the input, and of each sample's weights and bias.
 Backward = Callable[[Floats], tuple[Floats, Floats, Floats]]
@@ -140,5 +140,10 @@ def filtered(model: FilterModel, parameters: Floats, image: Floats) -> Floats:
     if model.scale == 2:
         taps = np.tile(np.outer(_BILINEAR, _BILINEAR).ravel(), (3, 1))
         base = convolve_transposed(edged(1), taps, np.zeros(3), (4, 4), (2, 2), (3, 3), (0, 0))[0]
-    (result,) = base + run_chain(model, parameters, edged(model.reach))[0]
+    if model.on_luma:
+        luma = np.tensordot(LUMA, edged(model.reach), (0, 1))[:, None]
+        phases = run_chain(model, parameters, luma)[0].reshape(2, 2, *x.shape[2:])
+        (result,) = base + phases.transpose(2, 0, 3, 1).reshape(base.shape[2:])
+    else:
+        (result,) = base + run_chain(model, parameters, edged(model.reach))[0]
     return np.asarray(result).transpose(1, 2, 0)

@@ -30,6 +30,7 @@ from .pairs import InputFrame, Pair
 from .trainer import FilterTrainer, check_room, preset_model
 
 _STEPS = 8000
+_WIDE = FilterModel.preset("wide", 2)
 _WORTHWHILE_DB = 0.2
 
 
@@ -161,6 +162,13 @@ class FilterTask(Task):
         total = report.total
         if total.bicubic_psnr is not None and total.psnr < total.bicubic_psnr + _WORTHWHILE_DB:
             return "This upscaler gains little or nothing over bicubic, which is far cheaper."
+        if total.psnr < POOR_PSNR and total.bicubic_psnr is not None and not self.source.input:
+            wider = " --model wide gains a little more." * (options.model.size < _WIDE.size)
+            return (
+                f"This upscaler gains {total.psnr - total.bicubic_psnr:.1f} dB over bicubic. The "
+                "score itself is low because the target has detail that half its size cannot hold."
+                + wider
+            )
         if total.psnr < POOR_PSNR:
             return (
                 f"This is a poor fit, at {total.psnr:.1f} dB. See in {COMPARISON} that the input "

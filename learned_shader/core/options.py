@@ -133,7 +133,7 @@ _ROWS = (
         "NAME|FILE",
         variants={
             FILTER: {
-                "help": "tiny, wide or linear. Default: tiny, or at scale 1 linear if that fits.",
+                "help": "tiny, wide, linear, or at scale 2 luma. Default: tiny, or at scale 1 linear if that fits.",
                 "metavar": "NAME",
             }
         },

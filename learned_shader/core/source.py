@@ -35,6 +35,7 @@ class Settings:
     parameters: Sequence[float] | None = None  # the values, or the ends of their range
     revisits: bool = False  # the frames of the range are wanted many times, and in any order
     alpha: str = "mask"  # how it will be learned
+    any_pictures: bool = False  # a folder need not be a run of frames, as for an upscaler
 
     @classmethod
     def of(cls, given: Given) -> Settings:

@@ -71,7 +71,10 @@ def source_settings(
     if held := options.pop("uniforms", None):
         fixed = {name: value for name, value in held.items() if name not in options.get("vary", ())}
         options |= {"uniforms": fixed} if fixed else {}
-    return Settings(options, size, parameters or None, True, alpha)
+    is_filter = saved.kind.takes_input if saved else "scale" in given
+    return Settings(
+        options, size, parameters or None, True, alpha, is_filter and "input" not in given
+    )
 
 
 def _adjusting(saved: Checkpoint[Any]) -> Given:

@@ -14,7 +14,7 @@ $$ endblock
 
 $$ block body
 $$ from "conv/live.wgsl" import live_layer
-{{ live_layer(layer_pass, language) if live else super() }}
+{{ live_layer(layer_pass, language) if live and not layer_pass.is_shuffle else super() }}
 $$ endblock
 
 $$ block results

@@ -24,6 +24,7 @@ struct Call {
 {{ filter_input(language, "host", model.scale, "call.encode_srgb > 1u") }}
 
 const REACH = {{ model.reach }};
+const LUMA = vec4f({{ luma | join(", ") }}, 0.0);
 const SCALE = {{ model.scale }};
 
 // Of the pixels of the input whose outputs are trained on.
@@ -62,11 +63,15 @@ $$ endfor
     if id.x < {{ given.width ** 2 }}u {
         let at = vec2u(id.x % {{ given.width }}u, id.x / {{ given.width }}u);
         let channels = transpose(mat4x4f({% for k in range(4) %}host_read(corner{{ k }} + vec2i(at) - REACH), {% endfor %}));
+$$ if model.on_luma
+        set_patches(id.y, 0u, at.y, at.x, channels * LUMA);
+$$ else
 $$ for channel in range(3)
         set_patches(id.y, {{ channel }}u, at.y, at.x, channels[{{ channel }}]);
 $$ endfor
+$$ endif
     }
-$$ set side = output.width // model.scale
+$$ set side = given.width - 2 * model.reach
     if id.x < {{ side ** 2 }}u {
         let at = vec2u(id.x % {{ side }}u, id.x / {{ side }}u);
         let usable = vec4({% for k in range(4) %}is_usable(4u * id.y + {{ k }}u, corner{{ k }} + vec2i(at)), {% endfor %});
@@ -76,10 +81,15 @@ $$ call each("phase", "0u", 1, model.scale ** 2)
             let pixel = at * SCALE + vec2u(phase % 2u, phase / 2u);
             let channels = transpose(mat4x4f({% for k in range(4) %}residual(SCALE * corner{{ k }} + vec2i(pixel)), {% endfor %}));
             let counts = usable & (channels[3] > vec4f());
+$$ if model.on_luma
+            let luma = channels[0] * LUMA.r + channels[1] * LUMA.g + channels[2] * LUMA.b;
+            set_wanted(id.y, phase, at.y, at.x, select(vec4f({{ MASKED }}f), luma, counts));
+$$ else
 $$ for channel in range(3)
             set_wanted(id.y, {{ channel }}u, pixel.y, pixel.x, select(vec4f({{ MASKED }}f), channels[{{ channel }}], counts));
 $$ endfor
-            masked += dot(vec4u(in_batch & !counts), vec4u(3u));
+$$ endif
+            masked += dot(vec4u(in_batch & !counts), vec4u({{ 1 if model.on_luma else 3 }}u));
             if any(counts) && atomicLoad(&state.saw_valid_sample) == 0u {
                 atomicStore(&state.saw_valid_sample, 1u);
             }

@@ -50,6 +50,12 @@ class FrameFolder(Clip):
         )
 
 
+def pictures_in(folder: Path) -> list[Path]:
+    with explained(f"read {folder}"):
+        shown = (each for each in folder.iterdir() if each.is_file() and each.name[0] != ".")
+        return sorted(each for each in shown if each.suffix.lower() in IMAGE_EXTENSIONS)
+
+
 def order_frames(folder: Path, names: Iterable[str]) -> tuple[list[str], list[str]]:
     """The longest run of images whose names differ only in their numbers, and any warnings."""
     groups: dict[tuple[str, ...], list[str]] = {}

@@ -9,6 +9,7 @@ import wgpu
 
 from ...base import checks
 from ...base.arrays import Floats
+from ...base.errors import LearnedShaderError
 from ...base.files import explained
 from ...core.lattice import Jitter
 from ...core.signature import PARAMETER, STILL, Axis
@@ -68,9 +69,18 @@ def open_media_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> S
 
 
 def open_frame_folder(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
-    from .folders import FrameFolder
+    from .albums import Album
+    from .folders import FrameFolder, pictures_in
 
-    folder = FrameFolder(path)
+    folder: FrameFolder | Album
+    try:
+        folder = FrameFolder(path)
+        is_stray = 2 * len(folder.files) <= len(pictures_in(path))
+        folder = Album(path) if settings.any_pictures and is_stray else folder
+    except LearnedShaderError:
+        if not settings.any_pictures:
+            raise
+        folder = Album(path)
     digest = hashlib.sha256("".join(map(_file_digest, folder.files)).encode()).hexdigest()
     return Media(device, path, settled(folder), digest, settings.alpha)
 
