@@ -78,9 +78,7 @@ def main():
         print(f"{folder.name}: Lanczos {found['Lanczos']:.2f} dB; {', '.join(gains)}", flush=True)
     times = milliseconds(device, list(filters.values()))
     for name, ms in zip(filters, times, strict=True):
-        print(
-            f"{name} draws {times[-1] / ms:.2f} times as fast as {arguments.models[-1]} ({ms:.0f} ms)"
-        )
+        print(f"{name} draws {times[-1] / ms:.2f} times as fast as {arguments.models[-1]}")
 
 
 if __name__ == "__main__":

@@ -32,6 +32,8 @@ if [ "$1" = test ]; then
     need libxcursor1 libxi6 libxinerama1 libxrandr2
     # The compilers and the browser that run the exports.
     need chromium cpp glslang-tools
+    # The hosts that load them.
+    need godot3 mpv ffmpeg
     command -v npm >/dev/null || need npm
 else
     "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || need python3-venv

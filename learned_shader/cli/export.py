@@ -12,6 +12,7 @@ from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.text import read_text, text_digest
 from ..core.checkpoint import Checkpoint
 from ..core.reading import read_checkpoint
+from ..targets import FORMATS
 from ..targets.side_files import SIGNATURE
 from ..targets.writer import export
 
@@ -23,6 +24,7 @@ def run(
     name: str,
     out_of_range: str | None,
     precision: str,
+    godot_version: int | None,
 ) -> None:
     checkpoint = read_checkpoint(directory)
     # A shader and its export have the same extension, so this slip is an easy one.
@@ -30,10 +32,12 @@ def run(
         raise ArgumentError(
             f"{output} is the shader that {directory} was learned from. Choose another name."
         )
-    used, (_, *grids) = export(checkpoint, output, format, name, out_of_range, precision)
+    used, (_, *grids) = export(
+        checkpoint, output, format, name, out_of_range, precision, godot_version
+    )
     note(f"Wrote {output}: {used}, {output.stat().st_size:,} bytes")
     if grids:
-        note(f"Its first lines say how to bind the grids: {', '.join(map(str, grids))}")
+        note(f"{FORMATS[used].next_step}: {', '.join(map(str, grids))}")
 
 
 def _is_source_of(checkpoint: Checkpoint[Any], path: Path) -> bool:

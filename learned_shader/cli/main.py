@@ -113,8 +113,9 @@ def evaluate(**arguments: Any) -> None:
 @click.option(
     "--out-of-range",
     metavar="MODE",
-    help="clamp, wrap or mirror. Default: clamp; mirror for shadertoy and html; wrap for a loop.",
+    help="clamp, wrap or mirror. Default: clamp; mirror in a format that plays; wrap for a loop.",
 )
+@click.option("--godot-version", type=int, metavar="3|4", help="For the format godot. Default: 4.")
 @flags.precision
 def export(**arguments: Any) -> None:
     """Write a checkpoint as code that runs without this package."""

@@ -18,14 +18,21 @@ def emit(program: Program, language: Language, header: Sequence[str] = (), group
             f"codegen/passes.{language.name}",
             passes=program.passes,
             scale=program.scale,
+            base=program.base,
             features=max((len(each.results) for each in program.passes[:-1]), default=0),
             **values,
         )
     dimensions = [texture.dimensions for texture in program.textures]
     declarations = language.directives()
-    declarations += language.textures(program.name, dimensions, group) if dimensions else []
+    declarations += (
+        language.textures(program.name, dimensions, group)
+        if dimensions and not language.passed
+        else []
+    )
     declarations += language.helpers()
-    declarations += language.result_declarations(program.functions[-1].result)
+    declarations += language.result_declarations(program.functions[0].result)
+    # WGSL takes any order, and three.js's wgslFn calls whichever comes first.
+    functions = program.functions[:: -1 if language.name == "wgsl" else 1]
     return render(
-        "codegen/functions.jinja", functions=program.functions, declarations=declarations, **values
+        "codegen/functions.jinja", functions=functions, declarations=declarations, **values
     )

@@ -12,6 +12,7 @@ import numpy as np
 from .expressions import TYPES
 from .program import (
     Accumulate,
+    Call,
     Function,
     Let,
     Rectify,
@@ -25,6 +26,7 @@ from .program import (
 )
 
 _RENAMED = re.compile(r"\b(float|vec[234]|ivec2|atan2|texelFetch)(?=\()")
+_FETCH = re.compile(r"texelFetch\((\w+), (.*?), 0\)(?=$|,)")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Language:
     integers: str = "ivec2"
     texel_fetch: str = "texelFetch"
     is_half: bool = False  # layers compute in FP16
+    # What every function takes after its own arguments, and passes on: a type and a name.
+    passed: tuple[tuple[str, str], ...] = ()
 
     def at(self, precision: str) -> Self:
         return replace(self, is_half=precision == "fp16")
@@ -69,8 +73,33 @@ class Language:
                 for at, (_, part) in enumerate(result.parts):
                     yield f"result.{part} = {spelt(self.vector(values[4 * at : 4 * at + 4]))};"
                 yield "return result;"
+            case Call(function, arguments, result, name):
+                listed = [*map(spelt, arguments), *(each for _, each in self.passed)]
+                yield from (f"{line};" for line in self.call(function, listed, result, name))
             case str():
                 yield statement and f"{spelt(statement)};"
+
+    def call(
+        self, function: str, arguments: Sequence[str], result: Result, name: str | None
+    ) -> list[str]:
+        call = f"{function}({', '.join(arguments)})"
+        if name is None or result.size <= 4:
+            return [
+                f"{self.constant(result.size, f'{name}_color')} = {call}"
+                if name
+                else f"return {call}"
+            ]
+        parts = (
+            f"{self.constant(size, f'{name}_{part}')} = {name}.{part}"
+            for size, part in result.parts
+        )
+        return [f"{self.instance(result.struct, name)} = {call}", *parts]
+
+    def passing_textures(self, prefix: str, count: int) -> Self:
+        """For hosts that bind 2D textures to a function's arguments, and not to globals."""
+        return replace(
+            self, passed=tuple(("sampler2D", f"{prefix}_grid{at}") for at in range(count))
+        )
 
     def expression(self, text: str) -> str:
         names = dict(zip(TYPES, self.types, strict=True))
@@ -121,10 +150,11 @@ class Language:
 
     def arguments(self, function: Function) -> list[tuple[str, str]]:
         """The type and the name of each."""
-        return [
+        own = (
             (self.typed(size, function.types.get(name, "float")), name)
             for size, name in function.arguments
-        ]
+        )
+        return [*own, *self.passed]
 
     def struct(self, name: str, members: Sequence[tuple[int, str]]) -> str:
         return f"struct {name} {{ {' '.join(self.variable(*each) + ';' for each in members)} }};"
@@ -147,7 +177,7 @@ class Language:
     def sample(self, prefix: str, number: int, place: str) -> str:
         return f"textureLod({prefix}_grid{number}, {place}, 0.0)"
 
-    # The rest is for passes, which are not written in HLSL.
+    # The rest is for passes.
 
     def pixel(self, x: object, y: object) -> str:
         return f"{self.integers}({x}, {y})"
@@ -208,6 +238,28 @@ class _Hlsl(Language):
     def sample(self, prefix: str, number: int, place: str) -> str:
         return f"{prefix}_grid{number}.SampleLevel({prefix}_linear_clamp, {place}, 0.0)"
 
+    def passing_textures(self, prefix: str, count: int) -> Self:
+        grids = [("Texture2D", f"{prefix}_grid{at}") for at in range(count)]
+        return replace(
+            self, passed=(*grids, *[("SamplerState", f"{prefix}_linear_clamp")] * bool(count))
+        )
+
+    def pixel_function(self, name: str) -> str:
+        return f"float4 {name}(int2 at)"
+
+    def texture_size(self, texture: str) -> str:
+        return f"{texture}_size()"
+
+    def expression(self, text: str) -> str:
+        return _FETCH.sub(r"\1.Load(int3(\2, 0))", super().expression(text))
+
+    def fetch(self, texture: str, pixel: str) -> str:
+        return f"{texture}.Load(int3({pixel}, 0))"
+
+    def zero_unless_finite(self, color: str) -> str:
+        is_finite = f"uint4((asuint({color}) & 0x7f800000u) != 0x7f800000u)"
+        return f"asfloat(asuint({color}) * {is_finite})"
+
 
 class _Wgsl(Language):
     def variable(self, size: int, name: str) -> str:
@@ -259,6 +311,10 @@ class _Wgsl(Language):
     def sample(self, prefix: str, number: int, place: str) -> str:
         return f"textureSampleLevel({prefix}_grid{number}, {prefix}_sampler, {place}, 0.0)"
 
+    def passing_textures(self, prefix: str, count: int) -> Self:
+        grids = [("texture_2d<f32>", f"{prefix}_grid{at}") for at in range(count)]
+        return replace(self, passed=(*grids, *[("sampler", f"{prefix}_sampler")] * bool(count)))
+
     def pixel_constant(self, name: str) -> str:
         return f"let {name}"
 
@@ -280,5 +336,5 @@ WGSL = _Wgsl(
     "wgsl", ("f32", "vec2f", "vec3f", "vec4f"), integers="vec2i", texel_fetch="textureLoad"
 )
 GLSL = Language("glsl", TYPES, atan2="atan")
-HLSL = _Hlsl("hlsl", ("float", "float2", "float3", "float4"))
+HLSL = _Hlsl("hlsl", ("float", "float2", "float3", "float4"), integers="int2")
 LANGUAGES = {language.name: language for language in (WGSL, GLSL, HLSL)}

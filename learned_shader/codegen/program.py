@@ -87,8 +87,20 @@ class Return(NamedTuple):
     values: Sequence[str]
 
 
-# Plain text is an assignment or a return, without its semicolon. Empty text is a blank line.
-Statement = Let | Var | Units | Rectify | Sample | Accumulate | When | Return | str
+class Call(NamedTuple):
+    """Calls another of the program's functions, and returns what that gives.
+
+    With a `name`, it defines NAME_color instead, or NAME_part0 and so on, as `Result.parts` says.
+    """
+
+    function: str
+    arguments: Sequence[str]
+    result: Result
+    name: str | None = None
+
+
+# Plain text is an assignment, without its semicolon. Empty text is a blank line.
+Statement = Let | Var | Units | Rectify | Sample | Accumulate | When | Return | Call | str
 
 
 @dataclass(frozen=True)
@@ -134,6 +146,7 @@ class Program:
     textures: Sequence[Texture] = ()
     passes: Sequence[Pass] = ()
     scale: int = 1  # the size of the last pass's target over the input's
+    base: str = "input"  # how the input is enlarged, before the last pass adds to it
 
 
 def components(named: Named) -> list[str]:

@@ -24,7 +24,7 @@ def layout(model: FilterModel) -> dict[str, Any]:
         "model": {
             "scale": model.scale,
             "addressing": "clamp",
-            "base": "input" if model.scale == 1 else "bilinear",
+            "base": model.base,
             "layers": list(map(_layer, model.convolutions)),
             **({"luma": list(LUMA)} if model.on_luma else {}),
         },

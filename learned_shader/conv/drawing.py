@@ -189,7 +189,7 @@ class FilterDrawer(Resource):
                 language=self._language,
                 name=DEFAULT_NAME,
                 header=(),
-                scale=self.scale,
+                base=self._model.base,
                 features=_FEATURES,
                 layer_pass=of,
                 passes=[of.with_weights(self._weights)],
@@ -236,9 +236,10 @@ class LearnedFilter(FilterDrawer):
         name: str = DEFAULT_NAME,
         precision: str = "fp32",
     ) -> None:
-        """Writes "wgsl", "glsl" or "safetensors", by default as the extension says.
+        """Writes "wgsl", "glsl", "hlsl", "threejs", "mpv" or "safetensors".
 
-        `name` prefixes every global. `precision` is "fp32" or "fp16".
+        The default is what the extension says. `name` prefixes every global. `precision` is
+        "fp32" or "fp16".
         """
         self._check_open()
         export(self._checkpoint, path, format, name, precision=precision)

@@ -27,7 +27,7 @@ PRESETS: dict[str, dict[int, tuple[Sequence[int], Sequence[int], Activation]]] =
     "tiny": {1: ((12, 12), (3, 3, 3), LEAKY), 2: ((12, 12), (3, 3), LEAKY)},
     "wide": {1: ((16,) * 4, (3,) * 5, LEAKY), 2: ((16, 16, 16, 12), (3,) * 4, LEAKY)},
     "linear": {1: ((), (9,), IDENTITY), 2: ((12,), (5,), IDENTITY)},
-    "luma": {2: ((4, 4), (3, 3, 3), LEAKY)},
+    "luma": {2: ((8, 8), (3, 3, 3), LEAKY)},
 }
 
 
@@ -92,6 +92,11 @@ class FilterModel(Chain):
     @property
     def scale(self) -> int:
         return 2 if self.on_luma else self.layers[-1].operation.stride[0]
+
+    @property
+    def base(self) -> str:
+        """What the layers' result is added to. `wgsl/codegen/filter_input.jinja` defines each."""
+        return "slope" if self.on_luma else ("input", "bilinear")[self.scale - 1]
 
     @property
     def margins(self) -> list[int]:

@@ -19,7 +19,7 @@ PATCH = 16  # the side of the input whose outputs make up one sample
 # A patch says the same wherever it comes from, so there is no need to mix frames in a batch.
 RECIPE = replace(RECIPES["tuned"], replay=False)
 
-_PEAK_RATE = 0.02
+_PEAK_RATE, _LUMA_RATE = 0.02, 0.03
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +49,7 @@ class FilterOptions(RunOptions):
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule.tuned(_PEAK_RATE, self.total_steps)
+        return Schedule.tuned(_LUMA_RATE if self.model.on_luma else _PEAK_RATE, self.total_steps)
 
     @property
     def samples_per_step(self) -> int:

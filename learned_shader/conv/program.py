@@ -126,7 +126,9 @@ def program(checkpoint: Checkpoint[FilterModel], name: str, out_of_range: str) -
     model = checkpoint.model
     passes = [each.with_weights(checkpoint.weights) for each in layer_passes(model, name)]
     title = f"{name}: a {model.describe()}"
-    return Program(name, title, _notes(model, name), passes=passes, scale=model.scale)
+    return Program(
+        name, title, _notes(model, name), passes=passes, scale=model.scale, base=model.base
+    )
 
 
 def _notes(model: FilterModel, name: str) -> Notes:

@@ -137,7 +137,11 @@ def filtered(model: FilterModel, parameters: Floats, image: Floats) -> Floats:
         return np.pad(x, ((0, 0), (0, 0), (margin, margin), (margin, margin)), "edge")
 
     base = x
-    if model.scale == 2:
+    if model.base == "slope":
+        slopes = (each[..., 1:-1, 1:-1] / 4 for each in np.gradient(edged(1), axis=(2, 3)))
+        down, across = map(np.kron, slopes, ([[-1, -1], [1, 1]], [[-1, 1], [-1, 1]]))
+        base = np.kron(x, np.ones((2, 2))) + down + across
+    elif model.base == "bilinear":
         taps = np.tile(np.outer(_BILINEAR, _BILINEAR).ravel(), (3, 1))
         base = convolve_transposed(edged(1), taps, np.zeros(3), (4, 4), (2, 2), (3, 3), (0, 0))[0]
     if model.on_luma:

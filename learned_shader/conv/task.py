@@ -29,7 +29,7 @@ from .options import FilterOptions
 from .pairs import InputFrame, Pair
 from .trainer import FilterTrainer, check_room, preset_model
 
-_STEPS = 8000
+_STEPS, _LUMA_STEPS = 8000, 16_000
 _WIDE = FilterModel.preset("wide", 2)
 _WORTHWHILE_DB = 0.2
 
@@ -96,9 +96,11 @@ class FilterTask(Task):
     def plan(self, studio: Studio, open_ended: bool = False) -> tuple[FilterOptions, Snapshot]:
         given, pair = self.request.given, self.source
         spaces = pair.input_color_space, pair.color_space
+        model = _asked_for(given, None).between(*spaces)
+        steps = given.get("steps", _LUMA_STEPS if model.on_luma else _STEPS)
         options = FilterOptions(
-            model=_asked_for(given, None).between(*spaces),
-            total_steps=None if open_ended else given.get("steps", _STEPS),
+            model=model,
+            total_steps=None if open_ended else steps,
             parameter_range=self._limits,
             **in_groups(given, Group.TRAINING),
         )

@@ -133,7 +133,7 @@ _ROWS = (
         "NAME|FILE",
         variants={
             FILTER: {
-                "help": "tiny, wide, linear, or at scale 2 luma. Default: tiny, or at scale 1 linear if that fits.",
+                "help": "tiny, wide, linear or luma. Default: tiny, or linear if that fits.",
                 "metavar": "NAME",
             }
         },
@@ -239,7 +239,7 @@ _ROWS = (
         "Default: by the model and recipe.",
         "N",
         may_change=True,
-        variants={FILTER: {"help": "Default: 8,000."}},
+        variants={FILTER: {"help": "Default: 8,000, or 16,000 for luma."}},
     ),
     Option(
         "resume",

@@ -17,9 +17,9 @@ import numpy as np
 from ..base import checks
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError
+from ..codegen.atlas import Atlas
 from ..codegen.expressions import literal, vector
 from ..codegen.program import Let, Statement
-from .atlas import Atlas
 from .domain import Domain
 from .encoding import SLOPE_LIMIT, Code, Keys, Preview
 from .grid import MAX_SIDE, START, Grid, bits_in, listed_grids, over, points_in, wraps

@@ -12,6 +12,7 @@ from ..codegen.expressions import TYPES, literal, sine, vector, weight_literal
 from ..codegen.names import DEFAULT_NAME, argument_names
 from ..codegen.program import (
     Accumulate,
+    Call,
     Function,
     Let,
     Named,
@@ -138,7 +139,7 @@ def _call(model: Network, name: str, out_of_range: str) -> Iterator[Statement]:
     yield from statements
     named = [t for argument, each in _named(model, name) for t in each.code(argument)]
     axes = [*named, "0.0"] if model.signature.function else [*place, *(ts or ["0.0"]), *named]
-    yield f"return {name}_network({', '.join(axes)})"
+    yield Call(f"{name}_network", axes, Result(f"{name}_result", model.outputs))
 
 
 def _notes(checkpoint: Checkpoint[Network], name: str, out_of_range: str) -> Notes:

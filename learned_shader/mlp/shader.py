@@ -45,17 +45,18 @@ class LearnedShader(Drawable):
         name: str = DEFAULT_NAME,
         out_of_range: str | None = None,
         precision: str = "fp32",
+        godot_version: int | None = None,
     ) -> None:
         """Writes a file that runs without this package, replacing `path` only once it is complete.
         In a shader language, any grids go beside it.
 
-        `format` is "wgsl", "glsl", "hlsl", "shadertoy", "html" or "safetensors", by default from
-        the extension. `name` names the function and prefixes all else. `out_of_range` is "clamp",
-        "wrap" or "mirror"; the default is to clamp, or to mirror in a format that plays by itself.
-        `precision` is "fp32" or "fp16".
+        `format` is "wgsl", "glsl", "hlsl", "shadertoy", "html", "safetensors", "godot", "threejs"
+        or "unity", by default from the extension. `name` names the function and prefixes all else.
+        `out_of_range` is "clamp", "wrap" or "mirror"; the default is to clamp, or to mirror in a
+        format that plays by itself. `precision` is "fp32" or "fp16". `godot_version` is 3 or 4.
         """
         self._check_open()
-        export(self._checkpoint, path, format, name, out_of_range, precision)
+        export(self._checkpoint, path, format, name, out_of_range, precision, godot_version)
 
     def close(self) -> None:
         self._bindings = []

@@ -9,13 +9,43 @@ class Format(NamedTuple):
     language: str | None  # None if it holds no code
     out_of_range: str = "clamp"  # unless the user says otherwise, or the model repeats
     takes_passes: bool = False  # and so can hold a filter
+    takes_functions: bool = True  # and so can hold a network
+    refusal: str = ""  # why it cannot hold the other
+    next_step: str = "Its first lines say how to bind the grids"  # once there are several files
 
+
+_NO_PASSES = "it draws in one pass, and a filter needs several with textures between them"
 
 FORMATS = {
     "wgsl": Format("code", (".wgsl",), "wgsl", takes_passes=True),
     "glsl": Format("code", (".glsl",), "glsl", takes_passes=True),
-    "hlsl": Format("hlsl", (".hlsl", ".hlsli", ".cginc"), "hlsl"),
-    "shadertoy": Format("shadertoy", (".shadertoy",), "glsl", "mirror"),
-    "html": Format("page", (".html", ".htm"), "glsl", "mirror"),
+    "hlsl": Format("hlsl", (".hlsl", ".hlsli", ".cginc"), "hlsl", takes_passes=True),
+    "shadertoy": Format("shadertoy", (".shadertoy",), "glsl", "mirror", refusal=_NO_PASSES),
+    "html": Format("page", (".html", ".htm"), "glsl", "mirror", refusal=_NO_PASSES),
     "safetensors": Format("tensors", (".safetensors",), None, takes_passes=True),
+    "godot": Format(
+        "godot",
+        (".gdshader",),
+        "glsl",
+        "mirror",
+        refusal=_NO_PASSES,
+        next_step="Keep these beside it, and use the .tres file as a material",
+    ),
+    "threejs": Format("threejs", (".js", ".mjs"), "glsl", "mirror", takes_passes=True),
+    "unity": Format(
+        "unity",
+        (".shader",),
+        "hlsl",
+        "mirror",
+        refusal=_NO_PASSES,
+        next_step="Keep these beside it, and use the .mat file as a material",
+    ),
+    "mpv": Format(
+        "mpv",
+        (".hook",),
+        "glsl",
+        takes_passes=True,
+        takes_functions=False,
+        refusal="a player's shader changes a video, and a network takes no picture to change",
+    ),
 }

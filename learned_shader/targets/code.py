@@ -6,15 +6,19 @@ from ..codegen.emitting import emit
 from ..codegen.program import Notes
 from .export import Export, Files
 from .header import header
+from .manifest import with_manifest
 from .side_files import grid_file_name
+from .texture_files import ktx2
 
 _BINDING = (
     "Bind each file as a texture with no mipmaps, and sample it linearly, clamped to its "
     "edges. A file is bare {}: channels, then x, then y, then depth. "
-    "Upload it as it is, with no flip and no padding of rows."
+    "Upload it as it is, with no flip and no padding of rows. The .ktx2 file beside it "
+    "holds the same texture, and the .json file lists them all."
 )
 _RUNNING = {
     "wgsl": "Each draws 3 vertices with {0}_vertex and {0}_pass0, {0}_pass1 and so on.",
+    "hlsl": "Each draws 3 vertices with {0}_vertex and {0}_pass0, {0}_pass1 and so on.",
     "glsl": (
         "Each is this file as a fragment shader, after a version line (330, or 300 es) and a "
         "line that defines {0}_PASS as its number. If the bottom row of your input and "
@@ -24,7 +28,7 @@ _RUNNING = {
 
 
 def files(export: Export) -> Files:
-    return {export.file_name: code(export).encode(), **texture_files(export)}
+    return with_textures(export, code(export))
 
 
 def code(export: Export) -> str:
@@ -32,9 +36,16 @@ def code(export: Export) -> str:
     return emit(export.program, export.language, comment)
 
 
-def texture_files(export: Export) -> Files:
-    textures = enumerate(export.program.textures)
-    return {grid_file_name(export.stem, at, each.is_bytes): each.data for at, each in textures}
+def with_textures(export: Export, text: str) -> Files:
+    files, entries = {export.file_name: text.encode()}, []
+    for at, each in enumerate(export.program.textures):
+        bare, standard = (
+            grid_file_name(export.stem, at, each.is_bytes),
+            f"{export.stem}.grid{at}.ktx2",
+        )
+        files |= {bare: each.data, standard: ktx2(each)}
+        entries.append({"file": standard, "bareFile": bare})
+    return with_manifest(export, files, export.program.textures, entries)
 
 
 def _pass_notes(export: Export) -> Notes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ..codegen.expressions import literal
 from ..codegen.languages import Language
@@ -15,20 +15,29 @@ def sliders(signature: Signature) -> list[Control]:
     return signature.controls[2 if signature.function else 0 :]
 
 
-def arguments(signature: Signature, floats: Sequence[str], language: Language) -> list[str]:
-    """Expressions for the named arguments, from one for each slider and from `uv`, with y up."""
+def arguments(
+    signature: Signature, floats: Sequence[str], language: Language, vectors: Collection[str] = ()
+) -> list[str]:
+    """Expressions for the named arguments, from one for each slider and from `uv`, with y up.
+
+    Those of `floats` that are among the `vectors` each stand for both angles of a direction.
+    """
     across = [
         f"({literal(control.low)} + {literal(control.high - control.low)} * uv.{axis})"
         for axis, control in zip("xy", signature.controls, strict=False)
     ]
     positions = iter([*across, *floats] if signature.function else floats)
-    return [value(each, positions, language) for each in signature.adjustable]
+    return [_value(each, positions, language, vectors) for each in signature.adjustable]
 
 
-def value(uniform: Uniform, positions: Iterator[str], language: Language) -> str:
+def _value(
+    uniform: Uniform, positions: Iterator[str], language: Language, vectors: Collection[str]
+) -> str:
     """In the uniform's own type. It takes a position for each of its controls."""
     if uniform.type == DIRECTION:
-        turn, rise = (f"radians({next(positions)})" for _ in range(2))
+        if (first := next(positions)) in vectors:
+            return first
+        turn, rise = f"radians({first})", f"radians({next(positions)})"
         return language.vector(
             [f"cos({rise}) * sin({turn})", f"sin({rise})", f"-cos({rise}) * cos({turn})"]
         )

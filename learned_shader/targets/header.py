@@ -11,12 +11,18 @@ from .export import Export
 from .side_files import SIGNATURE
 
 
-def header(export: Export, before: Notes = (), after: Notes = ()) -> list[str]:
+def header(
+    export: Export, before: Notes = (), after: Notes = (), program_notes: bool = True
+) -> list[str]:
     """The program's own notes, between those of the target, and then where it came from."""
     program, metadata = export.program, export.checkpoint.metadata
     notes = [
         *before,
-        *((label, export.language.expression(text)) for label, text in program.notes),
+        *(
+            (label, export.language.expression(text))
+            for label, text in program.notes
+            if program_notes
+        ),
         *after,
         *_precision_notes(export),
         ("PSNR", comment_text(metadata.get("validation") or "not measured")),

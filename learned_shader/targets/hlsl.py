@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from ..gpu.templates import render
-from .code import code, texture_files
+from .code import code, with_textures
 from .export import Export, Files
 
 
 def files(export: Export) -> Files:
+    if export.program.passes:
+        return with_textures(export, code(export))
     function = export.program.functions[-1]
     text = render(
         "targets/unity.hlsl",
@@ -17,4 +19,4 @@ def files(export: Export) -> Files:
         arguments=[(size, name, function.types.get(name)) for size, name in function.arguments],
         outputs=function.result.parts,
     )
-    return {export.file_name: text.encode(), **texture_files(export)}
+    return with_textures(export, text)

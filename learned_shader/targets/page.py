@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import base64
 from dataclasses import replace
 
 from ..gpu.templates import render
 from .export import Export, Files
 from .playing import picture_values
+from .texture_files import embedded
 
 
 def files(export: Export) -> Files:
@@ -33,15 +33,7 @@ def files(export: Export) -> Files:
         "mode": export.out_of_range,
         "name": export.name,
         "looksAround": looks_around,
-        "grids": [
-            {
-                "size": texture.size,
-                "channels": texture.channels,
-                "isBytes": texture.is_bytes,
-                "base64": base64.b64encode(texture.data).decode(),
-            }
-            for texture in clamping.program.textures
-        ],
+        "grids": list(map(embedded, clamping.program.textures)),
     }
     text = render(
         "targets/page.html",

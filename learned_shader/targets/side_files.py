@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import re
 from contextlib import suppress
 from itertools import product, starmap
 from pathlib import Path
+from typing import Any
 
 from ..base.checks import MAX_GRIDS
 
 SIGNATURE = "exported by learned-shader"
+GENERATOR = "learned-shader"
 _HEADER_BYTES = 2**14
 
 
@@ -27,13 +30,40 @@ def free_stem(file: Path) -> str:
     plain, marked = _stems(file)
     firsts = (file.with_name(grid_file_name(plain, 0, is_bytes)) for is_bytes in (False, True))
     taken = _of_neighbours(file)
-    return marked if any(_is_among(first, taken) for first in firsts) else plain
+    # The manifest must not replace another export's, nor a file that is no manifest at all.
+    manifest = file.with_name(manifest_name(plain))
+    owner = _manifest_in(manifest).get("file", "")
+    is_ours = owner == file.name or (owner and not os.path.lexists(file.parent / str(owner)))
+    is_ours = (
+        is_ours or _is_among(file.parent / str(owner), [file]) or not os.path.lexists(manifest)
+    )
+    return plain if is_ours and not any(_is_among(first, taken) for first in firsts) else marked
 
 
 def own_side_files(file: Path) -> list[Path]:
     """Those that the export now in `file` lists, unless another export does too."""
     shared = _of_neighbours(file)
-    return [path for path in _listed_in(file) if not _is_among(path, shared)]
+    listed = _listed_in(file)
+    for stem in _stems(file):
+        manifest = _manifest_in(file.with_name(manifest_name(stem)))
+        names = manifest.get("files") if manifest.get("file") == file.name else None
+        for name in names if isinstance(names, list) else ():
+            if re.fullmatch(re.escape(stem) + r"(\.[a-z0-9]+)+", str(name)):
+                listed.append(file.with_name(name))
+    return [path for path in listed if not _is_among(path, [*shared, file])]
+
+
+def manifest_name(stem: str) -> str:
+    return f"{stem}.json"
+
+
+def _manifest_in(file: Path) -> dict[str, Any]:
+    if os.path.isfile(file):
+        with suppress(OSError, ValueError, RecursionError):
+            found = json.loads(file.read_bytes())
+            if isinstance(found, dict) and found.get("generator") == GENERATOR:
+                return found
+    return {}
 
 
 def _stems(file: Path) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -33,7 +34,11 @@ from .side_files import free_stem, own_side_files
 
 
 def formats_for(kind: Kind) -> list[str]:
-    return [name for name, each in FORMATS.items() if each.takes_passes or not kind.takes_input]
+    return [
+        name
+        for name, each in FORMATS.items()
+        if (each.takes_passes if kind.takes_input else each.takes_functions)
+    ]
 
 
 def export(
@@ -43,9 +48,17 @@ def export(
     name: str = DEFAULT_NAME,
     out_of_range: str | None = None,
     precision: str = "fp32",
+    godot_version: int | None = None,
 ) -> tuple[str, list[Path]]:
     """Returns the format used, and the files written."""
     file, kind, signature = as_path("path", path), checkpoint.kind, checkpoint.signature
+    if godot_version is not None:
+        format = "godot" if format is None else format
+        if format != "godot":
+            raise ArgumentError(
+                "--godot-version (godot_version in Python) is for the format godot."
+            )
+    version = checks.integer("godot_version", 4 if godot_version is None else godot_version, 3, 4)
     format = _format_of(file) if format is None else checks.choice("format", format, FORMATS)
     chosen = FORMATS[format]
     check_name(name, LANGUAGES[chosen.language] if chosen.language else None)
@@ -64,14 +77,17 @@ def export(
     if out_of_range and (signature.function or not signature.parameters):
         noun = "function" if signature.function else kind.noun
         raise ArgumentError(f"A {noun} has no parameter, so it takes no out-of-range mode.")
-    checks.choice(f"A {kind.noun}'s format", format, formats_for(kind))
+    if format not in formats_for(kind):
+        raise ArgumentError(
+            f"A {kind.noun}'s format must be one of {', '.join(formats_for(kind))}; not "
+            f"{format!r}, because {chosen.refusal}."
+        )
 
     repeats = any(axis.repeats for axis in signature.parameters)
     mode = out_of_range or ("wrap" if repeats else chosen.out_of_range)
     files = import_module(f".{chosen.module}", __package__).files
-    return format, _write(
-        file, lambda stem: files(Export(checkpoint, chosen, name, mode, file.name, stem, precision))
-    )
+    asked = Export(checkpoint, chosen, name, mode, file.name, "", precision, file.parent, version)
+    return format, _write(file, lambda stem: files(replace(asked, stem=stem)))
 
 
 def _write(file: Path, contents: Callable[[str], Files]) -> list[Path]:

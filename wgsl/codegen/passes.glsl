@@ -14,7 +14,7 @@ $$ for number in range(features)
 uniform highp sampler2D {{ name }}_features{{ number }};
 $$ endfor
 {{ "" }}
-{{ filter_input(language, name, scale) }}
+{{ filter_input(language, name, base) }}
 $$ for pass in passes
 #if {{ name }}_PASS == {{ pass.number }}
 $$ for number in range(pass.results | length)
@@ -34,6 +34,11 @@ $$ endfor
 $$ for result in pass.results
   {{ name }}_target{{ loop.index0 }} = {{ result }};
 $$ endfor
+$$ if loop.last
+#ifdef {{ name }}_RESULT
+  {{ name }}_target0 = {{ name }}_RESULT({{ name }}_target0);
+#endif
+$$ endif
 }
 #endif
 {{ "" if loop.last else "\n" }}

@@ -18,7 +18,7 @@ fn {{ name }}_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) ve
   return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-{{ filter_input(language, name, scale, encodes | default(none)) }}
+{{ filter_input(language, name, base, encodes | default(none)) }}
 $$ for pass in passes
 struct {{ name }}_targets{{ pass.number }} {
 $$ for _ in pass.results

@@ -21,7 +21,7 @@ struct Call {
 {{ tensor("wanted", 3, "write", output, in_textures) }}
 @group(0) @binding(4) var host_input: texture_2d<f32>;
 {{ pixel(colors, options.alpha, 0, 5) }}
-{{ filter_input(language, "host", model.scale, "call.encode_srgb > 1u") }}
+{{ filter_input(language, "host", model.base, "call.encode_srgb > 1u") }}
 
 const REACH = {{ model.reach }};
 const LUMA = vec4f({{ luma | join(", ") }}, 0.0);

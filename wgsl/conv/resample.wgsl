@@ -7,7 +7,7 @@ $$ include "common/finite.wgsl"
 $$ include "common/srgb.wgsl"
 
 @group(0) @binding(0) var host_input: texture_2d<f32>;
-{{ filter_input(language, "host", 1, "true" if encodes else none) }}
+{{ filter_input(language, "host", "input", "true" if encodes else none) }}
 
 @fragment
 fn learned_shader_fragment(fragment: LearnedShaderFragment) -> @location(0) vec4f {

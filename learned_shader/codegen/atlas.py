@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..codegen.expressions import literal, vector
-from ..codegen.program import Let
-from ..codegen.textures import Texture
+from .expressions import literal, vector
+from .program import Let, Program, Sample, Statement
+from .textures import Texture
 
 
 class Atlas(NamedTuple):
@@ -45,3 +47,35 @@ class Atlas(NamedTuple):
         """Of `place`, from -1 to 1, in a slice of `texture`."""
         scales = (scale / count for scale, count in zip(texture.scales, self, strict=False))
         return f"{centre} + {place} * {vector(list(map(literal, scales)))}"
+
+
+def flattened(program: Program) -> Program:
+    """With only 2D textures, which every engine can import. A 3D read becomes two, blended."""
+
+    def flat(statement: Statement) -> Iterator[Statement]:
+        if not isinstance(statement, Sample) or program.textures[statement.texture].dimensions == 2:
+            yield statement
+            return
+        name, number, place = statement
+        texture = program.textures[number]
+        atlas, depth = Atlas.suiting(texture), texture.size[2]
+        scales = vector(list(map(literal, texture.scales[:2])))
+        yield Let(3, f"{name}_whole", place)
+        yield Let(2, f"{name}_within", f"clamp({name}_whole.xy - 0.5, -{scales}, {scales})")
+        layer = f"{name}_whole.z * {literal(depth)} - 0.5"
+        yield Let(1, f"{name}_depth", f"clamp({layer}, 0.0, {literal(depth - 1)})")
+        yield Let(1, f"{name}_slice0", f"min(floor({name}_depth), {literal(depth - 2)})")
+        yield Let(1, f"{name}_slice1", f"{name}_slice0 + 1.0")
+        within = f"{name}_within / {vector(list(map(literal, atlas)))}"
+        for side in range(2):
+            yield from atlas.centre(f"{name}_centre{side}", f"{name}_slice{side}")
+            yield Sample(f"{name}_side{side}", number, f"{name}_centre{side} + {within}")
+        step = f"({name}_side1 - {name}_side0) * ({name}_depth - {name}_slice0)"
+        yield Let(4, name, f"{name}_side0 + {step}")
+
+    functions = [
+        replace(each, body=[new for old in each.body for new in flat(old)])
+        for each in program.functions
+    ]
+    textures = [Atlas.suiting(t).of(t) if t.dimensions == 3 else t for t in program.textures]
+    return replace(program, functions=functions, textures=textures)

@@ -1,0 +1,110 @@
+"""A shader for Godot, with a material that binds its textures."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..base.errors import ArgumentError
+from ..codegen.emitting import emit
+from ..codegen.expressions import literal
+from ..codegen.languages import Language
+from ..codegen.program import Function, Program, Result, Return, Statement
+from ..gpu.templates import render
+from .export import Export, Files
+from .header import header
+from .hosting import SPEED, Hosted
+from .manifest import with_manifest
+from .texture_files import as_image, image_file
+
+_EXTENSIONS = {3: ".shader", 4: ".gdshader"}
+
+
+@dataclass(frozen=True)
+class _Godot(Language):
+    """Godot 3 has no structs, so a result of over four numbers is written to arguments."""
+
+    hints: str = ""  # of a sampler
+
+    def _lines(self, statement: Statement, prefix: str) -> Iterator[str]:
+        if isinstance(statement, Return) and statement.result.size > 4:
+            for at, (_, part) in enumerate(statement.result.parts):
+                yield f"{part} = {self.expression(self.vector(statement.values[4 * at :][:4]))};"
+        else:
+            yield from super()._lines(statement, prefix)
+
+    def call(
+        self, function: str, arguments: Sequence[str], result: Result, name: str | None
+    ) -> list[str]:
+        if result.size <= 4:
+            return super().call(function, arguments, result, name)
+        parts = [(size, f"{name}_{part}" if name else part) for size, part in result.parts]
+        call = f"{function}({', '.join([*arguments, *(part for _, part in parts)])})"
+        return [*(self.variable(*part) for part in parts if name), call]
+
+    def arguments(self, function: Function) -> list[tuple[str, str]]:
+        parts = function.result.parts if function.result.size > 4 else ()
+        return super().arguments(function) + [(f"out {self.type(n)}", part) for n, part in parts]
+
+    def result_type(self, result: Result) -> str:
+        return "void" if result.size > 4 else super().result_type(result)
+
+    def result_declarations(self, result: Result) -> list[str]:
+        return []
+
+    def textures(self, prefix: str, dimensions: Sequence[int], group: int) -> list[str]:
+        return [
+            f"uniform sampler2D {prefix}_grid{at}{self.hints};" for at in range(len(dimensions))
+        ]
+
+
+def files(export: Export) -> Files:
+    version, stem = export.godot_version, export.stem
+    if not export.file_name.endswith(_EXTENSIONS[version]):
+        raise ArgumentError(
+            f"Godot {version} loads a shader only from a {_EXTENSIONS[version]} file. End the "
+            f"name with that{', or add --godot-version 3' * export.file_name.endswith('.shader')}."
+        )
+    hints = " : filter_linear, repeat_disable" * (version == 4)
+    language = _Godot(**vars(export.language), hints=hints)
+    hosted = Hosted.of(export, language)
+    images = list(map(as_image, hosted.program.textures))
+    encoded = [image_file(image) for image in images]
+    names = [f"{stem}.grid{at}.{extension}" for at, (extension, _) in enumerate(encoded)]
+
+    def code(program: Program) -> str:
+        # Godot 3 takes no sign after an exponent's e but a minus.
+        text = emit(program, language, header(export))
+        return re.sub(r"(?<=\d)e\+", "e", _with_own_arguments(text, export.name, hosted))
+
+    values = {
+        "name": export.name,
+        "version": version,
+        "hosted": hosted,
+        "signature": export.checkpoint.signature,
+        "speed": SPEED,
+        "literal": lambda number: literal(number).replace("+", ""),
+    }
+    text = render("targets/godot.gdshader", code=code(hosted.program), **values)
+    material = render("targets/godot.tres", shader=export.file_name, textures=names, **values)
+    files = {export.file_name: text.encode(), f"{stem}.tres": material.encode(errors="replace")}
+    if version == 4 and export.checkpoint.signature.function:
+        alone = replace(hosted.program, functions=hosted.program.functions[:-1])
+        files[f"{stem}.gdshaderinc"] = code(alone).encode()
+    for name, (_, data) in zip(names, encoded, strict=True):
+        # The editor adds the texture's ID, by which scenes may know it.
+        own = re.search(r'^uid="uid://\w+"$', export.earlier(f"{name}.import"), re.MULTILINE)
+        settings = render("targets/godot.import", version=version, uid=own and own[0])
+        files |= {name: data, f"{name}.import": settings.encode()}
+    return with_manifest(export, files, images, [{"file": name} for name in names])
+
+
+def _with_own_arguments(text: str, name: str, hosted: Hosted) -> str:
+    """Godot refuses an argument with the name of a uniform, so the function's get a prefix."""
+    taken = "|".join(argument for _, argument in hosted.program.functions[1].arguments)
+
+    def renamed(function: re.Match[str]) -> str:
+        return re.sub(rf"(?<![\w.])({taken})\b", r"given_\1", function[0])
+
+    return re.sub(rf"^\w+ {name}\(.*?^}}", renamed, text, flags=re.MULTILINE | re.DOTALL)

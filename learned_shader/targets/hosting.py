@@ -1,0 +1,130 @@
+"""What an engine's material is made of: its controls, and one function that gives its colour."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ..codegen.atlas import flattened
+from ..codegen.emitting import emit
+from ..codegen.expressions import literal, vector
+from ..codegen.languages import GLSL, Language
+from ..codegen.names import argument_names
+from ..codegen.program import Call, Function, Let, Program, Result, Return, Statement, Var, When
+from ..codegen.program import components as components_of
+from ..core.signature import Signature
+from ..core.uniforms import DIRECTION
+from .controls import arguments as slice_arguments
+from .export import Export
+
+SPEED = "playback_speed"
+# What the engines' own code around the function uses.
+_TAKEN = (SPEED, "uv", "shown", "shown_part", "time", "picture", "position", "normal", "mid_grey")
+
+
+class Knob(NamedTuple):
+    """A uniform of the host's: one number with its range, a direction, or a texture to read."""
+
+    name: str
+    type: str  # float, int, bool, direction or map
+    start: tuple[float, ...] = ()
+    low: float = 0.0
+    high: float = 0.0
+    size: int = 1  # as the picture's function takes it
+
+
+@dataclass(frozen=True)
+class Hosted:
+    """The program ends with NAME_picture, which takes a place and then each knob.
+
+    The place is `xy`, or for a sky a direction. The result is four numbers in the model's colour
+    space. The host adds `speed` times its time to the knob that `plays`.
+    """
+
+    program: Program
+    knobs: list[Knob]
+    plays: str | None
+    speed: float
+    is_sky: bool
+
+    @classmethod
+    def of(cls, export: Export, language: Language) -> Hosted:
+        program, signature = flattened(export.program), export.checkpoint.signature
+        function, is_sky = program.functions[-1], export.checkpoint.model.is_sky
+        # Some engines refuse a local variable with the name of a uniform.
+        inner = emit(replace(program, functions=program.functions[:-1]), GLSL)
+        taken = [*_TAKEN, *sorted(set(re.findall(r"[A-Za-z]\w*", inner)) & _wanted(signature))]
+        knobs = list(_knobs(signature))
+        names = argument_names([*taken, *(knob.name for knob in knobs)], export.name)[len(taken) :]
+        names = [
+            "parameter" if k.name == "parameter" else n for k, n in zip(knobs, names, strict=True)
+        ]
+        knobs = [knob._replace(name=name) for knob, name in zip(knobs, names, strict=True)]
+        if signature.outputs > 4:
+            knobs.append(Knob("shown_part", "int", (0,), 0, signature.targets - 1))
+
+        taking = [
+            (3, "direction") if is_sky else (2, "xy"),
+            *((k.size, f"in_{k.name}") for k in knobs),
+        ]
+        body = list(_picture(signature, function, knobs, is_sky, language))
+        picture = Function(f"{export.name}_picture", taking, Result("", 4), body)
+        plays = None if signature.still else knobs[len(signature.inputs)].name
+        axis = signature.parameters[0]
+        program = replace(program, functions=[*program.functions, picture])
+        return cls(program, knobs, plays, (axis.high - axis.low) / axis.seconds, is_sky)
+
+
+def _wanted(signature: Signature) -> set[str]:
+    return {knob.name for knob in _knobs(signature)}
+
+
+def _knobs(signature: Signature) -> Iterator[Knob]:
+    for each in () if signature.function else signature.inputs:
+        yield Knob(f"{each.name}_map", "map", size=each.channels)
+    for at, axis in enumerate(signature.parameters):
+        if not axis.still:
+            start = axis.from_t(0) if at else axis.low
+            yield Knob(axis.name if at else signature.parameter_name, "float", (start,), *axis)
+    # A function is shown as a slice, with its first two controls across the picture.
+    across = 2 * bool(signature.function)
+    for each in signature.adjustable:
+        controls, across = each.controls[across:], max(across - len(each.controls), 0)
+        if each.type == DIRECTION and len(controls) == 2:
+            yield Knob(each.name, DIRECTION, tuple(each.value(each.default)), size=3)  # type: ignore[arg-type]
+            continue
+        type = {"uint": "int", DIRECTION: "float"}.get(each.type, each.type)
+        for label, low, high, start, _ in controls:
+            yield Knob(re.sub("[. ]", "_", label), type, (start,), low, high)
+
+
+def _picture(
+    signature: Signature, function: Function, knobs: list[Knob], is_sky: bool, language: Language
+) -> Iterator[Statement]:
+    given = [f"in_{knob.name}" for knob in knobs]
+    arguments = []
+    if signature.function:
+        yield Let(2, "uv", "vec2(0.5 + 0.5 * xy.x, 0.5 - 0.5 * xy.y)")
+    else:
+        maps, given = given[: len(signature.inputs)], given[len(signature.inputs) :]
+        parameters = ["0.0" if axis.still else given.pop(0) for axis in signature.parameters]
+        arguments = maps or ["direction" if is_sky else "xy"]
+        if len(arguments) + len(signature.uniforms) < len(function.arguments):
+            arguments.append(vector(parameters))
+    whole = {f"in_{knob.name}" for knob in knobs if knob.type == DIRECTION}
+    arguments += slice_arguments(signature, given, language, whole)
+    yield Call(function.name, arguments, function.result, "found")
+
+    outputs = components_of([(size, f"found_{part}") for size, part in function.result.parts])
+    if signature.function:
+        low, high = signature.results
+        outputs = [f"({each} - ({literal(low)})) / {literal(high - low)}" for each in outputs]
+    fours = [outputs[at : at + 4] for at in range(0, len(outputs), 4)]
+    fours = [outputs * 3] if len(outputs) == 1 else fours
+    colors = [[*four, "0.0", "0.0"][:3] + [four[3] if signature.alpha else "1.0"] for four in fours]
+    yield Var(4, "shown", vector(colors[0]))
+    for at, color in enumerate(colors[1:], 1):
+        yield When(f"in_shown_part > {literal(at - 0.5)}", f"shown = {vector(color)}")
+    yield Return(Result("", 4), components_of([(4, "shown")]))

@@ -1,0 +1,51 @@
+"""`FILE.json`, which tells a loader what an export of several files holds."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..codegen.textures import Texture
+from .export import Export, Files
+from .side_files import GENERATOR, manifest_name
+
+
+def with_manifest(
+    export: Export,
+    files: Files,
+    textures: Sequence[Texture],
+    entries: Sequence[Mapping[str, Any]],
+) -> Files:
+    """Each of `entries` has a texture's `file`, and anything else that its format must say."""
+    if len(files) == 1:
+        return files
+    signature, name = export.checkpoint.signature, manifest_name(export.stem)
+    parameters = [] if signature.function else signature.parameters
+    first = {
+        "name": signature.parameter_name,
+        "type": "float",
+        "low": [axis.low for axis in parameters],
+        "high": [axis.high for axis in parameters],
+        "outOfRange": "ignored" if signature.still else export.out_of_range,
+    }
+    document = {
+        "generator": GENERATOR,
+        "file": export.file_name,
+        "function": export.name,
+        "files": [*list(files)[1:], name],
+        "colorSpace": signature.color_space,
+        "arguments": [first] * bool(parameters) + [u.as_json() for u in signature.adjustable],
+        "textures": [
+            {
+                "name": f"{export.name}_grid{at}",
+                **entry,
+                "size": list(texture.size[: texture.dimensions]),
+                "format": texture.format,
+                "filter": "linear",
+                "addressing": "clamp",
+            }
+            for at, (texture, entry) in enumerate(zip(textures, entries, strict=True))
+        ],
+    }
+    return {**files, name: json.dumps(document, indent=2).encode() + b"\n"}

@@ -1,0 +1,25 @@
+"""A filter as a user shader for mpv, and for anything else that takes libplacebo's."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..gpu.templates import render
+from .export import Export, Files
+from .header import header
+
+
+def files(export: Export) -> Files:
+    signature, program = export.checkpoint.signature, export.program
+    use = f"mpv --glsl-shaders=FILE. It works on RGB{', when the window is larger than the video' * (program.scale > 1)}."
+    text = render(
+        "targets/mpv.hook",
+        # The notes on passes are for a host that has to set them up.
+        header=header(export, [("use", use)], program_notes=False),
+        name=export.name,
+        program=program,
+        language=replace(export.language, texel_fetch=f"{export.name}_fetch"),
+        takes_linear=signature.inputs[0].color_space == "linear",
+        gives_linear=signature.color_space == "linear",
+    )
+    return {export.file_name: text.encode()}

@@ -1,0 +1,147 @@
+{% for line in header %}//{{ " " + line if line }}
+{% endfor %}
+import * as THREE from "three";
+
+/** Each control's type and first value, and for a number its range. */
+export const controls = {{ controls | tojson }};
+const PLAYS = {{ hosted.plays | tojson }};
+const ORDER = {{ hosted.knobs | map(attribute="name") | list | tojson }};
+const GRIDS = {{ grids | tojson }};
+
+// In each language: the network, the function that calls it, and the picture that calls that.
+$$ for language, parts in code.items()
+const {{ language | upper }} = [
+$$ for part in parts
+`{{ part | trim }}`,
+$$ endfor
+];
+$$ endfor
+
+/** The function {{ name }}, for a shader of your own. It takes `textures()` as its last arguments. */
+export const glsl = GLSL.slice(0, 2).join("\n");
+
+let loaded;
+
+/** The model's grids. All its materials and nodes share them. */
+export function textures() {
+  loaded ??= GRIDS.map(({ size: [width, height], channels, isBytes, base64 }) => {
+    const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+    const texture = new THREE.DataTexture(
+      isBytes ? bytes : new Uint16Array(bytes.buffer),
+      width,
+      height,
+      { 1: THREE.RedFormat, 2: THREE.RGFormat, 4: THREE.RGBAFormat }[channels],
+      isBytes ? THREE.UnsignedByteType : THREE.HalfFloatType,
+    );
+    return Object.assign(texture, { minFilter: THREE.LinearFilter, magFilter: THREE.LinearFilter, needsUpdate: true });
+  });
+  return loaded;
+}
+
+function startingValues(given) {
+  const values = Object.fromEntries(ORDER.map((name) => [name, controls[name].value]));
+  if (PLAYS) values.{{ speed }} = {{ hosted.speed }};
+  for (const [name, value] of Object.entries(given)) {
+    if (!(name in values)) throw new Error(`{{ name }} takes ${Object.keys(values).join(", ")}; not ${name}.`);
+    values[name] = typeof value === "boolean" ? Number(value) : value;
+  }
+  for (const name of ORDER) if (Array.isArray(values[name])) values[name] = new THREE.Vector3(...values[name]);
+  return values;
+}
+
+/** A material for WebGLRenderer. `values` sets any of the controls, which are its `uniforms`. */
+export function createMaterial(values = {}) {
+  const uniforms = Object.fromEntries(Object.entries(startingValues(values)).map(([name, value]) => [name, { value }]));
+  textures().forEach((value, at) => { uniforms[`{{ name }}_texture${at}`] = { value }; });
+  const began = performance.now();
+  uniforms.{{ name }}_seconds = { get value() { return (performance.now() - began) / 1000; } };
+  return new THREE.ShaderMaterial({
+    uniforms,
+    transparent: {{ signature.alpha | tojson }},
+$$ if hosted.is_sky
+    side: THREE.BackSide,
+    depthWrite: false,
+    // Whatever the mesh's size and place, it is drawn around the camera and behind all else.
+    vertexShader: `varying vec3 {{ name }}_place;
+      void main() {
+        {{ name }}_place = position;
+        gl_Position = (projectionMatrix * vec4(mat3(modelViewMatrix) * position, 0.0)).xyww;
+      }`,
+$$ else
+    vertexShader: `varying vec3 {{ name }}_place;
+      void main() {
+        {{ name }}_place = vec3(uv, 0.0);
+        gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+      }`,
+$$ endif
+    fragmentShader: `${GLSL.join("\n")}
+      varying vec3 {{ name }}_place;
+$$ for knob in hosted.knobs
+      uniform {{ {"map": "sampler2D", "direction": "vec3"}.get(knob.type, "float") }} {{ knob.name }};
+$$ endfor
+$$ if hosted.plays
+      uniform float {{ speed }}, {{ name }}_seconds;
+$$ endif
+$$ for _ in grids
+      uniform highp sampler2D {{ name }}_texture{{ loop.index0 }};
+$$ endfor
+      void main() {
+        gl_FragColor = max({{ name }}_picture(
+          {{ name }}_place{{ ".xy * vec2(2.0, -2.0) + vec2(-1.0, 1.0)" if not hosted.is_sky }}
+{%- for knob in hosted.knobs %},
+$$ if knob.type == "map"
+          texture({{ knob.name }}, {{ name }}_place.xy).{{ "xyzw"[:knob.size] }}
+{%- else %}          {{ knob.name }}{{ " + %s * %s_seconds" % (speed, name) if knob.name == hosted.plays }}
+{%- endif %}
+{%- endfor %}
+{%- for _ in grids %},
+          {{ name }}_texture{{ loop.index0 }}
+{%- endfor %}
+        ), 0.0);
+        gl_FragColor.a = min(gl_FragColor.a, 1.0);
+$$ if signature.color_space == "srgb"
+        gl_FragColor = sRGBTransferEOTF(gl_FragColor);
+$$ endif
+        #include <tonemapping_fragment>
+        #include <colorspace_fragment>
+      }`,
+  });
+}
+
+// WebGPURenderer falls back on WebGL where it must, so the language is chosen as a shader is built.
+function caller(TSL, level) {
+  const { code, Fn, glslFn, sampler, texture, wgslFn } = TSL;
+  const inLanguage = (fn, parts) => fn(parts[level], parts.slice(0, level).map((part) => code(part)));
+  const [inWgsl, inGlsl] = [inLanguage(wgslFn, WGSL), inLanguage(glslFn, GLSL)];
+  return (...given) => Fn(({ renderer }) => {
+    const grids = textures().map((each) => texture(each));
+    if (!renderer.backend.isWebGPUBackend) return inGlsl(...given, ...grids);
+    return inWgsl(...given, ...grids, ...grids.slice(0, 1).map((grid) => sampler(grid)));
+  })();
+}
+
+/**
+ * A node for WebGPURenderer, which gives linear RGBA. Each of `values` is a number or a node.
+ * The controls are in its `uniforms`. `place` is {{ "a direction" if hosted.is_sky else "a UV" }}, if the usual one will not do.
+ */
+export async function createNode(values = {}, place = undefined) {
+  const TSL = await import("three/tsl");
+  const asNode = ([name, value]) => [name, value?.isNode ? value : value?.isTexture ? TSL.texture(value) : TSL.uniform(value ?? new THREE.Vector4())];
+  const uniforms = Object.fromEntries(Object.entries(startingValues(values)).map(asNode));
+  const given = ORDER.map((name) => name === PLAYS ? uniforms[name].add(uniforms.{{ speed }}.mul(TSL.time)) : uniforms[name]);
+$$ if hosted.is_sky
+  const where = place ?? TSL.positionWorldDirection;
+$$ else
+  const where = (place ?? TSL.uv()).mul(TSL.vec2(2, -2)).add(TSL.vec2(-1, 1));
+$$ endif
+  const picture = caller(TSL, 2)(where, ...given).max(0).toVar();
+  const color = {{ "TSL.sRGBTransferEOTF(picture.rgb)" if signature.color_space == "srgb" else "picture.rgb" }};
+  return Object.assign(TSL.vec4(color, picture.a.min(1)), { uniforms });
+}
+$$ if signature.outputs <= 4
+
+/** The function {{ name }} itself, to call with a node for each of its arguments. */
+export async function createFunction() {
+  return caller(await import("three/tsl"), 1);
+}
+$$ endif

@@ -1,0 +1,84 @@
+Shader "Learned Shader/{{ title }}" {
+  Properties {
+$$ for knob in hosted.knobs
+$$ if knob.type == "map"
+    [NoScaleOffset] _{{ knob.name }} ("{{ knob.name }}", 2D) = "black" {}
+$$ elif knob.type == "direction"
+    _{{ knob.name }} ("{{ knob.name }}", Vector) = ({{ knob.start | map("round", 6) | join(", ") }}, 0)
+$$ elif knob.type == "bool"
+    [ToggleUI] _{{ knob.name }} ("{{ knob.name }}", Float) = {{ knob.start[0] | int }}
+$$ else
+    {{ "[IntRange] " if knob.type == "int" }}_{{ knob.name }} ("{{ knob.name }}", Range({{ plain(knob.low) }}, {{ plain(knob.high) }})) = {{ plain(knob.start[0]) }}
+$$ endif
+$$ endfor
+$$ if hosted.plays
+    _{{ speed }} ("playback speed", Float) = {{ plain(hosted.speed) }}
+$$ endif
+$$ for grid in grids
+    [NoScaleOffset] _{{ grid }} ("grid {{ loop.index0 }}", 2D) = "black" {}
+$$ endfor
+  }
+  SubShader {
+$$ if hosted.is_sky
+    Tags { "Queue" = "Background" "RenderType" = "Background" "PreviewType" = "Skybox" }
+    Cull Off
+    ZWrite Off
+$$ elif signature.alpha
+    Tags { "Queue" = "Transparent" "RenderType" = "Transparent" "PreviewType" = "Plane" }
+    Blend SrcAlpha OneMinusSrcAlpha
+    ZWrite Off
+$$ else
+    Tags { "RenderType" = "Opaque" "PreviewType" = "Plane" }
+$$ endif
+    Pass {
+      CGPROGRAM
+      #pragma target 3.5
+      #pragma vertex {{ name }}_vertex
+      #pragma fragment {{ name }}_fragment
+      #include "UnityCG.cginc"
+      #define {{ name }}_WITHOUT_GRAPH
+      #include "{{ include }}"
+
+$$ for knob in hosted.knobs
+      {{ {"map": "Texture2D", "direction": "float4"}.get(knob.type, "float") }} _{{ knob.name }};
+$$ endfor
+$$ if hosted.plays
+      float _{{ speed }};
+$$ endif
+$$ for grid in grids
+      Texture2D _{{ grid }};
+$$ endfor
+      // Unity sets up a sampler by the words in its name.
+      SamplerState sampler_linear_clamp;
+
+      struct {{ name }}_varyings {
+        float4 position : SV_Position;
+        float3 place : TEXCOORD0;
+      };
+
+      {{ name }}_varyings {{ name }}_vertex(float4 vertex : POSITION, float2 uv : TEXCOORD0) {
+        {{ name }}_varyings varyings;
+        varyings.position = UnityObjectToClipPos(vertex);
+        varyings.place = {{ "vertex.xyz" if hosted.is_sky else "float3(uv, 0.0)" }};
+        return varyings;
+      }
+
+      float4 {{ name }}_fragment({{ name }}_varyings varyings) : SV_Target {
+        return {{ name }}_color(
+          varyings.place{{ ".xy" if not hosted.is_sky }}
+{%- for knob in hosted.knobs %},
+$$ if knob.type == "map"
+          _{{ knob.name }}.Sample(sampler_linear_clamp, varyings.place.xy).{{ "xyzw"[:knob.size] }}
+{%- elif knob.name == hosted.plays %}          _{{ knob.name }} + _{{ speed }} * _Time.y
+{%- else %}          _{{ knob.name }}{{ ".xyz" if knob.type == "direction" }}
+{%- endif %}
+{%- endfor %}
+{%- for grid in grids %},
+          _{{ grid }}{{ ",\n          sampler_linear_clamp" if loop.last }}
+{%- endfor %}
+        );
+      }
+      ENDCG
+    }
+  }
+}
