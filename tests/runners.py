@@ -129,7 +129,7 @@ def grid_bindings(device, grids):
     yield device.create_sampler(mag_filter="linear", min_filter="linear")
 
 
-def in_wgpu(device, fragment_code, grids=()):
+def in_wgpu(device, fragment_code, grids=(), size=SIZE):
     vertex = device.create_shader_module(code=WGSL_VERTEX)
     fragment = device.create_shader_module(code=fragment_code)
 
@@ -147,7 +147,7 @@ def in_wgpu(device, fragment_code, grids=()):
         render_pass.draw(3)
         render_pass.end()
 
-    return as_image(render_pixels(device, draw, SIZE, 0))
+    return render_pixels(device, draw, size, 0)[..., :3]
 
 
 def in_webgpu(page, code, call):

@@ -138,7 +138,7 @@ def filtered(model: FilterModel, parameters: Floats, image: Floats) -> Floats:
 
     base = x
     if model.base == "slope":
-        slopes = (each[..., 1:-1, 1:-1] / 4 for each in np.gradient(edged(1), axis=(2, 3)))
+        slopes = np.array(np.gradient(edged(1), axis=(2, 3)))[..., 1:-1, 1:-1] / 4
         down, across = map(np.kron, slopes, ([[-1, -1], [1, 1]], [[-1, 1], [-1, 1]]))
         base = np.kron(x, np.ones((2, 2))) + down + across
     elif model.base == "bilinear":

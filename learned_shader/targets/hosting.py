@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from ..codegen.atlas import flattened
 from ..codegen.emitting import emit
 from ..codegen.expressions import literal, vector
@@ -82,8 +84,8 @@ def _wanted(signature: Signature) -> set[str]:
 
 
 def _knobs(signature: Signature) -> Iterator[Knob]:
-    for each in () if signature.function else signature.inputs:
-        yield Knob(f"{each.name}_map", "map", size=each.channels)
+    for name, channels, _ in () if signature.function else signature.inputs:
+        yield Knob(f"{name}_map", "map", size=channels)
     for at, axis in enumerate(signature.parameters):
         if not axis.still:
             start = axis.from_t(0) if at else axis.low
@@ -93,7 +95,7 @@ def _knobs(signature: Signature) -> Iterator[Knob]:
     for each in signature.adjustable:
         controls, across = each.controls[across:], max(across - len(each.controls), 0)
         if each.type == DIRECTION and len(controls) == 2:
-            yield Knob(each.name, DIRECTION, tuple(each.value(each.default)), size=3)  # type: ignore[arg-type]
+            yield Knob(each.name, DIRECTION, (*np.ravel(each.default).tolist(),), size=3)
             continue
         type = {"uint": "int", DIRECTION: "float"}.get(each.type, each.type)
         for label, low, high, start, _ in controls:
@@ -123,7 +125,7 @@ def _picture(
         outputs = [f"({each} - ({literal(low)})) / {literal(high - low)}" for each in outputs]
     fours = [outputs[at : at + 4] for at in range(0, len(outputs), 4)]
     fours = [outputs * 3] if len(outputs) == 1 else fours
-    colors = [[*four, "0.0", "0.0"][:3] + [four[3] if signature.alpha else "1.0"] for four in fours]
+    colors = [[*[*four, "0.0", "0.0"][:3], four[3] if signature.alpha else "1.0"] for four in fours]
     yield Var(4, "shown", vector(colors[0]))
     for at, color in enumerate(colors[1:], 1):
         yield When(f"in_shown_part > {literal(at - 0.5)}", f"shown = {vector(color)}")

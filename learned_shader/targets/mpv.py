@@ -11,7 +11,8 @@ from .header import header
 
 def files(export: Export) -> Files:
     signature, program = export.checkpoint.signature, export.program
-    use = f"mpv --glsl-shaders=FILE. It works on RGB{', when the window is larger than the video' * (program.scale > 1)}."
+    when = ", when the window is larger than the video" * (program.scale > 1)
+    use = f"mpv --glsl-shaders=FILE. It works on RGB{when}."
     text = render(
         "targets/mpv.hook",
         # The notes on passes are for a host that has to set them up.

@@ -108,6 +108,14 @@ $$ endif
   });
 }
 
+$$ if hosted.is_sky
+/** A mesh with that material, to add to a scene. */
+export function createSky(values = {}) {
+  const sky = new THREE.Mesh(new THREE.BoxGeometry(), createMaterial(values));
+  return Object.assign(sky, { frustumCulled: false });
+}
+
+$$ endif
 // WebGPURenderer falls back on WebGL where it must, so the language is chosen as a shader is built.
 function caller(TSL, level) {
   const { code, Fn, glslFn, sampler, texture, wgslFn } = TSL;

@@ -1,0 +1,159 @@
+"""Godot 3 imports and draws the exports. Those for Godot 4 are compared with them."""
+
+import json
+import os
+import re
+import subprocess
+
+import imageio.v3 as imageio
+import pytest
+
+from learned_shader.targets.writer import export
+
+from hosted import NAMES, SIZE, assert_alike, cases, expected
+from support import program
+
+PROJECT = """config_version=4
+[editor_plugins]
+enabled=PoolStringArray( "leave" )
+"""
+PLUGIN = '[plugin]\nname="leave"\ndescription=""\nauthor=""\nversion=""\nscript="leave.gd"\n'
+# The editor imports in the background, and --quit does not wait for that.
+LEAVE = """tool
+extends EditorPlugin
+func _process(_delta):
+    for path in %s:
+        if not "dest_files" in _text(path):
+            return
+    get_tree().quit()
+func _text(path):
+    var file = File.new()
+    file.open(path, File.READ)
+    return file.get_as_text()
+"""
+DRAW = """extends SceneTree
+func _init():
+    var cases = parse_json(%s)
+    var size = Vector2%s
+    var views = {}
+    for name in cases:
+        var material = load("res://in a folder/%%s.shader.tres" %% name)
+        for knob in cases[name]:
+            var value = cases[name][knob]
+            if value is Array:
+                value = Vector3(value[0], value[1], value[2])
+            material.set_shader_param(knob, value)
+        var view = Viewport.new()
+        view.size = size
+        view.render_target_update_mode = Viewport.UPDATE_ALWAYS
+        view.render_target_v_flip = true
+        view.own_world = true
+        var node
+        if name == "sky":
+            node = MeshInstance.new()
+            node.mesh = CubeMesh.new()
+            node.material_override = material
+            var camera = Camera.new()
+            camera.fov = 90
+            view.add_child(camera)
+        else:
+            view.usage = Viewport.USAGE_2D
+            node = ColorRect.new()
+            node.rect_size = size
+            node.material = material
+        view.add_child(node)
+        root.add_child(view)
+        views[name] = view
+    for _frame in 3:
+        yield(self, "idle_frame")
+    for name in views:
+        var image = views[name].get_texture().get_data()
+        image.convert(Image.FORMAT_RGB8)
+        image.save_png("res://%%s.png" %% name)
+        var hints = {}
+        for each in load("res://in a folder/%%s.shader.tres" %% name).get_property_list():
+            hints[each.name] = each.hint_string
+        print("hints of ", name, " ", to_json(hints))
+    quit()
+"""
+
+
+def godot(folder, *words):
+    command = [program("xvfb-run"), "-a", "timeout", "200", program("godot3"), *words]
+    command += ["--audio-driver", "Dummy"]
+    homes = {f"XDG_{kind}_HOME": str(folder.parent / kind) for kind in ("CONFIG", "DATA", "CACHE")}
+    for home in homes.values():
+        os.makedirs(home, exist_ok=True)
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | homes,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    log = done.stdout + done.stderr
+    assert not re.search("SHADER ERROR|SCRIPT ERROR|Failed loading", log), log
+    return log
+
+
+def test_godot_3_imports_and_draws_every_kind_of_model(device, tmp_path):
+    folder = tmp_path / "project"
+    (folder / "addons" / "leave").mkdir(parents=True)
+    for name in NAMES:
+        export(cases()[name].saved, folder / "in a folder" / f"{name}.shader", godot_version=3)
+    settings = [f"res://in a folder/{path.name}" for path in folder.glob("*/*.import")]
+    (folder / "project.godot").write_text(PROJECT)
+    (folder / "addons" / "leave" / "plugin.cfg").write_text(PLUGIN)
+    (folder / "addons" / "leave" / "leave.gd").write_text(LEAVE % json.dumps(settings))
+    godot(folder, "--editor")
+
+    knobs = json.dumps({name: cases()[name].knobs for name in NAMES})
+    (folder / "draw.gd").write_text(DRAW % (json.dumps(knobs), SIZE))
+    log = godot(folder, "--script", "draw.gd")
+    for name in NAMES:
+        shot = "godot" if name == "atmosphere" else None
+        assert_alike(imageio.imread(folder / f"{name}.png"), expected(device, name), shot)
+    hints = json.loads(re.search("hints of sliders (.*)", log)[1])
+    assert hints["shader_param/sun"].startswith("0,1.2,")
+    assert hints["shader_param/t_value"].startswith("1,5")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_godot_4_gets_the_same_functions_in_its_own_words(tmp_path, name):
+    def functions(text):
+        return re.findall(r"(?ms)^\w+ learned_shader\w*\(.*?^}", text)
+
+    export(cases()[name].saved, tmp_path / "a.shader", godot_version=3)
+    _, files = export(cases()[name].saved, tmp_path / "a.gdshader")
+    old, new = ((tmp_path / f"a.{end}").read_text() for end in ("shader", "gdshader"))
+    assert len(functions(new)) == 4
+    assert functions(new) == functions(old)
+    assert new.startswith("shader_type sky;" if name == "sky" else "shader_type canvas_item;")
+    material = (tmp_path / "a.gdshader.tres").read_text()
+    for path in re.findall('path="(.*?)"', material):
+        assert tmp_path / path in files
+    bound = re.findall(r"shader_parameter/(\w+) = ExtResource", material)
+    assert bound == re.findall(r"uniform sampler2D (\w+) : filter_linear, repeat_disable;", new)
+    assert (tmp_path / "a.gdshader.gdshaderinc").exists() == (name == "function")
+
+
+def test_exporting_again_keeps_a_textures_id_and_removes_what_is_outdated(tmp_path):
+    export(cases()["grids"].saved, tmp_path / "a.gdshader")
+    settings = tmp_path / "a.gdshader.grid0.exr.import"
+    settings.write_text(settings.read_text() + 'uid="uid://b4x7"\n')
+    export(cases()["grids"].saved, tmp_path / "a.gdshader")
+    assert 'uid="uid://b4x7"' in settings.read_text().partition("[params]")[0]
+    export(cases()["sliders"].saved, tmp_path / "a.gdshader")
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "a.gdshader",
+        "a.gdshader.tres",
+        "a.gdshader.json",
+    }
+
+
+def test_a_name_that_godot_would_not_load_is_refused(tmp_path):
+    with pytest.raises(ValueError, match=r"only from a \.gdshader file.*--godot-version 3"):
+        export(cases()["grids"].saved, tmp_path / "a.shader", "godot")
+    assert not list(tmp_path.iterdir())
