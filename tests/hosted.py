@@ -30,7 +30,7 @@ from support import (
 SIZE = WIDTH, HEIGHT = 320, 180
 LEAST_PSNR = 48
 SET = {"t": 2, "lit": True, "light": (0.6, 0, -0.8)}
-KNOBS = {"t_value": 2, "lit": True, "light": (0.6, 0, -0.8), "noise_z": 1.5}
+KNOBS = {"t_value": 2, "lit_value": True, "light": (0.6, 0, -0.8), "noise_z": 1.5}
 
 
 class Case(NamedTuple):
@@ -140,4 +140,5 @@ def assert_alike(found, wanted, screenshot=None):
     assert wanted.std() > 8
     assert found.shape[:2] == wanted.shape[:2]
     error = np.mean(np.square(found[..., :3].astype(float) - wanted[..., :3]))
-    assert 10 * np.log10(255**2 / max(error, 1e-6)) >= LEAST_PSNR
+    psnr = 10 * np.log10(255**2 / max(error, 1e-6))
+    assert psnr >= LEAST_PSNR, f"{psnr:.1f} dB"

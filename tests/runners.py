@@ -180,3 +180,10 @@ def through_glslang(device, directory, code, statement, grids=()):
     command += ["--auto-map-bindings", "--resource-set-binding", "frag", "1"]
     subprocess.run([*command, "-o", "test.spv"], cwd=directory, check=True)
     return in_wgpu(device, (directory / "test.spv").read_bytes(), grids)
+
+
+def compiled_by_slang(code, *entry_points):
+    import slangpy  # slow
+
+    module = slangpy.Device(type=slangpy.DeviceType.cpu).load_module_from_source("exported", code)
+    assert {each.name for each in module.entry_points} >= set(entry_points)

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
-from ..base.console import note
+from tqdm import tqdm
+
+from ..base.arrays import Floats
+from ..base.console import note, progress_style
+from ..base.errors import ArgumentError
 from ..base.files import check_not_read, check_writable
 from ..conv.drawing import LearnedFilter
 from ..conv.pictures import filtered
@@ -12,22 +19,96 @@ from ..core.kinds import FILTER
 from ..core.precision import features_for
 from ..core.reading import read_checkpoint
 from ..gpu.adapters import open_device
-from ..sources.media.images import check_extension, converted, write_image
-from ..sources.media.reading import read_image
+from ..sources.media.clip import Clip
+from ..sources.media.folders import FrameFolder, pictures_in
+from ..sources.media.formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
+from ..sources.media.images import EXTENSIONS, check_extension, converted, write_image
+from ..sources.media.opening import open_clip
+from ..sources.media.packages import require
+
+_MOVING = (".mp4", ".mov", ".mkv", ".webm", ".gif", ".apng")
+_EITHER = (".png", ".webp")  # these move only if the input does, and is of the same kind
 
 
 def run(directory: Path, image: Path, output: Path, precision: str, adapter: str | None) -> None:
-    check_extension(output)
+    suffix = output.suffix.lower()
+    is_folder = os.path.isdir(output) or (
+        os.path.isdir(image) and suffix not in IMAGE_EXTENSIONS + VIDEO_EXTENSIONS
+    )
     check_not_read(output, [image])
-    check_writable(output)
-    checkpoint, picture = read_checkpoint(directory, FILTER), read_image(image)
-    for warning in picture.warnings:
-        note(f"Warning: {warning}")
+    if not (is_folder or not suffix):
+        check_extension(output, _MOVING if os.path.isdir(image) else EXTENSIONS + _MOVING)
+        check_writable(output)
+    checkpoint = read_checkpoint(directory, FILTER)
+    model = checkpoint.model
+    clip = None if is_folder and image.is_dir() else _opened(image)
+    if clip and len(clip.times) == 1 and (is_folder or not suffix):
+        check_extension(output)
+        check_writable(output)
     device = open_device(adapter, features_for(precision))
-    pixels = picture.pixels
-    # Like every .npy file, this one holds the model's own numbers.
-    if image.suffix.lower() != ".npy":
-        pixels = converted(pixels, picture.color_space, checkpoint.model.input_color_space)
-    result = filtered(device, LearnedFilter(device, checkpoint, precision), pixels)
-    write_image(output, result, checkpoint.model.color_space)
-    note(f"Wrote {output}: {result.shape[1]}x{result.shape[0]}")
+    drawer = LearnedFilter(device, checkpoint, precision)
+
+    def applied(pixels: Floats, of: Clip, file: Path) -> Floats:
+        # Like every .npy file, this one holds the model's own numbers.
+        if file.suffix.lower() != ".npy":
+            pixels = converted(pixels, of.color_space, model.input_color_space)
+        return filtered(device, drawer, pixels)
+
+    if clip is None:
+        _each_picture(image, output, applied, model.color_space)
+        return
+    count, size = len(clip.times), (model.scale * clip.size[0], model.scale * clip.size[1])
+    frames = (applied(pixels, clip, image) for pixels in clip.played())
+    if suffix in _MOVING or (count > 1 and suffix in _EITHER and suffix == image.suffix.lower()):
+        require("av", f"Writing {output}")
+        from ..sources.media.remaking import remake
+
+        remake(output, clip, _with_progress(frames, count, "frame"), size, model.color_space)
+    elif is_folder or not suffix:
+        for at, pixels in enumerate(_with_progress(frames, count, "frame"), 1):
+            write_image(output / f"frame{at:0{len(str(count))}}.png", pixels, model.color_space)
+    else:
+        write_image(output, next(frames), model.color_space)
+        if count > 1:
+            note(
+                f"That is the first of {count:,} frames. For all, write an .mp4, a .gif or a folder."
+            )
+        count = 1
+    note(f"Wrote {output}: {f'{count:,} frames of ' * (count > 1)}{size[0]}x{size[1]}")
+
+
+def _opened(path: Path) -> Clip:
+    clip = FrameFolder(path) if path.is_dir() else open_clip(path)
+    for warning in clip.warnings:
+        note(f"Warning: {warning}")
+    return clip
+
+
+def _each_picture(
+    folder: Path, output: Path, applied: Callable[[Floats, Clip, Path], Floats], color_space: str
+) -> None:
+    files = pictures_in(folder)
+    if not files:
+        raise ArgumentError(f"{folder} holds no pictures.")
+    for file, name in _with_progress(zip(files, _names(files), strict=True), len(files), "picture"):
+        clip = _opened(file)
+        if len(clip.times) > 1:
+            note(
+                f"Warning: only the first frame of {file} is filtered. For all, name it by itself."
+            )
+        write_image(output / name, applied(clip.frame(0), clip, file), color_space)
+    note(f"Wrote {output}: {len(files):,} picture{'s' * (len(files) > 1)}")
+
+
+def _names(files: Sequence[Path]) -> list[str]:
+    """Their own. A format that cannot be written gets another's extension after its own."""
+    other = {".hdr": ".exr"}
+    return [
+        file.name + ("" if end in EXTENSIONS else other.get(end, ".png"))
+        for file in files
+        for end in [file.suffix.lower()]
+    ]
+
+
+def _with_progress(items: Iterable[Any], count: int, unit: str) -> Iterable[Any]:
+    return tqdm(items, total=count, unit=unit, **progress_style())

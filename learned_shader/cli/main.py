@@ -168,11 +168,11 @@ def train_filter(**arguments: Any) -> None:
 @filters.command("apply")
 @click.argument("directory", metavar="DIR", type=flags.PATH)
 @click.argument("image", type=flags.PATH)
-@flags.output("FILE", "The extension picks the format: .png, .jpg, .webp, .bmp, .tif, .exr, .npy.")
+@flags.output("FILE", "An image, a video (.mp4, .mov, .mkv, .webm), a .gif, an .apng or a folder.")
 @flags.precision
 @flags.options([Group.DEVICE])
 def apply_filter(**arguments: Any) -> None:
-    """Run a learned filter over IMAGE, which may be of any size."""
+    """Run a learned filter over IMAGE: a picture, an animation, a video or a folder."""
     from .apply import run
 
     run(**arguments)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from ..base.checks import IDENTIFIER
@@ -44,7 +44,7 @@ def check_name(name: object, language: Language | None) -> str:
     return name
 
 
-def argument_names(wanted: Iterable[str], function: str) -> list[str]:
+def argument_names(wanted: Iterable[str], function: str, taken: Collection[str] = ()) -> list[str]:
     """The same in every language. One that is taken in any of them gets a suffix."""
     names: list[str] = []
     for each in wanted:
@@ -52,7 +52,7 @@ def argument_names(wanted: Iterable[str], function: str) -> list[str]:
         if not name[:1].isalpha() or re.match(rf"(in|gl|GL|webgl|{function})_", name + "_"):
             name = f"a_{name}".rstrip("_")
         is_taken = any(_is_taken(name, language) for language in LANGUAGES.values())
-        name += "_value" * bool(is_taken or re.fullmatch(r"t\d*", name))
+        name += "_value" * bool(is_taken or name in taken or re.fullmatch(r"t\d*", name))
         while name in names:
             name += "2"
         names.append(name)

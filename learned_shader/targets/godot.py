@@ -18,6 +18,7 @@ from .hosting import SPEED, Hosted
 from .manifest import with_manifest
 from .texture_files import as_image, image_file
 
+_NUMBER = r"[\d.]+(?:e[-+]\d+)?"
 _EXTENSIONS = {3: ".shader", 4: ".gdshader"}
 
 
@@ -74,8 +75,9 @@ def files(export: Export) -> Files:
     names = [f"{stem}.grid{at}.{extension}" for at, (extension, _) in enumerate(encoded)]
 
     def code(program: Program) -> str:
-        # Godot 3 takes no sign after an exponent's e but a minus.
         text = emit(program, language, header(export))
+        # Godot 3 would write a - (-1.0) as a--1.0, and takes no plus after an exponent's e.
+        text = re.sub(rf"- (?:\(-({_NUMBER})\)|-({_NUMBER}))", r"+ \1\2", text)
         return re.sub(r"(?<=\d)e\+", "e", _with_own_arguments(text, export.name, hosted))
 
     values = {

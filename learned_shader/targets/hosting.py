@@ -57,9 +57,8 @@ class Hosted:
         function, is_sky = program.functions[-1], export.checkpoint.model.is_sky
         # Some engines refuse a local variable with the name of a uniform.
         inner = emit(replace(program, functions=program.functions[:-1]), GLSL)
-        taken = [*_TAKEN, *sorted(set(re.findall(r"[A-Za-z]\w*", inner)) & _wanted(signature))]
-        knobs = list(_knobs(signature))
-        names = argument_names([*taken, *(knob.name for knob in knobs)], export.name)[len(taken) :]
+        taken, knobs = {*_TAKEN, *re.findall(r"[A-Za-z]\w*", inner)}, list(_knobs(signature))
+        names = argument_names((knob.name for knob in knobs), export.name, taken)
         names = [
             "parameter" if k.name == "parameter" else n for k, n in zip(knobs, names, strict=True)
         ]
@@ -77,10 +76,6 @@ class Hosted:
         axis = signature.parameters[0]
         program = replace(program, functions=[*program.functions, picture])
         return cls(program, knobs, plays, (axis.high - axis.low) / axis.seconds, is_sky)
-
-
-def _wanted(signature: Signature) -> set[str]:
-    return {knob.name for knob in _knobs(signature)}
 
 
 def _knobs(signature: Signature) -> Iterator[Knob]:

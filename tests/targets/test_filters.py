@@ -19,12 +19,14 @@ from learned_shader import (
     Sequential,
 )
 from learned_shader.conv.reference import filtered
+from learned_shader.gpu.filling import record_fill
+from learned_shader.gpu.templates import bind_group
 from learned_shader.gpu.textures import begin_drawing, read_texture
 from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.targets.writer import export
 
-from runners import GLSL_VERTEX
-from support import HOSTILE_TEXT, noise_image, random_filter, upload
+from runners import GLSL_VERTEX, WGSL_VERTEX, compiled_by_slang
+from support import HOSTILE_TEXT, noise_image, program, random_filter, upload
 
 WIDTH, HEIGHT = 11, 6
 IMAGE = noise_image(WIDTH, HEIGHT)
@@ -127,6 +129,34 @@ def test_glsl_in_mesa(tmp_path, scale, version, rows):
     data = subprocess.check_output([sys.executable, "-c", MESA], input=request)
     picture = np.frombuffer(data, np.float16).reshape(scale * HEIGHT, scale * WIDTH, 4)[::rows]
     np.testing.assert_allclose(picture[..., :3], expected, atol=0.006)
+
+
+@SCALES
+def test_hlsl_through_glslang_and_slang(device, tmp_path, scale):
+    code, plan, expected = exported(tmp_path, scale, "hlsl")
+    compiled_by_slang(code)
+    vertex, encoder = device.create_shader_module(code=WGSL_VERTEX), device.create_command_encoder()
+    given, features, format = upload(device, IMAGE).create_view(), [], "rgba16float"
+    for number, (count, size) in enumerate(plan):
+        command = [program("glslangValidator"), "-D", "-V", "-S", "frag", "-e", f"f_pass{number}"]
+        subprocess.run([*command, "f.hlsl", "-o", "f.spv"], cwd=tmp_path, check=True)
+        module = device.create_shader_module(code=(tmp_path / "f.spv").read_bytes())
+        stage = {"module": module, "targets": [{"format": format}] * count}
+        pipeline = device.create_render_pipeline(
+            layout="auto", vertex={"module": vertex}, fragment=stage
+        )
+        read = [None if 0 < number < len(plan) - 1 else given, *features]
+        group = bind_group(device, pipeline.get_bind_group_layout(0), read)
+        usage = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
+        features = [
+            device.create_texture(size=(*size, 1), format=format, usage=usage).create_view()
+            for _ in range(count)
+        ]
+        record_fill(device, encoder, pipeline, group, features, None)
+    device.queue.submit([encoder.finish()])
+    np.testing.assert_allclose(
+        read_texture(device, features[0].texture)[..., :3], expected, atol=0.006
+    )
 
 
 def test_the_exports_and_the_kernels_compile_in_chromium(device, page, tmp_path, monkeypatch):

@@ -94,7 +94,7 @@ def godot(folder, *words):
         check=False,
     )
     log = done.stdout + done.stderr
-    assert not re.search("SHADER ERROR|SCRIPT ERROR|Failed loading", log), log
+    assert not re.search("SHADER ERROR|SCRIPT ERROR|Failed loading|get_current_version", log), log
     return log
 
 

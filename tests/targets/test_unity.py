@@ -5,7 +5,6 @@ import subprocess
 
 import numpy as np
 import pytest
-import slangpy
 import yaml
 
 from learned_shader.sources.media.images import to_bytes
@@ -69,12 +68,6 @@ def imported(device, path):
     return (*texels.shape[1::-1], 1), "rgba16float", texels.tobytes()
 
 
-def compiled_by_slang(code, *entry_points):
-    device = slangpy.Device(type=slangpy.DeviceType.cpu)
-    module = device.load_module_from_source("exported", code)
-    assert {each.name for each in module.entry_points} >= set(entry_points)
-
-
 @pytest.mark.parametrize(
     ("name", "space"),
     [*((name, "linear") for name in NAMES), ("grids", "srgb"), ("packed", "srgb")],
@@ -107,10 +100,10 @@ def test_slang_takes_the_shader_and_the_include_for_shader_graph(tmp_path, name)
     marked = code.replace(
         "float4 learned_shader_fragment", '[shader("fragment")] float4 learned_shader_fragment'
     )
-    compiled_by_slang(marked, "learned_shader_fragment")
+    runners.compiled_by_slang(marked, "learned_shader_fragment")
     include = (tmp_path / "a.shader.hlsl").read_text()
     assert "void learned_shader_float(" in include
-    compiled_by_slang(GRAPH + include)
+    runners.compiled_by_slang(GRAPH + include)
 
 
 def test_exporting_again_keeps_the_ids_that_scenes_refer_to(tmp_path):

@@ -16,7 +16,7 @@ from .images import to_bytes
 
 # A GIF counts in hundredths of a second, and can show this rate exactly.
 FRAMES_PER_SECOND = 25
-_BT709_PRIMARIES, _SRGB_TRANSFER = 1, 13  # as H.273 numbers them
+SRGB_CODES = 1, 13  # its primaries and its transfer, as H.273 numbers them
 
 Images = Iterator[NDArray[np.uint8]]
 
@@ -54,7 +54,7 @@ def _write_mp4(path: Path, images: Images, size: Size) -> None:
             codec.width, codec.height = (side + side % 2 for side in size)
             codec.pix_fmt = "yuv420p"
             codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
-            codec.color_primaries, codec.color_trc = _BT709_PRIMARIES, _SRGB_TRANSFER
+            codec.color_primaries, codec.color_trc = SRGB_CODES
             for index, image in enumerate(images):
                 frame = av.VideoFrame.from_ndarray(np.pad(image, padding, "edge"), "rgb24")
                 frame = scaler.reformat(

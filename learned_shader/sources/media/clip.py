@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ...base.arrays import Floats
 from ...base.checks import Size
@@ -15,10 +15,16 @@ class Clip(ABC):
     times: Sequence[float]  # seconds, rising from 0
     duration: float
     warnings: Sequence[str] = ()
+    _keeps = True  # frames that were costly to reach
 
     @abstractmethod
     def frame(self, index: int) -> Floats:
         """Height x width x 4, upright, with straight alpha."""
+
+    def played(self) -> Iterator[Floats]:
+        """Each frame in turn. None is kept for later."""
+        self._keeps = False
+        return map(self.frame, range(len(self.times)))
 
 
 class Still(Clip):

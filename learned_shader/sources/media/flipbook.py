@@ -79,7 +79,7 @@ class Flipbook(Clip):
         start, canvas = self._start_for(index)
         with reading(self._path, self._kind) as file:
             for place in range(start, index + 1):
-                if place % self._spacing == 0 and not self._starts_afresh(place):
+                if self._keeps and place % self._spacing == 0 and not self._starts_afresh(place):
                     self._store.offer(place, canvas)
                 patch = self._pages.patches[place]
                 area = _area(canvas, patch)

@@ -8,11 +8,11 @@ from __future__ import annotations
 import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 from av.video.reformatter import VideoReformatter
@@ -58,8 +58,16 @@ class Video(Clip):
         check_pixels(path, *size)
         self.size = upright_size(size, self._orientation)
         self._shown_any = False
-        colors = from_codes(self._decoder.color_primaries, self._decoder.color_trc)
-        self.warnings = colors.notes(path, is_video=True)
+        self.color_codes = self._decoder.color_primaries, self._decoder.color_trc
+        self.warnings = from_codes(*self.color_codes).notes(path, is_video=True)
+
+    @contextmanager
+    def opened_again(self) -> Iterator[Any]:
+        """Its container, for reading the other tracks."""
+        with explained(f"read {self._path}"):
+            file = self._path.open("rb")
+        with file, _container(file, self._kind) as container:
+            yield container
 
     def frame(self, index: int) -> Floats:
         with decoding(self._path, self._kind):
@@ -73,13 +81,7 @@ class Video(Clip):
         self._resources.close()
         with explained(f"read {self._path}"):
             file = self._resources.enter_context(self._path.open("rb"))
-        # With a file object, a fixed demuxer and no protocol, FFmpeg can open nothing else.
-        self._container: Any = av.open(
-            file,
-            format=self._kind.demuxer,
-            container_options={"protocol_whitelist": "none"},
-            **_opening_options(self._kind),
-        )
+        self._container = _container(file, self._kind)
         self._resources.callback(self._container.close)
         cover = av.stream.Disposition.attached_pic
         streams = [each for each in self._container.streams.video if not each.disposition & cover]
@@ -127,6 +129,7 @@ class Video(Clip):
 
         self._stamps = stamps = sorted(lengths)
         tick = Fraction(self._stream.time_base.numerator, self._stream.time_base.denominator)
+        self.start = float(stamps[0] * tick)  # on the clock that all the tracks share
         self.times = [float((stamp - stamps[0]) * tick) for stamp in stamps]
         previous = stamps[-1] - stamps[-2] if len(stamps) > 1 else 1 / (FRAMES_PER_SECOND * tick)
         last = lengths[stamps[-1]] if lengths[stamps[-1]] > 0 else previous
@@ -150,7 +153,7 @@ class Video(Clip):
                 return latest[1]
             latest = following
             # Nothing is gained if only one frame is wanted, or if each stands alone.
-            if self._shown_any and len(self._keys) < len(self._stamps):
+            if self._keeps and self._shown_any and len(self._keys) < len(self._stamps):
                 self._stored.offer(*latest)
         self._latest = latest
         return latest[1]
@@ -190,6 +193,12 @@ class Video(Clip):
         packets, start = self._packets_from(key), bisect_left(self._stamps, self._keys[key])
         # Not a generator itself, which would keep the video and its files alive in a cycle.
         return _numbered(self._decoder, packets, self._stamps, start, self._counted)
+
+
+def _container(file: BinaryIO, kind: Format) -> Any:
+    # With a file object, a fixed demuxer and no protocol, FFmpeg can open nothing else.
+    closed = {"protocol_whitelist": "none"}
+    return av.open(file, format=kind.demuxer, container_options=closed, **_opening_options(kind))
 
 
 def _opening_options(kind: Format) -> dict[str, Any]:
