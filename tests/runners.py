@@ -11,7 +11,7 @@ from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.gpu.templates import bind_group
 from learned_shader.gpu.textures import begin_drawing
 
-from support import program
+from support import lacking, program
 
 SIZE = WIDTH, HEIGHT = 96, 54
 
@@ -183,7 +183,10 @@ def through_glslang(device, directory, code, statement, grids=()):
 
 
 def compiled_by_slang(code, *entry_points):
-    import slangpy  # slow
+    try:
+        import slangpy  # slow
+    except ImportError:
+        lacking("slangpy")
 
     module = slangpy.Device(type=slangpy.DeviceType.cpu).load_module_from_source("exported", code)
     assert {each.name for each in module.entry_points} >= set(entry_points)

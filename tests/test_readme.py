@@ -63,11 +63,18 @@ def test_the_manuals_scene(cli, tmp_path):
     assert (tmp_path / "a.png").exists()
 
 
-@pytest.mark.parametrize("name", ["nebula", "sky"])
+@pytest.mark.parametrize("name", ["atmosphere", "nebula", "sky"])
 def test_a_shipped_checkpoint_is_of_todays_scene(cli, name):
     result = cli("eval", ROOT / "assets" / name, name, "--no-verdict", "--size", "96x54")
     assert not result.stderr
     assert float(re.search(r"([\d.]+) dB on", result.stdout)[1]) > 38
+
+
+def test_the_shipped_page_is_todays_export(cli, tmp_path):
+    cli("export", ROOT / "assets" / "atmosphere", "-o", tmp_path / "a.html")
+    assert (tmp_path / "a.html").read_text("utf-8") == (
+        ROOT / "assets" / "atmosphere.html"
+    ).read_text("utf-8")
 
 
 def test_the_manuals_model_file(tmp_path):

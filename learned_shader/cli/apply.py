@@ -70,9 +70,7 @@ def run(directory: Path, image: Path, output: Path, precision: str, adapter: str
     else:
         write_image(output, next(frames), model.color_space)
         if count > 1:
-            note(
-                f"That is the first of {count:,} frames. For all, write an .mp4, a .gif or a folder."
-            )
+            note(f"That is the first of {count:,} frames. For all, write an .mp4 or a folder.")
         count = 1
     note(f"Wrote {output}: {f'{count:,} frames of ' * (count > 1)}{size[0]}x{size[1]}")
 

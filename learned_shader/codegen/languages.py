@@ -26,7 +26,7 @@ from .program import (
 )
 
 _RENAMED = re.compile(r"\b(float|vec[234]|ivec2|atan2|texelFetch)(?=\()")
-_FETCH = re.compile(r"texelFetch\((\w+), (.*?), 0\)(?=$|,)")
+_FETCH = re.compile(r"texelFetch\((\w+), ((?:[^(),]|\([^()]*\))*), 0\)")
 
 
 @dataclass(frozen=True)

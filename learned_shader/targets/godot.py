@@ -62,7 +62,7 @@ class _Godot(Language):
 
 def files(export: Export) -> Files:
     version, stem = export.godot_version, export.stem
-    if not export.file_name.endswith(_EXTENSIONS[version]):
+    if not export.file_name.lower().endswith(_EXTENSIONS[version]):
         raise ArgumentError(
             f"Godot {version} loads a shader only from a {_EXTENSIONS[version]} file. End the "
             f"name with that{', or add --godot-version 3' * export.file_name.endswith('.shader')}."

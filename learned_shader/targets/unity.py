@@ -18,7 +18,7 @@ from .texture_files import as_image, image_file
 
 
 def files(export: Export) -> Files:
-    if not export.file_name.endswith(".shader"):
+    if not export.file_name.lower().endswith(".shader"):
         raise ArgumentError(
             "Unity loads a shader only from a .shader file. End the name with that."
         )

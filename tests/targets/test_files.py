@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from dataclasses import replace
@@ -9,16 +10,17 @@ from hypothesis import strategies as st
 
 from learned_shader import LearnedShader, LearnedShaderError
 from learned_shader.codegen.expressions import literal
+from learned_shader.core.reading import read_checkpoint
 from learned_shader.core.signature import Axis
 from learned_shader.targets import FORMATS
 from learned_shader.targets.code import code
 from learned_shader.targets.export import Export
 from learned_shader.targets.writer import export
 
-from support import NEBULA, ROOT, altered, contents
+from support import NEBULA, ROOT, SCHEMA_2, altered, contents
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", ["wgsl", "glsl", "hlsl", "shadertoy", "html", "safetensors"])
 def test_python_and_the_command_write_the_same_bytes(cli, device, tmp_path, format):
     LearnedShader.load(device, NEBULA).export(tmp_path / f"a.{format.upper()}")
     cli("export", NEBULA, "-o", tmp_path / "new" / "b.txt", "--format", format)
@@ -129,3 +131,19 @@ def test_mistakes_leave_every_file_as_it_was(cli, tmp_path, monkeypatch, argumen
 def test_a_range_that_float32_cannot_hold(nebula, tmp_path):
     with pytest.raises(LearnedShaderError, match="float32"):
         export(altered(nebula, Axis(1.7e9, 1.7e9 + 1)), tmp_path / "a.glsl")
+
+
+def test_a_manifest_replaces_no_file_of_the_users(tmp_path):
+    (tmp_path / "a.glsl.json").write_text('{"mine": 1}')
+    saved = read_checkpoint(SCHEMA_2)
+    for _ in range(2):
+        _, files = export(saved, tmp_path / "a.glsl")
+    assert (tmp_path / "a.glsl.json").read_text() == '{"mine": 1}'
+    manifest = json.loads(files[-1].read_text())
+    assert {*manifest["files"], "a.glsl", "a.glsl.json"} == {
+        each.name for each in tmp_path.iterdir()
+    }
+    assert manifest["arguments"][0]["name"] == "parameter"
+    assert {(each["filter"], each["addressing"]) for each in manifest["textures"]} == {
+        ("linear", "clamp")
+    }

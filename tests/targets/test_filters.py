@@ -204,7 +204,7 @@ def test_safetensors(tmp_path):
 @pytest.mark.parametrize(
     ("file", "options", "message"),
     [
-        ("f.html", {}, "wgsl, glsl, safetensors"),
+        ("f.html", {}, "wgsl, glsl, hlsl, safetensors, threejs, mpv"),
         ("f.glsl", {"out_of_range": "wrap"}, "no parameter"),
     ],
 )
