@@ -127,7 +127,7 @@ def modest_filter(name, scale):
     return saved
 
 
-def photograph():
+def sample_picture():
     pixels = imageio.imread(ROOT / "assets" / "scenes.jpg", mode="RGBA")
     height, width = pixels.shape[:2]
     return pixels[height // 2 :, width // 8 :][:136, :240] / np.float32(255)

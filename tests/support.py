@@ -25,6 +25,7 @@ ROOT = Path(__file__).parent.parent
 SCHEMA_1 = ROOT / "tests" / "data" / "schema1"
 SCHEMA_2 = ROOT / "tests" / "data" / "schema2"
 FILTER = ROOT / "tests" / "data" / "filter"
+LUMA = ROOT / "tests" / "data" / "luma"
 NEBULA = ROOT / "assets" / "nebula"
 HEAD = "fn scene(xy: vec2f, parameter: f32) -> vec4f {\n"
 ABORTS_THE_COMPILER = (

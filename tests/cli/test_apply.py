@@ -14,10 +14,8 @@ from learned_shader import FilterTrainer, LearnedFilter
 from learned_shader.conv.reference import filtered
 from learned_shader.sources.media.opening import open_clip
 
-from hosted import photograph
-from support import FILTER, ROOT, apply_filter, halved, noise_image, program, random_filter, upload
-
-LUMA = ROOT / "tests" / "data" / "luma"
+from hosted import sample_picture
+from support import FILTER, LUMA, apply_filter, halved, noise_image, program, random_filter, upload
 
 
 @pytest.fixture(autouse=True)
@@ -106,7 +104,7 @@ def test_memory_does_not_grow_with_the_length(cli):
 
 def album(folder):
     folder.mkdir()
-    pixels = np.rint(255 * photograph()[..., :3]).astype(np.uint8)
+    pixels = np.rint(255 * sample_picture()[..., :3]).astype(np.uint8)
     for name, part in {
         "beach.png": pixels,
         "IMG 7.JPG": pixels[:100, :131],

@@ -13,8 +13,7 @@ from learned_shader.core.reading import read_checkpoint
 from support import FILTER, random_filter
 
 
-@pytest.mark.parametrize("scale", [1, 2])
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize(("name", "scale"), [(name, n) for name in PRESETS for n in PRESETS[name]])
 def test_a_filter_comes_back_whole_and_its_table_finds_every_tensor(tmp_path, name, scale):
     saved = random_filter(name, scale)
     write_files(tmp_path, saved.files(), overwrite=False)

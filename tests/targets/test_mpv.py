@@ -8,11 +8,12 @@ import pytest
 
 from learned_shader import LearnedFilter
 from learned_shader.conv.pictures import filtered
+from learned_shader.core.reading import read_checkpoint
 from learned_shader.sources.media.images import converted, to_bytes
 from learned_shader.targets.writer import export
 
-from hosted import assert_alike, cases, modest_filter, photograph
-from support import program
+from hosted import assert_alike, cases, modest_filter, sample_picture
+from support import LUMA, program
 
 FILTERS = pytest.mark.parametrize(
     ("preset", "scale", "color_space"),
@@ -28,7 +29,8 @@ end)"""
 
 def prepared(device, folder, preset, scale, color_space):
     """Writes the shader and the picture, and gives what `filter apply` would make of that."""
-    saved, given = modest_filter(preset, scale), photograph()
+    saved = read_checkpoint(LUMA) if preset == "luma" else modest_filter(preset, scale)
+    given = sample_picture()
     saved = replace(saved, model=saved.model.between(color_space, color_space))
     export(saved, folder / "a.glsl", "mpv")
     assert (folder / "a.glsl").read_text().count("//!HOOK") == len(saved.model.layers) + (
@@ -59,7 +61,7 @@ def test_in_mpv(device, tmp_path, preset, scale, color_space):
 
 
 def test_an_upscaler_rests_unless_the_window_is_larger(device, tmp_path):
-    prepared(device, tmp_path, "luma", 2, "srgb")
+    prepared(device, tmp_path, "tiny", 2, "srgb")
     given = imageio.imread(tmp_path / "given.png")
     assert_alike(in_mpv(tmp_path, *given.shape[:2]), given)
 

@@ -31,7 +31,7 @@ def test_exports_keep_their_own_grids_however_often_they_are_written(tmp_path, n
     checkpoints = {name: with_grids(2, 4 + at) for at, name in enumerate(names)}
     for name in (*names, *reversed(names)):
         export(checkpoints[name], tmp_path / name)
-    assert len(contents(tmp_path)) == 3 * len(names)
+    assert len(contents(tmp_path)) == 6 * len(names)
     for name, checkpoint in checkpoints.items():
         found = [(tmp_path / grid).read_bytes() for grid in listed(tmp_path / name)]
         assert found == [grid.data for grid in textures_of(checkpoint)]
@@ -49,7 +49,7 @@ def test_an_export_takes_away_only_the_grids_of_the_one_that_it_replaces(tmp_pat
     export(with_grids(3), tmp_path / "небо.glsl")
     (tmp_path / "____.glsl.grid7.f16").write_text("mine")
     others = contents(tmp_path)
-    for checkpoint, files in ((with_grids(3), 4), (with_grids(1), 2), (nebula, 1)):
+    for checkpoint, files in ((with_grids(3), 8), (with_grids(1), 4), (nebula, 1)):
         export(checkpoint, tmp_path / "море.glsl")
         assert len(contents(tmp_path)) == len(others) + files
         assert others.items() <= contents(tmp_path).items()
@@ -67,7 +67,7 @@ def test_a_replaced_file_keeps_its_mode(cli, tmp_path, mode):
     for path in tmp_path.iterdir():
         path.chmod(mode)
     write()
-    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [mode] * 3
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [mode] * 5
 
 
 def test_a_pipe_or_a_device_is_not_replaced(tmp_path, nebula):

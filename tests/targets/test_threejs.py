@@ -14,7 +14,7 @@ from learned_shader.conv.pictures import filtered
 from learned_shader.sources.media.images import converted, to_bytes
 from learned_shader.targets.writer import export
 
-from hosted import NAMES, SIZE, assert_alike, cases, expected, modest_filter, photograph
+from hosted import NAMES, SIZE, assert_alike, cases, expected, modest_filter, sample_picture
 from support import ROOT, expected_image, lacking, textures_of
 
 THREE = ROOT / "examples" / "threejs" / "node_modules" / "three"
@@ -174,7 +174,7 @@ def test_another_reader_finds_the_grids_in_their_ktx2_files(site, tmp_path, name
 def test_a_filter_is_a_post_processing_pass(
     device, site, tmp_path, preset, scale, color_space, is_after_output
 ):
-    saved, given = modest_filter(preset, scale), photograph()
+    saved, given = modest_filter(preset, scale), sample_picture()
     saved = replace(saved, model=saved.model.between(color_space, color_space))
     export(saved, tmp_path / "a.js")
     imageio.imwrite(tmp_path / "given.png", to_bytes(given, "srgb"))
