@@ -145,7 +145,7 @@ def test_uniforms_can_be_set(cli, rendered, tmp_path):
         (path, "iTime", "1", "cannot set 'iTime', only iMouse"),
         (path, "n", "1.5", "cannot be 1.5"),
         (path, "iMouse", "1,2,3,4,5", "vec4"),
-        ("silk", "iMouse", "1", "are for Shadertoy shaders"),
+        ("silk", "iMouse", "1", "which is not an override"),
     ]:
         flags = ["-o", tmp_path / "a.png", "--uniform", name, value]
         assert words in cli("render", subject, *flags, status=1).stderr
