@@ -147,7 +147,7 @@ def test_an_upscaler_learns_from_pictures_of_any_names_and_sizes(cli, tmp_path):
 
 
 def test_an_upscaler_of_noise_is_not_told_to_line_up_an_input(cli):
-    np.save("noise.npy", noise_image(64, 96))
+    np.save("noise.npy", noise_image(32, 48).repeat(2, 0).repeat(2, 1))
     flags = ["--scale", 2, "--model", "luma", "--steps", 100, "--no-holdout"]
     advice = cli("filter", "train", "noise.npy", *flags, "-o", "a").stderr
     assert "detail that half its size cannot hold" in advice

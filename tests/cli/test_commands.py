@@ -49,6 +49,7 @@ def test_eval_says_when_the_source_or_the_size_is_another(cli):
 def test_info_lists_adapters_and_scenes(cli):
     listed = json.loads(cli("info", "--json").stdout)
     assert set(listed["scenes"]) == {
+        "atmosphere",
         "clouds",
         "nebula",
         "sculpture",

@@ -38,7 +38,7 @@ def test_json_and_toml_say_the_same(tmp_path, encoding):
         ({"hiden": [32]}, "no key 'hiden'. Did you mean 'hidden'"),
         ({"optimizer": 1}, "Its keys are preset, hidden"),
         ({"grids": [{"size": [4, 4], "chanels": 2}]}, "Did you mean 'channels'"),
-        ({"preset": "huge"}, "one of tiny, wide, grid"),
+        ({"preset": "huge"}, "one of tiny, deep, wide, grid"),
         ({"hidden": 32}, "must be a list"),
         ({"hidden": []}, "1 to 4 layers"),
         ({"hidden": [32] * 5}, "1 to 4 layers"),

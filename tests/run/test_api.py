@@ -156,7 +156,7 @@ def test_a_still_has_no_range(device):
     ("source", "options", "words"),
     [
         ("silk", {"steps": 5}, "no option steps here"),
-        ("silk", {"uniforms": {"a": 1}}, "for Shadertoy shaders"),
+        ("silk", {"channels": {0: "a.png"}}, "for Shadertoy shaders"),
         (Path("silk"), {}, "neither a file nor"),
         (None, {}, "must be a path"),
     ],

@@ -40,6 +40,7 @@ def test_a_slider_moves_both_pictures(device):
     for kind in ("pointer_move", "pointer_down", "pointer_up"):
         event = {"x": x, "y": 46, "button": 1, "buttons": (1,), "modifiers": ()}
         window._canvas.submit_event({"event_type": kind, **event})
+        window._canvas._process_events()
         draw()
     draw()
     gain = app.session.positions[0]

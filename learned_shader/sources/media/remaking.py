@@ -60,9 +60,12 @@ _TAGS = ("language", "title")
 def remake(path: Path, clip: Clip, frames: Iterable[Floats], size: Size, color_space: str) -> None:
     """`frames` has one for each of the clip's."""
     kind = _KINDS[path.suffix.lower()]
+    # APNG's muxer would otherwise repeat the last delay but one.
+    last = Fraction(clip.duration - clip.times[-1]).limit_denominator(1000)
+    options = kind.container_options | ({"final_delay": str(last)} if kind.codec == "apng" else {})
     with replacing(path) as draft, ExitStack() as stack:
         try:
-            output = av.open(f"file:{draft}", "w", kind.container, kind.container_options)
+            output = av.open(f"file:{draft}", "w", kind.container, options)
             stack.enter_context(output)
             stream = _picture_track(output, kind, clip, size)
             given = stack.enter_context(clip.opened_again()) if isinstance(clip, Video) else None
@@ -130,7 +133,7 @@ def _frame(image: NDArray[np.uint8], kind: _Kind, scaler: VideoReformatter) -> a
         dithered = opaque.quantize(palette=opaque.quantize(255))
         colors = np.reshape(dithered.getpalette() or [], (-1, 3))[:255]
         palette = np.zeros((256, 4), np.uint8)
-        palette[: len(colors)] = np.pad(colors, [(0, 0), (1, 0)], constant_values=255)
+        palette[:255, 0], palette[: len(colors), 1:] = 255, colors
         indices = np.where(image[..., 3] < 128, 255, np.asarray(dithered)).astype(np.uint8)
         return av.VideoFrame.from_ndarray((indices, palette), "pal8")  # type: ignore[arg-type]
     if kind.pixels != "yuv420p":
