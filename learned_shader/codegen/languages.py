@@ -251,7 +251,9 @@ class _Hlsl(Language):
         return f"{texture}_size()"
 
     def expression(self, text: str) -> str:
-        return _FETCH.sub(r"\1.Load(int3(\2, 0))", super().expression(text))
+        # A pixel's place is never negative, and wgpu cannot read the SPIR-V for a vector's modulus.
+        spelt = super().expression(text).replace("at % 2", "(at & 1)")
+        return _FETCH.sub(r"\1.Load(int3(\2, 0))", spelt)
 
     def fetch(self, texture: str, pixel: str) -> str:
         return f"{texture}.Load(int3({pixel}, 0))"

@@ -135,14 +135,15 @@ def test_keys_mouse_and_live_edits(screen, tmp_path):
         assert read_checkpoint(tmp_path / "flag-checkpoint-1").metadata["steps"] >= 16
         assert (tmp_path / "flag-learned-1.wgsl").exists()
 
-        desk.point(780, 476)  # the list of export formats, which Esc closes
-        closed = desk.look()[560:620, 740:840]
+        desk.point(780, 505)  # the list of export formats, which Esc closes
+        around = np.r_[440:490, 560:620], slice(740, 840)  # it may open upwards or downwards
+        closed = desk.look()[around]
         desk.do("click", 1)
-        desk.wait_for_screen(lambda picture: (picture[560:620, 740:840] != closed).any())
+        desk.wait_for_screen(lambda picture: (picture[around] != closed).any())
         desk.do("key", "Escape")
-        desk.wait_for_screen(lambda picture: (picture[560:620, 740:840] == closed).all())
+        desk.wait_for_screen(lambda picture: (picture[around] == closed).all())
 
-        desk.point(48, 449)  # the Pause button
+        desk.point(48, 478)  # the Pause button
         desk.do("click", 1)
         until(lambda: (desk.look()[100:300, 480:900] == desk.look()[100:300, 480:900]).all())
 
