@@ -22,7 +22,7 @@ def default_length(recipe: str, model: Network, is_chosen: bool = False) -> tupl
     if recipe == "classic":
         return 4001, 256
     if not model.trainable:
-        return 20_000 if model.is_large or model.signature.adjustable else 12_000, 1024
+        return 20_000 if model.is_large else 12_000, 1024
     if not (model.packed or is_chosen):
         return _GRID_STEPS, _GRID_BATCH
     samples, batch_size = _SAMPLES_PER_BYTE * model.file_size, _GRID_BATCH
