@@ -36,6 +36,7 @@ from ..encodings.encoding import EPSILON
 from ..gpu.offscreen import submit
 from ..gpu.templates import bind_group, render
 from ..gpu.textures import begin_drawing, frame_format
+from ..targets.side_files import grid_file_name
 from . import reference
 from .model import Network
 from .program import program
@@ -112,9 +113,9 @@ def _exported(device: wgpu.GPUDevice, shader: LearnedShader) -> Floats:
         path = Path(folder, "check.wgsl")
         shader.export(path)
         code = render("mlp/check.wgsl", export=path.read_text("utf-8"), size=_SIZE, t=_T, depth=0.0)
-        files = sorted(path.parent.glob("*.grid*"))
         textures = program(shader._checkpoint, DEFAULT_NAME, "clamp").textures
-        for grid, file in zip(textures, files, strict=True):
+        for at, grid in enumerate(textures):
+            file = path.with_name(grid_file_name(path.name, at, grid.is_bytes))
             resources.append(grid.uploaded(device, file.read_bytes()))
     module = device.create_shader_module(code=code)
     pipeline = device.create_render_pipeline(

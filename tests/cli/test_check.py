@@ -17,7 +17,7 @@ def test_this_adapter_passes_for_every_preset_and_a_filter(cli, monkeypatch):
     assert {"learned-shader", "adapter", "driver", "system"} < {
         line.split(" ")[0] for line in lines
     }
-    for name in ("tiny", "wide", "grid", "filter"):
+    for name in ("tiny", "wide", "grid", "motion", "filter"):
         (line,) = (line for line in lines if line.startswith(name))
         assert line.split()[1] == "ok"
         assert line.endswith("draws live, draws frozen, exports")

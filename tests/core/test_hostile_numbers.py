@@ -7,13 +7,14 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from learned_shader.sources.shadertoy.file import read_shadertoy_file
 
 from learned_shader import LearnedShaderError
 from learned_shader.core.directory import SavedFiles
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.core.resume import read_resume
 from learned_shader.mlp.description import build_model, read_description
+from learned_shader.sources.shadertoy.dialects.export import read_export
+from learned_shader.sources.shadertoy.library import Library
 from learned_shader.targets.writer import export
 
 from support import FILTER, SCHEMA_1, SCHEMA_2
@@ -86,7 +87,6 @@ def test_in_a_shadertoy_export(tmp_path):
     shader = {"renderpass": [{"type": "image", "code": "", "inputs": inputs}]}
 
     def use(text):
-        (tmp_path / "a.json").write_text(text)
-        read_shadertoy_file(tmp_path / "a.json")
+        read_export(Library(tmp_path / "a.json"), text)
 
     assert refusals(variants(shader), use) > 30

@@ -36,6 +36,8 @@ def test_a_command_has_the_flags_of_its_own_kind():
         "--transform",
         "--recipe",
         "--loss",
+        "--vary",
+        "--function",
     }
     assert flags_of("filter train") - flags_of("train") == {"--input", "--scale"}
 
@@ -82,7 +84,7 @@ def test_what_a_resumed_run_needs_again_survives_the_command_line():
         ({"size": "64x36"}, None, "size must be two numbers"),
         ({"size": (64.5, 36)}, None, "whole number"),
         ({"parameter_range": (2, 1)}, None, "from low to high"),
-        ({"channels": {4: "a.png"}}, None, "from 0 to 3"),
+        ({"channels": {10: "a.png"}}, None, "from 0 to 9"),
         ({"channels": ["a.png"]}, None, "must be a Mapping"),
         ({"uniforms": {"a": "1,2"}}, None, "finite"),
         ({"uniforms": {"a": []}}, None, "a number, or several"),

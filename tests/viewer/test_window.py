@@ -221,7 +221,7 @@ def test_frames_and_screenshot_on_a_high_dpi_screen(screen, tmp_path):
         set_dpi(96)
     assert (result.returncode, "digests differ" in result.stderr) == (0, True)
     picture = imageio.imread(tmp_path / "a.png")
-    assert picture.shape == (1280, 2760, 3)
+    assert picture.shape == (1336, 2760, 3)
     assert span(picture[150:], RED) == pytest.approx((16, 464), abs=3)
 
 
