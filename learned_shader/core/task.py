@@ -142,5 +142,9 @@ class Task(ABC):
     def with_target(self, target: Source) -> Task:
         """For a new version of the source, with the same range and colour space."""
 
+    def free_sliders(self) -> None:
+        """Makes it cover the whole of each, even those that `--uniform` holds."""
+        self.space = Space.of(self.space.signature, self.span)
+
     def player(self, options: RunOptions) -> Player:
         return Player(self.size, self.span, self.space)

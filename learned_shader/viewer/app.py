@@ -79,7 +79,7 @@ class App:
 
         session, view = self.session, self.view
         # While a new model is being chosen, its trials have the source and the GPU to themselves.
-        if self.remodeller and self.remodeller.busy:
+        if self.is_remodelling:
             return
         # Scores need both frames, but they are not worth a source that nothing else needs.
         scoring = self.readouts.is_due(now) and (session.learning or view.needs_source)
@@ -116,6 +116,10 @@ class App:
     def is_sky(self) -> bool:
         return self.session.options.model.is_sky
 
+    @property
+    def is_remodelling(self) -> bool:
+        return bool(self.remodeller and self.remodeller.busy)
+
     def set_steps_per_frame(self, steps: float) -> None:
         self.session.steps_per_frame = int(clamp(steps, (1, checks.MAX_ITERATIONS)))
 
@@ -133,26 +137,30 @@ class App:
 
     def save(self) -> None:
         if self.session.trainer:
-            self.write("checkpoint", "", self.session.save)
+            self._write_model("checkpoint", "", self.session.save)
 
     def export(self) -> None:
         def write(path: Path) -> None:
             export(self.session.checkpoint(), path, self.export_format)
 
-        self.write("learned", FORMATS[self.export_format].extensions[0], write)
+        self._write_model("learned", FORMATS[self.export_format].extensions[0], write)
 
     def write(self, kind: str, extension: str, writer: Callable[[Path], None]) -> None:
         """Writes under a name not yet taken in the current directory, and says how it went."""
         names = (f"{self.session.name}-{kind}-{number}{extension}" for number in itertools.count(1))
         path = Path(next(name for name in names if not os.path.lexists(name)))
-        if self.remodeller and self.remodeller.busy:
-            return
         try:
             writer(path)
         except LearnedShaderError as error:
             self._say(str(error))
         else:
             self._say(f"Wrote {path.absolute()}")
+
+    def _write_model(self, kind: str, extension: str, writer: Callable[[Path], None]) -> None:
+        if self.is_remodelling:
+            self._say("Nothing was written, because a new model is being built.")
+        else:
+            self.write(kind, extension, writer)
 
     def _say(self, message: str) -> None:
         self.message, self._message_age = message, 0.0
@@ -181,7 +189,7 @@ class App:
             self._say(f"Now learning with a {result.options.model.describe()}.")
 
     def _reload(self) -> None:
-        if self.remodeller and self.remodeller.busy:
+        if self.is_remodelling:
             return  # The new model is for the version that it was asked for.
         result = self.reloader.poll() if self.reloader else None
         if isinstance(result, LearnedShaderError):

@@ -22,7 +22,6 @@ from ..core.reading import read_checkpoint
 from ..core.resume import read_resume
 from ..core.run_options import RunOptions
 from ..core.source import Settings, Source
-from ..core.space import Space
 from ..core.task import Request
 from ..run.opening import admitted, open_request, settings_for, source_settings
 from ..run.trials import Trials
@@ -80,7 +79,8 @@ class Opening:
 
         task, warning = kind.task(open_request(device, given, self._target, saved)), ""
         # --uniform says where a slider starts. Training still covers all of it.
-        start_at, task.space = task.space, Space.of(task.space.signature, task.span)
+        start_at = task.space
+        task.free_sliders()
         if files and saved:
             options, start, warning = _continued(files, saved, task.source)
             rate = given.get("learning_rate", CONTINUING_RATE)
@@ -116,7 +116,7 @@ class Opening:
         if request.saved:
             given = {**session.task.learned_as(request.saved), **given}
         task = self._kind.task(replace(request, given=checked(given, self._kind.name), saved=None))
-        task.space = Space.of(task.space.signature, task.span)
+        task.free_sliders()
         options, start = task.plan(Trials(task), open_ended=True)
         trainer = restored_trainer(session.device, options, start)
         return Session(session.name, trainer, options, task.player(options), task)

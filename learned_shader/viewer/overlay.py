@@ -60,7 +60,7 @@ def _values(app: App) -> None:
 
 def _messages(app: App) -> None:
     compiling = app.reloader is not None and app.reloader.busy
-    building = "Building the new model…" if app.remodeller and app.remodeller.busy else ""
+    building = "Building the new model…" if app.is_remodelling else ""
     messages = [
         (
             app.source_error and f"{app.source_error}\nThe last good shader is still in use.",

@@ -150,7 +150,7 @@ def _model(app: App) -> None:
             remodeller.max_kib = _BUDGETS[at]
     imgui.same_line(0, 4)
     if imgui.button("Start anew with these"):
-        remodeller.start(session)
+        remodeller.replace(session)
     imgui.end_disabled()
 
 

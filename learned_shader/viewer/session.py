@@ -140,6 +140,7 @@ class Session:
             return
         if source:
             self.task = self.task.with_target(source)
+            self.task.free_sliders()
             self._player = self.task.player(self.options)
         self.trainer.reset()
         if self.is_gentle and self.trainer.learning_rate == CONTINUING_RATE:

@@ -1,5 +1,6 @@
 """Sliders, slices, play modes, the camera and the choice of model."""
 
+import threading
 import time
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from learned_shader.gpu.textures import read_texture
 from learned_shader.viewer import panel
+from learned_shader.viewer.background import Background
 from learned_shader.viewer.view import Camera, Rect, View
 
 from support import NEBULA, ROOT
@@ -23,7 +25,7 @@ def frames(app):
 
 def remodel(app, model, max_kib):
     app.remodeller.model, app.remodeller.max_kib = model, max_kib
-    app.remodeller.start(app.session)
+    app.remodeller.replace(app.session)
     deadline = time.monotonic() + 120
     while app.remodeller.busy and time.monotonic() < deadline:
         run(app)
@@ -51,7 +53,9 @@ def test_a_slider_moves_both_pictures(device):
 
 def test_a_slider_that_starts_somewhere_is_still_learned_all_over(device):
     session = open_app(device, LAMP, vary={"gain": (0, 1)}, uniforms={"gain": 0.25}).session
-    assert len({session._loop.parameter(index)["gain"] for index in range(20)}) > 10
+    for _ in range(2):
+        assert len({session._loop.parameter(index)["gain"] for index in range(20)}) > 10
+        session.restart(session.task.request.target)  # as after an edit
 
 
 def test_a_function_is_a_slice_over_any_two(device):
@@ -95,6 +99,25 @@ def test_the_model_changes_without_a_restart(device):
     assert model.trainable
     assert 12_000 < model.file_size <= 16 * 1024
     assert (app.session.positions, app.session.steps > 0) == ([0.75, 2], True)
+
+
+def test_saving_while_a_model_is_built_says_that_nothing_was_written(device, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    app, built = open_app(device, LAMP, DATA / "sliders"), threading.Event()
+    app.remodeller.start(built.wait, "")
+    app.export()
+    built.set()
+    assert "Nothing was written" in app.message
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failure_of_our_own_in_the_background_is_not_swallowed():
+    background = Background()
+    background.start(lambda: 1 / 0, "")
+    background._outcome.exception(60)
+    with pytest.raises(ZeroDivisionError):
+        background.poll()
+    assert not background.busy
 
 
 def test_the_camera_shows_what_the_cursor_reads(device):
