@@ -112,8 +112,4 @@ def run(
 def _swept(uniforms: Sequence[Uniform], space: Space, t: float) -> dict[str, Value]:
     """Each goes from its low to its high and, in a loop, back again."""
     share = 1 - abs(t) if space.span.repeats else (t + 1) / 2
-    return {
-        each.name: each.at(each.spread(np.full(len(each.controls), share)))
-        for each in uniforms
-        if each.name not in space.held
-    }
+    return {each.name: each.along(share) for each in uniforms if each.name not in space.held}

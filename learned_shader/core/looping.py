@@ -103,11 +103,7 @@ def _looped(device: wgpu.GPUDevice, source: Source, size: Size, span: Axis, fade
 
 def _repeats(device: wgpu.GPUDevice, source: Source, size: Size, span: Axis) -> bool:
     """A uniform may set the speed, so each is also tried away from its middle."""
-    others = (
-        {each.name: each.at(each.spread(np.full(len(each.controls), share)))}
-        for each in source.uniforms
-        for share in (0.13, 0.91)
-    )
+    others = ({each.name: each.along(share)} for each in source.uniforms for share in (0.13, 0.91))
     return all(_repeats_at(device, source, size, span, values) for values in ({}, *others))
 
 

@@ -147,6 +147,10 @@ class Uniform:
     def at(self, positions: Sequence[float] | Floats) -> Value:
         return _value(self.numbers(np.array(positions, np.float64)).tolist())
 
+    def along(self, share: float) -> Value:
+        """With every control that far from its low to its high."""
+        return self.at(self.spread(np.full(len(self.controls), share)))
+
     @property
     def default(self) -> Value:
         return self.at([control.start for control in self.controls])

@@ -21,7 +21,7 @@ from ..base import checks
 from ..base.errors import LearnedShaderError, own_failure
 from ..core.points import PointTextures, Scatter
 from ..core.source import Settings, Source
-from ..core.uniforms import Uniform
+from ..core.uniforms import Setting, Uniform
 from ..gpu.adapters import describe, open_device
 from ..gpu.templates import render
 from ..gpu.textures import FLOAT_FORMATS, error_detail, read_pixel
@@ -162,9 +162,9 @@ def _windows_cut_short(
     # Software drivers compile at the first draw.
     stage, size = Stage(device, program), program.target.size_in(trial.size)
     points = tuple(PointTextures(device, trial.arguments).of(Scatter(0), _WINDOW).values())
-    for share, value in zip(_SHARES, trial.parameters, strict=True):
-        # A uniform may be the count of a loop.
-        values = {u.name: u.at(u.spread(np.full(len(u.controls), share))) for u in program.uniforms}
+    # A uniform may be the count of a loop.
+    settings = (Setting((u.name, u.along(share)) for u in program.uniforms) for share in _SHARES)
+    for value, values in dict.fromkeys(zip(trial.parameters, settings, strict=True)):
         corners = ((round(x * size[0]), round(y * size[1])) for x, y in _PLACES)
         calls = (Call(size, value, corner, 2, values, points=points) for corner in corners)
         windows = [set(_pixel(device, stage, call, surfaces)) == {CUT_SHORT} for call in calls]

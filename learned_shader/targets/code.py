@@ -16,9 +16,10 @@ _BINDING = (
     "Upload it as it is, with no flip and no padding of rows. The .ktx2 file beside it "
     "holds the same texture, and the .json file lists them all."
 )
+_ENTRY_POINTS = "Each draws 3 vertices with {0}_vertex and {0}_pass0, {0}_pass1 and so on."
 _RUNNING = {
-    "wgsl": "Each draws 3 vertices with {0}_vertex and {0}_pass0, {0}_pass1 and so on.",
-    "hlsl": "Each draws 3 vertices with {0}_vertex and {0}_pass0, {0}_pass1 and so on.",
+    "wgsl": _ENTRY_POINTS,
+    "hlsl": _ENTRY_POINTS,
     "glsl": (
         "Each is this file as a fragment shader, after a version line (330, or 300 es) and a "
         "line that defines {0}_PASS as its number. If the bottom row of your input and "
