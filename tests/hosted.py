@@ -1,6 +1,7 @@
 """A model of each kind, for the tests that load exports in their hosts."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from learned_shader import LearnedShader
 from learned_shader.core.checkpoint import Checkpoint
 from learned_shader.core.points import PointTextures, Slice
 from learned_shader.core.reading import read_checkpoint
-from learned_shader.core.uniforms import Setting
+from learned_shader.core.uniforms import Setting, Uniform
 from learned_shader.mlp import reference
 from learned_shader.sources.media.images import to_bytes
 
@@ -67,6 +68,7 @@ def cases():
     flat = with_grids(grid([9, 7, 1], 2, 8))
     sliders = {"sun": 0.9, "noise": (0.25, 2, 1.5), **SET}
     still = {"playback_speed": 0, "parameter": 0.5, "sun": 0.9}
+    clashing = [Uniform.checked(name, (0, 1)) for name in ("COLOR", "luminance", "Time")]
     return {
         "atmosphere": Case(
             read_checkpoint(ROOT / "assets" / "atmosphere"),
@@ -82,6 +84,11 @@ def cases():
             _modest({}, SLIDERS), {**still, **KNOBS, "noise_x": 0.25}, {"parameter": 0.5, **sliders}
         ),
         "function": Case(_modest(flat, FUNCTION), KNOBS, Setting(sliders)),
+        "clashing": Case(
+            _modest({"hidden": [16]}, replace(SLIDERS, uniforms=tuple(clashing))),
+            {"playback_speed": 0, "parameter": 0.5},
+            {"parameter": 0.5},
+        ),
         "many": Case(
             _modest({"hidden": [16], "outputs": 7}, [(0, 1), (2, 4)]),
             {"parameter": 0.25, "parameter1": 2.5, "playback_speed": 0, "shown_part": 1},
@@ -91,6 +98,7 @@ def cases():
 
 
 NAMES = ["atmosphere", "grids", "packed", "motion", "loop", "sky", "sliders", "function", "many"]
+NAMES += ["clashing"]  # Each of its sliders has a name that one of the engines uses.
 
 
 def rays():

@@ -14,12 +14,18 @@ from ..codegen.program import Function, Program, Result, Return, Statement
 from ..gpu.templates import render
 from .export import Export, Files
 from .header import header
-from .hosting import SPEED, Hosted
+from .hosting import SPEED, Hosted, check_free
 from .manifest import with_manifest
 from .texture_files import as_image, image_file
 
 _NUMBER = r"[\d.]+(?:e[-+]\d+)?"
 _EXTENSIONS = {3: ".shader", 4: ".gdshader"}
+# Its keywords, the stage that the shader has, and its built-in values, which are all in capitals.
+_RESERVED = (
+    "global|instance(_index)?|group_uniforms|shader_type|(render|stencil)_mode|source_color"
+    "|color_conversion_disabled|repeat_(en|dis)able|(hint_|filter_(nearest|linear))[a-z_]*"
+    "|fragment|[A-Z][A-Z0-9_]*"
+)
 
 
 @dataclass(frozen=True)
@@ -67,9 +73,10 @@ def files(export: Export) -> Files:
             f"Godot {version} loads a shader only from a {_EXTENSIONS[version]} file. End the "
             f"name with that{', or add --godot-version 3' * export.file_name.endswith('.shader')}."
         )
+    check_free(export.name, "vertex|light")  # Godot would take the function for that stage.
     hints = " : filter_linear, repeat_disable" * (version == 4)
     language = _Godot(**vars(export.language), hints=hints)
-    hosted = Hosted.of(export, language)
+    hosted = Hosted.of(export, language, _RESERVED + "|sky" * export.checkpoint.model.is_sky)
     images = list(map(as_image, hosted.program.textures))
     encoded = [image_file(image) for image in images]
     names = [f"{stem}.grid{at}.{extension}" for at, (extension, _) in enumerate(encoded)]

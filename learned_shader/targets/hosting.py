@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.errors import ArgumentError
 from ..codegen.atlas import flattened
 from ..codegen.emitting import emit
 from ..codegen.expressions import literal, vector
@@ -52,13 +53,16 @@ class Hosted:
     is_sky: bool
 
     @classmethod
-    def of(cls, export: Export, language: Language) -> Hosted:
+    def of(cls, export: Export, language: Language, reserved: str) -> Hosted:
+        """`reserved` is a pattern for the names that mean something to the engine."""
+        check_free(export.name, reserved)
         program, signature = flattened(export.program), export.checkpoint.signature
         function, is_sky = program.functions[-1], export.checkpoint.model.is_sky
         # Some engines refuse a local variable with the name of a uniform.
         inner = emit(replace(program, functions=program.functions[:-1]), GLSL)
         taken, knobs = {*_TAKEN, *re.findall(r"[A-Za-z]\w*", inner)}, list(_knobs(signature))
-        names = argument_names((knob.name for knob in knobs), export.name, taken)
+        wanted = (k.name + "_value" * bool(re.fullmatch(reserved, k.name)) for k in knobs)
+        names = argument_names(wanted, export.name, taken)
         names = [
             "parameter" if k.name == "parameter" else n for k, n in zip(knobs, names, strict=True)
         ]
@@ -76,6 +80,13 @@ class Hosted:
         axis = signature.parameters[0]
         program = replace(program, functions=[*program.functions, picture])
         return cls(program, knobs, plays, (axis.high - axis.low) / axis.seconds, is_sky)
+
+
+def check_free(name: str, reserved: str) -> None:
+    if re.fullmatch(reserved, name):
+        raise ArgumentError(
+            f"The name {name!r} could clash with one of the engine's own. Try learned_{name}."
+        )
 
 
 def _knobs(signature: Signature) -> Iterator[Knob]:

@@ -15,6 +15,12 @@ from .header import header
 from .hosting import SPEED, Hosted
 from .texture_files import embedded
 
+# What three.js puts in front of a material's fragment shader. Its macros are in capitals.
+_RESERVED = (
+    r"luminance|cameraPosition|viewMatrix|isOrthographic|toneMapping(Exposure)?|linearToOutputTexel"
+    r"|\w+(ToneMapping|Transfer[EO]{2}TF)|[A-Z][A-Z0-9_]+"
+)
+
 
 def files(export: Export) -> Files:
     program, signature = export.program, export.checkpoint.signature
@@ -31,7 +37,7 @@ def files(export: Export) -> Files:
         raise ArgumentError("three.js's nodes cannot ask for FP16. Leave out --precision.")
     count = len(program.textures)
     glsl, wgsl = (each.passing_textures(export.name, count) for each in (export.language, WGSL))
-    hosted = Hosted.of(export, glsl)
+    hosted = Hosted.of(export, glsl, _RESERVED)
     text = render(
         "targets/three.js",
         header=header(export),
@@ -41,7 +47,7 @@ def files(export: Export) -> Files:
         grids=list(map(embedded, hosted.program.textures)),
         code={
             "glsl": _parts(hosted.program, glsl),
-            "wgsl": _parts(Hosted.of(export, wgsl).program, wgsl),
+            "wgsl": _parts(Hosted.of(export, wgsl, _RESERVED).program, wgsl),
         },
         **values,
     )

@@ -16,6 +16,9 @@ from .hosting import SPEED, Hosted
 from .manifest import with_manifest
 from .texture_files import as_image, image_file
 
+# A control's name gets an underscore in front, and Unity's own variables have one too.
+_RESERVED = r"(Sin|Cos)?Time|(Projection|Screen|ZBuffer)Params|WorldSpace\w+Pos0?|LightColor0"
+
 
 def files(export: Export) -> Files:
     if not export.file_name.lower().endswith(".shader"):
@@ -23,7 +26,7 @@ def files(export: Export) -> Files:
             "Unity loads a shader only from a .shader file. End the name with that."
         )
     language = export.language.passing_textures(export.name, len(export.program.textures))
-    hosted, stem = Hosted.of(export, language), export.stem
+    hosted, stem = Hosted.of(export, language, _RESERVED), export.stem
     images = list(map(as_image, hosted.program.textures))
     # Unity puts an image's last row at v = 0.
     encoded = [image_file(image, bottom_up=True) for image in images]

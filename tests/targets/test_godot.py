@@ -8,10 +8,12 @@ import subprocess
 import imageio.v3 as imageio
 import pytest
 
+from learned_shader.core.signature import Signature
+from learned_shader.core.uniforms import Uniform
 from learned_shader.targets.writer import export
 
 from hosted import NAMES, SIZE, assert_alike, cases, expected
-from support import program
+from support import program, random_checkpoint
 
 PROJECT = """config_version=4
 [editor_plugins]
@@ -157,3 +159,18 @@ def test_a_name_that_godot_would_not_load_is_refused(tmp_path):
     with pytest.raises(ValueError, match=r"only from a \.gdshader file.*--godot-version 3"):
         export(cases()["grids"].saved, tmp_path / "a.shader", "godot")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("model", "name"), [("sky", "sky"), ("grids", "light"), ("grids", "UV")])
+def test_a_functions_name_that_godot_uses_is_refused(tmp_path, model, name):
+    with pytest.raises(ValueError, match=f"the engine's own. Try learned_{name}"):
+        export(cases()[model].saved, tmp_path / "a.gdshader", name=name)
+    export(cases()[model].saved, tmp_path / "a.gdshader", name=f"learned_{name}")
+
+
+def test_a_slider_with_a_keyword_of_godot_4_for_a_name_is_renamed(tmp_path):
+    wanted = ["instance", "global", "hint_range", "filter_linear", "TAU", "light"]
+    saved = random_checkpoint({}, Signature(uniforms=[Uniform.checked(n, (0, 1)) for n in wanted]))
+    export(saved, tmp_path / "a.gdshader")
+    found = re.findall(r"uniform float (\w+) :", (tmp_path / "a.gdshader").read_text())
+    assert found[1:] == [*(f"{name}_value" for name in wanted[:-1]), "light"]
