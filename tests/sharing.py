@@ -5,6 +5,8 @@ it finds the first two ready, and tries the shader in place. Tests that run the 
 program share nothing, so they cover the usual way.
 """
 
+import gc
+import os
 from functools import cache
 
 import pytest
@@ -12,6 +14,13 @@ import wgpu
 from wgpu.backends.wgpu_native import GPUAdapter, GPUDevice
 
 from learned_shader.sources import probe
+
+
+def pytest_configure():
+    # Mesa's software drivers then compile a quarter sooner, and give the same bits.
+    os.environ.setdefault("GALLIVM_PERF", "nopt")
+    # What is shared lives long, and need not be searched for cycles so often.
+    gc.set_threshold(50_000)
 
 
 def share_devices(patch):

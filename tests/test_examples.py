@@ -14,6 +14,11 @@ EXAMPLES = [*ROOT.glob("examples/*.py"), *ROOT.glob("tests/release/examples/*.py
 TRAINERS = sorted(path for path in EXAMPLES if path.name != CLASSIFIER.name)
 
 
+@pytest.fixture(autouse=True)
+def _compiled_as_for_users(monkeypatch):
+    monkeypatch.delenv("GALLIVM_PERF")
+
+
 def test_the_frame_classifier(tmp_path):
     printed = subprocess.check_output([sys.executable, CLASSIFIER, tmp_path / "a.png"], text=True)
     assert printed.startswith("23 parameters")

@@ -31,6 +31,8 @@ def test_the_readmes_commands(cli, tmp_path, monkeypatch):
     for words in commands:
         if words[0] == "train":
             words += ["--steps", 20, "--batch-size", 256, "--size", "32x18"]
+        if "auto" in words:
+            words += ["--max-cost", 700]
         if words[0] == "filter":
             words += ["--steps", 20, "--size", "32x18"]
         cli(*words)

@@ -17,11 +17,18 @@ LAMP = DATA / "lamp.wgsl"
 SLIDERS = [LAMP, "--vary", "gain=0:1", "--vary", "steps=0:4"]
 FUNCTION = [LAMP, "--function", "glow", "--vary", "power=0:1", "--vary", "place=-1:1"]
 SHORT = ["--size", "32x18", "--steps", 64, "--batch-size", 256]
+SMALL = [*SHORT, "--model", "small.toml"]
 
 
 @pytest.fixture(autouse=True)
 def _own_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def _small_model(tmp_path):
+    """It compiles quickly."""
+    (tmp_path / "small.toml").write_text("hidden = [16]")
 
 
 def test_sliders_are_learned_from_sparse_frames_and_scored_on_whole_ones(cli):
@@ -50,8 +57,9 @@ def test_a_function_is_learned_in_its_own_units(cli):
 
 
 @pytest.mark.parametrize("source", [SLIDERS, FUNCTION], ids=["sliders", "function"])
+@pytest.mark.usefixtures("_small_model")
 def test_resuming_needs_no_flags_and_takes_no_others(cli, source):
-    flags = [*SHORT, "--recipe", "classic"] if source is FUNCTION else SHORT
+    flags = [*SMALL, "--recipe", "classic"] if source is FUNCTION else SMALL
     cli("train", *source, *flags, "-o", "a")
     cli("train", LAMP, "--resume", "a", "--steps", 96, "-o", "b")
     cli("train", *source, "--resume", "a", "--steps", 96, "-o", "c")
@@ -70,14 +78,15 @@ def test_resuming_needs_no_flags_and_takes_no_others(cli, source):
     ids=["a loop", "auto", "auto for a function"],
 )
 def test_other_models_keep_their_names(cli, flags):
-    cli("train", *flags, *SHORT, "-o", "a")
+    cli("train", *flags, *SHORT, "--max-cost", 700, "-o", "a")
     signature = read_checkpoint("a").signature
     assert len(signature.adjustable) == 2
     assert signature.loops == ("--loop" in flags)
 
 
+@pytest.mark.usefixtures("_small_model")
 def test_a_uniform_that_changes_nothing_gets_a_warning(cli):
-    result = cli("train", LAMP, "--vary", "gain=0:1", "--vary", "unused=0:1", *SHORT, "-o", "a")
+    result = cli("train", LAMP, "--vary", "gain=0:1", "--vary", "unused=0:1", *SMALL, "-o", "a")
     assert result.stderr.count("Warning") == 1
     assert "unused changed nothing" in result.stderr
 

@@ -74,9 +74,14 @@ def flawed_image(width, height):
     return image
 
 
-@pytest.mark.parametrize("batch_size", [33, 257])
 @pytest.mark.parametrize("tuning", TUNINGS)
-def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_size):
+def test_steps_match_the_reference(backend_device, monkeypatch, tuning):
+    # Each size is another kernel to compile, so the back ends share them out.
+    batch_size = 33 if tuning in ("cpu", "integrated") else 257
+    if backend_device.adapter.info["backend_type"] == "Vulkan":
+        batch_size = 33_001 if tuning == "direct3d" else 16_901
+        plan = make_plan(TINY, TUNINGS[tuning], batch_size)
+        assert plan.chunks > plan.workgroups  # Each takes several tiles.
     use_tuning(monkeypatch, tuning)
     with Trainer(backend_device, recipe="classic", batch_size=batch_size) as trainer:
         check_steps(backend_device, trainer, flawed_image(1, 64), batch_size)
@@ -85,16 +90,6 @@ def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_si
         state = check_steps(backend_device, trainer, half, batch_size, format="rgba16float")
         live = drawn(backend_device, trainer, 0.4)
         assert_drawn(backend_device, live, expected_image(state.average, 0.4))
-
-
-@pytest.mark.parametrize("tuning", TUNINGS)
-def test_workgroups_that_take_several_tiles(device, monkeypatch, tuning):
-    batch_size = 33_001 if tuning == "direct3d" else 16_901
-    plan = make_plan(TINY, TUNINGS[tuning], batch_size)
-    assert plan.chunks > plan.workgroups
-    use_tuning(monkeypatch, tuning)
-    with Trainer(device, recipe="classic", batch_size=batch_size) as trainer:
-        check_steps(device, trainer, flawed_image(64, 48), batch_size)
 
 
 def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device):

@@ -15,6 +15,8 @@ from learned_shader.mlp.model import TINY
 from learned_shader.mlp.options import Options
 from learned_shader.mlp.search import Budget, Search
 
+from support import SLIDERS
+
 NOISE = np.random.default_rng(0).random((8, 36, 64, 3))
 PREVIEW = Preview((64, 36), lambda t: NOISE[int(4 * t + 4)])
 
@@ -54,6 +56,11 @@ def test_it_climbs_to_the_best_keyframes_and_bits(best):
         return 9 * (name != best[0]) + 2 ** np.abs(np.log2([depth / best[1], bits / best[2]])).sum()
 
     assert shape(chosen(error)) == best
+
+
+def test_with_sliders_the_deep_network_is_within_the_usual_cost():
+    deep = build_model({"preset": "deep"}, SLIDERS)
+    assert chosen(lambda model: 1 + (model != deep), SLIDERS) == deep
 
 
 def test_a_plain_network_can_win_but_only_within_the_cost():

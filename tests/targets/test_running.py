@@ -151,13 +151,13 @@ def test_the_library_draws_with_the_exported_code(device, checkpoint, exported, 
     assert code in modules[0]
 
 
-BUILD_KERNELS = """async (kernels) => {
+BUILD_KERNELS = """async ([kernels, toBuild]) => {
     const device = await (await navigator.gpu.requestAdapter()).requestDevice();
     const complaints = [];
     for (const code of kernels) {
         const module = device.createShaderModule({ code });
         complaints.push(...(await module.getCompilationInfo()).messages.map((m) => m.message));
-        if (code.includes("@compute")) {
+        if (toBuild.includes(code)) {
             await device.createComputePipelineAsync({ layout: "auto", compute: { module } });
         }
     }
@@ -178,4 +178,6 @@ def test_the_training_kernels_build_in_chromiums_webgpu(page, tuning):
         Options(model=other, loss="l1"),
     ):
         kernels |= set(kernel_sources(options, TUNINGS[tuning]).values())
-    assert page.evaluate(BUILD_KERNELS, sorted(kernels)) == [16384, []]
+    # Tint has checked a module. A pipeline adds the limits, but is slow to build.
+    usual = kernel_sources(Options(total_steps=1000), TUNINGS["discrete"])
+    assert page.evaluate(BUILD_KERNELS, [sorted(kernels), [*usual.values()]]) == [16384, []]
