@@ -72,13 +72,13 @@ def test_resuming_needs_no_flags_and_takes_no_others(cli, source):
     "flags",
     [
         [*SLIDERS, "--model", "motion", "--max-kib", 8, "--loop"],
-        [*SLIDERS, "--model", "auto", "--max-kib", 4],
-        [*FUNCTION, "--model", "auto", "--max-kib", 4],
+        [*SLIDERS, "--model", "auto", "--max-kib", 4, "--max-cost", 700],
+        [*FUNCTION, "--model", "auto", "--max-kib", 4, "--max-cost", 700],
     ],
     ids=["a loop", "auto", "auto for a function"],
 )
 def test_other_models_keep_their_names(cli, flags):
-    cli("train", *flags, *SHORT, "--max-cost", 700, "-o", "a")
+    cli("train", *flags, *SHORT, "-o", "a")
     signature = read_checkpoint("a").signature
     assert len(signature.adjustable) == 2
     assert signature.loops == ("--loop" in flags)
