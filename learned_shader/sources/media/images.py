@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ...base.arrays import Floats
 from ...base.errors import ArgumentError
@@ -40,6 +41,13 @@ def to_bytes(values: Floats, color_space: str) -> NDArray[np.uint8]:
     """Eight-bit sRGB. What lies outside 0 to 1 is clipped, and NaN is black."""
     values = np.nan_to_num(values).clip(0, 1)
     return np.rint((_encoded(values) if color_space == "linear" else values) * 255).astype(np.uint8)
+
+
+def dithered(pixels: NDArray[np.uint8], colors: int = 256) -> Image.Image:
+    """With a palette of its own. Smooth shaders would band without the dithering."""
+    image = Image.fromarray(pixels)
+    # Pillow dithers only to a palette that it is given.
+    return image.quantize(palette=image.quantize(colors))
 
 
 def converted(pixels: Floats, color_space: str, wanted: str) -> Floats:
