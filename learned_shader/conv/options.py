@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,14 +13,15 @@ from ..core.kinds import FILTER
 from ..core.options import OPTIONS
 from ..core.recipes import RECIPES, Schedule
 from ..core.run_options import RunOptions
-from ..core.sweep import SAMPLES_PER_FRAME, shared_steps
+from ..core.sweep import shared_steps
 from .model import FilterModel
 
 PATCH = 16  # the side of the input whose outputs make up one sample
 # A patch says the same wherever it comes from, so there is no need to mix frames in a batch.
 RECIPE = replace(RECIPES["tuned"], replay=False)
 
-_PEAK_RATE, _LUMA_RATE = 0.02, 0.03
+_PEAK_RATE, _LUMA_RATE = 0.02, 0.01
+_PIXELS_PER_STEP = 256**2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +58,12 @@ class FilterOptions(RunOptions):
         return self.batch_size * PATCH**2
 
     def steps_per_frame(self, total_steps: int, size: checks.Size) -> int:
-        # So few weights would soon fit one picture of a set, at the cost of the others.
-        per_frame = SAMPLES_PER_FRAME // 32 if self.model.on_luma else SAMPLES_PER_FRAME
-        return shared_steps(total_steps, self.samples_per_step, per_frame)
+        usual = shared_steps(total_steps, self.samples_per_step)
+        if not self.model.on_luma:
+            return usual
+        # So few weights would soon fit one scene of a film, at the cost of the others. So the
+        # frame changes as often as drawing it allows.
+        return min(usual, math.ceil(size[0] * size[1] / _PIXELS_PER_STEP))
 
     def initial_parameters(self) -> Floats:
         return self.model.initial_parameters(self.seed)

@@ -56,7 +56,7 @@ class Pair(Source):
         self.default_range, self.frame_times = moving.default_range, moving.frame_times
         if input and input.stored and target.stored:
             _check_same_frames(target, input)
-        self.name, self.timed = target.name, target.timed
+        self.name, self.timed, self.assorted = target.name, target.timed, target.assorted
         origin = input.digest if input else "halved"
         self.digest = hashlib.sha256(f"{origin} {scale} {target.digest}".encode()).hexdigest()
         given = input.fixed_state if input else "the target, with each 2x2 pixels averaged"

@@ -29,7 +29,8 @@ from .options import FilterOptions
 from .pairs import InputFrame, Pair
 from .trainer import FilterTrainer, check_room, preset_model
 
-_STEPS, _LUMA_STEPS = 8000, 16_000
+_STEPS = 8000
+_ASSORTED_RATE = 0.005  # On unrelated pictures, a network on RGB needs a lower one than usual.
 _WIDE = FilterModel.preset("wide", 2)
 _WORTHWHILE_DB = 0.2
 
@@ -97,12 +98,14 @@ class FilterTask(Task):
         given, pair = self.request.given, self.source
         spaces = pair.input_color_space, pair.color_space
         model = _asked_for(given, None).between(*spaces)
-        steps = given.get("steps", _LUMA_STEPS if model.on_luma else _STEPS)
+        training = in_groups(given, Group.TRAINING)
+        if pair.assorted and not model.on_luma:
+            training.setdefault("learning_rate", _ASSORTED_RATE)
         options = FilterOptions(
             model=model,
-            total_steps=None if open_ended else steps,
+            total_steps=None if open_ended else given.get("steps", _STEPS),
             parameter_range=self._limits,
-            **in_groups(given, Group.TRAINING),
+            **training,
         )
         check_room(options.model, pair.input_size)
         may_choose = "model" not in given
@@ -165,11 +168,12 @@ class FilterTask(Task):
         if total.bicubic_psnr is not None and total.psnr < total.bicubic_psnr + _WORTHWHILE_DB:
             return "This upscaler gains little or nothing over bicubic, which is far cheaper."
         if total.psnr < POOR_PSNR and total.bicubic_psnr is not None and not self.source.input:
-            wider = " --model wide gains a little more." * (options.model.size < _WIDE.size)
+            is_narrow = options.model.size < _WIDE.size and not options.model.on_luma
             return (
                 f"This upscaler gains {total.psnr - total.bicubic_psnr:.1f} dB over bicubic. The "
                 "score itself is low because the target has detail that half its size cannot hold."
-                + wider
+                + " --model wide gains a little more."
+                * is_narrow
             )
         if total.psnr < POOR_PSNR:
             return (

@@ -239,7 +239,7 @@ _ROWS = (
         "Default: by the model and recipe.",
         "N",
         may_change=True,
-        variants={FILTER: {"help": "Default: 8,000, or 16,000 for luma."}},
+        variants={FILTER: {"help": "Default: 8,000."}},
     ),
     Option(
         "resume",

@@ -65,6 +65,7 @@ class Source(ABC):
     sparse = False  # it can draw just the pixels of the `lattice` in `jitter`
     timed = False  # it draws in a pass, and so honours `timestamp_writes`
     stored = False  # its frames come from files, so it has no drawing time to save
+    assorted = False  # its frames are unrelated pictures, small and quick to draw
     # Of an animation: the parameter at which each frame first shows, rising from 0. A frame stays
     # until the next, and the last until the end of `default_range`. Such a source keeps its frames.
     frame_times: Sequence[float] = ()

@@ -24,7 +24,7 @@ def announce(loop: Loop, samples: int, runs: int = 0, building: float = 0.0) -> 
     step_ms = wall_milliseconds(device, lambda encoder: loop.train(encoder, 1, steps)) / steps
 
     in_all = math.ceil(samples / options.samples_per_step)
-    turns = math.ceil(in_all / options.steps_per_frame(options.total_steps, loop.size))
+    turns = math.ceil(in_all / loop.steps_per_frame(options.total_steps))
     space, size = loop.task.space, loop.size
     sparseness = (
         math.prod(size) / math.prod(Lattice.over(size, 0).size) if loop.source.sparse else 1

@@ -47,7 +47,7 @@ class HeadlessRun:
         Where the pauses fall has no effect on the weights.
         """
         trainer, options = self.loop.trainer, self.loop.options
-        per_frame = options.steps_per_frame(self.total_steps, self.loop.size)
+        per_frame = self.loop.steps_per_frame(self.total_steps)
         per_point = math.ceil(self.total_steps / _HISTORY_POINTS)
         longest = min(
             checks.MAX_ITERATIONS, max(1, _SAMPLES_PER_SUBMISSION // options.samples_per_step)

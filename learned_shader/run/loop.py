@@ -60,6 +60,10 @@ class Loop:
         """Records `steps` steps on frame number `index`."""
         self.task.train(self.trainer, encoder, *self.render(encoder, index), steps)
 
+    def steps_per_frame(self, total_steps: int) -> int:
+        """A model that dwelt on one of assorted pictures would fit it at the cost of the others."""
+        return 1 if self.source.assorted else self.options.steps_per_frame(total_steps, self.size)
+
     def score(self, parameters: Sequence[Sight]) -> Report:
         metrics = partial(self.task.metrics, self.trainer)
         return score_task(self.task, parameters, metrics, self.options.holdout, frames=self._frames)

@@ -12,6 +12,7 @@ from PIL import Image
 
 from learned_shader import FilterTrainer, LearnedFilter
 from learned_shader.conv.reference import filtered
+from learned_shader.conv.task import FilterTask
 from learned_shader.sources.media.opening import open_clip
 
 from hosted import sample_picture
@@ -146,12 +147,29 @@ def test_an_upscaler_learns_from_pictures_of_any_names_and_sizes(cli, tmp_path):
     assert "learned from another" not in cli("eval", "a", "in").stdout
 
 
+@pytest.mark.parametrize(("flags", "rate"), [([], 0.005), (["--learning-rate", 0.03], 0.03)])
+def test_each_step_takes_another_of_such_pictures(cli, tmp_path, monkeypatch, flags, rate):
+    album(tmp_path / "in")
+    calls = []
+
+    def train(task, trainer, encoder, frame, parameter, jitter, steps):
+        calls.append((parameter, trainer.learning_rate))
+        real(task, trainer, encoder, frame, parameter, jitter, steps)
+
+    real = FilterTask.train
+    monkeypatch.setattr(FilterTask, "train", train)
+    cli("filter", "train", "in", "--scale", 2, "--steps", 128, "--batch-size", 4, *flags, "-o", "a")
+    assert {call[1] for call in calls} == {rate}
+    assert len({call[0] for call in calls}) > 100
+
+
 def test_an_upscaler_of_noise_is_not_told_to_line_up_an_input(cli):
     np.save("noise.npy", noise_image(32, 48).repeat(2, 0).repeat(2, 1))
     flags = ["--scale", 2, "--model", "luma", "--steps", 100, "--no-holdout"]
     advice = cli("filter", "train", "noise.npy", *flags, "-o", "a").stderr
     assert "detail that half its size cannot hold" in advice
     assert "line up" not in advice
+    assert "--model wide" not in advice
 
 
 def test_luma_draws_as_the_reference_does_live_and_baked(device):

@@ -22,6 +22,8 @@ _LEAST_SIDE, _LONGEST_SIDE = 96, 256  # of a piece
 class Album(Clip):
     """Each frame is a piece of a picture, pixel for pixel. A picture's pieces may overlap."""
 
+    assorted = True
+
     def __init__(self, path: Path) -> None:
         measured = {file: measure_image(file) for file in pictures_in(path)}
         sizes = {file: size for file, (size, _) in measured.items() if min(size) >= _LEAST_SIDE}

@@ -15,6 +15,7 @@ class Clip(ABC):
     times: Sequence[float]  # seconds, rising from 0
     duration: float
     warnings: Sequence[str] = ()
+    assorted = False  # as for a source
     _keeps = True  # frames that were costly to reach
 
     @abstractmethod

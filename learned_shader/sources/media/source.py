@@ -38,7 +38,7 @@ class Media(Source):
             self.fixed_state = f"Still image {self.name}"
         else:
             self.fixed_state = f"Animation {self.name}, {len(clip.times)} frames; time in seconds"
-            self.frame_times = clip.times
+            self.frame_times, self.assorted = clip.times, clip.assorted
             self.default_range = Axis(0.0, clip.duration)
 
     def _render(
