@@ -15,7 +15,7 @@ test: .venv/installed-dev examples/threejs/node_modules
 	@$(BIN)/python -m compileall -q learned_shader
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-test-newest: .venv/installed-dev test-system
+test-newest: test-system
 	@sh tools/newest.sh
 
 lint: .venv/installed-dev

@@ -11,9 +11,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-"$root/.venv/bin/python" -m build --wheel --no-isolation --outdir "$work" "$root" >/dev/null
 micromamba create --quiet --yes --prefix "$work/python" --channel conda-forge python pip
 cd "$work"
+python/bin/python -m pip wheel --quiet --no-deps "$root"
 python/bin/python -m pip install --quiet --root-user-action ignore "$(echo ./*.whl)[all]"
 python/bin/python -m pip list 2>/dev/null | grep -iE '^(av|numpy|openimageio|pillow|wgpu) '
 python/bin/python --version

@@ -139,7 +139,8 @@ def check_step(device, trainer, frame, options):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_model(device, monkeypatch, tmp_path, seed):
-    use_tuning(monkeypatch, ["llvmpipe", "discrete"][seed // 4 % 2 if seed < 8 else seed % 2])
+    # These five have every depth, domain and activation. Mesa is slow to compile a GPU's kernels.
+    use_tuning(monkeypatch, "discrete" if 4 <= seed <= 8 else "llvmpipe")
     options = random_options(seed)
     with Trainer(device, recipe="classic", **options) as trainer:
         model = trainer._model
