@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from statistics import fmean
+from time import perf_counter
 
 from ..base.console import note
 from ..core.lattice import Lattice
@@ -36,6 +38,26 @@ def announce(loop: Loop, samples: int, runs: int = 0, building: float = 0.0) -> 
         rendering > max(total / 5, 10)
     )
     note(f"This will take about {_duration(total)}{source}.")
+
+
+class Countdown:
+    """The time that a run has left. Its first steps may wait for frames that later ones reuse."""
+
+    def __init__(self, loop: Loop, total_steps: int) -> None:
+        self._trainer, self._total_steps = loop.trainer, total_steps
+        self._first_step, self._began = loop.trainer.steps, perf_counter()
+        self._renders = loop.frames.render_seconds if loop.frames else []
+        turns = math.ceil((total_steps - self._first_step) / loop.steps_per_frame(total_steps))
+        self._earlier = len(self._renders)
+        self._missing = loop.frames_to_render(turns) if loop.frames else 0
+
+    def seconds(self) -> float:
+        """Ask once a step has been taken."""
+        once = self._renders[self._earlier : self._earlier + self._missing]
+        done, left = self._trainer.steps - self._first_step, self._total_steps - self._trainer.steps
+        training = (perf_counter() - self._began - sum(once)) / done * left
+        waiting = min(self._missing - len(once), left)
+        return training + (waiting * fmean(self._renders) if waiting and self._renders else 0)
 
 
 def _duration(seconds: float) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from time import perf_counter
+
 import wgpu
 
 from ..base.arrays import Floats
@@ -18,6 +20,7 @@ class KeptFrames:
 
     def __init__(self, task: Task) -> None:
         self._task, self._store = task, FrameStore()
+        self.render_seconds: list[float] = []  # of each frame that it has rendered
 
     def __contains__(self, frame: tuple[Sight, Jitter]) -> bool:
         return frame in self._store
@@ -26,9 +29,10 @@ class KeptFrames:
         device, source = self._task.device, self._task.source
         pixels = self._store.get((parameter, jitter))
         if pixels is None:
-            frame = create_frame(device, jitter.size_for(self._task.size))
+            frame, began = create_frame(device, jitter.size_for(self._task.size)), perf_counter()
             submit(device, lambda encoder: source.render(encoder, frame, parameter, jitter))
             pixels = read_texture(device, frame)
+            self.render_seconds.append(perf_counter() - began)
             # A clip keeps its own frames.
             if not (source.stored or source.frame_times):
                 self._store.offer((parameter, jitter), pixels)

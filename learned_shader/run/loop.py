@@ -40,7 +40,7 @@ class Loop:
         frames: KeptFrames | None = None,
     ) -> None:
         """With `frames`, they come from there and not straight from the source."""
-        self._frames = frames
+        self.frames = frames
         self.task, self.trainer, self.options = task, trainer, trainer._options
         self.device, self.source, self.size = task.device, task.source, task.size
         check_frame_size(self.device, self.size)
@@ -66,7 +66,7 @@ class Loop:
 
     def score(self, parameters: Sequence[Sight]) -> Report:
         metrics = partial(self.task.metrics, self.trainer)
-        return score_task(self.task, parameters, metrics, self.options.holdout, frames=self._frames)
+        return score_task(self.task, parameters, metrics, self.options.holdout, frames=self.frames)
 
     def comparison(self) -> bytes:
         """A PNG of the source beside what has been learned."""
@@ -76,7 +76,7 @@ class Loop:
         def pictures(sight: Sight) -> dict[str, Floats]:
             names = ["source", "learned"] + ["input"] * bool(player.input_caption)
             frames = {name: create_frame(self.device, self.size) for name in names}
-            fill(self.device, (self._frames or self.source).render, frames["source"], sight)
+            fill(self.device, (self.frames or self.source).render, frames["source"], sight)
             submit(
                 self.device,
                 lambda e: player.draw(self.trainer, e, frames, sight, lambda: frames["source"]),
@@ -101,7 +101,7 @@ class Loop:
         """How many of the first `turns` frames the source has yet to draw."""
         distinct = min(turns, self.options.cycle + 1) if self.options.cycle else turns
         frames = set(map(self._frame, range(min(distinct, _COUNTED_FRAMES))))
-        missing = sum(not self._frames or frame not in self._frames for frame in frames)
+        missing = sum(not self.frames or frame not in self.frames for frame in frames)
         # A sweep that has not come round by then never does.
         return distinct if len(frames) == _COUNTED_FRAMES else missing
 
@@ -122,8 +122,8 @@ class Loop:
                 # Frames come round in a cycle, so the newest is the one needed last.
                 _, texture = self._rendered.popitem()
             try:
-                if self._frames:
-                    self._frames.render(encoder, texture, parameter, jitter)
+                if self.frames:
+                    self.frames.render(encoder, texture, parameter, jitter)
                 else:
                     with self._timer.measure(encoder, "source_ms") as timestamp_writes:
                         self.source.render(encoder, texture, parameter, jitter, timestamp_writes)

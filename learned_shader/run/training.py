@@ -28,7 +28,7 @@ from ..core.scoring import NoValidPixelError
 from ..core.source import Source
 from ..core.task import Task
 from ..gpu.adapters import describe, open_device
-from .estimate import announce
+from .estimate import Countdown, announce
 from .frames import KeptFrames
 from .headless import HeadlessRun
 from .history import read_history
@@ -144,16 +144,16 @@ def _note_invalid_pixels(metrics: Metrics, source: Source, options: RunOptions) 
 def _with_progress(
     headless: HeadlessRun, save_every: int | None, stop: list[int]
 ) -> Iterator[None]:
-    trainer = headless.loop.trainer
+    trainer, countdown = headless.loop.trainer, Countdown(headless.loop, headless.total_steps)
     with tqdm(
         total=headless.total_steps,
         initial=trainer.steps,
-        bar_format="{percentage:3.0f}% |{bar}| step {n}/{total}{postfix}, {remaining} left",
-        smoothing=0.05,
+        bar_format="{percentage:3.0f}% |{bar}| step {n}/{total}{postfix}",
         **progress_style(),
     ) as bar:
         for loss in headless.train(save_every):
-            bar.set_postfix_str(f"loss {loss:.2e}", refresh=False)
+            left = tqdm.format_interval(countdown.seconds())
+            bar.set_postfix_str(f"loss {loss:.2e}, {left} left", refresh=False)
             bar.update(trainer.steps - bar.n)
             if stop:
                 return

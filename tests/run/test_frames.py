@@ -4,6 +4,7 @@ import pytest
 
 from learned_shader import learn
 from learned_shader.core.sweep import PREVIEW_TS, nth_of_cycle
+from learned_shader.run import estimate, frames
 from learned_shader.sources import frame_store
 from learned_shader.sources.scene import Scene
 
@@ -39,3 +40,19 @@ def test_no_frame_is_drawn_twice_and_the_room_changes_nothing(renders, tmp_path,
     learn("silk", tmp_path / "lost", **OPTIONS)
     assert len(renders) > 3 * 129
     assert len({(tmp_path / run / "weights.f16").read_bytes() for run in ("kept", "lost")}) == 1
+
+
+def test_the_time_left_counts_each_frame_once(renders, tmp_path, monkeypatch):
+    # On this clock a frame takes a second, and nothing else takes any time.
+    for module in (estimate, frames):
+        monkeypatch.setattr(module, "perf_counter", lambda: len(renders))
+    real, said = estimate.Countdown.seconds, []
+
+    def seconds(countdown):
+        said.append((real(countdown), len(renders)))
+        return said[-1][0]
+
+    monkeypatch.setattr(estimate.Countdown, "seconds", seconds)
+    learn("silk", tmp_path, **OPTIONS)
+    assert said[0][0] > 90
+    assert {left + now for left, now in said} == {129}
