@@ -287,6 +287,13 @@ _ROWS = (
         kinds=[NETWORK],
     ),
     Option(
+        "color_space",
+        Group.SOURCE,
+        types.Choice(*checks.COLOR_SPACES),
+        "What a GLSL shader's numbers are: srgb, clamped to 1 (the default), or linear light, "
+        "unclamped (the default with --transform log).",
+    ),
+    Option(
         "include_folders",
         Group.SOURCE,
         types.Folders(),
