@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import secrets
 import stat
@@ -113,10 +114,11 @@ def move(source: Path, target: Path) -> None:
 def check_writable(path: Path) -> None:
     """Leaves no trace, so it can come before the long work whose result the file will hold."""
     with explained(f"write {path}"):
-        if path.exists() and not path.is_file():
-            kind = "a directory" if path.is_dir() else "not an ordinary file"
+        target = real_path(path)
+        if target.exists() and not target.is_file():
+            kind = "a directory" if target.is_dir() else "not an ordinary file"
             raise LearnedShaderError(f"Cannot write {path}: it is {kind}.")
-        nearest = next(parent for parent in path.absolute().parents if parent.exists())
+        nearest = next(parent for parent in target.parents if parent.exists())
         # Not `tempfile`, which on Windows answers a refusal by trying billions of other names.
         trial = nearest / _draft_name()
         trial.touch(exist_ok=False)
@@ -127,9 +129,28 @@ def _draft_name(suffix: str = "") -> str:
     return f".draft-{secrets.token_hex(8)}{suffix}"
 
 
-def check_not_read(output: Path, inputs: Iterable[Path]) -> None:
-    for read in inputs:
-        if os.path.exists(output) and os.path.exists(read) and output.samefile(read):
+def real_path(path: Path) -> Path:
+    """Where writing to `path` would write. The system itself finds nothing at `none/../a`."""
+    return Path(os.path.realpath(path))
+
+
+def file_identity(path: Path) -> tuple[int, int] | None:
+    """The same for all the names of one file, and None where there is no file."""
+    with suppress(OSError, ValueError):
+        status = real_path(path).stat()
+        return status.st_dev, status.st_ino
+    return None
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def check_not_read(outputs: Path | Iterable[Path], inputs: Iterable[Path]) -> None:
+    read = set(map(file_identity, inputs)) - {None}
+    for output in [outputs] if isinstance(outputs, Path) else outputs:
+        if file_identity(output) in read:
             raise ArgumentError(f"{output} is being read. Write to another file.")
 
 
@@ -138,7 +159,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write, which takes the place of `path` if the block succeeds."""
     check_writable(path)
     with explained(f"write {path}"):
-        target = Path(os.path.realpath(path))
+        target = real_path(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(_draft_name(path.suffix))
         try:

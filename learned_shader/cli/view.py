@@ -5,11 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+import wgpu
+
 from ..base.console import note
 from ..base.errors import LearnedShaderError
 from ..base.files import check_writable
-from ..core.options import known
+from ..core.options import Given, checked, known
+from ..core.reading import read_checkpoint
+from ..core.sparing import check_spared, files_read
+from ..core.task import Request
 from ..gpu.adapters import open_device
+from ..run.opening import open_request
 from ..sources.media.images import check_extension
 from ..viewer.app import App
 from ..viewer.opening import Opening
@@ -42,9 +48,21 @@ def run(
     device = open_device(given.get("adapter"), ["timestamp-query"])
     reloader = opening.reloader(device)
     session = opening.session(device)
+    if screenshot:
+        request = session.task.request if session.task else _playing(device, subject, given)
+        check_spared(screenshot, files_read(request), request.saved)
     is_large = session.size[0] * session.size[1] > _COMFORTABLE_CPU_PIXELS
     if device.adapter.info["adapter_type"] == "CPU" and is_large and session.trainer:
         note("This adapter is a software one. For a livelier window, add --size 384x216.")
     run_window(App(session, reloader, note, opening), frames, screenshot)
     if screenshot:
         note(f"Wrote {screenshot}")
+
+
+def _playing(device: wgpu.GPUDevice, directory: str, given: Given) -> Request:
+    """What is read to show a checkpoint with no source."""
+    saved = read_checkpoint(directory)
+    given = checked(given, saved.kind.name)
+    if "input" in given:
+        return open_request(device, given, None, saved)
+    return Request(device, given, None, saved=saved)

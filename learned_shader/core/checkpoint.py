@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -17,6 +18,7 @@ from .directory import METADATA, WEIGHTS
 from .kinds import Kind, kind_named
 from .model import Model, Tensor
 from .packing import pack
+from .provenance import SourceFile
 from .signature import Signature
 
 UNKNOWN_DIGEST = "0" * 64
@@ -32,6 +34,9 @@ class Checkpoint(Generic[AnyModel]):
     weights: Floats  # FP16, in the model's flat layout
     # The rest of weights.json. It describes the run, and drawing needs none of it.
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    # No command may replace these, nor the files in the directory that it was read from.
+    sources: Sequence[SourceFile] = ()
+    directory: Path | None = None
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.weights).all():

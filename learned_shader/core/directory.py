@@ -36,9 +36,10 @@ RESUME = "resume.npz"
 COMPARISON = "comparison.png"
 LOSS_PLOT = "loss.png"
 LOSS_HISTORY = "loss.csv"
+LEARNED_FROM = "learned-from.json"
 
 # What is read, with the most bytes that each can have.
-_TO_DRAW = {METADATA: 1024 * MAX_KIB, WEIGHTS: 1024 * MAX_KIB}
+_TO_DRAW = {METADATA: 1024 * MAX_KIB, WEIGHTS: 1024 * MAX_KIB, LEARNED_FROM: 2**27}
 _TO_RESUME = {**_TO_DRAW, RESUME: 2**29, LOSS_HISTORY: 2**24}
 _MOST_OPENINGS = 100
 
@@ -133,7 +134,7 @@ def check_destination(directory: Path, overwrite: bool) -> None:
 def write_files(
     directory: Path, files: Mapping[str, bytes], overwrite: bool, outdated: Sequence[str] = ()
 ) -> None:
-    """Files named in `outdated` go, once the new checkpoint is safe."""
+    """Once the new checkpoint is safe, `outdated` files go, as does the old list of sources."""
     with _staging(directory, overwrite) as staged:
         for name, data in files.items():
             (staged / name).touch(0o600 if (directory / name).exists() else 0o666)
@@ -142,7 +143,7 @@ def write_files(
         _sync(staged)
         move(staged, directory / _COMMITTED)
         _sync(directory)
-        for name in outdated:
+        for name in (*outdated, LEARNED_FROM):
             (directory / name).unlink(missing_ok=True)
         _finish_moves(directory)
 

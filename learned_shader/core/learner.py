@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from types import EllipsisType
 from typing import Any, Protocol, Self
@@ -22,6 +23,7 @@ from .kinds import kind_named
 from .metrics import Metrics, Report
 from .model import Model
 from .optimizer import NO_LOSS, Optimizer, Snapshot
+from .provenance import SourceFile, provenance_files
 from .reading import read_checkpoint
 from .resume import read_resume, resume_file
 from .run_options import RunOptions
@@ -68,6 +70,7 @@ class Learner(Resource, ABC):
         trainer = cls._restored(device, options, snapshot)
         trainer._source_digest = checkpoint.metadata.get("sourceShaderDigest") or UNKNOWN_DIGEST
         trainer._fixed_state = checkpoint.metadata.get("fixedState") or trainer._fixed_state
+        trainer._sources = checkpoint.sources
         return trainer
 
     def _begin(self, options: RunOptions, kernels: _Kernels) -> None:
@@ -76,6 +79,7 @@ class Learner(Resource, ABC):
         self._rate = options.peak_rate
         self._source_digest = UNKNOWN_DIGEST
         self._fixed_state = "not stated"
+        self._sources: Sequence[SourceFile] = ()
         self._measured: tuple[int, Metrics] | None = None
 
     @property
@@ -134,7 +138,8 @@ class Learner(Resource, ABC):
         checks.flag("overwrite", overwrite)
         digest = self._source_digest if source_digest is None else source_digest
         state = self._fixed_state if fixed_state is None else fixed_state
-        write_files(path, checkpoint_files(self, digest, state), overwrite)
+        files = checkpoint_files(self, digest, state) | provenance_files(self._sources, path)
+        write_files(path, files, overwrite)
 
     def close(self) -> None:
         if not self._closed:
@@ -148,7 +153,8 @@ class Learner(Resource, ABC):
 
     def _published(self) -> Checkpoint[Any]:
         self._check_open()
-        return Checkpoint(self._options.model, to_half(self._kernels.state.published_weights()))
+        weights = to_half(self._kernels.state.published_weights())
+        return Checkpoint(self._options.model, weights, sources=self._sources)
 
 
 def restored_trainer(device: wgpu.GPUDevice, options: RunOptions, snapshot: Snapshot) -> Learner:

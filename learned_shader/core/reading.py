@@ -11,12 +11,13 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError, LearnedShaderError
-from ..base.files import PathLike, explained
+from ..base.files import PathLike, explained, real_path
 from .checkpoint import Checkpoint
 from .directory import METADATA, WEIGHTS, SavedFiles
 from .kinds import KINDS, NETWORK, Kind, kind_named
 from .model import Model
 from .packing import unpack
+from .provenance import read_provenance
 
 NEWEST_SCHEMA = 2
 
@@ -30,7 +31,8 @@ def read_checkpoint(saved: PathLike | SavedFiles, kind: str | None = None) -> Ch
         found = kind_named(model.kind)
         derived = (*found.layout(model), *found.ranges(model), "sha256", "still")
         metadata = {key: value for key, value in document.items() if key not in derived}
-        checkpoint = Checkpoint(model, _read_weights(files, document, model), metadata)
+        weights, sources = _read_weights(files, document, model), read_provenance(files)
+        checkpoint = Checkpoint(model, weights, metadata, sources, real_path(path))
     except LearnedShaderError as error:
         raise LearnedShaderError(f"Cannot open the checkpoint in {path}. {error}") from None
     if kind not in (None, found.name):

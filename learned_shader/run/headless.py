@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ from ..base import checks
 from ..core.directory import COMPARISON, LOSS_HISTORY, LOSS_PLOT, write_files
 from ..core.learner import checkpoint_files
 from ..core.metrics import Metrics, Report
+from ..core.provenance import SourceFile, provenance_files
 from ..core.recipes import BUCKETS
 from ..core.scoring import NoValidPixelError
+from ..core.sparing import learned_from
 from .figures import loss_png
 from .history import History, history_file
 from .loop import Loop
@@ -70,10 +73,15 @@ class HeadlessRun:
         sights: list[Any] = [self.loop.parameter(index) for index in range(BUCKETS)]
         return self.loop.score(sorted(sights) if isinstance(sights[0], float) else sights)
 
+    @cached_property
+    def _sources(self) -> list[SourceFile]:
+        return learned_from(self.loop.task.request)
+
     def save(self, directory: Path, overwrite: bool, report: Report | None = None) -> None:
         """With a report, the pictures are saved too."""
         source = self.loop.source
         files = checkpoint_files(self.loop.trainer, source.digest, source.fixed_state, report)
+        files |= provenance_files(self._sources, directory)
         files[LOSS_HISTORY] = history_file(self._history)
         if report:
             files[COMPARISON] = self.loop.comparison()

@@ -17,10 +17,12 @@ from ..core.kinds import kind_named
 from ..core.learner import Learner, checkpoint_files, described_checkpoint
 from ..core.metrics import Report
 from ..core.points import Slice
+from ..core.provenance import provenance_files
 from ..core.run_options import RunOptions
 from ..core.scoring import NoValidPixelError
 from ..core.source import Source
 from ..core.space import Sight
+from ..core.sparing import learned_from
 from ..core.task import Player, Task
 from ..core.uniforms import Setting
 from ..gpu.resource import Resource
@@ -161,7 +163,10 @@ class Session:
         return described_checkpoint(*self._description())[0]
 
     def save(self, directory: Path) -> None:
-        write_files(directory, checkpoint_files(*self._description()), overwrite=False)
+        files = checkpoint_files(*self._description())
+        assert self.task
+        files |= provenance_files(learned_from(self.task.request), directory)
+        write_files(directory, files, overwrite=False)
 
     def _description(self) -> tuple[Learner, str, str, Report | None]:
         trainer, source = self.trainer, self.source

@@ -1,0 +1,71 @@
+"""Which files a checkpoint was learned from, so that they can be known again.
+
+A file is known in three ways, because any two may fail: by the way to it from the checkpoint, by
+its place on this machine, and by its contents. The record has a file of its own, since it alone
+depends on where a run took place. It holds no absolute path.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base.errors import LearnedShaderError
+from ..base.files import file_digest, real_path
+from .directory import LEARNED_FROM, SavedFiles
+
+
+class SourceFile(NamedTuple):
+    path: Path  # where it is, unless it or the checkpoint has moved without the other
+    place: str  # the digest of where it was
+    size: int
+    sha256: str
+
+
+def place_of(path: Path) -> str:
+    """Names that differ only in their case have one place, as they do on Windows and macOS."""
+    return hashlib.sha256(os.fsencode(str(real_path(path)).lower())).hexdigest()
+
+
+def source_files(paths: Iterable[Path]) -> list[SourceFile]:
+    """Those that can still be read. One that has gone must not cost a run its checkpoint."""
+    found = []
+    for path in dict.fromkeys(map(real_path, paths)):
+        with suppress(OSError):
+            found.append(SourceFile(path, place_of(path), path.stat().st_size, file_digest(path)))
+    return found
+
+
+def provenance_files(sources: Sequence[SourceFile], directory: Path) -> dict[str, bytes]:
+    """What to save along with a checkpoint in `directory`."""
+    start = real_path(directory)
+    entries = [each._asdict() | {"path": _way_to(each.path, start)} for each in sources]
+    return {LEARNED_FROM: json.dumps(entries, indent=2).encode() + b"\n"} if entries else {}
+
+
+def read_provenance(files: SavedFiles) -> tuple[SourceFile, ...]:
+    """Nothing if the record is missing or damaged. A checkpoint opens without it."""
+    start = real_path(files.directory)
+    with suppress(
+        LearnedShaderError, KeyError, OverflowError, RecursionError, TypeError, ValueError
+    ):
+        return tuple(
+            SourceFile(
+                Path(os.path.normpath(start / entry["path"])),
+                str(entry["place"]),
+                int(entry["size"]),
+                str(entry["sha256"]),
+            )
+            for entry in json.loads(files.get(LEARNED_FROM) or b"[]")
+        )
+    return ()
+
+
+def _way_to(path: Path, start: Path) -> str:
+    # Windows has no way from one drive to another.
+    return Path(os.path.relpath(path, start)).as_posix() if path.drive == start.drive else path.name
