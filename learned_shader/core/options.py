@@ -206,8 +206,8 @@ _ROWS = (
     Option(
         "loss",
         Group.TRAINING,
-        types.Choice("display", "l2", "relative-l2", "l1"),
-        "Default: display, which weighs errors as a screen shows them; l2 for the recipe classic.",
+        types.Choice("l2", "relative-l2", "l1"),
+        "Default: l2.",
         default="l2",
         kinds=[NETWORK],
     ),
