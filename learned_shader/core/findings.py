@@ -22,10 +22,13 @@ from .optimizer import Snapshot
 from .recipes import RECIPES
 
 BETAS = RECIPES["tuned"].betas
-# They leave room for what WebGPU allows a GPU: sines that are 2^-11 out, texture filters with eight
-# bits of fraction, and FP16 frames. A wrong kernel is out by far more.
+# They leave room for what WebGPU allows a GPU: sines that are 2^-11 out, and FP16 frames. A wrong
+# kernel is out by far more.
 RELATIVE_LIMIT = 0.02
 PIXEL_LIMIT = 0.005
+# For what is read through a sampler. One that cuts its fractions and its result to eight bits puts
+# the worst pixel 0.01 out. Reading an eighth of a texel from the right place puts it 0.1 out.
+FILTERED_LIMIT = 0.03
 _LOSS_SHARE_LIMIT = 0.5
 
 
@@ -50,8 +53,10 @@ def tensor_error(layout: Layout, found: Floats, expected: Floats) -> float:
     return max(relative_error(ours.values, theirs.values) for ours, theirs in pairs)
 
 
-def pixel_finding(name: str, found: Floats, expected: Floats) -> Finding:
-    return Finding(name, _or_infinity(np.abs(found[..., :3] - expected).max()), PIXEL_LIMIT)
+def pixel_finding(
+    name: str, found: Floats, expected: Floats, limit: float = PIXEL_LIMIT
+) -> Finding:
+    return Finding(name, _or_infinity(np.abs(found[..., :3] - expected).max()), limit)
 
 
 def score_finding(metrics: Metrics, learned: Floats, source: Floats) -> Finding:

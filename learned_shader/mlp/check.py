@@ -17,6 +17,8 @@ from ..core import preconditioner
 from ..core.adam import adam
 from ..core.findings import (
     BETAS,
+    FILTERED_LIMIT,
+    PIXEL_LIMIT,
     RELATIVE_LIMIT,
     Finding,
     drawn,
@@ -70,10 +72,12 @@ def check_network(device: wgpu.GPUDevice, preset: str) -> Iterator[Finding]:
         live = drawn(device, _SIZE, partial(trainer.evaluate, parameter=_T))
         yield score_finding(trainer.metrics(texture, _T), live, image)
         yield pixel_finding("draws live", live, expected)
+        # Live grids are interpolated by the kernel, and frozen ones by a sampler.
+        limit = FILTERED_LIMIT if model.trainable else PIXEL_LIMIT
         with trainer.freeze() as shader:
             frozen = drawn(device, _SIZE, partial(shader.evaluate, parameter=_T))
-            yield pixel_finding("draws frozen", frozen, expected)
-            yield pixel_finding("exports", _exported(device, shader), expected)
+            yield pixel_finding("draws frozen", frozen, expected, limit)
+            yield pixel_finding("exports", _exported(device, shader), expected, limit)
 
 
 def _steps(trainer: Trainer, image: Floats, states: list[Snapshot]) -> Iterator[Finding]:

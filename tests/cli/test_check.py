@@ -1,18 +1,46 @@
 """`info --check` passes where the kernels are right, and names the one that is not."""
 
 import json
+import re
 
 import pytest
+from wgpu.backends.wgpu_native import GPUDevice
 
 from learned_shader.cli import check
 from learned_shader.gpu import templates
+from learned_shader.gpu.tuning import TUNINGS
 
-from support import NEBULA, use_tuning
+from support import NEBULA
+
+# A sampler as coarse as a GPU's may be. Its fractions and weights are cut to eight bits, and its
+# result to the precision of a texel.
+SAMPLER = """
+fn coarse_NAME(real: sampler, place: vecNf, level: f32) -> vec4f {
+    let size = vecNi(textureDimensions(NAME));
+    let at = floor((place * vecNf(size) - 0.5 + SHIFT) * 256.0) / 256.0;
+    var sum = vec4f();
+    var weights = 0.0;
+    for (var corner = 0; corner < 1 << Nu; corner++) {
+        let side = (vec3i(corner, corner >> 1u, corner >> 2u) & vec3i(1)).AXES;
+        let shares = select(1.0 - fract(at), fract(at), side == vecNi(1));
+        let weight = round(shares.x * shares.y * select(1.0, shares[N - 1], N == 3) * 256.0);
+        sum += weight * textureLoad(NAME, clamp(vecNi(floor(at)) + side, vecNi(), size - 1), 0);
+        weights += weight;
+    }
+    let half = bitcast<vec4f>(bitcast<vec4u>(sum / weights) & vec4u(0xffffe000u));
+    let byte = floor(sum / weights * 255.0 + 0.01) / 255.0;
+    return select(half, byte, IS_BYTES) + 0.0 * textureSampleLevel(NAME, real, place, level);
+}
+"""
 
 
-def test_this_adapter_passes_for_every_preset_and_a_filter(cli, monkeypatch):
-    # As on Direct3D, which nothing else runs for all of them.
-    use_tuning(monkeypatch, "direct3d")
+@pytest.fixture(autouse=True)
+def _networks_as_on_direct3d(monkeypatch):
+    """Nothing else runs that tuning for all of them."""
+    monkeypatch.setattr("learned_shader.mlp.trainer.tuning_for", lambda _: TUNINGS["direct3d"])
+
+
+def test_this_adapter_passes_for_every_preset_and_a_filter(cli):
     lines = cli("info", "--check").stdout.splitlines()
     assert {"learned-shader", "adapter", "driver", "system"} < {
         line.split(" ")[0] for line in lines
@@ -34,7 +62,6 @@ def test_this_adapter_passes_for_every_preset_and_a_filter(cli, monkeypatch):
     ],
 )
 def test_a_wrong_kernel_fails_it(cli, monkeypatch, name, right, wrong, finding):
-    use_tuning(monkeypatch, "direct3d")
     monkeypatch.setattr(check, "CHECKS", {name: check.CHECKS[name]})
     render = templates.jinja2.Template.render
     monkeypatch.setattr(
@@ -45,6 +72,40 @@ def test_a_wrong_kernel_fails_it(cli, monkeypatch, name, right, wrong, finding):
     assert not report["passed"]
     assert not findings[finding]["passed"]
     assert findings["repeats"]["passed"]
+
+
+def findings_with_a_coarse_sampler(device, monkeypatch, name, shift):
+    """`shift` is how many texels from the right place it reads."""
+    create = GPUDevice.create_shader_module
+
+    def coarsely(device, code):
+        for grid, dimensions in re.findall(r"var (\w+_grid\d): texture_(\d)d", code):
+            words = {
+                "NAME": grid,
+                "SHIFT": str(shift),
+                "AXES": "xyz"[: int(dimensions)],
+                "IS_BYTES": str(f"_codes = textureSampleLevel({grid}," in code).lower(),
+                "N": dimensions,
+            }
+            code = code.replace(f"textureSampleLevel({grid}, ", f"coarse_{grid}(")
+            code += re.sub("|".join(words), lambda found, words=words: words[found[0]], SAMPLER)
+        return create(device, code=code)
+
+    monkeypatch.setattr(GPUDevice, "create_shader_module", coarsely)
+    return {each.name: each for each in check.CHECKS[name](device)}
+
+
+@pytest.mark.parametrize("name", ["grid", "motion"])
+def test_a_sampler_of_eight_bits_passes_with_room_to_spare(device, monkeypatch, name):
+    findings = findings_with_a_coarse_sampler(device, monkeypatch, name, 0.0)
+    for stage in ("draws frozen", "exports"):
+        assert 0.001 < findings[stage].error < findings[stage].limit / 2
+
+
+def test_a_read_that_is_an_eighth_of_a_texel_out_fails(device, monkeypatch):
+    findings = findings_with_a_coarse_sampler(device, monkeypatch, "motion", 0.125)
+    wrong = [name for name, each in findings.items() if not each.passed]
+    assert wrong == ["draws frozen", "exports"]
 
 
 def test_a_kernel_that_does_not_compile_is_reported(cli, monkeypatch):
