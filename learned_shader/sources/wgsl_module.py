@@ -48,7 +48,7 @@ class Declaration(NamedTuple):
 class Module:
     def __init__(self, text: str) -> None:
         self._text = text
-        self.declarations = {each.name: each for each in _declarations(_without_comments(text))}
+        self.declarations = {each.name: each for each in _declarations(without_comments(text))}
 
     def numbers(self, type: str) -> Declared | None:
         """What that type is, if it is a scalar or a vector."""
@@ -176,7 +176,7 @@ def _as_variable(name: str, type: str, start: str) -> str:
     return f"override {_OWN}{name}{_typed(type)} = {start}; var<private> {name} = {_OWN}{name};"
 
 
-def _without_comments(text: str) -> str:
+def without_comments(text: str) -> str:
     """Spaces take their place. Block comments nest."""
     kept, depth, end = [], 0, 0
     marks = re.compile(r"//.*|/\*"), re.compile(r"/\*|\*/")
