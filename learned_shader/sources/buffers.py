@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import wgpu
 
@@ -14,6 +16,7 @@ from ..gpu.textures import begin_drawing, frame_format
 from .channels import Sampling
 
 FLOAT32 = "rgba32float"
+_TEXEL_BYTES = {FLOAT32: 16, "rgba16float": 8, "rgba8unorm": 4}
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,25 @@ class BufferChannel:
         return replace(self.wanted, filter=filter, magnified=None)
 
 
-class Surface:
-    """A buffer's textures, which start at zero. With two, one is read while the other is drawn."""
+class Storage(NamedTuple):
+    """What a buffer needs. With two copies, one is read while the other is drawn."""
 
-    def __init__(
-        self, device: wgpu.GPUDevice, buffer: Buffer, size: Size, copies: int, has_mipmaps: bool
-    ) -> None:
+    buffer: Buffer
+    size: Size
+    copies: int
+    has_mipmaps: bool
+
+    @property
+    def nbytes(self) -> int:
+        texels = math.prod(self.size) * self.buffer.faces * self.copies
+        return texels * _TEXEL_BYTES[self.buffer.format] * (4 if self.has_mipmaps else 3) // 3
+
+
+class Surface:
+    """A buffer's textures, which start at zero."""
+
+    def __init__(self, device: wgpu.GPUDevice, storage: Storage) -> None:
+        buffer, size, copies, has_mipmaps = storage
         limit = device.limits["max-texture-dimension-2d"]
         if max(size) > limit:
             raise ArgumentError(

@@ -17,7 +17,7 @@ from ..channels import Channel
 from ..media.reading import read_image
 from .effect import Input
 from .glsl.types import CUBE, VOLUME
-from .library import Library
+from .library import Library, outside
 from .translating import Translated
 
 _MAX_VOXELS = 2**24
@@ -91,7 +91,11 @@ class Loader:
             return first.reshape(6, width, width, 4)
         if len(paths) == 1:
             paths = [*paths, *(paths[0].with_stem(f"{paths[0].stem}_{n}") for n in range(1, 6))]
-            for path in paths:
+            # The user may have named the first face, but the folder's author named the rest.
+            given = [paths[0].parent] if paths[0] in self._given.values() else []
+            for path in paths[1:]:
+                if not self._library.allows(path, *given):
+                    raise ArgumentError(f"The cube map's face {outside(path)}.")
                 if not self._library.exists(path):
                     raise ArgumentError(
                         "A cube map is six files, with names that end in _1 to _5 after the first, "

@@ -25,18 +25,20 @@ class Library:
         is_outside = False
         for path in self._places(name, naming):
             # Before looking, so that nothing tells what lies outside.
-            if not any(map(Path(os.path.realpath(path)).is_relative_to, self._trees)):
+            if not self.allows(path):
                 is_outside = is_outside or path == naming.parent / _portable(name)
             elif self.exists(path):
                 return path
         if is_outside:
-            raise GlslError(
-                f"{name} is outside the shader's folder. To let it be read, name a folder "
-                "that holds it with -I DIR"
-            )
+            raise GlslError(outside(name))
         raise GlslError(
             f"there is no file {name}. If it is in another folder, add that with -I DIR"
         )
+
+    def allows(self, path: Path, *more: Path) -> bool:
+        """Whether it is in one of the folders, or of `more`, once every link is followed."""
+        trees = [*self._trees, *(Path(os.path.realpath(folder)) for folder in more)]
+        return any(map(Path(os.path.realpath(path)).is_relative_to, trees))
 
     def exists(self, path: Path) -> bool:
         self.sought[path] = None
@@ -57,6 +59,13 @@ class Library:
         if name.isprintable():
             folders = dict.fromkeys([naming.parent, *self.folders[1:], self.folders[0]])
             yield from (folder / _portable(name) for folder in folders)
+
+
+def outside(name: object) -> str:
+    return (
+        f"{name} is outside the shader's folder, or is a link that leads out of it. To let it be "
+        "read, name a folder that holds it with -I DIR"
+    )
 
 
 def _portable(name: str) -> str:

@@ -15,7 +15,7 @@ from ...buffers import PICTURE, Buffer
 from ...channels import FILTERS, WRAPS, Sampling
 from ..effect import MAX_PASSES, WEBGL_2, Effect, Input, Pass
 from ..glsl.types import CUBE, SAMPLER, VOLUME
-from ..library import Library
+from ..library import Library, outside
 from ..listing import Listing, Text
 
 
@@ -119,8 +119,12 @@ def _input(library: Library, number: int, entry: Any, drawn: Collection[Buffer])
         return Input("buffer", None, type, sampling, buffer)
     if kind == "keyboard" or kind in _SOUNDS:
         return Input("keyboard" if kind == "keyboard" else "sound", number, sampling=sampling)
-    found = [folder / name for folder in library.folders if name and library.exists(folder / name)]
-    origin = f"On the site it is the {kind} {name}".rstrip() + "."
+    found, origin = [], f"On the site it is the {kind} {name}".rstrip() + "."
+    for path in [folder / name for folder in library.folders if name and name.isprintable()]:
+        if not library.allows(path):
+            origin = f"On the site it is the {kind} {name}, but {outside(path)}."
+        elif library.exists(path):
+            found.append(path)
     is_red = id in _RED_TEXTURES or name.startswith(tuple(_RED_TEXTURES.values()))
     return Input("file", number, type, sampling, paths=found[:1], origin=origin, is_red=is_red)
 
