@@ -19,7 +19,7 @@ from ..core.optimizer import Snapshot
 from ..core.options import Given, Group, in_groups
 from ..core.run_options import RunOptions
 from ..core.signature import Axis
-from ..core.source import Source
+from ..core.source import Moment, Source
 from ..core.task import Player, Request, Score, Studio, Task
 from .drawing import FilterDrawer, LearnedFilter
 from .frames import Resampler
@@ -85,8 +85,12 @@ class FilterTask(Task):
             trained = saved.trained_range
         self._limits = given.get("parameter_range", trained)
         span = pair.default_range.over(self._limits, pair.name)
+        trained_span = pair.default_range.over(trained, pair.name)
+        if span.moment is not None:
+            target, input = (_stopped(each, span) for each in (request.target, request.input))
+            pair = _pair(replace(request, target=target, input=input))
         super().__init__(request, pair, pair.default_size, span)
-        self.trained_span = pair.default_range.over(trained, pair.name)
+        self.trained_span = trained_span
         self._inputs: dict[str, InputFrame] = {}
 
     @property
@@ -188,7 +192,8 @@ class FilterTask(Task):
         is_both = pair.input and pair.input.digest == pair.target.digest
         size = pair.default_size if pair.input else pair.whole_size
         given = {**self.request.given, "size": size}
-        given |= {} if self.span.still else {"parameter_range": tuple(self.span)}
+        limits = self._limits if self.span.still else tuple(self.span)
+        given |= {"parameter_range": limits} if limits else {}
         input = target if is_both else pair.input
         return FilterTask(replace(self.request, given=given, target=target, input=input))
 
@@ -205,6 +210,10 @@ class FilterTask(Task):
 def _asked_for(given: Given, saved: Checkpoint[FilterModel] | None) -> FilterModel:
     scale = given.get("scale", saved.model.scale if saved else 1)
     return preset_model(given.get("model", "tiny"), scale)
+
+
+def _stopped(source: Source | None, span: Axis) -> Source | None:
+    return Moment(source, span) if source and not source.default_range.still else source
 
 
 def _pair(request: Request) -> Pair:

@@ -109,10 +109,13 @@ class Share(Value):
 
 
 class Interval(Value):
+    """Its two ends may be the same."""
+
     words = (float, float)
 
     def check(self, name: str, value: Any) -> tuple[float, float]:
-        return checks.interval(name, value)
+        low, high = checks.pair(name, value)
+        return (low, high) if low == high else checks.interval(name, value)
 
     def spell(self, value: Any) -> list[list[str]]:
         return [list(map(repr, value))]

@@ -36,6 +36,7 @@ class Axis:
     name: str = PARAMETER
     repeats: bool = False  # the range is one period, so `high` gives what `low` does
     still: bool = False  # the function takes any value, and ignores it
+    moment: float | None = None  # at which a still was taken, if its source has a parameter
 
     @classmethod
     def checked(cls, value: object, name: str = "parameter_range") -> Axis:
@@ -76,21 +77,28 @@ class Axis:
         return self.high - self.low if 1 <= self.high - self.low <= 30 else 4.0
 
     def from_t(self, t: float) -> float:
+        if self.still:
+            return self.moment or 0.0
         half = (self.high - self.low) / 2
-        return 0.0 if self.still else min(max(self.low + half + t * half, self.low), self.high)
+        return min(max(self.low + half + t * half, self.low), self.high)
 
     def over(self, limits: Sequence[float] | None, owner: str) -> Axis:
-        """The axis with the limits of `--range`, if that was given."""
+        """The axis with the limits of `--range`, if that was given. Equal ones make a still."""
         if limits is None or (self.repeats and tuple(limits) == tuple(self)):
             return self
-        if self.still:
+        is_moment = limits[0] == limits[1]
+        if self.still and not is_moment and self.moment is None:
             raise ArgumentError(f"{owner} is a still, so it has no parameter. Leave out --range.")
+        if self.still:
+            return self
+        if is_moment:
+            return Axis(name=self.name, still=True, moment=limits[0])
         return Axis(limits[0], limits[1], self.name)
 
     def part(self, limits: Sequence[float] | None, owner: str) -> Axis:
         """The same for a trained model, which knows nothing outside its own range."""
         part = self.over(limits, owner)
-        for end in part:
+        for end in limits or ():
             self.to_t(end)
         return part
 
@@ -105,6 +113,14 @@ class Input(NamedTuple):
     name: str
     channels: int
     color_space: str = "linear"
+
+
+class NamedRanges(dict[str, Any]):
+    """A `parameter_range` that also carries where a source's sliders start."""
+
+    def __init__(self, span: tuple[float, float] | None, uniforms: Sequence[Uniform]) -> None:
+        super().__init__({PARAMETER: span, **{each.name: each.limits for each in uniforms}})
+        self.starts = {each.name: each.start for each in uniforms}
 
 
 @dataclass(frozen=True)
@@ -144,7 +160,10 @@ class Signature:
         name, rest = (name, rest) if lead.size == 1 else (PARAMETER, entries)
         if PARAMETER in dict(rest):
             raise ArgumentError(f'In parameter_range, "{PARAMETER}" must be a number, and first.')
-        uniforms = within_limit([Uniform.checked(*entry) for entry in rest])
+        starts = ranges.starts if isinstance(ranges, NamedRanges) else {}
+        uniforms = within_limit(
+            [Uniform.checked(key, limits).starting_at(starts.get(key)) for key, limits in rest]
+        )
         return cls((axis,), uniforms=uniforms, parameter_name=name)
 
     @cached_property
@@ -239,7 +258,7 @@ class Signature:
         return all(axis.repeats for axis in self.place)
 
     def setting(self, given: Any, clamps: bool = False, is_whole: bool = False) -> Setting:
-        """What a user gave, checked. Unless `is_whole`, what is left out is at its middle."""
+        """What a user gave, checked. Unless `is_whole`, what is left out is at its default."""
         name = self.parameter_name
         if not isinstance(given, Mapping):
             if np.iterable(given):

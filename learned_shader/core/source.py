@@ -13,6 +13,7 @@ import wgpu
 
 from ..base.checks import Size
 from ..base.errors import ArgumentError
+from .checkpoint import Checkpoint
 from .lattice import CENTRED, Jitter
 from .options import OPTIONS, Given, Group, in_groups
 from .signature import DEFAULT_RANGE, PARAMETER, Axis, Signature
@@ -20,6 +21,9 @@ from .uniforms import Uniform
 
 # A value for the parameter and for each of a source's uniforms, by name.
 Values = Mapping[str, Any]
+
+ANY_MOMENT = (0.0, 0.0)  # the range over which a timeless source is learned
+LINEAR_LIGHT = "in linear light"  # in the `fixed_state` of a shader that could have been sRGB
 
 # A time that was added up, or held in float32, may fall short of a frame's start by this share.
 _SLACK = 2**-22
@@ -36,6 +40,9 @@ class Settings:
     revisits: bool = False  # the frames of the range are wanted many times, and in any order
     alpha: str = "mask"  # how it will be learned
     any_pictures: bool = False  # a folder need not be a run of frames, as for an upscaler
+    # Of the source that a checkpoint was learned from, so that it is opened the same way.
+    learned_space: str | None = None
+    learned_digest: str | None = None
 
     @classmethod
     def of(cls, given: Given) -> Settings:
@@ -66,17 +73,17 @@ class Source(ABC):
     timed = False  # it draws in a pass, and so honours `timestamp_writes`
     stored = False  # its frames come from files, so it has no drawing time to save
     assorted = False  # its frames are unrelated pictures, small and quick to draw
+    timeless = False  # it takes a parameter, but its picture is known not to depend on it
     # Of an animation: the parameter at which each frame first shows, rising from 0. A frame stays
     # until the next, and the last until the end of `default_range`. Such a source keeps its frames.
     frame_times: Sequence[float] = ()
-    files: Sequence[Path] = ()  # any that it has read, if they are more than the one named
+    files: Sequence[Path] = ()  # all that it has read
     warnings: Sequence[str] = ()  # for the commands to pass on
 
     @property
     def signature(self) -> Signature:
-        return Signature(
-            (self.default_range,), color_space=self.color_space, uniforms=self.uniforms
-        )
+        span = self.default_range.over(ANY_MOMENT if self.timeless else None, self.name)
+        return Signature((span,), color_space=self.color_space, uniforms=self.uniforms)
 
     def render(
         self,
@@ -88,7 +95,7 @@ class Source(ABC):
     ) -> None:
         """Records commands that fill `frame`, which comes from `create_frame`.
 
-        `values` is a `Sight`, or any mapping. What it does not name is at the middle of its range.
+        `values` is a `Sight`, or any mapping. What it does not name is at its default.
         """
         middles = {PARAMETER: self.default_range.from_t(0)}
         defaults = {**middles, **{each.name: each.default for each in self.uniforms}}
@@ -96,6 +103,10 @@ class Source(ABC):
         for name in named.keys() - defaults.keys():
             raise ArgumentError(f"{self.name} takes {', '.join(defaults)}; not {name!r}.")
         self._render(encoder, frame, {**defaults, **named}, Jitter(*jitter), timestamp_writes)
+
+    def as_hdr(self) -> Source:
+        """In linear light and unclamped, if nothing has yet said what its numbers are."""
+        return self
 
     def inputs(self, values: Any, size: Size) -> dict[str, wgpu.GPUTexture] | None:
         """What a model must be given to draw that frame, beside its parameters."""
@@ -120,6 +131,43 @@ class Source(ABC):
         jitter: Jitter,
         timestamp_writes: dict[str, object] | None,
     ) -> None: ...
+
+
+class Retimed(Source):
+    """Shows another source's pictures, at other times than their own."""
+
+    def __init__(self, source: Source, span: Axis) -> None:
+        self._source, self.default_range = source, span
+        self.name, self.digest, self.fixed_state = source.name, source.digest, source.fixed_state
+        self.color_space, self.default_size = source.color_space, source.default_size
+        self.uniforms, self.files, self.warnings = source.uniforms, source.files, source.warnings
+        self.continuous, self.sparse = source.continuous, source.sparse
+        self.timed, self.stored = source.timed, source.stored
+
+
+class Moment(Retimed):
+    """A still. Its span says of when."""
+
+    def __init__(self, source: Source, span: Axis) -> None:
+        super().__init__(source, span)
+        if not source.timeless:
+            self.fixed_state += f"; stopped at {span.moment:.9g}"
+
+    def _render(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        frame: wgpu.GPUTexture,
+        values: Values,
+        jitter: Jitter,
+        timestamp_writes: dict[str, object] | None,
+    ) -> None:
+        then = {**values, PARAMETER: self.default_range.moment}
+        self._source.render(encoder, frame, then, jitter, timestamp_writes)
+
+
+def was_learned(saved: Checkpoint[Any], how: str) -> bool:
+    """Whether a clause of its source's `fixed_state` started with those words."""
+    return f"; {how}" in str(saved.metadata.get("fixedState"))
 
 
 def frame_at(times: Sequence[float], parameter: float) -> int:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +43,7 @@ class Uniform:
     low: tuple[float, ...]
     high: tuple[float, ...]
     type: str = "float"
+    start: tuple[float, ...] | None = None  # the source's own default, within the range
 
     @classmethod
     def checked(cls, name: object, limits: Any, type: str = "float") -> Uniform:
@@ -70,6 +71,22 @@ class Uniform:
                 f"{name} is of type {type}, so it needs whole numbers from {least} to {most}."
             )
         return cls(name, low, high, type)
+
+    def starting_at(self, default: Sequence[float] | None) -> Uniform:
+        """At the nearest value that it can take. One number fills a vector."""
+        numbers = [] if default is None else [float(number) for number in default]
+        numbers *= self.size if len(numbers) == 1 else 1
+        is_usable = len(numbers) >= self.size and not any(map(math.isnan, numbers))
+        if self.type == DIRECTION:
+            is_usable = is_usable and 0 < math.hypot(*numbers[:3]) < math.inf
+        if not is_usable:
+            return replace(self, start=None)
+        start = np.array(numbers[: self.size])
+        if self.type == DIRECTION:
+            start = np.array(self.value(start))
+        else:
+            start = np.clip(start.round() if self.is_whole else start, self.low, self.high)
+        return replace(self, start=tuple(start.tolist()))
 
     @property
     def size(self) -> int:
@@ -104,14 +121,16 @@ class Uniform:
     def controls(self) -> list[Control]:
         """A direction has two, in degrees: to the right of -z, and up towards y."""
         if self.type == DIRECTION:
+            turn, rise = self.positions(np.array(self.start)).tolist() if self.start else (45, 45)
             return [
-                Control(f"{self.name} azimuth", -180, 180, 45),
-                Control(f"{self.name} elevation", -90, 90, 45),
+                Control(f"{self.name} azimuth", -180, 180, turn),
+                Control(f"{self.name} elevation", -90, 90, rise),
             ]
         controls = []
         for at, label in zip(self.varying, self.labels, strict=True):
             middle = self.low[at] / 2 + self.high[at] / 2
-            start = float(math.floor(middle)) if self.is_whole else middle
+            middle = float(math.floor(middle)) if self.is_whole else middle
+            start = self.start[at] if self.start else middle
             controls.append(Control(label, self.low[at], self.high[at], start, self.is_whole))
         return controls
 
@@ -153,6 +172,9 @@ class Uniform:
 
     @property
     def default(self) -> Value:
+        """The source's own, or else the middle of the range."""
+        if self.start:
+            return _value(self.start)
         return self.at([control.start for control in self.controls])
 
     def value(self, given: object, clamps: bool = False) -> Value:
@@ -197,12 +219,16 @@ class Uniform:
 
     def as_json(self) -> dict[str, Any]:
         ends = {"low": list(self.low), "high": list(self.high)}
-        return {"name": self.name, "type": self.type, **ends}
+        default = {"default": list(self.start)} if self.start else {}
+        return {"name": self.name, "type": self.type, **ends, **default}
 
     @classmethod
     def from_json(cls, entry: Any) -> Uniform:
         limits = DIRECTION if entry["type"] == DIRECTION else (entry["low"], entry["high"])
-        return cls.checked(entry["name"], limits, entry["type"])
+        uniform = cls.checked(entry["name"], limits, entry["type"])
+        if "default" not in entry:
+            return uniform
+        return uniform.starting_at(_numbers(f"The default of {uniform.name}", entry["default"]))
 
 
 class Setting(dict[str, Value]):

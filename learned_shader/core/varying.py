@@ -28,7 +28,8 @@ def choose(
             raise ArgumentError(f"{owner} has no {noun} {name!r} to vary. {others}")
         if name == PARAMETER:
             raise ArgumentError(f"Every model has a {PARAMETER} already. Rename that of {owner}.")
-    return within_limit([_chosen(name, declared[name], vary[name], owner) for name in vary])
+    chosen = (_chosen(name, declared[name], vary[name], owner) for name in vary)
+    return within_limit([each.starting_at(declared[each.name].default) for each in chosen])
 
 
 def choose_arguments(

@@ -98,10 +98,11 @@ def model_entry(model: Network) -> Json:
 
 
 def ranges(model: Network) -> Json:
-    signature = model.signature
+    signature, moment = model.signature, model.signature.parameters[0].moment
     return {
         "parameterRange": listed_ranges(signature.parameters),
         **({"still": True} if signature.still else {}),
+        **({} if moment is None else {"moment": moment}),
         "colorSpace": signature.color_space,
     }
 
@@ -178,4 +179,7 @@ def _parameters(document: Json, count: int) -> tuple[Axis, ...]:
     axes = checked_ranges(() if limits is None else limits, "parameterRange")
     if len(axes) != count:
         raise LearnedShaderError(f'"parameterRange" must have {count} ranges.')
-    return (STILL, *axes[1:]) if document.get("still") is True else axes
+    if document.get("still") is not True:
+        return axes
+    moment = checks.number("moment", document["moment"]) if "moment" in document else None
+    return replace(STILL, moment=moment), *axes[1:]

@@ -17,15 +17,15 @@ from ..core.checkpoint import Checkpoint
 from ..core.drawing import frame_scorer
 from ..core.holdout import held_out
 from ..core.lattice import Jitter
-from ..core.looping import as_asked
+from ..core.looping import Looped, as_asked, as_learned, saved_fade
 from ..core.metrics import Metrics, Report
 from ..core.optimizer import Snapshot
 from ..core.options import OPTIONS, Given, Group, flags_of, in_groups, rows
 from ..core.points import Points, PointTextures
 from ..core.run_options import RunOptions
 from ..core.scored_values import HeldOutFrames
-from ..core.signature import PICTURE, Signature
-from ..core.source import Source
+from ..core.signature import PICTURE, STILL, Signature
+from ..core.source import ANY_MOMENT, Source
 from ..core.space import Space
 from ..core.task import Player, Request, Score, Studio, Task
 from ..encodings.encoding import Preview
@@ -64,7 +64,9 @@ def check_request(given: Given, saved: Checkpoint[Network] | None) -> None:
 def player(request: Request) -> Player:
     given, saved = request.given, request.saved
     assert saved
-    has = {"loop": saved.signature.loops, "fade": False, "tile": saved.signature.tiles}
+    # A moment of a shader is the same at the end of any loop as at its start.
+    loops = saved.signature.loops or saved.signature.parameters[0].moment is not None
+    has = {"loop": loops, "fade": False, "tile": saved.signature.tiles}
     if lacking := [name for name in has if given.get(name) and not has[name]]:
         raise ArgumentError(
             f"A checkpoint repeats only as it was trained to. Give {flags_of(lacking)} to `train`."
@@ -104,16 +106,17 @@ class NetworkTask(Task):
         given, source, saved = request.given, request.target, request.saved
         assert source
         size = given.get("size") or (saved and saved.size) or source.default_size
-        span = source.default_range.over(given.get("parameter_range"), source.name)
         if saved:
-            span, asked = saved.signature.parameters[0], _asked_again(given, saved)
-            target = as_asked(request.device, source, size, asked)[0] if asked else source
+            span = saved.signature.parameters[0]
+            target = as_learned(request.device, source, size, given, saved)
         else:
-            target, span = as_asked(request.device, source, size, given)
+            source = source.as_hdr() if _description(given).get("transform") == "log" else source
+            target, span = as_asked(request.device, source, size, _timing(source, given))
         super().__init__(request, target, size, span)
         self.original = source
         if saved:
             _check_same_uniforms(saved.signature, source)
+            _check_same_space(saved.signature, given)
         signature = saved.signature if saved else source.signature
         self.space = Space.of(signature, span, given.get("uniforms"))
 
@@ -165,8 +168,11 @@ class NetworkTask(Task):
         model, span = saved.model, self.span
         own: dict[str, Any] = {"tile": model.signature.tiles, "transform": model.transform}
         own |= {"domain": "direction"} if model.is_sky else {}
-        own |= {} if span.still else {"parameter_range": tuple(span)}
-        return {**super().learned_as(saved), **own, **_asked_again({}, saved)}
+        if isinstance(self.source, Looped):
+            own |= {"parameter_range": self.source.asked_range, "loop": True, **saved_fade(saved)}
+        elif not span.still or span.moment is not None:
+            own |= {"parameter_range": (span.moment,) * 2 if span.still else tuple(span)}
+        return {**super().learned_as(saved), **own}
 
     def check_same_model(self) -> None:
         given, saved = self.request.given, self.request.saved
@@ -249,13 +255,31 @@ def _check_same_uniforms(saved: Signature, source: Source) -> None:
         raise ArgumentError(f"{source.name} no longer returns the type that was learned.")
 
 
-def _asked_again(given: Given, saved: Checkpoint[Network]) -> Given:
-    """What makes a source loop as it did for a checkpoint; nothing if it did not."""
-    span, fade = saved.signature.parameters[0], saved.metadata.get("fade")
-    asked = {"loop": span.repeats} | ({"fade": OPTIONS["fade"].check(fade)} if fade else {})
-    asked |= {name: given[name] for name in ("loop", "fade") if name in given}
-    limits = None if span.still else tuple(span)
-    return {**asked, "parameter_range": limits} if any(asked.values()) else {}
+def _check_same_space(saved: Signature, given: Given) -> None:
+    if given.get("color_space", saved.color_space) != saved.color_space:
+        raise ArgumentError(
+            f"--color-space cannot change, and the checkpoint was trained with "
+            f"{saved.color_space}. Leave the flag out."
+        )
+
+
+def _timing(source: Source, given: Given) -> Given:
+    """A source that ignores its parameter is learned as a still, so that the model cannot drift."""
+    if not source.timeless or not _can_be_still(given):
+        return given
+    note(f"{source.name} does not change with time, so it is learned as a still.")
+    looping = ("loop", "fade") if given.get("loop") else ()
+    return {k: v for k, v in given.items() if k not in looping} | {"parameter_range": ANY_MOMENT}
+
+
+def _can_be_still(given: Given) -> bool:
+    """Some models have grids that lie over time."""
+    still = Signature((STILL,))
+    try:
+        build_model(unsearched(_description(given), still, None, None), still)
+    except ArgumentError:
+        return False
+    return True
 
 
 def _description(given: Given, usual: str = "tiny") -> dict[str, Any]:

@@ -16,8 +16,8 @@ from ..core.function import drawn_function
 from ..core.looping import as_asked
 from ..core.option_types import SourceName
 from ..core.options import Given, Group, checked, known, rows
-from ..core.signature import PARAMETER, Signature
-from ..core.source import Settings, Source
+from ..core.signature import NamedRanges, Signature
+from ..core.source import ANY_MOMENT, Settings, Source
 from ..gpu.textures import Texture, blank_frame, check_encoder, host_view
 from .opening import open_and_warn
 from .training import train
@@ -41,12 +41,12 @@ def learn(source: PathLike, directory: PathLike, **options: Any) -> dict[str, An
 def open_source(device: wgpu.GPUDevice, source: PathLike, **options: Any) -> OpenSource:
     """Opens anything that the commands take as a SOURCE, to render it into a texture.
 
-    The options are `size`, `parameter_range`, `loop`, `fade`, and those
+    The options are `size`, `parameter_range`, `loop`, `fade`, `alpha`, and those
     of the source, such as `channels`.
     """
     checks.instance("device", device, wgpu.GPUDevice)
     names = [row.name for row in rows([Group.FRAMES, Group.SOURCE]) if row.name != "function"]
-    given = checked(known(options, names))
+    given = checked(known(options, [*names, "alpha"]))
     settings = Settings.of(given)
     opened = open_and_warn(device, SourceName().check("source", source), settings)
     return OpenSource(device, opened, given)
@@ -58,6 +58,9 @@ class OpenSource:
     def __init__(self, device: wgpu.GPUDevice, source: Source, given: Given) -> None:
         self._device = device
         self._size: checks.Size = given.get("size") or source.default_size
+        # A caller who asks for a range or a loop will give them to a trainer too.
+        if source.timeless and not ("parameter_range" in given or given.get("loop")):
+            given = {**given, "parameter_range": ANY_MOMENT}
         self._source, self._axis = as_asked(device, source, self._size, given)
         self._copier = _Copier(device, source.color_space)
 
@@ -70,8 +73,7 @@ class OpenSource:
     def parameter_range(self) -> Any:
         """As `Trainer` takes it: a pair, None for a still, or with `vary` a dict."""
         span = None if self._axis.still else (self._axis.low, self._axis.high)
-        named = {each.name: each.limits for each in self._source.uniforms}
-        return {PARAMETER: span, **named} if named else span
+        return NamedRanges(span, self._source.uniforms) if self._source.uniforms else span
 
     @property
     def color_space(self) -> str:

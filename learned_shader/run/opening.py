@@ -12,7 +12,7 @@ from ..base.console import note
 from ..core.checkpoint import Checkpoint
 from ..core.kinds import Kind
 from ..core.options import Given, checked
-from ..core.source import Settings, Source
+from ..core.source import LINEAR_LIGHT, Settings, Source, was_learned
 from ..core.task import Request
 from ..sources import open_source, refuse_options, source_type
 
@@ -73,8 +73,22 @@ def source_settings(
         options |= {"uniforms": fixed} if fixed else {}
     is_filter = saved.kind.takes_input if saved else "scale" in given
     return Settings(
-        options, size, parameters or None, True, alpha, is_filter and "input" not in given
+        options,
+        size,
+        parameters or None,
+        revisits=True,
+        alpha=alpha,
+        any_pictures=is_filter and "input" not in given,
+        learned_space=_learned_space(saved) if saved else None,
+        learned_digest=saved.metadata.get("sourceShaderDigest") if saved else None,
     )
+
+
+def _learned_space(saved: Checkpoint[Any]) -> str:
+    """A filter converts any source to its own colour space, so that tells nothing of them."""
+    if saved.kind.takes_input:
+        return "linear" if was_learned(saved, LINEAR_LIGHT) else "srgb"
+    return saved.signature.color_space
 
 
 def _adjusting(saved: Checkpoint[Any]) -> Given:

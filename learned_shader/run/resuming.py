@@ -30,6 +30,9 @@ def resumed(task: Task, files: SavedFiles, saved: Checkpoint[Any]) -> tuple[RunO
         note(f"Warning: {directory} does not say what it was learned from; assuming {source.name}.")
 
     wanted = {**given, "size": task.size}
+    if task.trained_span.still and saved.signature.parameters:
+        # The task has checked that these leave the source the same still.
+        wanted = {k: v for k, v in wanted.items() if k not in ("parameter_range", "loop", "fade")}
     implied: dict[str, Any] = {
         "size": snapshot.progress.size,
         "parameter_range": tuple(task.trained_span),

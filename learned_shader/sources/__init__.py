@@ -37,7 +37,7 @@ SOURCE_TYPES = (
         "Shadertoy shaders and other GLSL",
         [".glsl", ".frag", ".fs", ".fsh", ".isf", ".json", ".shadertoy"],
         "shadertoy.source:open_shader",
-        ["channels", "include_folders", *_ADJUSTING],
+        ["channels", "include_folders", "color_space", *_ADJUSTING],
     ),
     _SCENE,
     SourceType("Python sources", [".py"], "python:PythonSource", ["uniforms", "vary"]),
@@ -53,9 +53,12 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
     own = source_type(argument)
     refuse_options([name for name in settings.options if name not in own.options], argument)
     if path is None:
-        return open_built_in(device, argument.removeprefix(_BUILT_IN), settings)
-    module, name = own.opener.split(":")
-    source: Source = getattr(import_module(f".{module}", __name__), name)(device, path, settings)
+        source = open_built_in(device, argument.removeprefix(_BUILT_IN), settings)
+    else:
+        module, name = own.opener.split(":")
+        source = getattr(import_module(f".{module}", __name__), name)(device, path, settings)
+    source.files = source.files or _files_of(argument)
+    source.warnings = [*_namesakes(argument), *source.warnings]
     return source
 
 
@@ -87,8 +90,8 @@ def source_path(argument: str) -> Path | None:
     if holds_checkpoint(path):
         cure = f"For the scene, write {_BUILT_IN}{argument}." if is_scene else "Name the shader."
         raise ArgumentError(f"{path} is a checkpoint, not a source. {cure}")
-    # A folder with a scene's name is most likely where that scene's run is being saved.
-    if is_scene:
+    # A folder with a scene's name and no pictures is most likely where its runs are being saved.
+    if is_scene and not (os.path.isdir(path) and _pictures_in(path)):
         return None
     with explained(f"read {path}"):
         if path.is_dir() or (path.is_file() and path.suffix.lower() in _BY_EXTENSION):
@@ -103,12 +106,37 @@ def source_path(argument: str) -> Path | None:
 
 def source_bytes(argument: str, source: Source) -> int:
     """The size of the files that make up a source."""
-    path = source_path(argument) or SCENES / f"{argument.removeprefix(_BUILT_IN)}.wgsl"
-    with explained(f"read {path}"):
-        files = path.iterdir() if path.is_dir() else source.files or [path]
-        return sum(file.stat().st_size for file in files if file.is_file())
+    with explained(f"read {argument}"):
+        return sum(file.stat().st_size for file in source.files if file.is_file())
 
 
 def names_checkpoint(argument: str) -> bool:
     """For commands that take either. A directory with weights but no metadata is a broken one."""
     return holds_checkpoint(Path(argument)) or os.path.isfile(Path(argument, WEIGHTS))
+
+
+def _files_of(argument: str) -> list[Path]:
+    path = source_path(argument) or SCENES / f"{argument.removeprefix(_BUILT_IN)}.wgsl"
+    return _pictures_in(path) if path.is_dir() else [path]
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    from .media.folders import pictures_in  # late, so that a shader does not wait for the decoders
+
+    return pictures_in(folder)
+
+
+def _namesakes(argument: str) -> list[str]:
+    """A warning, if the word is a scene's name and could also mean something of the user's."""
+    if argument not in built_in_scenes():
+        return []
+    own, scene = os.path.join(os.curdir, argument), _BUILT_IN + argument
+    if source_path(argument):
+        return [f"Using your folder {own}. For the built-in scene, write {scene}."]
+    paths = [own + extension for extension in ("", *_BY_EXTENSION)]
+    if not (others := list(filter(os.path.lexists, paths))):
+        return []
+    return [
+        f"Using the built-in scene {scene}, and not {' or '.join(others)}. "
+        "To use one of your own, write its path."
+    ]

@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import wgpu
 from tqdm import tqdm
 
-from ..base.arrays import Floats
 from ..base.checks import Size
 from ..base.console import printable, progress_style
 from ..base.errors import ArgumentError
@@ -22,8 +20,6 @@ from .passes import Run
 FRAME_RATE = 60
 MAX_SECONDS = 600
 FRAME_TIMES = [number / FRAME_RATE for number in range(MAX_SECONDS * FRAME_RATE + 1)]
-_WHITE = 2**16 - 1
-_PIXEL_BYTES = 6
 
 
 def frame_number(parameter: float, name: str) -> int:
@@ -44,19 +40,19 @@ class Feedback:
         device: wgpu.GPUDevice,
         stages: Sequence[Stage],
         name: str,
-        shown: Callable[[wgpu.GPUTexture, float], Floats],
+        shown: Callable[[wgpu.GPUTexture, float], Frame],
     ) -> None:
-        """`shown` reads the last pass's picture for a time, as RGB from 0 to 1."""
+        """`shown` reads the last pass's picture for a time, in the form that is kept."""
         self._device, self._stages, self._name, self._shown = device, stages, name, shown
         self._store = FrameStore()
         self._runs: dict[Size, Run] = {}
         self._latest: dict[tuple[Size, int], Frame] = {}
         self._first_kept = len(FRAME_TIMES)  # none is, while they are asked for in order
 
-    def reserve(self, parameters: Sequence[float], size: Size) -> None:
+    def reserve(self, parameters: Sequence[float], size: Size, pixel_bytes: int) -> None:
         """The frames between those values will be wanted in any order."""
         first, last = (frame_number(end(parameters), self._name) for end in (min, max))
-        room = self._store.room_for(_PIXEL_BYTES * size[0] * size[1])
+        room = self._store.room_for(pixel_bytes * size[0] * size[1])
         if last - first >= max(room, 1):
             raise ArgumentError(
                 f"{self._name} has feedback, so its {last - first + 1:,} frames must all be kept, "
@@ -65,7 +61,7 @@ class Feedback:
             )
         self._first_kept = first
 
-    def pixels(self, parameter: float, size: Size) -> Floats:
+    def frame(self, parameter: float, size: Size) -> Frame:
         number = frame_number(parameter, self._name)
         frame = self._latest.get((size, number), self._store.get((size, number)))
         if frame is None:
@@ -74,9 +70,7 @@ class Feedback:
                 self._first_kept = 0
             frame = self._run_to(number, size)
             self._latest = {(size, number): frame}
-        pixels = np.ones((size[1], size[0], 4), np.float32)
-        pixels[..., :3] = frame / np.float32(_WHITE)
-        return pixels
+        return frame
 
     def draw_next(self, picture: wgpu.GPUTexture | None, size: Size) -> None:
         if size not in self._runs:
@@ -92,9 +86,7 @@ class Feedback:
             is_kept = number >= self._first_kept
             if number == last or (is_kept and (size, number) not in self._store):
                 self.draw_next(picture, size)
-                frame = np.rint(self._shown(picture, number / FRAME_RATE) * _WHITE).astype(
-                    np.uint16
-                )
+                frame = self._shown(picture, number / FRAME_RATE)
                 if is_kept:
                     self._store.offer((size, number), frame)
             else:

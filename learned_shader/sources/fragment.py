@@ -51,7 +51,7 @@ class Call(NamedTuple):
     parameter: float
     offset: tuple[float, float] = (0.0, 0.0)
     test_passes: int = 0
-    values: Values | None = None  # of the program's uniforms, unless they are at their middles
+    values: Values | None = None  # of the program's uniforms, unless they are at their defaults
     pitch: int = 2  # as a lattice's
     points: Sequence[wgpu.GPUTexture] = ()
 

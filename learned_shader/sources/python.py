@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import sys
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from numbers import Real
 from pathlib import Path
@@ -27,6 +28,7 @@ from ..core.varying import Declared, choose
 from ..gpu.textures import create_frame, record_upload
 from .media.pixels import to_rgba
 
+_MODULE = "learned_shader_source"
 _CONTRACT = (
     "A source in Python defines a class `Source`, with `__init__(self, device)` and "
     "`render(self, frame, parameter)`."
@@ -40,7 +42,7 @@ class PythonSource(Source):
         # As for a script, its neighbours can be imported. Dataclasses look their module up by name.
         if (folder := os.fspath(path.resolve().parent)) not in sys.path:
             sys.path.append(folder)
-        module = sys.modules["learned_shader_source"] = ModuleType("learned_shader_source")
+        module = sys.modules[_MODULE] = ModuleType(_MODULE)
         module.__file__ = os.path.abspath(path)
         with self._users_code():
             exec(compile(self._text, path, "exec", dont_inherit=True), vars(module))
@@ -51,6 +53,7 @@ class PythonSource(Source):
             self._describe(self._own)
             declared = _declared(getattr(self._own, "uniforms", {}))
         self._adjust(declared, settings)
+        self.files = [path, *_imported_from(path.resolve().parent)]
 
     def _render(
         self,
@@ -98,7 +101,11 @@ class PythonSource(Source):
         sized = {
             k: v if v.default else v._replace(size=sizes.get(k, 1)) for k, v in declared.items()
         }
-        self.uniforms = choose(sized, settings["vary"], self.name)
+        chosen = choose(sized, settings["vary"], self.name)
+        # The middle of a declared range is no default of the author's.
+        stated_defaults = {k: v.default for k, v in declared.items() if v.default and not v.low}
+        defaults = _keyword_defaults(self._own.render) | stated_defaults
+        self.uniforms = tuple(each.starting_at(defaults.get(each.name)) for each in chosen)
         held = {
             name: tuple(each.default) for name, each in declared.items() if each.default
         } | given
@@ -138,6 +145,28 @@ def _declared(uniforms: Any) -> dict[str, Declared]:
             middle = np.atleast_1d(own.default).tolist()
             declared[name] = Declared(own.type, own.size, middle, own.low, own.high)
     return declared
+
+
+def _keyword_defaults(function: Callable[..., object]) -> dict[str, Sequence[float]]:
+    """Those that are a number, or several."""
+    defaults: dict[str, Sequence[float]] = {}
+    for name, each in inspect.signature(function).parameters.items():
+        is_several = isinstance(each.default, list | tuple | np.ndarray)
+        parts = list(each.default) if is_several else [each.default]
+        if all(isinstance(part, Real) for part in parts):
+            defaults[name] = parts
+    return defaults
+
+
+def _imported_from(folder: Path) -> Iterator[Path]:
+    """The modules and packages that lie beside a source, and are in use."""
+    for name, module in list(sys.modules.items()):
+        top, file = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
+        is_own = top in (_MODULE, __name__.partition(".")[0])
+        if isinstance(file, str) and not is_own:
+            own = os.path.join(folder, top)
+            if file == f"{own}.py" or file.startswith(own + os.sep):
+                yield Path(file)
 
 
 def _pixels(result: Any, frame: wgpu.GPUTexture) -> Floats:

@@ -20,6 +20,8 @@ from ..gpu.templates import render
 from .fragment import FragmentSource, Program, point_codes, varied_codes
 from .function import FunctionSource, padded
 from .probe import CompileError, CrashError, probe
+from .stillness import ignores_parameter
+from .wgsl_defaults import at_defaults
 from .wgsl_function import prototype
 from .wgsl_module import Module, built
 
@@ -34,7 +36,11 @@ class Scene(FragmentSource):
         self, device: wgpu.GPUDevice, name: str, text: str, settings: Settings | None = None
     ) -> None:
         settings = settings or Settings()
-        super().__init__(device, _program(text, settings, name))
+        program = _program(text, settings, name)
+        super().__init__(device, program)
+        self.timeless = ignores_parameter(program.code)
+        if self.uniforms:
+            self.uniforms = at_defaults(device, Module(text), self.uniforms, settings["uniforms"])
         self.name, self.digest = name, _digest(text, settings)
         moving = ", ".join(["its parameter", *settings["vary"]])
         self.fixed_state = "; ".join(
@@ -111,6 +117,9 @@ def _open_function(device: wgpu.GPUDevice, path: Path, name: str, settings: Sett
     )
     program = Program(code, points=len(arguments))
     warnings = _probed(device, program, settings, path, text, arguments)
+    # An argument may have an override's name.
+    extra = at_defaults(device, module, arguments[len(own) :], settings["uniforms"])
+    arguments = (*arguments[: len(own)], *extra)
     source = FunctionSource(
         device, program, Signature.of_function(function, arguments, outputs), name
     )

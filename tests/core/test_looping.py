@@ -1,6 +1,7 @@
 """`--loop` and `--tile`, from the target that they make to the model that repeats."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from learned_shader import LearnedShader, Trainer, open_source
 from learned_shader.base.errors import ArgumentError
 from learned_shader.gpu.offscreen import render_pixels
 
-from support import HEAD, SCHEMA_1, drawn
+from support import HEAD, ROOT, SCHEMA_1, drawn
 
 SHORT = ("--size", "32x16", "--batch-size", 256)
 
@@ -31,13 +32,47 @@ def clip(folder, levels):
     return folder / "clip.gif"
 
 
-def test_a_shader_fades_into_what_came_before_its_start(device, tmp_path):
+def test_a_shader_fades_into_its_first_picture(device, tmp_path):
     ramp = open_source(device, scene(tmp_path, "parameter"), loop=True, parameter_range=(4, 12))
     assert ramp.parameter_range == (4, 12)
     found = shades(device, ramp, [4, 10, 11, 12, 13, -3])
-    np.testing.assert_allclose(found, [4, 10, (11 + 3) / 2, 4, 5, 5], rtol=1e-6)
+    np.testing.assert_allclose(found, [4, 10, (11 + 4) / 2, 4, 5, 5], rtol=1e-6)
     slow = open_source(device, tmp_path / "scene.wgsl", loop=True, fade=1, parameter_range=(4, 12))
-    assert shades(device, slow, [8]) == [(8 + 0) / 2]
+    assert shades(device, slow, [8]) == [(8 + 4) / 2]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "sqrt(parameter / 2)",
+        "select(parameter / 2, 50.0, parameter < 0 || parameter > 2)",
+        "sin(parameter) / parameter",
+        "0.5 * parameter * (2 - parameter) / (2 - parameter)",
+    ],
+)
+def test_a_loop_needs_nothing_from_outside_its_range(device, tmp_path, value):
+    source = open_source(device, scene(tmp_path, value), loop=True, parameter_range=(0, 2))
+    found = np.array(shades(device, source, [1e-6, 1.4, 1.6, 1.8, 1.9, 1.9999, 2]))
+    assert ((found >= 0) & (found <= 1.001)).all()
+    np.testing.assert_allclose(found[-2:], found[0], atol=2e-3)
+
+
+def test_a_loop_of_one_shot_shows_nothing_of_the_shot_before(device, tmp_path):
+    film = clip(tmp_path, [255, 254, 253, 252, 251, 0, 20, 40, 60, 80])
+    shot = open_source(device, film, loop=True, parameter_range=(0.5, 1))
+    assert shot.parameter_range == pytest.approx((0.6, 1))
+    assert max(shades(device, shot, np.linspace(0.6, 1, 17))) <= 80.1 / 255
+
+
+def test_a_released_loop_is_still_scored_against_what_came_before_its_start(cli, tmp_path):
+    source, run = ROOT / "tests/data/looped/ramp.wgsl", tmp_path / "run"
+    shutil.copytree(source.parent / "run", run)
+    released = json.loads((run / "weights.json").read_text())
+    flags = ("--parameter", 0.89, "--no-verdict", "--json")
+    row = json.loads(cli("eval", run, source, *flags).stdout)
+    assert row["mse"] == pytest.approx(released["metrics"]["parameters"][-1]["mse"], rel=1e-3)
+    cli("train", source, "-o", run, "--resume", run, "--steps", 208, "--loop")
+    assert json.loads((run / "weights.json").read_text())["fixedState"] == released["fixedState"]
 
 
 def test_a_shader_whose_ends_meet_is_left_as_it_is(device, tmp_path, capsys):

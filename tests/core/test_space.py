@@ -52,7 +52,8 @@ def rows_of(sights):
     ],
 )
 def test_a_range_is_the_one_given_or_the_one_declared(word, low, high, type):
-    assert chosen(word) == (Uniform(word.partition("=")[0], low, high, type),)
+    (uniform,) = chosen(word)
+    assert uniform.starting_at(None) == Uniform(word.partition("=")[0], low, high, type)
 
 
 @pytest.mark.parametrize(

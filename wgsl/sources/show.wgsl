@@ -1,4 +1,4 @@
-// Shows a shader's colours as a web page's canvas does: upright, clamped, opaque, and NaN as black.
+// Shows a shader's colours upright, with NaN as zero. `look` says whether they are clamped and opaque.
 $$ set depth = 0.0
 $$ include "common/fullscreen.wgsl"
 
@@ -7,7 +7,8 @@ $$ include "common/fullscreen.wgsl"
 @fragment
 fn learned_shader_fragment(fragment: LearnedShaderFragment) -> @location(0) vec4f {
     let pixel = vec2u(fragment.position.xy);
-    let color = textureLoad(frame, vec2u(pixel.x, textureDimensions(frame).y - 1u - pixel.y), 0).rgb;
-    let is_nan = (bitcast<vec3u>(color) & vec3u(0x7fffffffu)) > vec3u(0x7f800000u);
-    return vec4f(select(saturate(color), vec3f(), is_nan), 1.0);
+    let drawn = textureLoad(frame, vec2u(pixel.x, textureDimensions(frame).y - 1u - pixel.y), 0);
+    let is_nan = (bitcast<vec4u>(drawn) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u);
+    let color = select({{ "drawn" if look.is_linear else "saturate(drawn)" }}, vec4f(), is_nan);
+    return {{ "color" if look.has_alpha else "vec4f(color.rgb, 1.0)" }};
 }

@@ -1,4 +1,4 @@
-"""Shows a GLSL shader's passes as a web page's canvas would."""
+"""Shows a GLSL shader's passes as a web page's canvas would, or with another look."""
 
 from __future__ import annotations
 
@@ -17,9 +17,12 @@ from ...gpu.templates import bind_group, render
 from ...gpu.textures import begin_drawing, blank_frame, frame_format, read_texture, record_upload
 from ..feedback import FRAME_TIMES, Feedback
 from ..fragment import Call, Program, Stage
+from ..frame_store import Frame
 from ..passes import Run
+from .look import CANVAS, Look
 
-_FRAMES_INSPECTED = 8  # for NaN. After those, only the 16th, the 32nd and so on are.
+_FRAMES_INSPECTED = 8  # After those, only the 16th, the 32nd and so on are.
+_FAR_ABOVE_WHITE = 2.0
 
 
 class Canvas(Source):
@@ -29,14 +32,13 @@ class Canvas(Source):
     2 x 2 pixels, which would then be counted from the wrong corner.
     """
 
-    color_space = "srgb"
-
     def __init__(
         self,
         device: wgpu.GPUDevice,
         programs: Sequence[Program],
         name: str,
         has_feedback: bool = False,
+        look: Look = CANVAS,
     ) -> None:
         self._device, self.name = device, name
         self._stages = [Stage(device, program) for program in programs]
@@ -44,17 +46,26 @@ class Canvas(Source):
         self.continuous, self.timed = len(programs) == 1, not has_feedback
         self.uniforms = tuple(programs[-1].uniforms)
         self.sparse = self.continuous and bool(self.uniforms)
-        self.feedback = Feedback(device, self._stages, name, self._read) if has_feedback else None
         self.frame_times = FRAME_TIMES if has_feedback else ()
-        module = device.create_shader_module(code=render("sources/show.wgsl"))
+        self._run: Run | None = None
+        self._picture: wgpu.GPUTexture | None = None
+        self._frames, self._has_had_nan = 0, False
+        self._take(look)
+
+    def _take(self, look: Look) -> None:
+        device = self._device
+        self._look, self.color_space = look, look.color_space
+        self._may_be_hdr = look.is_guessed  # and that has not been said yet
+        has_feedback = bool(self.frame_times)
+        self.feedback = (
+            Feedback(device, self._stages, self.name, self._read) if has_feedback else None
+        )
+        module = device.create_shader_module(code=render("sources/show.wgsl", look=look))
         self._showing = device.create_render_pipeline(
             layout="auto",
             vertex={"module": module},
             fragment={"module": module, "targets": [{"format": frame_format(device)}]},
         )
-        self._run: Run | None = None
-        self._picture: wgpu.GPUTexture | None = None
-        self._frames, self._has_had_nan = 0, False
 
     def render_anew(
         self,
@@ -82,14 +93,15 @@ class Canvas(Source):
         timestamp_writes: dict[str, object] | None,
     ) -> None:
         if self.feedback:
-            pixels = self.feedback.pixels(values[PARAMETER], (frame.width, frame.height))
-            record_upload(self._device, encoder, frame, pixels)
+            kept = self.feedback.frame(values[PARAMETER], (frame.width, frame.height))
+            record_upload(self._device, encoder, frame, self._look.unpacked(kept))
             return
         self._frames += 1
         is_due = self._frames <= _FRAMES_INSPECTED or self._frames.bit_count() == 1
         flipped = Jitter(jitter.x, -jitter.y, jitter.lattice.flipped())
         call = Call.of((frame.width, frame.height), values, flipped if self.continuous else CENTRED)
-        self._draw(encoder, frame, call, timestamp_writes, is_due and not self._has_had_nan)
+        has_more_to_say = self._may_be_hdr or not self._has_had_nan
+        self._draw(encoder, frame, call, timestamp_writes, is_due and has_more_to_say)
 
     def _draw(
         self,
@@ -111,7 +123,7 @@ class Canvas(Source):
             picture = blank_frame(self._device, size)
             self._run.draw(call, picture, timestamp_writes)
         if inspects:
-            self._look_for_nan(read_texture(self._device, picture), call.parameter)
+            self._inspect(read_texture(self._device, picture), call.parameter)
         self._show(encoder, picture, frame)
 
     def _show(
@@ -124,15 +136,22 @@ class Canvas(Source):
         render_pass.draw(3)
         render_pass.end()
 
-    def _read(self, picture: wgpu.GPUTexture, parameter: float) -> Floats:
-        """What `_show` would draw, without its alpha."""
+    def _read(self, picture: wgpu.GPUTexture, parameter: float) -> Frame:
         pixels = read_texture(self._device, picture)
-        self._look_for_nan(pixels, parameter)
-        shown: Floats = np.fmin(np.fmax(pixels[::-1, :, :3], 0), 1)
-        return shown
+        self._inspect(pixels, parameter)
+        return self._look.packed(pixels)
 
-    def _look_for_nan(self, pixels: Floats, parameter: float) -> None:
-        if not self._has_had_nan and (is_nan := np.isnan(pixels[..., :3])).any():
+    def _inspect(self, pixels: Floats, parameter: float) -> None:
+        colors = pixels[..., :3]
+        peak = colors.max(initial=0, where=np.isfinite(colors)) if self._may_be_hdr else 0
+        if peak >= _FAR_ABOVE_WHITE:
+            self._may_be_hdr = False
+            note(
+                f"Warning: {self.name} goes up to {peak:.3g} at time {parameter:g}, and is clamped "
+                "to 1 as sRGB. If its numbers are linear light, add --color-space linear, or train "
+                "with --transform log. If the clamp is meant, add --color-space srgb."
+            )
+        if not self._has_had_nan and (is_nan := np.isnan(colors)).any():
             self._has_had_nan = True
             note(
                 f"Warning: {is_nan.any(-1).sum():,} of the {is_nan[..., 0].size:,} pixels of "

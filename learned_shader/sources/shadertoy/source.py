@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from copy import copy
 from pathlib import Path
 
 import wgpu
 
-from ...base.errors import LearnedShaderError
+from ...base.errors import ArgumentError, LearnedShaderError
 from ...core.signature import Axis
 from ...core.source import Settings, Source
 from ...gpu.adapters import FLOAT32_FILTERING, compiles_with_fxc
@@ -15,42 +16,73 @@ from ..buffers import FLOAT32
 from ..channels import Channel
 from ..feedback import frame_number
 from ..function import FunctionSource
+from ..passes import check_memory
 from ..probe import CompileError, probe
+from ..stillness import ignores_parameter
 from .canvas import Canvas
 from .compiling import Abilities, Compiled, compile_shader
 from .library import Library
+from .look import Look
 from .uniforms import listed
 
 
 class Shadertoy(Canvas):
     default_range = Axis(0.0, 2.0)
 
+    def __init__(
+        self, device: wgpu.GPUDevice, compiled: Compiled, name: str, settings: Settings
+    ) -> None:
+        self._compiled, self._settings = compiled, settings
+        programs, look = compiled.programs, Look.of(settings, compiled.digest)
+        super().__init__(device, programs, name, compiled.has_feedback, look)
+        self.timeless = not self.feedback and all(ignores_parameter(p.code) for p in programs)
+
+    def as_hdr(self) -> Source:
+        if not self._look.is_guessed:
+            return self
+        linear = copy(self)
+        linear._take(self._look._replace(is_linear=True, is_guessed=False))
+        return linear
+
+    def _take(self, look: Look) -> None:
+        super()._take(look)
+        settings = self._settings
+        if self.feedback and settings.revisits:
+            parameters = settings.parameters or list(self.default_range)
+            self.feedback.reserve(parameters, settings.size or self.default_size, look.pixel_bytes)
+        constant = f"all but {', '.join(['iTime', *settings['vary']])} is constant"
+        held = [*_held(self._compiled, settings), *look.stated, constant]
+        self.fixed_state = "; ".join([f"Shadertoy shader {self.name}", *held])
+        self.digest = look.digest(self._compiled.digest)
+
 
 def open_shader(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
+    if settings["function"] and settings["color_space"]:
+        raise ArgumentError(
+            "A function's results are learned as they are. Leave out --color-space."
+        )
     library = Library(path, settings["include_folders"])
     try:
         compiled, probed = _compiled_and_probed(device, library, settings)
     except LearnedShaderError as error:
         error._files = list(library.sought)
         raise
-    channels = (channel for program in compiled.programs for channel in program.channels)
-    held = [*dict.fromkeys(each.name for each in channels if isinstance(each, Channel))]
-    held += [f"{name} = {listed(numbers)}" for name, numbers in settings["uniforms"].items()]
     source: Source
     if compiled.function:
         source = FunctionSource(device, compiled.programs[0], compiled.function, path.name)
-        source.fixed_state = "; ".join([source.fixed_state, *held])
+        source.fixed_state = "; ".join([source.fixed_state, *_held(compiled, settings)])
+        source.digest = compiled.digest
     else:
-        source = shader = Shadertoy(device, compiled.programs, path.name, compiled.has_feedback)
-        if shader.feedback and settings.revisits:
-            parameters = settings.parameters or list(shader.default_range)
-            shader.feedback.reserve(parameters, settings.size or shader.default_size)
-        constant = f"all but {', '.join(['iTime', *settings['vary']])} is constant"
-        source.fixed_state = "; ".join([f"Shadertoy shader {path.name}", *held, constant])
-    source.digest = compiled.digest
+        source = Shadertoy(device, compiled, path.name, settings)
     source.files = [*{os.path.realpath(f): f for f in library.sought if os.path.isfile(f)}.values()]
     source.warnings = compiled.warnings + probed + _halved_precision(device, compiled, path)
     return source
+
+
+def _held(compiled: Compiled, settings: Settings) -> list[str]:
+    channels = (channel for program in compiled.programs for channel in program.channels)
+    held = [*dict.fromkeys(each.name for each in channels if isinstance(each, Channel))]
+    return held + [f"{name} = {listed(numbers)}" for name, numbers in settings["uniforms"].items()]
 
 
 def _compiled_and_probed(
@@ -58,6 +90,7 @@ def _compiled_and_probed(
 ) -> tuple[Compiled, list[str]]:
     abilities = Abilities(compiles_with_fxc(device.adapter), FLOAT32_FILTERING in device.features)
     compiled = compile_shader(library, settings, abilities)
+    check_memory(compiled.programs, settings.size or Shadertoy.default_size, str(library.root))
     if compiled.has_feedback:
         frame_number(max(settings.parameters or [0]), library.root.name)
     try:

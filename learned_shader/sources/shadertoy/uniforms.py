@@ -41,8 +41,9 @@ def settable(passes: Sequence[Translated], fixed: Collection[str] = FIXED) -> di
 def declared(
     passes: Sequence[Translated], types: Mapping[str, Type], size: Size
 ) -> dict[str, Declared]:
-    """Those of `types`, each with the range that the shader or its meaning gives it."""
+    """Those of `types`, each with its default, and the range that it or its meaning has."""
     sliders, found = _sliders(passes), {}
+    initial = {k: v for each in passes for k, v in each.translation.defaults.items()}
     for name, type in types.items():
         slider = sliders.get(name, Slider(type))
         low, high = slider.low, slider.high
@@ -50,7 +51,7 @@ def declared(
             low, high = [0, 0, 0], [1, 1, 1]
         elif not (low and high) and (slider.means == "pixel" or name in _MICE) and type.size > 1:
             low, high = [0, 0], [1, 1] if name == "mouse" else list(size)
-        found[name] = Declared(type.kind, type.size, slider.default, low, high)
+        found[name] = Declared(type.kind, type.size, slider.default or initial.get(name), low, high)
     return found
 
 

@@ -12,7 +12,7 @@ from learned_shader.sources import open_source, probe
 from learned_shader.sources.channels import Sampling
 
 from shaders import MAIN, compile_file, export, write
-from support import ROOT, range_of
+from support import ROOT
 
 SHADERS = ROOT / "tests" / "data" / "shaders"
 TEXTURED = f"{MAIN} O = texture(iChannel1, F / iResolution.xy); }}"
@@ -157,7 +157,7 @@ def test_train_eval_and_resume_know_the_channels(cli, noise, tmp_path):
     same, other = (["--channel", 1, tmp_path / name] for name in ("noise.png", "other.png"))
     cli("train", path, "-o", out, "--size", "16x12", "--steps", 8, "--batch-size", 256, *same)
     checkpoint = read_checkpoint(out)
-    assert (range_of(checkpoint), checkpoint.signature.color_space) == ((0, 2), "srgb")
+    assert (checkpoint.signature.still, checkpoint.signature.color_space) == (True, "srgb")
     assert "iChannel1 = noise.png" in checkpoint.metadata["fixedState"]
     assert not cli("eval", out, path, *same).stderr
     refused = cli("train", path, "-o", out, "--resume", out, *other, status=1)

@@ -108,6 +108,10 @@ class Declarations:
         uniform = names.uniform(name, type, self._body.line)
         if is_varying:
             names.varyings.add(name)
+        if initial and initial.known is not None:
+            # By way of its shortest decimal, which is most likely what was written.
+            is_float = type.kind == "float"
+            names.defaults[name] = [float(str(n) if is_float else n) for n in initial.known]
         if initial and name not in names.environment.given:
             names.initialised.add(name)
             self._body.write(f"{uniform.code} = {initial.code};")

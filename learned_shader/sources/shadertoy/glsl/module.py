@@ -35,6 +35,7 @@ class Translation:
     uniforms: Mapping[str, Type]
     varyings: Collection[str]  # those of them that come from a vertex shader
     initialised: Collection[str]  # those that `glsl_globals` sets
+    defaults: Mapping[str, Sequence[float]]  # of those that are declared with a constant
     reads: Mapping[str, int]  # those that the entry point can reach, and where
     tables: NDArray[np.uint32] | None  # the image that `glsl_table` reads
     has_uneven_derivatives: bool
@@ -67,6 +68,7 @@ def translate(tokens: Iterable[Token], environment: Environment) -> Translation:
         uniforms={name: value.type for name, value in module.names.uniforms.items()},
         varyings=module.names.varyings,
         initialised=module.names.initialised,
+        defaults=module.names.defaults,
         reads=reads,
         tables=tables,
         has_uneven_derivatives=_has_uneven_derivatives(functions),

@@ -54,6 +54,7 @@ class Names:
         self.uniforms: dict[str, Value] = {}  # with the inputs from a vertex shader
         self.varyings: set[str] = set()
         self.initialised: set[str] = set()  # the uniforms that the shader gives a value
+        self.defaults: dict[str, list[float]] = {}  # those values, if they are constant
         self.outputs: list[Value] = []
         self.declarations: Statements = []  # of structs and global variables, in WGSL
         truths = {"true": constant(BOOL, True), "false": constant(BOOL, False)}
