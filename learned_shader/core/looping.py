@@ -123,7 +123,8 @@ def as_learned(
             )
         return Moment(source, span)
     if not asked["loop"]:
-        return source
+        # A still that was saved from Python does not know its moment.
+        return Moment(source, own) if span.still and own.moment is not None else source
     looked_back = was_learned(saved, _INTO_EARLIER)
     has_faded = looked_back or was_learned(saved, _INTO_START)
     fade = asked.get("fade", DEFAULT_FADE)

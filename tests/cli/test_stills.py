@@ -10,7 +10,7 @@ from learned_shader import LearnedShader, open_source
 from learned_shader.core.reading import read_checkpoint
 from learned_shader.gpu.offscreen import render_pixels
 
-from support import HEAD, NEBULA, drawn
+from support import HEAD, NEBULA, ROOT, drawn
 
 SHORT = ("--model", "tiny", "--size", "32x16", "--batch-size", 256)
 SCORE = ("--no-verdict", "--json")
@@ -59,6 +59,15 @@ def test_a_moment_is_learned_and_remembered(cli, device):
         ("--loop",): "cannot loop",
     }.items():
         assert message in cli(*start, "--resume", "run", *flags, status=1).stderr
+
+
+def test_a_still_from_python_is_scored_at_the_moment_that_is_given(cli):
+    still = ROOT / "tests/release/checkpoints/still"
+    scores = [
+        json.loads(cli("eval", still, "ramp.wgsl", *SCORE, *flags).stdout)["mse"]
+        for flags in (("--range", 7, 7), ("--parameter", 7), ())
+    ]
+    assert scores[0] == scores[1] != scores[2]
 
 
 def test_a_moment_of_a_clip(device):
