@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import wgpu
 
-from ..base.errors import ArgumentError
+from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.files import as_path, explained
 from ..base.resources import SCENES
 from ..core.directory import WEIGHTS, holds_checkpoint
@@ -56,7 +56,11 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
         source = open_built_in(device, argument.removeprefix(_BUILT_IN), settings)
     else:
         module, name = own.opener.split(":")
-        source = getattr(import_module(f".{module}", __name__), name)(device, path, settings)
+        try:
+            source = getattr(import_module(f".{module}", __name__), name)(device, path, settings)
+        except LearnedShaderError as error:
+            error.args = (" ".join([str(error), *_namesakes(argument)]),)
+            raise
     source.files = source.files or _files_of(argument)
     source.warnings = [*_namesakes(argument), *source.warnings]
     return source
@@ -132,7 +136,7 @@ def _namesakes(argument: str) -> list[str]:
         return []
     own, scene = os.path.join(os.curdir, argument), _BUILT_IN + argument
     if source_path(argument):
-        return [f"Using your folder {own}. For the built-in scene, write {scene}."]
+        return [f"{argument} means your folder {own}. For the built-in scene, write {scene}."]
     paths = [own + extension for extension in ("", *_BY_EXTENSION)]
     if not (others := list(filter(os.path.lexists, paths))):
         return []

@@ -30,6 +30,12 @@ def test_the_users_frames_win_over_a_scene(cli):
     assert "Warning" not in cli("render", "builtin:silk", "-o", "a.npy", "--size", "9x9").stderr
 
 
+def test_a_folder_that_is_no_clip_is_refused_with_both_names(cli):
+    Path("silk").mkdir()
+    Image.new("L", (8, 4)).save("silk/photo.png")
+    assert "builtin:silk" in cli("render", "silk", "-o", "a.npy", status=1).stderr
+
+
 @pytest.mark.parametrize("name", ["silk", "silk.wgsl", "silk.mp4", "silk/run/weights.json"])
 def test_anything_else_of_that_name_is_named_beside_it(device, name):
     assert not open_source(device, "silk").warnings
