@@ -116,6 +116,11 @@ def evaluate(**arguments: Any) -> None:
     help="clamp, wrap or mirror. Default: clamp; mirror in a format that plays; wrap for a loop.",
 )
 @click.option("--godot-version", type=int, metavar="3|4", help="For the format godot. Default: 4.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Replace files that no export wrote, though never what DIR was learned from.",
+)
 @flags.precision
 def export(**arguments: Any) -> None:
     """Write a checkpoint as code that runs without this package."""

@@ -21,7 +21,8 @@ from .directory import LEARNED_FROM, SavedFiles
 
 
 class SourceFile(NamedTuple):
-    path: Path  # where it is, unless it or the checkpoint has moved without the other
+    name: str
+    path: Path | None  # where it is, unless it or the checkpoint has moved without the other
     place: str  # the digest of where it was
     size: int
     sha256: str
@@ -37,7 +38,8 @@ def source_files(paths: Iterable[Path]) -> list[SourceFile]:
     found = []
     for path in dict.fromkeys(map(real_path, paths)):
         with suppress(OSError):
-            found.append(SourceFile(path, place_of(path), path.stat().st_size, file_digest(path)))
+            size, digest = path.stat().st_size, file_digest(path)
+            found.append(SourceFile(path.name, path, place_of(path), size, digest))
     return found
 
 
@@ -56,7 +58,8 @@ def read_provenance(files: SavedFiles) -> tuple[SourceFile, ...]:
     ):
         return tuple(
             SourceFile(
-                Path(os.path.normpath(start / entry["path"])),
+                str(entry["name"]),
+                Path(os.path.normpath(start / entry["path"])) if entry["path"] else None,
                 str(entry["place"]),
                 int(entry["size"]),
                 str(entry["sha256"]),
@@ -66,6 +69,10 @@ def read_provenance(files: SavedFiles) -> tuple[SourceFile, ...]:
     return ()
 
 
-def _way_to(path: Path, start: Path) -> str:
-    # Windows has no way from one drive to another.
-    return Path(os.path.relpath(path, start)).as_posix() if path.drive == start.drive else path.name
+def _way_to(path: Path | None, start: Path) -> str | None:
+    """None if it leads in from above the home folder, and so could give away the user's name."""
+    if path is None or path.drive != start.drive:
+        return None
+    shared, home = Path(os.path.commonpath([path, start])), Path(os.path.expanduser("~"))
+    is_far = shared == shared.parent or shared in real_path(home).parents
+    return None if is_far else Path(os.path.relpath(path, start)).as_posix()

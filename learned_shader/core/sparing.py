@@ -12,6 +12,7 @@ from typing import Any
 
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.files import check_not_read, file_digest, file_identity, real_path
+from ..base.resources import SCENES
 from ..base.text import read_text, text_digest
 from .checkpoint import Checkpoint
 from .directory import LEARNED_FROM, METADATA, RESUME, WEIGHTS
@@ -37,10 +38,11 @@ def files_read(request: Request) -> list[Path]:
 
 
 def learned_from(request: Request) -> list[SourceFile]:
-    """What a run reads, and whatever else the checkpoint that it goes on from was learned from."""
+    """The user's files that a run reads, and those of any checkpoint that it goes on from."""
     earlier = request.saved.sources if request.saved else ()
-    found = [*earlier, *source_files(files_read(request))]
-    return list({(each.place, each.path.name): each for each in found}.values())
+    own = [file for file in files_read(request) if file.parent != SCENES]
+    found = [*earlier, *source_files(own)]
+    return list({(each.place, each.name): each for each in found}.values())
 
 
 def check_spared(
@@ -75,8 +77,8 @@ def check_spared(
 
 def _recognizer(checkpoint: Checkpoint[Any]) -> Callable[[Path], bool]:
     sources = checkpoint.sources
-    identities = {file_identity(each.path) for each in sources}
-    names = {each.place: each.path.name for each in sources}
+    identities = {file_identity(each.path) for each in sources if each.path}
+    names = {each.place: each.name for each in sources}
     # All empty files are alike, and none is a copy of another.
     sizes, digests = {each.size for each in sources} - {0}, {each.sha256 for each in sources}
 

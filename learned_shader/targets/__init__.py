@@ -29,7 +29,7 @@ FORMATS = {
         "glsl",
         "mirror",
         refusal=_NO_PASSES,
-        next_step="Keep these beside it, and use the .tres file as a material",
+        next_step="Keep these beside it, and use the .tres file as a material (.mesh.tres in 3D)",
     ),
     "threejs": Format("threejs", (".js", ".mjs"), "glsl", "mirror", takes_passes=True),
     "unity": Format(

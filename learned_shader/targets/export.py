@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ..base.text import decode
 from ..codegen.languages import LANGUAGES, Language
 from ..codegen.program import Program
 from ..core.checkpoint import Checkpoint
@@ -28,6 +31,7 @@ class Export:
     precision: str = "fp32"
     folder: Path = Path()  # where the files will go, which may hold those of an earlier export
     godot_version: int = 4
+    own: Collection[str] = ()  # the side files there that the earlier export wrote
 
     @cached_property
     def program(self) -> Program:
@@ -35,8 +39,9 @@ class Export:
 
     def earlier(self, name: str) -> str:
         """The text of a file that is about to be replaced, or nothing."""
-        with suppress(OSError):
-            return (self.folder / name).read_text("utf-8", "replace")
+        if os.path.isfile(self.folder / name):
+            with suppress(OSError, UnicodeError):
+                return decode((self.folder / name).read_bytes())
         return ""
 
     @property

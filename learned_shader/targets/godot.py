@@ -1,10 +1,12 @@
-"""A shader for Godot, with a material that binds its textures."""
+"""A shader for Godot, with materials that bind its textures."""
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..base.errors import ArgumentError
 from ..codegen.emitting import emit
@@ -12,13 +14,16 @@ from ..codegen.expressions import literal
 from ..codegen.languages import Language
 from ..codegen.program import Function, Program, Result, Return, Statement
 from ..gpu.templates import render
+from .defaults import Defaults
 from .export import Export, Files
+from .godot_material import Link, Material
 from .header import header
 from .hosting import SPEED, Hosted, check_free
 from .manifest import with_manifest
 from .texture_files import as_image, image_file
 
 _NUMBER = r"[\d.]+(?:e[-+]\d+)?"
+_DEFAULT = r"(?m)^uniform \w+ (\w+)\b.* = (.*);"
 _EXTENSIONS = {3: ".shader", 4: ".gdshader"}
 # Its keywords, the stage that the shader has, and its built-in values, which are all in capitals.
 _RESERVED = (
@@ -87,17 +92,18 @@ def files(export: Export) -> Files:
         text = re.sub(rf"- (?:\(-({_NUMBER})\)|-({_NUMBER}))", r"+ \1\2", text)
         return re.sub(r"(?<=\d)e\+", "e", _with_own_arguments(text, export.name, hosted))
 
-    values = {
-        "name": export.name,
-        "version": version,
-        "hosted": hosted,
-        "signature": export.checkpoint.signature,
-        "speed": SPEED,
-        "literal": lambda number: literal(number).replace("+", ""),
-    }
-    text = render("targets/godot.gdshader", code=code(hosted.program), **values)
-    material = render("targets/godot.tres", shader=export.file_name, textures=names, **values)
-    files = {export.file_name: text.encode(), f"{stem}.tres": material.encode(errors="replace")}
+    shader = partial(
+        render,
+        "targets/godot.gdshader",
+        code=code(hosted.program),
+        name=export.name,
+        version=version,
+        hosted=hosted,
+        signature=export.checkpoint.signature,
+        speed=SPEED,
+        literal=lambda number: literal(number).replace("+", ""),
+    )
+    files = _shaders_and_materials(export, hosted, shader, names)
     if version == 4 and export.checkpoint.signature.function:
         alone = replace(hosted.program, functions=hosted.program.functions[:-1])
         files[f"{stem}.gdshaderinc"] = code(alone).encode()
@@ -107,6 +113,40 @@ def files(export: Export) -> Files:
         settings = render("targets/godot.import", version=version, uid=own and own[0])
         files |= {name: data, f"{name}.import": settings.encode()}
     return with_manifest(export, files, images, [{"file": name} for name in names])
+
+
+def _shaders_and_materials(
+    export: Export, hosted: Hosted, shader: Callable[..., str], grids: Sequence[str]
+) -> Files:
+    """A shader serves one kind of node, so a picture has one for a canvas and one for a mesh."""
+    version, main, stem = export.godot_version, export.file_name, export.stem
+    mesh, paused = (f"{stem}.{part}{_EXTENSIONS[version]}" for part in ("mesh", "paused"))
+    script = f"{stem}.gd"
+    kind = "canvas_item" if not hosted.is_sky else "sky" if version == 4 else "spatial"
+    texts, materials = {main: shader(kind=kind, reads_time=True)}, {f"{stem}.tres": main}
+    if not hosted.is_sky:
+        texts[mesh], materials[f"{stem}.mesh.tres"] = shader(kind="spatial", reads_time=True), mesh
+
+    prefix, type = (
+        ("shader_parameter", "Texture2D") if version == 4 else ("shader_param", "Texture")
+    )
+    properties: dict[str, Link | str] = {
+        f"{prefix}/{export.name}_grid{at}": Link(type, file) for at, file in enumerate(grids)
+    }
+    if version == 4:
+        properties[f"{prefix}/mid_grey"] = "Color(0.5, 0.5, 0.5, 1)"
+    if kind == "sky" and hosted.plays:
+        texts[paused] = shader(kind=kind, reads_time=False)
+        playing, still = (json.dumps(name, ensure_ascii=False) for name in (main, paused))
+        texts[script] = render("targets/godot.gd", playing=playing, paused=still, speed=SPEED)
+        properties["script"] = Link("Script", script)
+
+    for name, its_shader in materials.items():
+        material = Material(export.earlier(name), version)
+        material.unlink([main, mesh, paused, script], keeps_shader=name in export.own)
+        material.drop_stale(Defaults(_DEFAULT, export.earlier(main), texts[main]))
+        texts[name] = material.text({"shader": Link("Shader", its_shader), **properties})
+    return {name: text.encode(errors="replace") for name, text in texts.items()}
 
 
 def _with_own_arguments(text: str, name: str, hosted: Hosted) -> str:

@@ -8,7 +8,7 @@ import unicodedata
 
 from ..codegen.program import Notes
 from .export import Export
-from .side_files import SIGNATURE
+from .ownership import SIGNATURE, UNSEALED
 
 
 def header(
@@ -35,7 +35,7 @@ def header(
         lines += textwrap.TextWrapper(
             96, *indents, break_long_words=False, break_on_hyphens=False
         ).wrap(text)
-    return lines
+    return [*lines, UNSEALED]
 
 
 def _precision_notes(export: Export) -> Notes:

@@ -24,7 +24,8 @@ from .export import Export
 
 SPEED = "playback_speed"
 # What the engines' own code around the function uses.
-_TAKEN = (SPEED, "uv", "shown", "shown_part", "time", "picture", "position", "normal", "mid_grey")
+_TAKEN = [SPEED, "uv", "shown", "shown_part", "time", "picture", "position", "normal"]
+_TAKEN += ["mid_grey", "time_rollover"]
 
 
 class Knob(NamedTuple):
@@ -51,6 +52,7 @@ class Hosted:
     plays: str | None
     speed: float
     is_sky: bool
+    cycle: float | None  # of the knob that plays: how far it goes before the picture repeats
 
     @classmethod
     def of(cls, export: Export, language: Language, reserved: str) -> Hosted:
@@ -79,7 +81,9 @@ class Hosted:
         plays = None if signature.still else knobs[len(signature.inputs)].name
         axis = signature.parameters[0]
         program = replace(program, functions=[*program.functions, picture])
-        return cls(program, knobs, plays, (axis.high - axis.low) / axis.seconds, is_sky)
+        span, crossings = axis.high - axis.low, {"wrap": 1, "mirror": 2}.get(export.out_of_range)
+        cycle = crossings * span if plays and crossings else None
+        return cls(program, knobs, plays, span / axis.seconds, is_sky, cycle)
 
 
 def check_free(name: str, reserved: str) -> None:

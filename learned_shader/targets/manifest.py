@@ -8,6 +8,7 @@ from typing import Any
 
 from ..codegen.textures import Texture
 from .export import Export, Files
+from .ownership import ENGINE_FILES, checksum
 from .side_files import GENERATOR, manifest_name
 
 
@@ -34,6 +35,11 @@ def with_manifest(
         "file": export.file_name,
         "function": export.name,
         "files": [*list(files)[1:], name],
+        "checksums": {
+            side: checksum(data)
+            for side, data in list(files.items())[1:]
+            if not side.endswith(ENGINE_FILES)
+        },
         "colorSpace": signature.color_space,
         "arguments": [first] * bool(parameters) + [u.as_json() for u in signature.adjustable],
         "textures": [

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from ..gpu.templates import render
 from .export import Export, Files
 from .playing import picture_values
@@ -12,9 +10,7 @@ from .texture_files import embedded
 
 def files(export: Export) -> Files:
     checkpoint = export.checkpoint
-    # The page's script keeps the parameter within its range.
-    clamping = replace(export, out_of_range="clamp")
-    values = picture_values(clamping, export.language)
+    values = picture_values(export, export.language)
     axis, looks_around = checkpoint.signature.parameters[0], values["looks_around"]
     width, height = (None if looks_around else checkpoint.size) or (16, 9)
     shape = checkpoint.model.describe(" \N{RIGHTWARDS ARROW} ")
@@ -33,7 +29,7 @@ def files(export: Export) -> Files:
         "mode": export.out_of_range,
         "name": export.name,
         "looksAround": looks_around,
-        "grids": list(map(embedded, clamping.program.textures)),
+        "grids": list(map(embedded, export.program.textures)),
     }
     text = render(
         "targets/page.html",

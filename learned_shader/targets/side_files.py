@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from ..base.checks import MAX_GRIDS
+from .ownership import SIGNATURE, is_as_listed
 
-SIGNATURE = "exported by learned-shader"
 GENERATOR = "learned-shader"
 _HEADER_BYTES = 2**14
 
@@ -41,16 +41,22 @@ def free_stem(file: Path) -> str:
 
 
 def own_side_files(file: Path) -> list[Path]:
-    """Those that the export now in `file` lists, unless another export does too."""
-    shared = _of_neighbours(file)
-    listed = _listed_in(file)
+    """Those that the last export to `file` wrote, unless they changed or another lists them."""
+    shared, meta = _of_neighbours(file), re.escape(f"{file.name}.meta")
+    listed: dict[Path, str | None] = dict.fromkeys(_listed_in(file))
     for stem in _stems(file):
         manifest = _manifest_in(file.with_name(manifest_name(stem)))
-        names = manifest.get("files") if manifest.get("file") == file.name else None
+        is_its = _is_among(file.parent / str(manifest.get("file")), [file])
+        names, checksums = manifest.get("files") if is_its else None, manifest.get("checksums")
         for name in names if isinstance(names, list) else ():
-            if re.fullmatch(re.escape(stem) + r"(\.[a-z0-9]+)+", str(name)):
-                listed.append(file.with_name(name))
-    return [path for path in listed if not _is_among(path, [*shared, file])]
+            if re.fullmatch(rf"{re.escape(stem)}(\.[a-z0-9]+)+|{meta}", str(name)):
+                found = checksums.get(name) if isinstance(checksums, dict) else None
+                listed[file.with_name(name)] = found
+    return [
+        path
+        for path, checksum in listed.items()
+        if path.is_file() and is_as_listed(path, checksum) and not _is_among(path, [*shared, file])
+    ]
 
 
 def manifest_name(stem: str) -> str:

@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
 from ..base.errors import ArgumentError
 from ..codegen.emitting import emit
+from ..codegen.textures import Texture
 from ..gpu.templates import render
+from .defaults import Defaults
 from .export import Export, Files
 from .header import header
 from .hosting import SPEED, Hosted
 from .manifest import with_manifest
+from .ownership import MATERIALS, SIGNATURE, UNSEALED
 from .texture_files import as_image, image_file
+from .unity_material import with_grids, with_shader, without_stale
 
 # A control's name gets an underscore in front, and Unity's own variables have one too.
 _RESERVED = r"(Sin|Cos)?Time|(Projection|Screen|ZBuffer)Params|WorldSpace\w+Pos0?|LightColor0"
+_DEFAULT = r'(?m)^[^"]*?\b_(\w+) \(".*\) = (.*)'
+# The numbers by which Unity knows the main object in a file of each kind.
+_SHADER, _MATERIAL, _TEXTURE, _CUBEMAP = 4800000, 2100000, 2800000, 8600000
+_HALF_FORMATS = {1: 15, 2: 16, 4: 17}  # TextureFormat's RHalf, RGHalf and RGBAHalf
 
 
 def files(export: Export) -> Files:
@@ -27,14 +36,11 @@ def files(export: Export) -> Files:
         )
     language = export.language.passing_textures(export.name, len(export.program.textures))
     hosted, stem = Hosted.of(export, language, _RESERVED), export.stem
-    images = list(map(as_image, hosted.program.textures))
-    # Unity puts an image's last row at v = 0.
-    encoded = [image_file(image, bottom_up=True) for image in images]
-    names = [f"{stem}.grid{at}.{extension}" for at, (extension, _) in enumerate(encoded)]
-    include, material = f"{stem}.hlsl", f"{stem}.mat"
-    guids = {name: _guid(export, name) for name in (export.file_name, include, material, *names)}
+    images = [as_image(each) if each.is_bytes else each for each in hosted.program.textures]
+    grids = dict(_grid_file(f"{stem}.grid{at}", image) for at, image in enumerate(images))
+    main, include, material = export.file_name, f"{stem}.hlsl", f"{stem}.mat"
+    properties = [f"{export.name}_grid{at}" for at in range(len(images))]
 
-    function = hosted.program.functions[1]
     values = {
         "name": export.name,
         "title": stem.removesuffix(".shader"),
@@ -42,32 +48,84 @@ def files(export: Export) -> Files:
         "signature": export.checkpoint.signature,
         "speed": SPEED,
         "plain": lambda number: np.format_float_positional(np.float32(number), trim="-"),
-        "grids": [f"{export.name}_grid{at}" for at in range(len(images))],
+        "grids": properties,
     }
+    comment = [f"Draws {include}, {SIGNATURE}.", UNSEALED]
     texts = {
-        export.file_name: render("targets/unity.shader", include=include, **values),
+        main: render("targets/unity.shader", include=include, comment=comment, **values),
         include: render(
             "targets/unity_graph.hlsl",
             code=emit(hosted.program, language, header(export)),
-            function=function,
-            **values,
-        ),
-        material: render(
-            "targets/unity.mat",
-            shader=guids[export.file_name],
-            textures=[guids[name] for name in names],
+            function=hosted.program.functions[1],
             **values,
         ),
     }
-    files = {name: text.encode() for name, text in texts.items()}
-    files |= {name: data for name, (_, data) in zip(names, encoded, strict=True)}
-    for name, guid in guids.items():
-        extension = name.rpartition(".")[2]
-        files[f"{name}.meta"] = render(
-            "targets/unity.meta", guid=guid, extension=extension
-        ).encode()
-    entries = [{"file": name, "bottomUp": True} for name in names]
+    texts[material] = _material(
+        export, material, texts[main], dict(zip(properties, grids, strict=True))
+    )
+    objects = {material: _MATERIAL} | dict.fromkeys(grids, _TEXTURE)
+    if hosted.is_sky:
+        name, drawn_by = f"{stem}.cubemap.asset", _reference(export, material, _MATERIAL)
+        objects[name] = _CUBEMAP
+        texts[name] = _kept(export, name) or render(
+            "targets/unity_cubemap.asset", title=f"{stem}.cubemap", material=drawn_by
+        )
+    files = {name: text.encode(errors="replace") for name, text in texts.items()} | grids
+    for name in list(files):
+        settings = render(
+            "targets/unity.meta",
+            guid=_guid(export, name),
+            extension=name.rpartition(".")[2],
+            main_object=objects.get(name),
+        )
+        # Only a picture's settings change what is drawn. The rest are such as labels and bundles.
+        kept = "" if name.endswith(".png") else _kept(export, f"{name}.meta")
+        files[f"{name}.meta"] = (kept or settings).encode(errors="replace")
+    entries = [{"file": name, "bottomUp": name.endswith(".png")} for name in grids]
     return with_manifest(export, files, images, entries)
+
+
+def _grid_file(stem: str, image: Texture) -> tuple[str, bytes]:
+    """Unity's importer would take an EXR for colours, and lose the values below zero.
+
+    It loads an asset of its own as it is. There the first row is at v = 0; in a picture, the last.
+    """
+    if image.is_bytes:
+        return f"{stem}.png", image_file(image, bottom_up=True)[1]
+    width, height, _ = image.size
+    text = render(
+        "targets/unity_texture.asset",
+        title=stem,
+        width=width,
+        height=height,
+        format=_HALF_FORMATS[image.channels],
+        data=image.data,
+    )
+    return f"{stem}.asset", text.encode()
+
+
+def _material(export: Export, name: str, shader: str, grids: Mapping[str, str]) -> str:
+    """`grids` has the file for each of those properties."""
+    main, text = export.file_name, export.earlier(name)
+    if not re.search(MATERIALS[".mat"], text):
+        text = render("targets/unity.mat", title=export.stem)
+    # If the shader keeps its ID, the material has either that or one that the user chose.
+    if not {name, f"{main}.meta"} <= set(export.own):
+        text = with_shader(text, _reference(export, main, _SHADER))
+    text = without_stale(text, Defaults(_DEFAULT, export.earlier(main), shader))
+    return with_grids(
+        text, {key: _reference(export, file, _TEXTURE) for key, file in grids.items()}
+    )
+
+
+def _kept(export: Export, name: str) -> str:
+    return export.earlier(name) if name in export.own else ""
+
+
+def _reference(export: Export, name: str, main_object: int) -> str:
+    """Type 2 is one of Unity's own files, and 3 is what an importer makes of another."""
+    type = 2 if name.endswith((".asset", ".mat")) else 3
+    return f"{{fileID: {main_object}, guid: {_guid(export, name)}, type: {type}}}"
 
 
 def _guid(export: Export, name: str) -> str:

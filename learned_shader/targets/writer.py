@@ -18,18 +18,21 @@ from ..base.files import (
     check_writable,
     explained,
     locked,
+    real_path,
     replacing,
     write_durably,
 )
 from ..codegen.languages import LANGUAGES
 from ..codegen.names import DEFAULT_NAME, check_name
 from ..core.checkpoint import Checkpoint
-from ..core.directory import METADATA, RESUME, WEIGHTS
+from ..core.directory import LEARNED_FROM, METADATA, RESUME, WEIGHTS
 from ..core.kinds import Kind
 from ..core.model import Model
 from ..core.signature import OUT_OF_RANGE_MODES, Signature
+from ..core.sparing import check_spared
 from . import FORMATS
 from .export import Export, Files
+from .ownership import MATERIALS, check_replaceable, is_export, sealed
 from .side_files import free_stem, own_side_files
 
 
@@ -49,9 +52,13 @@ def export(
     out_of_range: str | None = None,
     precision: str = "fp32",
     godot_version: int | None = None,
+    force: bool = False,
 ) -> tuple[str, list[Path]]:
     """Returns the format used, and the files written."""
     file, kind, signature = as_path("path", path), checkpoint.kind, checkpoint.signature
+    checks.flag("force", force)
+    # The system cannot follow `none/..`, although making the folders would lead somewhere.
+    file = real_path(file.parent) / file.name if ".." in file.parts else file
     if godot_version is not None:
         format = "godot" if format is None else format
         if format != "godot":
@@ -66,7 +73,7 @@ def export(
         checks.choice("out_of_range", out_of_range, OUT_OF_RANGE_MODES)
     if checks.choice("precision", precision, checks.PRECISIONS) != "fp32" and not chosen.language:
         raise ArgumentError(f"{format} holds no code, so it takes no precision.")
-    if file.name in (WEIGHTS, METADATA, RESUME):
+    if file.name in (WEIGHTS, METADATA, RESUME, LEARNED_FROM):
         raise ArgumentError(f"{file.name} is the name of a checkpoint's own file. Choose another.")
     if chosen.language:
         _check_ranges(signature)
@@ -87,22 +94,35 @@ def export(
     mode = out_of_range or ("wrap" if repeats else chosen.out_of_range)
     files = import_module(f".{chosen.module}", __package__).files
     asked = Export(checkpoint, chosen, name, mode, file.name, "", precision, file.parent, version)
-    return format, _write(file, lambda stem: files(replace(asked, stem=stem)))
+    return format, _write(file, asked, files, force)
 
 
-def _write(file: Path, contents: Callable[[str], Files]) -> list[Path]:
-    """`contents` takes the stem of the side files' names."""
+def _write(
+    file: Path, asked: Export, contents: Callable[[Export], Files], force: bool
+) -> list[Path]:
     check_writable(file)
     with explained(f"write {file}"), locked(file.parent):
         earlier = own_side_files(file)
-        files = {file.with_name(name): data for name, data in contents(free_stem(file)).items()}
+        named = contents(replace(asked, stem=free_stem(file), own=[each.name for each in earlier]))
+        files = {file.with_name(name): sealed(data) for name, data in named.items()}
+        outdated = [each for each in earlier if each not in files and not _is_material(each)]
+        check_spared([*files, *outdated], (), asked.checkpoint, is_export)
+        for target in files:
+            check_writable(target)
+        if not force:
+            check_replaceable(files, {*earlier, *([file] if is_export(file) else [])})
         # All are written before any takes its place.
         with ExitStack() as stack:
             for target, data in files.items():
                 write_durably(stack.enter_context(replacing(target)), data)
-        for outdated in set(earlier) - set(files):
-            outdated.unlink(missing_ok=True)
+        for each in outdated:
+            each.unlink(missing_ok=True)
     return list(files)
+
+
+def _is_material(file: Path) -> bool:
+    """Or its ID. It may hold the user's settings, so it is never taken away."""
+    return file.name.removesuffix(".meta").endswith(tuple(MATERIALS))
 
 
 def _check_ranges(signature: Signature) -> None:

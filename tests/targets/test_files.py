@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 from learned_shader import LearnedShader, LearnedShaderError
 from learned_shader.codegen.expressions import literal
 from learned_shader.core.reading import read_checkpoint
-from learned_shader.core.signature import Axis
+from learned_shader.core.signature import Axis, Signature
+from learned_shader.core.uniforms import Uniform
 from learned_shader.targets import FORMATS
 from learned_shader.targets.code import code
 from learned_shader.targets.export import Export
 from learned_shader.targets.writer import export
 
-from support import NEBULA, ROOT, SCHEMA_2, altered, contents
+from support import NEBULA, ROOT, SCHEMA_2, altered, contents, random_checkpoint
 
 
 @pytest.mark.parametrize("format", ["wgsl", "glsl", "hlsl", "shadertoy", "html", "safetensors"])
@@ -147,3 +148,15 @@ def test_a_manifest_replaces_no_file_of_the_users(tmp_path):
     assert {(each["filter"], each["addressing"]) for each in manifest["textures"]} == {
         ("linear", "clamp")
     }
+
+
+def test_a_looping_pages_comment_says_that_it_wraps(tmp_path):
+    export(random_checkpoint({}, repeats=True), tmp_path / "a.html")
+    assert "outside that it wraps" in (tmp_path / "a.html").read_text()
+
+
+@pytest.mark.parametrize("file", ["a.shadertoy", "a.html", "a.gdshader", "a.js", "a.shader"])
+def test_a_slider_starts_at_its_sources_default(tmp_path, file):
+    haze = Uniform.checked("haze", (0, 1)).starting_at([0.8125])
+    export(random_checkpoint({}, Signature(uniforms=(haze,))), tmp_path / file)
+    assert re.search(r"(haze|slider0).*0\.8125", (tmp_path / file).read_text())

@@ -39,7 +39,8 @@ func _init():
     var size = Vector2%s
     var views = {}
     for name in cases:
-        var material = load("res://in a folder/%%s.shader.tres" %% name)
+        var kind = ".mesh" if name.begins_with("mesh") else ""
+        var material = load("res://in a folder/%%s.shader%%s.tres" %% [name, kind])
         for knob in cases[name]:
             var value = cases[name][knob]
             if value is Array:
@@ -54,6 +55,15 @@ func _init():
         if name == "sky":
             node = MeshInstance.new()
             node.mesh = CubeMesh.new()
+            node.material_override = material
+            var camera = Camera.new()
+            camera.fov = 90
+            view.add_child(camera)
+        elif kind:
+            node = MeshInstance.new()
+            node.mesh = QuadMesh.new()
+            node.mesh.size = 2 * size / size.y
+            node.translation.z = -1
             node.material_override = material
             var camera = Camera.new()
             camera.fov = 90
@@ -103,20 +113,28 @@ def godot(folder, *words):
 def test_godot_3_imports_and_draws_every_kind_of_model(device, tmp_path):
     folder = tmp_path / "project"
     (folder / "addons" / "leave").mkdir(parents=True)
-    for name in NAMES:
-        export(cases()[name].saved, folder / "in a folder" / f"{name}.shader", godot_version=3)
+    shown = {name: name for name in NAMES} | {"mesh": "grids", "mesh_srgb": "packed"}
+    # At the rollover, each must have come back to where it started.
+    shown |= {"late_loop": "loop", "late_mirror": "grids"}
+    knobs = {file: dict(cases()[name].knobs) for file, name in shown.items()}
+    for file, name in shown.items():
+        export(
+            cases()[name].saved, path := folder / "in a folder" / f"{file}.shader", godot_version=3
+        )
+        if file.startswith("late"):
+            path.write_text(path.read_text().replace("* TIME", "* 3600.0"))
+            knobs[file]["playback_speed"] = 2 / 7
     settings = [f"res://in a folder/{path.name}" for path in folder.glob("*/*.import")]
     (folder / "project.godot").write_text(PROJECT)
     (folder / "addons" / "leave" / "plugin.cfg").write_text(PLUGIN)
     (folder / "addons" / "leave" / "leave.gd").write_text(LEAVE % json.dumps(settings))
     godot(folder, "--editor")
 
-    knobs = json.dumps({name: cases()[name].knobs for name in NAMES})
-    (folder / "draw.gd").write_text(DRAW % (json.dumps(knobs), SIZE))
+    (folder / "draw.gd").write_text(DRAW % (json.dumps(json.dumps(knobs)), SIZE))
     log = godot(folder, "--script", "draw.gd")
-    for name in NAMES:
+    for file, name in shown.items():
         shot = "godot" if name == "atmosphere" else None
-        assert_alike(imageio.imread(folder / f"{name}.png"), expected(device, name), shot)
+        assert_alike(imageio.imread(folder / f"{file}.png"), expected(device, name), shot)
     hints = json.loads(re.search("hints of sliders (.*)", log)[1])
     assert hints["shader_param/sun"].startswith("0,1.2,")
     assert hints["shader_param/t_value"].startswith("1,5")
@@ -130,7 +148,7 @@ def test_godot_4_gets_the_same_functions_in_its_own_words(tmp_path, name):
     export(cases()[name].saved, tmp_path / "a.shader", godot_version=3)
     _, files = export(cases()[name].saved, tmp_path / "a.gdshader")
     old, new = ((tmp_path / f"a.{end}").read_text() for end in ("shader", "gdshader"))
-    assert len(functions(new)) == 4
+    assert len(functions(new)) == 4 + (name != "function")
     assert functions(new) == functions(old)
     assert new.startswith("shader_type sky;" if name == "sky" else "shader_type canvas_item;")
     material = (tmp_path / "a.gdshader.tres").read_text()
@@ -151,8 +169,71 @@ def test_exporting_again_keeps_a_textures_id_and_removes_what_is_outdated(tmp_pa
     assert {path.name for path in tmp_path.iterdir()} == {
         "a.gdshader",
         "a.gdshader.tres",
+        "a.gdshader.mesh.gdshader",
+        "a.gdshader.mesh.tres",
         "a.gdshader.json",
     }
+
+
+# As Godot 4 saves a material.
+SAVED = """[gd_resource type="ShaderMaterial" load_steps=5 format=3 uid="uid://c8k2"]
+
+[ext_resource type="Shader" uid="uid://d1" path="res://art/a.gdshader" id="1_x7q"]
+[ext_resource type="Texture2D" uid="uid://d2" path="res://art/a.gdshader.grid5.exr" id="2_m3"]
+[ext_resource type="Shader" uid="uid://d3" path="res://outline.gdshader" id="1"]
+
+[sub_resource type="ShaderMaterial" id="ShaderMaterial_p4"]
+shader = ExtResource("1")
+
+[resource]
+resource_local_to_scene = true
+next_pass = SubResource("ShaderMaterial_p4")
+shader = ExtResource("1_x7q")
+shader_parameter/parameter = 0.0
+shader_parameter/light = Vector3(0.6, 0, -0.8)
+shader_parameter/playback_speed = 0.25
+shader_parameter/mid_grey = Color(0.5, 0.5, 0.5, 1)
+shader_parameter/learned_shader_grid5 = ExtResource("2_m3")
+metadata/note = "Mine.
+shader = of the sea"
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_exporting_again_keeps_what_the_user_set_in_the_material(tmp_path, newline):
+    export(cases()["sliders"].saved, tmp_path / "a.gdshader")
+    path = tmp_path / "a.gdshader.tres"
+    path.write_text(SAVED, newline=newline)
+    export(cases()["sliders"].saved, tmp_path / "a.gdshader")
+    lost = set(SAVED.splitlines()[1:]) - set(path.read_text().splitlines())
+    assert all("grid5" in line or "1_x7q" in line for line in lost)
+
+    for _ in range(2):
+        export(cases()["grids"].saved, tmp_path / "a.gdshader")
+    text = path.read_text()
+    files = {id: file for file, id in re.findall(r'path="(.*)" id="(.*)"', text)}
+    assert [files[id] for id in re.findall(r'ExtResource\("(.*)"', text)] == [
+        "res://outline.gdshader",
+        "a.gdshader",
+        *(f"a.gdshader.grid{at}.exr" for at in range(3)),
+    ]
+    assert len(files) == 5
+    assert 'uid="uid://c8k2"' in text
+    assert "playback_speed = 0.25" in text
+    # That was only the default, and this model's range starts elsewhere.
+    assert "shader_parameter/parameter" not in text
+
+
+def test_a_sky_has_a_shader_without_time_for_when_it_stands_still(tmp_path):
+    export(cases()["sky"].saved, tmp_path / "a.gdshader")
+    material = (tmp_path / "a.gdshader.tres").read_text()
+    script = (tmp_path / re.search('type="Script" path="(.*?)"', material)[1]).read_text()
+    playing, paused = (
+        re.sub("//.*", "", (tmp_path / name).read_text())
+        for name in re.findall(r'preload\("(.*)"\)', script)
+    )
+    assert "TIME" in playing
+    assert paused == re.sub(r" \+ .* \* TIME", "", playing)
 
 
 def test_a_name_that_godot_would_not_load_is_refused(tmp_path):

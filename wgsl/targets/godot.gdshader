@@ -1,7 +1,6 @@
-$$ set is_spatial = hosted.is_sky and version == 3
-shader_type {{ "spatial" if is_spatial else "sky" if hosted.is_sky else "canvas_item" }};
-$$ if is_spatial
-render_mode unshaded, cull_disabled, depth_draw_never;
+shader_type {{ kind }};
+$$ if kind == "spatial"
+render_mode unshaded{{ ", cull_disabled, depth_draw_never" if hosted.is_sky }};
 $$ endif
 
 $$ for knob in hosted.knobs
@@ -20,6 +19,10 @@ $$ endfor
 $$ if hosted.plays
 // What each second adds to {{ hosted.plays }}. At 0, that alone says where it is.
 uniform float {{ speed }} = {{ literal(hosted.speed) }};
+$$ endif
+$$ if hosted.cycle
+// The project's setting time_rollover_secs: when TIME starts again from 0.
+uniform float time_rollover = 3600.0;
 $$ endif
 $$ if version == 4
 // Leave this as it is. Godot darkens it wherever it wants colours to be linear.
@@ -42,20 +45,31 @@ $$ else
 $$ endif
 }
 
-void {{ "sky" if hosted.is_sky and version == 4 else "fragment" }}() {
+$$ if hosted.cycle
+// The nearest speed that fits a whole number of cycles before the rollover, so that nothing jumps.
+float {{ name }}_fitted(float in_speed, float in_seconds) {
+  float in_cycles = floor(in_speed * in_seconds / {{ literal(hosted.cycle) }} + 0.5);
+  return in_cycles == 0.0 ? in_speed : in_cycles * {{ literal(hosted.cycle) }} / in_seconds;
+}
+
+$$ endif
+void {{ "sky" if kind == "sky" else "fragment" }}() {
   vec4 picture = {{ name }}_picture(
-    {{ "(CAMERA_MATRIX * vec4(VERTEX, 0.0)).xyz" if is_spatial else "EYEDIR" if hosted.is_sky else "2.0 * UV - vec2(1.0)" }}
+    {{ "EYEDIR" if kind == "sky" else "(CAMERA_MATRIX * vec4(VERTEX, 0.0)).xyz" if hosted.is_sky else "2.0 * UV - vec2(1.0)" }}
 {%- for knob in hosted.knobs %},
 $$ if knob.type == "map"
     texture({{ knob.name }}, UV).{{ "xyzw"[:knob.size] }}
-{%- elif knob.name == hosted.plays %}    {{ knob.name }} + {{ speed }} * TIME
+{%- elif knob.name == hosted.plays and reads_time %}    {{ knob.name }} + {{ "%s_fitted(%s, time_rollover)" % (name, speed) if hosted.cycle else speed }} * TIME
 {%- else %}    {{ "float(%s)" % knob.name if knob.type in ("int", "bool") else knob.name }}
 {%- endif %}
 {%- endfor %}
   );
-$$ set color = "%s_output(picture.rgb, %s)" % (name, "mid_grey.r < 0.35" if version == 4 else "!OUTPUT_IS_SRGB" if is_spatial else "false")
-$$ if is_spatial
+$$ set color = "%s_output(picture.rgb, %s)" % (name, "mid_grey.r < 0.35" if version == 4 else "!OUTPUT_IS_SRGB" if kind == "spatial" else "false")
+$$ if kind == "spatial"
   ALBEDO = {{ color }};
+$$ if signature.alpha and not hosted.is_sky
+  ALPHA = clamp(picture.a, 0.0, 1.0);
+$$ endif
 $$ elif hosted.is_sky
   COLOR = {{ color }};
 $$ else

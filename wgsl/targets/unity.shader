@@ -1,3 +1,33 @@
+{% macro declarations() %}      #define {{ name }}_WITHOUT_GRAPH
+      #include "{{ include }}"
+
+$$ for knob in hosted.knobs
+      {{ {"map": "Texture2D", "direction": "float4"}.get(knob.type, "float") }} _{{ knob.name }};
+$$ endfor
+$$ if hosted.plays
+      float _{{ speed }};
+$$ endif
+$$ for grid in grids
+      Texture2D _{{ grid }};
+$$ endfor
+      // Unity sets up a sampler by the words in its name.
+      SamplerState sampler_linear_clamp;
+{% endmacro -%}
+{% macro color(place) %}        return {{ name }}_color(
+          {{ place }}{{ ".xy" if not hosted.is_sky }}
+{%- for knob in hosted.knobs %},
+$$ if knob.type == "map"
+          _{{ knob.name }}.Sample(sampler_linear_clamp, {{ place }}.xy).{{ "xyzw"[:knob.size] }}
+{%- elif knob.name == hosted.plays %}          _{{ knob.name }} + _{{ speed }} * _Time.y
+{%- else %}          _{{ knob.name }}{{ ".xyz" if knob.type == "direction" }}
+{%- endif %}
+{%- endfor %}
+{%- for grid in grids %},
+          _{{ grid }}{{ ",\n          sampler_linear_clamp" if loop.last }}
+{%- endfor %}
+        );{% endmacro -%}
+{% for line in comment %}// {{ line }}
+{% endfor -%}
 Shader "Learned Shader/{{ title }}" {
   Properties {
 $$ for knob in hosted.knobs
@@ -18,6 +48,28 @@ $$ for grid in grids
     [NoScaleOffset] _{{ grid }} ("grid {{ loop.index0 }}", 2D) = "black" {}
 $$ endfor
   }
+$$ if hosted.is_sky
+  // HDRP has no skybox materials. There this draws the .cubemap.asset, which an HDRI Sky shows.
+  SubShader {
+    Tags { "RenderPipeline" = "HDRenderPipeline" }
+    Cull Off
+    ZWrite Off
+    ZTest Always
+    Pass {
+      HLSLPROGRAM
+      #pragma target 3.5
+      #pragma vertex CustomRenderTextureVertexShader
+      #pragma fragment {{ name }}_face
+      #include "UnityCustomRenderTexture.cginc"
+{{ declarations() }}
+      float4 {{ name }}_face(v2f_customrendertexture varyings) : SV_Target {
+        float3 place = CustomRenderTextureComputeCubeDirection(varyings.globalTexcoord.xy);
+{{ color("place") }}
+      }
+      ENDHLSL
+    }
+  }
+$$ endif
   SubShader {
 $$ if hosted.is_sky
     Tags { "Queue" = "Background" "RenderType" = "Background" "PreviewType" = "Skybox" }
@@ -35,48 +87,34 @@ $$ endif
       #pragma target 3.5
       #pragma vertex {{ name }}_vertex
       #pragma fragment {{ name }}_fragment
+      #pragma multi_compile_instancing
       #include "UnityCG.cginc"
-      #define {{ name }}_WITHOUT_GRAPH
-      #include "{{ include }}"
-
-$$ for knob in hosted.knobs
-      {{ {"map": "Texture2D", "direction": "float4"}.get(knob.type, "float") }} _{{ knob.name }};
-$$ endfor
-$$ if hosted.plays
-      float _{{ speed }};
-$$ endif
-$$ for grid in grids
-      Texture2D _{{ grid }};
-$$ endfor
-      // Unity sets up a sampler by the words in its name.
-      SamplerState sampler_linear_clamp;
+{{ declarations() }}
+      // Unity's macros let one pass draw both eyes.
+      struct {{ name }}_attributes {
+        float4 vertex : POSITION;
+        float2 uv : TEXCOORD0;
+        UNITY_VERTEX_INPUT_INSTANCE_ID
+      };
 
       struct {{ name }}_varyings {
         float4 position : SV_Position;
         float3 place : TEXCOORD0;
+        UNITY_VERTEX_OUTPUT_STEREO
       };
 
-      {{ name }}_varyings {{ name }}_vertex(float4 vertex : POSITION, float2 uv : TEXCOORD0) {
+      {{ name }}_varyings {{ name }}_vertex({{ name }}_attributes attributes) {
         {{ name }}_varyings varyings;
-        varyings.position = UnityObjectToClipPos(vertex);
-        varyings.place = {{ "vertex.xyz" if hosted.is_sky else "float3(uv, 0.0)" }};
+        UNITY_SETUP_INSTANCE_ID(attributes);
+        UNITY_INITIALIZE_OUTPUT({{ name }}_varyings, varyings);
+        UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(varyings);
+        varyings.position = UnityObjectToClipPos(attributes.vertex);
+        varyings.place = {{ "attributes.vertex.xyz" if hosted.is_sky else "float3(attributes.uv, 0.0)" }};
         return varyings;
       }
 
       float4 {{ name }}_fragment({{ name }}_varyings varyings) : SV_Target {
-        return {{ name }}_color(
-          varyings.place{{ ".xy" if not hosted.is_sky }}
-{%- for knob in hosted.knobs %},
-$$ if knob.type == "map"
-          _{{ knob.name }}.Sample(sampler_linear_clamp, varyings.place.xy).{{ "xyzw"[:knob.size] }}
-{%- elif knob.name == hosted.plays %}          _{{ knob.name }} + _{{ speed }} * _Time.y
-{%- else %}          _{{ knob.name }}{{ ".xyz" if knob.type == "direction" }}
-{%- endif %}
-{%- endfor %}
-{%- for grid in grids %},
-          _{{ grid }}{{ ",\n          sampler_linear_clamp" if loop.last }}
-{%- endfor %}
-        );
+{{ color("varyings.place") }}
       }
       ENDCG
     }

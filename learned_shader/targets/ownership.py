@@ -1,0 +1,94 @@
+"""Tells the files that an export wrote, and so may replace, from the user's own."""
+
+from __future__ import annotations
+
+import codecs
+import hashlib
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from ..base.errors import ArgumentError
+from ..base.text import decode
+
+SIGNATURE = "exported by learned-shader"
+TENSORS_KEY = "learned_shader"
+# The line of a comment that `sealed` fills in.
+UNSEALED = "checksum   " + "0" * 16
+_SEAL = re.compile(rb"// checksum +([0-9a-f]{16})")
+_HEAD_BYTES = 2**16
+
+# Engines save these again in their own way, so they have no checksum. Each says what it must hold.
+MATERIALS = {".tres": r'\A\s*\[gd_resource [^\]]*type="ShaderMaterial"', ".mat": r"(?m)^Material:"}
+ENGINE_FILES = (*MATERIALS, ".import", ".meta", ".asset")
+
+# Exports of the first versions have no checksum. This is all that can come before their comment.
+_OPENING = re.compile(
+    r"""Shader\ "Learned\ Shader/
+    | (?: \#ifndef\ \w+_included\n .*\n \n
+        | shader_type\ \w+;\n (?: (?:uniform|render_mode|//) .*\n | \n )*?
+        | <!doctype\ html> (?s:.*?) id="fragment">\#version\ 300\ es\n .*\n \n
+      )? //\ .*,\ exported\ by\ learned-shader\.\n""",
+    re.VERBOSE,
+)
+# Someone who pastes the function at the top of their shader adds an entry point of their own.
+_ENTRY_POINT = re.compile(r"void\s+main(Image)?\b|@fragment|SV_Target", re.IGNORECASE)
+_OWN_ENTRY_POINT = re.compile(r"_picture\(|_PASS|_pass0|^Shader ")
+
+
+def checksum(data: bytes) -> str:
+    """It is the same after an editor or Git has changed the line ends or the indentation."""
+    bare = _SEAL.sub(b"", data.removeprefix(codecs.BOM_UTF8), 1).translate(None, b" \t\r\n")
+    return hashlib.sha256(bare).hexdigest()[:16]
+
+
+def sealed(data: bytes) -> bytes:
+    """Code that carries its own checksum, by which a later export sees that no one edited it."""
+    line = f"// {UNSEALED}".encode()
+    return data.replace(line, line[:-16] + checksum(data).encode(), 1) if line in data else data
+
+
+def is_export(file: Path) -> bool:
+    """Whether it is an export's main file, as that was written."""
+    with suppress(OSError, SafetensorError, UnicodeError), safe_open(file, "numpy") as tensors:
+        return TENSORS_KEY in (tensors.metadata() or {})
+    with suppress(OSError, UnicodeError), file.open("rb") as stream:
+        head = stream.read(_HEAD_BYTES)
+        if seal := _SEAL.search(head):
+            return seal[1].decode() == checksum(head + stream.read())
+        if _OPENING.match(decode(head)):
+            text = decode(head + stream.read())
+            return bool(_OWN_ENTRY_POINT.search(text) or not _ENTRY_POINT.search(text))
+    return False
+
+
+def is_as_listed(file: Path, listed: str | None) -> bool:
+    """Whether a side file is still the export's. `listed` is its checksum, if it has one."""
+    with suppress(OSError, UnicodeError):
+        if file.suffix in MATERIALS:
+            return bool(re.search(MATERIALS[file.suffix], decode(file.read_bytes())))
+        return listed is None or listed == checksum(file.read_bytes())
+    return False
+
+
+def check_replaceable(files: Mapping[Path, bytes], own: set[Path]) -> None:
+    """Raises if a file that is not among `own` is in the way, and would change."""
+    foreign = [
+        str(path)
+        for path, data in files.items()
+        if path not in own and path.is_file() and not _holds(path, data)
+    ]
+    if foreign:
+        which = "it, or it has" if len(foreign) == 1 else "them, or they have"
+        raise ArgumentError(
+            f"Nothing was written, so as not to replace {', '.join(foreign)}. No export wrote "
+            f"{which} been edited since. Choose another name, or add --force (force=True in "
+            "Python)."
+        )
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.stat().st_size == len(data) and path.read_bytes() == data
