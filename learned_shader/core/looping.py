@@ -57,6 +57,9 @@ class Looped(Retimed):
         low, high = self.default_range
         return low - self._fade * (high - low) if self.frame_times else low, high
 
+    def is_asked_for(self, limits: tuple[float, float] | None) -> bool:
+        return limits is not None and np.allclose(limits, self.asked_range, rtol=1e-12, atol=1e-9)
+
     def _render(
         self,
         encoder: wgpu.GPUCommandEncoder,

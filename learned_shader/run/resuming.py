@@ -9,6 +9,7 @@ from ..base.console import note
 from ..base.errors import ArgumentError
 from ..core.checkpoint import UNKNOWN_DIGEST, Checkpoint
 from ..core.directory import SavedFiles
+from ..core.looping import Looped
 from ..core.optimizer import Snapshot
 from ..core.options import Group, rows
 from ..core.resume import read_resume
@@ -33,6 +34,8 @@ def resumed(task: Task, files: SavedFiles, saved: Checkpoint[Any]) -> tuple[RunO
     if task.trained_span.still and saved.signature.parameters:
         # The task has checked that these leave the source the same still.
         wanted = {k: v for k, v in wanted.items() if k not in ("parameter_range", "loop", "fade")}
+    if isinstance(source, Looped) and source.is_asked_for(given.get("parameter_range")):
+        del wanted["parameter_range"]
     implied: dict[str, Any] = {
         "size": snapshot.progress.size,
         "parameter_range": tuple(task.trained_span),

@@ -64,6 +64,15 @@ def test_a_loop_of_one_shot_shows_nothing_of_the_shot_before(device, tmp_path):
     assert max(shades(device, shot, np.linspace(0.6, 1, 17))) <= 80.1 / 255
 
 
+def test_the_command_that_started_a_clips_loop_can_resume_it(cli, tmp_path):
+    run = tmp_path / "run"
+    start = ("train", clip(tmp_path, range(0, 200, 20)), "-o", run, "--model", "tiny", "--loop")
+    cli(*start, "--range", 0.3, 1, "--steps", 2)
+    cli(*start, "--range", 0.3, 1, "--steps", 4, "--resume", run)
+    refused = cli(*start, "--range", 0.2, 1, "--resume", run, status=1)
+    assert "--range cannot change" in refused.stderr
+
+
 def test_a_released_loop_is_still_scored_against_what_came_before_its_start(cli, tmp_path):
     source, run = ROOT / "tests/data/looped/ramp.wgsl", tmp_path / "run"
     shutil.copytree(source.parent / "run", run)
