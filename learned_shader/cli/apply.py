@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +14,21 @@ from ..base.console import note, progress_style
 from ..base.errors import ArgumentError
 from ..base.files import check_not_read, check_writable
 from ..conv.drawing import LearnedFilter
-from ..conv.pictures import filtered
+from ..conv.pictures import filtered, filtered_by_field
 from ..core.kinds import FILTER
 from ..core.precision import features_for
 from ..core.reading import read_checkpoint
 from ..gpu.adapters import open_device
 from ..sources.media.clip import Clip
 from ..sources.media.folders import FrameFolder, pictures_in
-from ..sources.media.formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
+from ..sources.media.formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, identify
 from ..sources.media.images import EXTENSIONS, check_extension, converted, write_image
-from ..sources.media.opening import open_clip
+from ..sources.media.opening import open_whole
+from ..sources.media.output_folder import filling
 from ..sources.media.packages import require
 
-_MOVING = (".mp4", ".mov", ".mkv", ".webm", ".gif", ".apng")
+_VIDEOS = (".mp4", ".mov", ".mkv", ".webm")
+_MOVING = (*_VIDEOS, ".gif", ".apng")
 _EITHER = (".png", ".webp")  # these move only if the input does, and is of the same kind
 
 
@@ -41,7 +43,7 @@ def run(directory: Path, image: Path, output: Path, precision: str, adapter: str
         check_writable(output)
     checkpoint = read_checkpoint(directory, FILTER)
     model = checkpoint.model
-    clip = None if is_folder and image.is_dir() else _opened(image)
+    clip = None if is_folder and image.is_dir() else _opened(image, keeps_colors=suffix in _VIDEOS)
     if clip and len(clip.times) == 1 and (is_folder or not suffix):
         check_extension(output)
         check_writable(output)
@@ -52,33 +54,46 @@ def run(directory: Path, image: Path, output: Path, precision: str, adapter: str
         # Like every .npy file, this one holds the model's own numbers.
         if file.suffix.lower() != ".npy":
             pixels = converted(pixels, of.color_space, model.input_color_space)
-        return filtered(device, drawer, pixels)
+        return (filtered_by_field if of.is_interlaced else filtered)(device, drawer, pixels)
 
     if clip is None:
         _each_picture(image, output, applied, model.color_space)
         return
     count, size = len(clip.times), (model.scale * clip.size[0], model.scale * clip.size[1])
-    frames = (applied(pixels, clip, image) for pixels in clip.played())
+    frames: Iterator[Floats] = (applied(pixels, clip, image) for pixels in clip.played())
     if suffix in _MOVING or (count > 1 and suffix in _EITHER and suffix == image.suffix.lower()):
         require("av", f"Writing {output}")
         from ..sources.media.remaking import remake
 
-        remake(output, clip, _with_progress(frames, count, "frame"), size, model.color_space)
+        frames = _with_progress(frames, count, "frame")
+        _name_losses(output, remake(output, clip, frames, size, model.color_space))
     elif is_folder or not suffix:
-        for at, pixels in enumerate(_with_progress(frames, count, "frame"), 1):
-            write_image(output / f"frame{at:0{len(str(count))}}.png", pixels, model.color_space)
+        names = [f"frame{at + 1:0{len(str(count))}}.png" for at in range(count)]
+        with filling(output, names, [image], is_one_run=True) as drafts:
+            for pixels, name in zip(_with_progress(frames, count, "frame"), names, strict=True):
+                write_image(drafts / name, pixels, model.color_space, clip.depth)
+        if identify(image).demuxer:
+            from ..sources.media.remaking import lost_in_pictures
+
+            _name_losses(output, lost_in_pictures(clip))
     else:
-        write_image(output, next(frames), model.color_space)
+        write_image(output, next(frames), model.color_space, clip.depth)
         if count > 1:
             note(f"That is the first of {count:,} frames. For all, write an .mp4 or a folder.")
         count = 1
     note(f"Wrote {output}: {f'{count:,} frames of ' * (count > 1)}{size[0]}x{size[1]}")
 
 
-def _opened(path: Path) -> Clip:
-    clip = FrameFolder(path) if path.is_dir() else open_clip(path)
+def _name_losses(output: Path, lost: Iterable[str]) -> None:
+    if listed := ", ".join(dict.fromkeys(lost)):
+        note(f"Warning: {output} could not keep: {listed}.")
+
+
+def _opened(path: Path, keeps_colors: bool = False) -> Clip:
+    clip = FrameFolder(path) if path.is_dir() else open_whole(path)
     for warning in clip.warnings:
-        note(f"Warning: {warning}")
+        if not (keeps_colors and warning in clip.color_notes):
+            note(f"Warning: {warning}")
     return clip
 
 
@@ -88,13 +103,16 @@ def _each_picture(
     files = pictures_in(folder)
     if not files:
         raise ArgumentError(f"{folder} holds no pictures.")
-    for file, name in _with_progress(zip(files, _names(files), strict=True), len(files), "picture"):
-        clip = _opened(file)
-        if len(clip.times) > 1:
-            note(
-                f"Warning: only the first frame of {file} is filtered. For all, name it by itself."
-            )
-        write_image(output / name, applied(clip.frame(0), clip, file), color_space)
+    names = _names(files)
+    with filling(output, names, files, is_one_run=False) as drafts:
+        for file, name in _with_progress(zip(files, names, strict=True), len(files), "picture"):
+            clip = _opened(file)
+            if len(clip.times) > 1:
+                note(
+                    f"Warning: only the first frame of {file} is filtered. "
+                    "For all, name it by itself."
+                )
+            write_image(drafts / name, applied(clip.frame(0), clip, file), color_space)
     note(f"Wrote {output}: {len(files):,} picture{'s' * (len(files) > 1)}")
 
 
@@ -108,5 +126,6 @@ def _names(files: Sequence[Path]) -> list[str]:
     ]
 
 
-def _with_progress(items: Iterable[Any], count: int, unit: str) -> Iterable[Any]:
-    return tqdm(items, total=count, unit=unit, **progress_style())
+def _with_progress(items: Iterable[Any], count: int, unit: str) -> Iterator[Any]:
+    """The bar starts with the first item, after any notes."""
+    yield from tqdm(items, total=count, unit=unit, **progress_style())

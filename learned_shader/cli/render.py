@@ -19,6 +19,7 @@ from ..core.looping import as_asked
 from ..core.options import checked
 from ..core.precision import features_for
 from ..core.reading import read_checkpoint
+from ..core.signature import Axis
 from ..core.source import Settings
 from ..core.space import Sight, Space
 from ..core.task import Request
@@ -29,10 +30,15 @@ from ..gpu.offscreen import Draw, render_pixels
 from ..mlp.shader import LearnedShader
 from ..run.opening import admitted, open_request
 from ..sources import names_checkpoint, refuse_options
-from ..sources.media.animations import ANIMATION_EXTENSIONS, write_animation
+from ..sources.media.animations import (
+    ANIMATION_EXTENSIONS,
+    FRAMES_PER_SECOND,
+    Timing,
+    write_animation,
+)
 from ..sources.media.images import EXTENSIONS, check_extension, write_image
 
-_DEFAULT_FRAMES = 50
+_SHORTEST = 1e-4  # seconds of a clip's frame that must lie in the range, for it to be shown
 _PLACING = ("uniforms", "vary")  # the source options that also say where to draw a checkpoint
 
 
@@ -60,6 +66,7 @@ def run(
 
     device = open_device(given.get("adapter"), features_for(precision))
     draw: Draw
+    frame_times: Sequence[float] = ()
     if names_checkpoint(subject):
         refuse_options([name for name in settings.options if name not in _PLACING], subject)
         saved = read_checkpoint(subject, NETWORK)
@@ -85,20 +92,18 @@ def run(
         size = settings.size or source.default_size
         source, span = as_asked(device, source, size, given)
         draw, space = source.render, Space.of(source.signature, span, settings["uniforms"])
-        moving = source.uniforms
+        moving, frame_times = source.uniforms, source.frame_times
 
     signature, span = space.signature, space.span
     if animated:
-        count = frames or _DEFAULT_FRAMES
-        # A loop's end is its start, which must not show twice.
-        ts = np.linspace(-1, 1, count, endpoint=not span.repeats).tolist()
+        ts, timing = _schedule(span, frames, frame_times)
         sights = [space.at(span.from_t(t), _swept(moving, space, t)) for t in ts]
         with tqdm(sights, unit="frame", leave=False, disable=None) as bar:
             pictures = (
                 signature.displayed(render_pixels(device, draw, size, each)) for each in bar
             )
-            write_animation(output, pictures, size, signature.color_space)
-        note(f"Wrote {output}: {count} frames of {size[0]}x{size[1]}")
+            write_animation(output, pictures, timing, size, signature.color_space)
+        note(f"Wrote {output}: {len(ts):,} frames of {size[0]}x{size[1]}, in {timing.duration:g} s")
         return
 
     value = span.from_t(0) if parameter is None else checks.number("--parameter", parameter)
@@ -107,6 +112,32 @@ def run(
     is_raw = output.suffix.lower() in (".exr", ".npy")
     write_image(output, pixels if is_raw else signature.displayed(pixels), signature.color_space)
     note(f"Wrote {output}: {size[0]}x{size[1]} {space.describe(sight)}")
+
+
+def _schedule(
+    span: Axis, count: int | None, frame_times: Sequence[float]
+) -> tuple[list[float], Timing]:
+    """Each frame's place in the range, from -1 to 1, and when it shows.
+
+    A clip's range is in seconds, however long. Any other plays as its export would.
+    """
+    low, length = span.low, span.high - span.low
+    if frame_times and not count:
+        starts = [time - low for time in frame_times if _SHORTEST < time - low < length - _SHORTEST]
+        own = Timing([0.0, *starts], length)
+        return [(start + end) / length - 1 for start, end in own.spans], own
+    seconds = length if frame_times else span.seconds
+    if count and (span.still or seconds != length):
+        seconds = count / FRAMES_PER_SECOND  # There is no real time to keep.
+    elif seconds != length:
+        note(
+            f"The range {low:g} to {span.high:g} is not taken to be seconds, so it plays in "
+            f"{seconds:g}. With --frames N, it plays at {FRAMES_PER_SECOND} frames a second."
+        )
+    count = count or round(FRAMES_PER_SECOND * seconds)
+    # A loop's end is its start, which must not show twice.
+    ts = np.linspace(-1, 1, count, endpoint=not span.repeats).tolist()
+    return ts, Timing.even(count, seconds)
 
 
 def _swept(uniforms: Sequence[Uniform], space: Space, t: float) -> dict[str, Value]:

@@ -31,3 +31,10 @@ def filtered(device: wgpu.GPUDevice, drawer: FilterDrawer, pixels: Floats) -> Fl
             side = scale * _TILE
             result[scale * top :, scale * left :][:side, :side] = own[:side, :side]
     return result
+
+
+def filtered_by_field(device: wgpu.GPUDevice, drawer: FilterDrawer, pixels: Floats) -> Floats:
+    """An interlaced frame's even and odd rows show two moments, which must not be mixed."""
+    even = np.pad(pixels, [(0, len(pixels) % 2), (0, 0), (0, 0)], "reflect")
+    fields = np.stack([filtered(device, drawer, even[first::2]) for first in range(2)], 1)
+    return fields.reshape(-1, *fields.shape[2:])[: drawer.scale * len(pixels)]

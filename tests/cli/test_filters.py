@@ -168,7 +168,7 @@ def test_pictures_resume_at_the_size_that_they_were_trained_at(cli, size, expect
 
 
 def test_an_animated_input_gives_its_range_to_a_shader(cli):
-    cli("render", "silk", "-o", "a.gif", "--size", "20x12", "--frames", 10)
+    cli("render", "silk", "-o", "a.gif", "--size", "20x12", "--frames", 10, "--range", 0, 0.4)
     trained = result(cli, "filter", "train", "silk", "--input", "a.gif", *QUICK, "-o", "run")
     assert all(0 < row["parameter"] < 0.4 for row in trained["parameters"])
 
@@ -186,7 +186,7 @@ def test_animations_must_pair_up(cli):
     for name, count in [("a.gif", 3), ("b.gif", 4)]:
         cli("render", "silk", "-o", name, "--size", "16x16", "--frames", count)
     message = cli("filter", "train", "a.gif", "--input", "b.gif", "-o", "new", status=1).stderr
-    assert "b.gif has 4 in 0.16 s and a.gif has 3" in message
+    assert "b.gif has 4 in 2 s and a.gif has 3" in message
 
 
 def test_the_image_is_not_written_over(cli):

@@ -15,6 +15,11 @@ class Clip(ABC):
     times: Sequence[float]  # seconds, rising from 0
     duration: float
     warnings: Sequence[str] = ()
+    color_notes: Sequence[str] = ()  # the warnings that do not hold where its tags are kept
+    depth = 8  # the bits that its frames are worth writing with
+    is_interlaced = False
+    # What the frame last played may show. A video's goes past 0 and 1 where its codes do.
+    extent: tuple[float, float] = (0, 1)
     assorted = False  # as for a source
     _keeps = True  # frames that were costly to reach
 

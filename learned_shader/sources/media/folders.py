@@ -60,9 +60,8 @@ def order_frames(folder: Path, names: Iterable[str]) -> tuple[list[str], list[st
     """The longest run of images whose names differ only in their numbers, and any warnings."""
     groups: dict[tuple[str, ...], list[str]] = {}
     for name in sorted(names):
-        stem, extension = PurePath(name).stem, PurePath(name).suffix.lower()
-        if not name.startswith(".") and extension in IMAGE_EXTENSIONS and _numbers(name):
-            groups.setdefault(tuple(_NUMBER.split(stem.casefold())), []).append(name)
+        if run := run_name(name):
+            groups.setdefault(run, []).append(name)
     if not groups:
         raise LearnedShaderError(
             f"{folder} holds no numbered images, such as frame1.png and frame2.png."
@@ -96,6 +95,14 @@ def order_frames(folder: Path, names: Iterable[str]) -> tuple[list[str], list[st
             "The frames play evenly all the same."
         )
     return frames, warnings
+
+
+def run_name(name: str) -> tuple[str, ...] | None:
+    """What the names of one run of frames have in common. None unless it is a numbered image."""
+    stem, extension = PurePath(name).stem, PurePath(name).suffix.lower()
+    if name.startswith(".") or extension not in IMAGE_EXTENSIONS or not _numbers(name):
+        return None
+    return tuple(_NUMBER.split(stem.casefold()))
 
 
 def _numbers(name: str) -> list[int]:

@@ -43,6 +43,12 @@ def to_bytes(values: Floats, color_space: str) -> NDArray[np.uint8]:
     return np.rint((_encoded(values) if color_space == "linear" else values) * 255).astype(np.uint8)
 
 
+def to_integers(values: Floats, depth: int) -> NDArray[Any]:
+    """Of 8 or 16 bits, with no change of colour space."""
+    codes = np.rint(np.nan_to_num(values).clip(0, 1) * (2**depth - 1))
+    return np.asarray(codes, f"u{depth // 8}")
+
+
 def dithered(pixels: NDArray[np.uint8], colors: int = 256) -> Image.Image:
     """With a palette of its own. Smooth shaders would band without the dithering."""
     image = Image.fromarray(pixels)
@@ -72,8 +78,11 @@ def to_linear(pixels: Floats, color_space: str) -> Floats:
     return np.concatenate([color, pixels[..., 3:]], -1)
 
 
-def write_image(path: Path, pixels: Floats, color_space: str) -> None:
-    """`pixels` is height x width x 4. A .npy file gets the numbers unchanged."""
+def write_image(path: Path, pixels: Floats, color_space: str, depth: int = 8) -> None:
+    """`pixels` is height x width x 4. A .npy file gets the numbers unchanged.
+
+    With a `depth` of over eight bits, a PNG gets 16.
+    """
     check_extension(path)
     extension = path.suffix.lower()
     with replacing(path) as draft:
@@ -84,6 +93,10 @@ def write_image(path: Path, pixels: Floats, color_space: str) -> None:
         elif extension == ".npy":
             with draft.open("wb") as file:
                 np.save(file, pixels)
+        elif extension == ".png" and depth > 8:
+            from .muxing import deep_png
+
+            draft.write_bytes(deep_png(converted(pixels, color_space, "srgb")))
         else:
             options, holds_alpha = _FORMATS[extension]
             image = to_bytes(pixels[..., :3], color_space)

@@ -5,7 +5,9 @@ Not with imageio, whose PyAV plugin cannot choose the matrix that turns RGB into
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -13,33 +15,48 @@ from typing import Any, NamedTuple
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
-from numpy.typing import NDArray
+from av.video.reformatter import ColorRange, VideoReformatter
 
+from ...base.arrays import Floats
 from ...base.checks import Size
-from .images import dithered
+from .animations import Timing
+from .coding import Coding, filter_graph
+from .encoders import (
+    AV1,
+    FFV1,
+    H264,
+    HEVC,
+    PRORES,
+    VP9,
+    VP9_WITH_ALPHA,
+    Encoder,
+    best_encoder,
+    encoder_options,
+    padded_size,
+)
+from .images import dithered, to_integers
+from .video_frames import yuv_frame
 
-SRGB_CODES = 1, 13  # its primaries and its transfer, as H.273 numbers them
+_TICK = Fraction(1, 120_000)  # every usual frame rate is a whole number of these
 
 
 class Kind(NamedTuple):
     container: str
-    codec: str
-    pixels: str
-    codec_options: dict[str, str]
-    container_options: dict[str, str]
-    sound: str | None = None  # the codec for a track that the container cannot take as it is
+    encoders: tuple[Encoder, ...]  # in order of preference
+    options: dict[str, str]
+    pixels: str = ""  # of an animation, which is not YUV
 
 
-_H264 = ("libx264", "yuv420p", {"crf": "16"})
+_FAST_START = {"movflags": "+faststart"}
+_H26X = (H264._replace(depths=(8,)), HEVC, H264)
 KINDS = {
-    ".mp4": Kind("mp4", *_H264, {"movflags": "+faststart"}, "aac"),
-    ".mov": Kind("mov", *_H264, {"movflags": "+faststart"}, "aac"),
-    ".mkv": Kind("matroska", *_H264, {}, "aac"),
-    ".webm": Kind("webm", "libvpx-vp9", "yuv420p", {"crf": "18", "b": "0"}, {}, "libopus"),
-    ".gif": Kind("gif", "gif", "pal8", {"global_palette": "0", "gifflags": "0"}, {}),
-    ".apng": Kind("apng", "apng", "rgba", {}, {"plays": "0"}),
-    ".webp": Kind("webp", "libwebp_anim", "bgra", {"lossless": "1"}, {"loop": "0"}),
+    ".mp4": Kind("mp4", _H26X, _FAST_START),
+    ".mov": Kind("mov", (*_H26X, PRORES), _FAST_START),
+    ".mkv": Kind("matroska", (*_H26X, FFV1), {}),
+    ".webm": Kind("webm", (VP9, VP9_WITH_ALPHA, AV1), {}),
+    ".gif": Kind("gif", (Encoder("gif", {"global_palette": "0", "gifflags": "0"}),), {}, "pal8"),
+    ".apng": Kind("apng", (Encoder("apng", {}),), {"plays": "0"}, "rgba"),
+    ".webp": Kind("webp", (Encoder("libwebp_anim", {"lossless": "1"}),), {"loop": "0"}, "bgra"),
 }
 KINDS[".png"] = KINDS[".apng"]
 
@@ -47,7 +64,7 @@ KINDS[".png"] = KINDS[".apng"]
 @contextmanager
 def opened(path: Path, kind: Kind, options: Mapping[str, str] | None = None) -> Iterator[Any]:
     """`options` are the container's, beside those of its kind."""
-    chosen = {**kind.container_options, **(options or {})}
+    chosen = {**kind.options, **(options or {})}
     try:
         with av.open(f"file:{path}", "w", kind.container, chosen) as output:
             yield output
@@ -55,59 +72,106 @@ def opened(path: Path, kind: Kind, options: Mapping[str, str] | None = None) -> 
         raise OSError(f"FFmpeg failed: {error.strerror}") from error
 
 
-class Pictures:
-    """A container's track of pictures. Their times are whole numbers of `tick` seconds."""
+def add_pictures(output: Any, kind: Kind, size: Size, timing: Timing, wanted: Coding) -> Pictures:
+    return (_AnimationTrack if kind.pixels else _VideoTrack)(output, kind, size, timing, wanted)
 
-    def __init__(
+
+class Pictures(ABC):
+    """A container's track of pictures."""
+
+    coding: Coding  # as much of the one that was wanted as it holds
+
+    def __init__(self, output: Any, stream: Any, size: Size, layout: str) -> None:
+        self._output, self.stream, self._lengths = output, stream, dict[int, int]()
+        codec = stream.codec_context
+        codec.width, codec.height = size
+        codec.pix_fmt, codec.time_base, stream.time_base = layout, _TICK, _TICK
+
+    def write(
         self,
-        output: Any,
-        kind: Kind,
-        size: Size,
-        rate: Fraction,
-        tick: Fraction,
-        color_codes: tuple[int, int] = SRGB_CODES,
+        frames: Iterable[Floats],
+        spans: Iterable[tuple[float, float]],
+        catch_up: Callable[[float], None] = lambda seconds: None,
     ) -> None:
-        self._output, self._pixels, self._tick = output, kind.pixels, tick
-        self._scaler, self._lengths = VideoReformatter(), dict[int, int]()
-        self._stream = output.add_stream(kind.codec, rate, kind.codec_options)
-        codec, is_video = self._stream.codec_context, kind.pixels == "yuv420p"
-        # Players want 4:2:0 chroma, which needs even sides, and guess the matrix unless told.
-        codec.width, codec.height = (side + side % 2 * is_video for side in size)
-        codec.pix_fmt, codec.time_base, self._stream.time_base = kind.pixels, tick, tick
-        if is_video:
-            codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
-            codec.color_primaries, codec.color_trc = color_codes
+        """Each frame is sRGB with alpha, already clipped, and shows for its span of seconds.
 
-    def add(self, image: NDArray[np.uint8], start: int, end: int) -> None:
-        """`image` is RGBA, or for a video it may be RGB."""
-        frame = self._frame(image)
-        frame.pts, frame.time_base, self._lengths[start] = start, self._tick, end - start
-        self._mux(self._stream.encode(frame))
-
-    def finish(self) -> None:
-        self._mux(self._stream.encode(None))
+        `catch_up` writes the other tracks as far as a time.
+        """
+        for pixels, (start, end) in zip(frames, spans, strict=True):
+            frame, stamp = self._frame(pixels), round(start / _TICK)
+            frame.pts, frame.time_base = stamp, _TICK
+            self._lengths[stamp] = round(end / _TICK) - stamp
+            self._mux(self.stream.encode(frame))
+            catch_up(start)
+        self._mux(self.stream.encode(None))
+        catch_up(math.inf)
 
     def _mux(self, packets: Iterable[Any]) -> None:
         for packet in packets:
             packet.duration = self._lengths.pop(packet.pts, packet.duration)
             self._output.mux(packet)
 
-    def _frame(self, image: NDArray[np.uint8]) -> av.VideoFrame:
-        if self._pixels == "pal8":
-            # The last colour is kept for what is transparent.
-            opaque = dithered(image[..., :3], 255)
-            colors = np.reshape(opaque.getpalette() or [], (-1, 3))[:255]
-            palette = np.zeros((256, 4), np.uint8)
-            palette[:255, 0], palette[: len(colors), 1:] = 255, colors
-            indices = np.where(image[..., 3] < 128, 255, np.asarray(opaque)).astype(np.uint8)
-            return av.VideoFrame.from_ndarray((indices, palette), "pal8")  # type: ignore[arg-type]
-        if self._pixels != "yuv420p":
-            frame = av.VideoFrame.from_ndarray(image, "rgba")
-            return self._scaler.reformat(frame, format=self._pixels)
-        padding = [(0, image.shape[0] % 2), (0, image.shape[1] % 2), (0, 0)]
-        return self._scaler.reformat(
-            av.VideoFrame.from_ndarray(np.pad(image[..., :3], padding, "edge"), "rgb24"),
-            format=self._pixels,
-            dst_colorspace=Colorspace.ITU709,
-            dst_color_range=ColorRange.MPEG,
+    @abstractmethod
+    def _frame(self, pixels: Floats) -> av.VideoFrame: ...
+
+
+class _VideoTrack(Pictures):
+    def __init__(self, output: Any, kind: Kind, size: Size, timing: Timing, wanted: Coding) -> None:
+        encoder, held = best_encoder(kind.encoders, wanted, size)
+        self.coding, self._size = held, padded_size(encoder, held, size)
+        options = encoder_options(encoder, held, len(timing.times))
+        stream = output.add_stream(encoder.name, timing.rate, options)
+        super().__init__(output, stream, self._size, held.layout)
+        codec = stream.codec_context
+        codec.colorspace = held.matrix_tag(self._size)
+        codec.color_range = ColorRange.JPEG if held.full_range else ColorRange.MPEG
+        codec.color_primaries, codec.color_trc = held.primaries, held.transfer
+        if held.first_field:
+            codec.options["field_order"] = "tt" if held.first_field == "tff" else "bb"
+        if encoder is HEVC and kind.container != "matroska":
+            codec.codec_tag = "hvc1"  # Apple's players refuse the other name for it.
+        # Some encoders go by each frame's own labels, which PyAV can set only through a filter.
+        labels = (
+            f"field_mode={held.first_field or 'prog'}:range={int(codec.color_range)}:"
+            f"colorspace={codec.colorspace}:color_primaries={held.primaries}:"
+            f"color_trc={held.transfer}"
         )
+        self._labeller = filter_graph(av.VideoFrame(*self._size, held.layout), "setparams", labels)
+
+    def _frame(self, pixels: Floats) -> av.VideoFrame:
+        self._labeller.vpush(yuv_frame(pixels, self.coding, self._size))
+        return self._labeller.vpull()
+
+
+class _AnimationTrack(Pictures):
+    def __init__(self, output: Any, kind: Kind, size: Size, timing: Timing, wanted: Coding) -> None:
+        is_deep = wanted.depth > 8 and kind.container == "apng"
+        self.coding = Coding(16 if is_deep else 8, "444", alpha=True)
+        self._layout, self._scaler = "rgba64be" if is_deep else kind.pixels, VideoReformatter()
+        (encoder,) = kind.encoders
+        stream = output.add_stream(encoder.name, timing.rate, dict(encoder.options))
+        super().__init__(output, stream, size, self._layout)
+
+    def _frame(self, pixels: Floats) -> av.VideoFrame:
+        image = to_integers(pixels, self.coding.depth)
+        if self._layout != "pal8":
+            frame = av.VideoFrame.from_ndarray(image, "rgba" if image.itemsize == 1 else "rgba64le")
+            return self._scaler.reformat(frame, format=self._layout)
+        # The last colour is kept for what is transparent.
+        opaque = dithered(image[..., :3], 255)
+        colors = np.reshape(opaque.getpalette() or [], (-1, 3))[:255]
+        palette = np.zeros((256, 4), np.uint8)
+        palette[:255, 0], palette[: len(colors), 1:] = 255, colors
+        indices = np.where(image[..., 3] < 128, 255, np.asarray(opaque)).astype(np.uint8)
+        return av.VideoFrame.from_ndarray((indices, palette), "pal8")  # type: ignore[arg-type]
+
+
+def deep_png(pixels: Floats) -> bytes:
+    """With 16 bits a channel, which Pillow cannot write."""
+    image, layout = to_integers(pixels, 16), "rgba64be"
+    if image[..., 3].min() == 2**16 - 1:
+        image, layout = np.ascontiguousarray(image[..., :3]), "rgb48be"
+    codec: Any = av.CodecContext.create("png", "w")
+    (codec.height, codec.width), codec.pix_fmt = image.shape[:2], layout
+    packets = codec.encode(av.VideoFrame.from_ndarray(image, layout)) + codec.encode(None)
+    return b"".join(map(bytes, packets))

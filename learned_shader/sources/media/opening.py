@@ -12,6 +12,11 @@ from .reading import FLIPBOOKS, read_image
 
 
 def open_clip(path: Path) -> Clip:
+    return settled(open_whole(path))
+
+
+def open_whole(path: Path) -> Clip:
+    """Even a video of one frame stays a video, with its other tracks."""
     kind = identify(path)
     clip: Clip
     if kind.demuxer:
@@ -26,4 +31,4 @@ def open_clip(path: Path) -> Clip:
         picture = read_image(path)
         return Still(picture.pixels, picture.color_space, picture.warnings)
     clip.warnings = (*label_warnings(path, kind), *clip.warnings)
-    return settled(clip)
+    return clip

@@ -23,6 +23,7 @@ from ...base.errors import LearnedShaderError
 from ...base.files import explained
 from .animations import FRAMES_PER_SECOND
 from .clip import Clip
+from .coding import coding_of
 from .colors import from_codes
 from .containers import check_whole
 from .formats import Format, check_pixels, decoding, reading
@@ -32,7 +33,11 @@ from .video_frames import StoredFrames, frame_orientation, frame_pixels
 
 # FFmpeg's own decoders for these ignore the alpha, which is stored apart.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
-_PYAV = int(av.__version__.partition(".")[0])
+PYAV = int(av.__version__.partition(".")[0])
+
+
+def is_cover(track: Any) -> bool:
+    return bool(track.disposition & av.stream.Disposition.attached_pic)
 
 
 class Video(Clip):
@@ -49,6 +54,9 @@ class Video(Clip):
             first = self._latest[1]
             check_pixels(path, first.width, first.height)
             self._orientation = frame_orientation(first)
+            self.coding, self.track = coding_of(first, self._decoder), self._stream.index
+        if self._orientation != 1:
+            self.coding = self.coding._replace(first_field="")  # Its lines have moved.
         # A pixel that is not square is made so by changing the width, as players do.
         stretch = self._stream.sample_aspect_ratio or self._decoder.sample_aspect_ratio or 1
         size = (
@@ -58,8 +66,9 @@ class Video(Clip):
         check_pixels(path, *size)
         self.size = upright_size(size, self._orientation)
         self._shown_any = False
-        self.color_codes = self._decoder.color_primaries, self._decoder.color_trc
-        self.warnings = from_codes(*self.color_codes).notes(path, is_video=True)
+        self.depth, self.is_interlaced = self.coding.depth, bool(self.coding.first_field)
+        colors = from_codes(self.coding.primaries, self.coding.transfer)
+        self.warnings = self.color_notes = colors.notes(path, is_video=True)
 
     @contextmanager
     def opened_again(self) -> Iterator[Any]:
@@ -70,6 +79,15 @@ class Video(Clip):
             yield container
 
     def frame(self, index: int) -> Floats:
+        return self._unclipped(index).clip(0, 1)
+
+    def played(self) -> Iterator[Floats]:
+        self._keeps = False
+        for pixels in map(self._unclipped, range(len(self.times))):
+            self.extent = min(float(pixels.min()), 0), max(float(pixels.max()), 1)
+            yield pixels
+
+    def _unclipped(self, index: int) -> Floats:
         with decoding(self._path, self._kind):
             frame = self._stored.get(index) or self._reach(index)
             pixels = upright(frame_pixels(frame, self._scaler), self._orientation)
@@ -83,8 +101,7 @@ class Video(Clip):
             file = self._resources.enter_context(self._path.open("rb"))
         self._container = _container(file, self._kind)
         self._resources.callback(self._container.close)
-        cover = av.stream.Disposition.attached_pic
-        streams = [each for each in self._container.streams.video if not each.disposition & cover]
+        streams = [each for each in self._container.streams.video if not is_cover(each)]
         if not streams:
             raise LearnedShaderError(f"{self._path} has no video track.")
         self._stream: Any = streams[0]
@@ -203,10 +220,10 @@ def _container(file: BinaryIO, kind: Format) -> Any:
 
 def _opening_options(kind: Format) -> dict[str, Any]:
     # Tags need not be UTF-8. From version 19, PyAV allows that unasked, and has no such argument.
-    chosen: dict[str, Any] = {"metadata_errors": "replace"} if _PYAV < 19 else {}
+    chosen: dict[str, Any] = {"metadata_errors": "replace"} if PYAV < 19 else {}
     # Probing skips frames, so that a vast one is refused before it is decoded. Older versions crash
     # on such an option where a container has no list of its streams.
-    if _PYAV >= 18 or kind.demuxer not in ("mpeg", "mpegts"):
+    if PYAV >= 18 or kind.demuxer not in ("mpeg", "mpegts"):
         chosen["options"] = {"skip_frame": "all"}
     return chosen
 

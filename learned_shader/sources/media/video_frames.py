@@ -1,4 +1,4 @@
-"""Turns FFmpeg's decoded frames into pixels, and keeps them for later."""
+"""Turns FFmpeg's decoded frames into pixels and back, and keeps them for later."""
 
 from __future__ import annotations
 
@@ -8,24 +8,14 @@ from typing import cast
 import av
 import numpy as np
 from av.video.plane import VideoPlane
-from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from ...base.arrays import Floats
+from ...base.checks import Size
 from ..frame_store import FrameStore
+from .coding import CHROMA, MATRICES, Coding, depth_of, is_full_range, matrix_of
 from .pixels import ORIENTATIONS, Samples, to_rgba
 
-# The shares of red and blue in luma, by H.273's number for the matrix. FFmpeg takes a video that
-# names none (2) to be BT.601, when writing as well as reading.
-_BT601 = (0.299, 0.114)
-_MATRICES = {
-    1: (0.2126, 0.0722),
-    2: _BT601,
-    4: (0.30, 0.11),
-    5: _BT601,
-    6: _BT601,
-    7: (0.212, 0.087),
-    9: (0.2627, 0.0593),
-}
 # With SWS_ACCURATE_RND and SWS_FULL_CHR_H_INT, which older versions of PyAV have no names for.
 _CAREFUL = Interpolation.BILINEAR | 0x40000 | 0x2000
 
@@ -43,33 +33,80 @@ def frame_orientation(frame: av.VideoFrame) -> int:
 
 
 def frame_pixels(frame: av.VideoFrame, scaler: VideoReformatter) -> Floats:
-    components = frame.format.components
-    depth = max(component.bits for component in components)
-    if not frame.format.name.startswith("yuv") or frame.colorspace not in _MATRICES:
+    """YUV can stand for colours outside 0 to 1, and they are not clipped."""
+    components, depth, matrix = frame.format.components, depth_of(frame), matrix_of(frame)
+    if not matrix:
         layout = "rgba" if depth <= 8 else "rgba64le"
         return to_rgba(scaler.reformat(frame, format=layout, interpolation=_CAREFUL).to_ndarray())
 
     # FFmpeg only spreads the chroma. Its own matrix rounds, and leaves a deep white short of 1.
-    full_range = frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
     family = "yuva" if len(components) == 4 else "yuvj" if "yuvj" in frame.format.name else "yuv"
     layout = f"{family}444p" + (f"{depth}le" if depth > 8 else "")
     planes = scaler.reformat(frame, format=layout, interpolation=_CAREFUL).planes
-    luma, blue, red, *alpha = (
-        plane_rows(plane).view("<u2" if depth > 8 else "u1")[:, : frame.width].astype(np.float32)
-        for plane in planes
+    luma, blue, red, *alpha = cast(
+        list[Floats],
+        [
+            plane_rows(plane)
+            .view("<u2" if depth > 8 else "u1")[:, : frame.width]
+            .astype(np.float32)
+            for plane in planes
+        ],
     )
-    top, step = 2**depth - 1, 2 ** (depth - 8)
-    black, white, swing = (0, top, top) if full_range else (16 * step, 235 * step, 224 * step)
-    red_share, blue_share = _MATRICES[frame.colorspace]
+    black, white, grey, swing = _levels(depth, is_full_range(frame))
+    red_share, blue_share = MATRICES[matrix]
     luma = (luma - black) / (white - black)
-    red = (red - 128 * step) * (2 * (1 - red_share) / swing)
-    blue = (blue - 128 * step) * (2 * (1 - blue_share) / swing)
+    red = (red - grey) * (2 * (1 - red_share) / swing)
+    blue = (blue - grey) * (2 * (1 - blue_share) / swing)
     green = (red_share * red + blue_share * blue) / (red_share + blue_share - 1)
     pixels = np.empty((frame.height, frame.width, 4), np.float32)
     for channel, difference in enumerate((red, green, blue)):
         pixels[..., channel] = luma + difference
-    pixels[..., 3] = alpha[0] / top if alpha else 1
-    return pixels.clip(0, 1, out=pixels)
+    pixels[..., 3] = alpha[0] / (2**depth - 1) if alpha else 1
+    return pixels
+
+
+def yuv_frame(pixels: Floats, coding: Coding, size: Size) -> av.VideoFrame:
+    """The reverse of `frame_pixels`. Where `size` is larger, the last pixels are repeated."""
+    # Rows of chroma are whole, and come in pairs if it is interlaced.
+    spare = [(0, size[1] + -size[1] % 4 - len(pixels)), (0, size[0] - pixels.shape[1])]
+    red, green, blue, alpha = (
+        np.pad(np.nan_to_num(pixels[..., channel]), spare, "edge") for channel in range(4)
+    )
+    black, white, grey, swing = _levels(coding.depth, coding.full_range)
+    red_share, blue_share = MATRICES[coding.matrix]
+    luma = red_share * red + (1 - red_share - blue_share) * green + blue_share * blue
+    top = 2**coding.depth - 1
+    planes = [
+        black + luma * (white - black),
+        grey + _subsampled(blue - luma, coding) * (swing / (2 * (1 - blue_share))),
+        grey + _subsampled(red - luma, coding) * (swing / (2 * (1 - red_share))),
+        alpha * top,
+    ]
+    frame = av.VideoFrame(*size, coding.layout)
+    for plane, values in zip(frame.planes, planes, strict=False):
+        rows = plane_rows(plane).view("<u2" if coding.depth > 8 else "u1")
+        rows[:, : plane.width] = np.rint(values[: plane.height]).clip(0, top)
+    return frame
+
+
+def _levels(depth: int, full_range: bool) -> tuple[int, int, int, int]:
+    """The codes of black and white, that of no colour, and how many the colours span."""
+    top, step = 2**depth - 1, 2 ** (depth - 8)
+    if full_range:
+        return 0, top, 128 * step, top
+    return 16 * step, 235 * step, 128 * step, 224 * step
+
+
+def _subsampled(chroma: Floats, coding: Coding) -> Floats:
+    """Sited as MPEG has it: on the even columns, and between two rows of the same field."""
+    across, down = CHROMA[coding.chroma]
+    if down > 1:
+        pairs = chroma.reshape(-1, 2, 2 if coding.first_field else 1, chroma.shape[1])
+        chroma = pairs.mean(1).reshape(-1, chroma.shape[1])
+    if across > 1:
+        wider = np.pad(chroma, [(0, 0), (1, 1)], "edge")
+        chroma = (wider[:, :-2:2] + 2 * wider[:, 1:-1:2] + wider[:, 2::2]) / 4
+    return chroma
 
 
 def plane_rows(plane: VideoPlane) -> Samples:
