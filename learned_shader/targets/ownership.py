@@ -16,9 +16,10 @@ from ..base.text import decode
 
 SIGNATURE = "exported by learned-shader"
 TENSORS_KEY = "learned_shader"
+_DIGITS = 8  # few, because a `wide` model only just fits in Shadertoy
 # The line of a comment that `sealed` fills in.
-UNSEALED = "checksum   " + "0" * 16
-_SEAL = re.compile(rb"// checksum +([0-9a-f]{16})")
+UNSEALED = "checksum   " + "0" * _DIGITS
+_SEAL = re.compile(rb"// checksum +([0-9a-f]+)")
 _HEAD_BYTES = 2**16
 
 # Engines save these again in their own way, so they have no checksum. Each says what it must hold.
@@ -42,13 +43,15 @@ _OWN_ENTRY_POINT = re.compile(r"_picture\(|_PASS|_pass0|^Shader ")
 def checksum(data: bytes) -> str:
     """It is the same after an editor or Git has changed the line ends or the indentation."""
     bare = _SEAL.sub(b"", data.removeprefix(codecs.BOM_UTF8), 1).translate(None, b" \t\r\n")
-    return hashlib.sha256(bare).hexdigest()[:16]
+    return hashlib.sha256(bare).hexdigest()[:_DIGITS]
 
 
 def sealed(data: bytes) -> bytes:
     """Code that carries its own checksum, by which a later export sees that no one edited it."""
     line = f"// {UNSEALED}".encode()
-    return data.replace(line, line[:-16] + checksum(data).encode(), 1) if line in data else data
+    return (
+        data.replace(line, line[:-_DIGITS] + checksum(data).encode(), 1) if line in data else data
+    )
 
 
 def is_export(file: Path) -> bool:
