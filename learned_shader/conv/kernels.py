@@ -59,7 +59,7 @@ class FilterKernels:
     def load(self, start: Snapshot) -> None:
         """In new memory: writing over the old would run ahead of commands not yet submitted."""
         stack, is_averaged = self._stack, bool(self._options.schedule.averaging)
-        self.state = Optimizer(self._device, stack.chain, start, stack.in_textures, is_averaged)
+        self.state = Optimizer(self._device, stack.chain, start, stack.tuning, is_averaged)
         self._step = step_dispatches(stack, self._backward, self.state, self._adam)
 
     def sampler(self, views: Sequence[wgpu.GPUTextureView]) -> Dispatch:

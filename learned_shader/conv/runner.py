@@ -97,7 +97,7 @@ class AdamSteps:
         ):
             start = optimizer.snapshot() if optimizer else Snapshot.starting_from(parameters)
             start = replace(start, weights=parameters)
-            optimizer = Optimizer(self._device, self._chain, start, stack.in_textures, False)
+            optimizer = Optimizer(self._device, self._chain, start, stack.tuning, False)
             self._dispatches = step_dispatches(stack, backward, optimizer, adam)
             self._optimizer, self._shape = optimizer, shape
         optimizer.set_learning_rate(learning_rate)

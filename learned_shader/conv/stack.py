@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,9 @@ class Stack:
         self.partial_columns = chain.size // 4 + 1
         sides = [side for each in self.shapes for side in _table_size(each)]
         sides += [self.partial_columns, self.slices(per_sample=True).count]
-        self.in_textures = tuning.in_textures and max(sides) <= _LONGEST_SIDE
+        if max(sides) > _LONGEST_SIDE:
+            self.tuning = replace(tuning, in_textures=False)
+        self.in_textures = self.tuning.in_textures
         self.values = [self.table(each) for each in self.shapes]  # before their activations
         self._pipelines: dict[str, wgpu.GPUComputePipeline] = {}
 

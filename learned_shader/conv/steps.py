@@ -19,7 +19,7 @@ _PLAIN_THREADS = 128
 def adam_pipeline(
     stack: Stack, backward: Backward, recipe: Recipe, schedule: Schedule
 ) -> wgpu.GPUComputePipeline:
-    tuning = replace(stack.tuning, in_textures=stack.in_textures)
+    tuning = stack.tuning
     if not recipe.preconditioned:
         # Plain Adam has no barrier to wait at, and a large layer needs the shorter loops.
         tuning = replace(tuning, adam_threads=_PLAIN_THREADS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -126,19 +127,20 @@ class Optimizer:
         device: wgpu.GPUDevice,
         model: Layout,
         start: Snapshot,
-        in_textures: bool,
+        tuning: Tuning,
         is_averaged: bool,
     ) -> None:
         self._device, self._layout = device, model
-        self._in_textures, self._is_averaged = in_textures, is_averaged
-        network = model.network_size
+        self._is_averaged = is_averaged
+        network, in_textures = model.network_size, tuning.in_textures
         self.weights = StorageArray(device, network // 4, None, in_textures)
         self.weights.write(start.weights[:network])
         self.published = StorageArray(device, network // 4, None, in_textures)
         self.published.write(to_half(start.average[:network]))
         self.counters = device.create_buffer_with_data(data=_counters(start), usage=USAGE)
         bases = plain_bases(model) if start.bases is None else start.bases
-        self._numbers = self._table_of(start.tensors[:, :network], np.zeros(2 * network), bases)
+        parts = [start.tensors[:, :network], np.zeros(2 * network), bases]
+        self._numbers = self._table_of(parts, tuning.scratch_in_textures)
 
     @property
     def nbytes(self) -> int:
@@ -178,9 +180,9 @@ class Optimizer:
         progress = _progress(counters)
         return Snapshot(progress, weights, first_moment, second_moment, published, (), bases)
 
-    def _table_of(self, *parts: Floats) -> StorageArray:
+    def _table_of(self, parts: Sequence[Floats], in_texture: bool) -> StorageArray:
         values = np.concatenate([part.ravel() for part in parts])
-        table = StorageArray.of_numbers(self._device, len(values), self._in_textures)
+        table = StorageArray.of_numbers(self._device, len(values), in_texture)
         table.write(values)
         return table
 

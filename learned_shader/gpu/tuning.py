@@ -20,7 +20,8 @@ class Tuning:
     adam_threads: int = 128
     largest_block: int = 64  # weights whose gradients a thread sums in registers
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
-    in_textures: bool = False  # see wgsl/common/storage.wgsl
+    in_textures: bool = False  # the tables that kernels pass on; see wgsl/common/storage.wgsl
+    scratch_in_textures: bool = False  # the tile and Adam's exchange, or else in workgroup memory
     in_quads: bool = False  # see wgsl/mlp/live_quads.wgsl
     wide_texels: bool = False  # a texel of the tile or the pool holds a vec4; needs WIDE_TEXELS
     lanes: int = 0  # that a subgroup has at least, if kernels may shuffle; needs SUBGROUPS
@@ -40,13 +41,15 @@ TUNINGS = {
     "integrated": Tuning(threads=64, samples=32, sample_groups_per_thread=1, max_workgroups=32),
     # wgpu clears workgroup memory in one statement, on one thread. Direct3D's FXC takes minutes to
     # compile that for a tile, and DXC seconds (gfx-rs/wgpu#7443), so there it is a texture.
+    # Tables stay buffers. wgpu puts a barrier between two uses of a storage texture only if the
+    # first was read-write (`transition_textures` in wgpu-hal's dx12/command.rs), as scratch's are.
     "direct3d": Tuning(
         threads=64,
         samples=32,
         sample_groups_per_thread=1,
         max_workgroups=128,
         most_samples=256,
-        in_textures=True,
+        scratch_in_textures=True,
     ),
     # On a CPU, eight threads are one SIMD vector, so a barrier has nobody to wait for.
     "cpu": Tuning(
@@ -61,6 +64,7 @@ TUNINGS = {
         largest_block=128,
         most_samples=512,
         in_textures=True,
+        scratch_in_textures=True,
         in_quads=True,
     ),
 }

@@ -121,7 +121,7 @@ class Kernels:
         )
         self._tiles: list[wgpu.GPUTextureView] = []
         self._tile_bytes = 0
-        if in_textures and not plan.resident:
+        if tuning.scratch_in_textures and not plan.resident:
             across = math.ceil(plan.workgroups / plan.tiles_down)
             width = across * (plan.sample_groups if tuning.wide_texels else plan.samples)
             height = plan.tile_rows * plan.tiles_down

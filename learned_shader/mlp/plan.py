@@ -94,14 +94,14 @@ def make_plan(
     )
     tile_rows = tops[-1] + model.outputs * (loss != "l2")
     samples = tuning.samples
-    if tuning.in_textures:
+    if tuning.scratch_in_textures:
         # Every tile costs a row of partial gradients, and a texture has room for larger ones.
         largest = min(
             tuning.most_samples, _CACHED_NUMBERS // tile_rows, math.isqrt(64 * batch_size)
         )
         while 2 * samples <= largest:
             samples *= 2
-    while not tuning.in_textures and tile_rows * samples // 4 > _WORKGROUP_VEC4S:
+    while not tuning.scratch_in_textures and tile_rows * samples // 4 > _WORKGROUP_VEC4S:
         samples //= 2
     group_threads = min(samples // 4 // tuning.sample_groups_per_thread, tuning.threads)
     if units := _units_per_thread(model, tuning):

@@ -53,14 +53,14 @@ class DeviceState(Optimizer):
     ) -> None:
         self._model = model = options.model
         in_textures = tuning.in_textures
-        super().__init__(device, model, start, in_textures, bool(options.schedule.averaging))
+        super().__init__(device, model, start, tuning, bool(options.schedule.averaging))
         self.encodings: EncodingState | None = None
         if model.trainable:
             noted = sum(each.notes_per_sample for each in model.trainable.values())
             count = model.encoding_size + noted * options.batch_size
             sums = device.create_buffer(size=4 * count, usage=USAGE)
             self.encodings = EncodingState(
-                self._table_of(start.tensors[:3, model.network_size :]), sums
+                self._table_of([start.tensors[:3, model.network_size :]], in_textures), sums
             )
 
         self.regions = Regions(model, start)

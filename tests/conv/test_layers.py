@@ -182,7 +182,7 @@ def test_the_logistic_head(device, gain):
     assert head.loss(right) == pytest.approx(least, rel=2e-5, abs=1e-37)
 
 
-@pytest.mark.parametrize("tuning", ["llvmpipe", "discrete"])
+@pytest.mark.parametrize("tuning", ["llvmpipe", "discrete", "direct3d"])
 def test_a_sequence_takes_adams_steps(device, monkeypatch, tuning):
     monkeypatch.setattr("learned_shader.conv.runner.tuning_for", lambda _: TUNINGS[tuning])
     random = np.random.default_rng(0)

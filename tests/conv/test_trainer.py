@@ -79,8 +79,9 @@ def test_a_step_has_the_references_patches_loss_and_gradient(device, filter_trai
     assert_one_step_is_the_references(device, filter_trainer(scale))
 
 
-def test_the_same_as_a_real_gpu_runs_it_on_each_backend(backend_device, monkeypatch):
-    monkeypatch.setattr("learned_shader.conv.trainer.tuning_for", lambda _: TUNINGS["discrete"])
+@pytest.mark.parametrize("tuning", ["discrete", "direct3d"])
+def test_the_same_as_a_real_gpu_runs_it_on_each_backend(backend_device, monkeypatch, tuning):
+    monkeypatch.setattr("learned_shader.conv.trainer.tuning_for", lambda _: TUNINGS[tuning])
     with FilterTrainer(backend_device, scale=2, batch_size=7) as trainer:
         assert_one_step_is_the_references(backend_device, trainer)
 

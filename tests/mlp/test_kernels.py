@@ -188,7 +188,8 @@ def test_workgroup_memory_is_within_the_default_limit(tuning, hidden):
     for name, code in kernel_sources(options, TUNINGS[tuning]).items():
         arrays = re.findall(r"var<workgroup> \w+: array<(vec4f|f32), (\d+)>", code)
         assert len(arrays) == code.count("var<workgroup>")
-        assert bool(arrays) == (name in ("gradient", "adam") and not TUNINGS[tuning].in_textures)
+        has_scratch = name in ("gradient", "adam")
+        assert bool(arrays) == (has_scratch and not TUNINGS[tuning].scratch_in_textures)
         size = sum((4 if kind == "f32" else 16) * int(length) for kind, length in arrays)
         assert size <= DEFAULT_LIMITS["max-compute-workgroup-storage-size"]
 

@@ -210,7 +210,7 @@ def test_the_largest_network_keeps_to_the_default_limits(tuning):
     code = kernel_sources(Options(model=model, batch_size=65536, loss="l1"), TUNINGS[tuning])[
         "gradient"
     ]
-    if TUNINGS[tuning].in_textures:
+    if TUNINGS[tuning].scratch_in_textures:
         assert plan.tiles_down * plan.tile_rows <= 8192
     else:
         assert f"array<vec4f, {plan.tile_rows * plan.sample_groups}>" in code

@@ -1,6 +1,7 @@
 {#- Declares a two-dimensional array of vec4 with load_NAME(column, row) or store_NAME(column, row,
     value). It is a buffer on real GPUs. Mesa's software drivers read a buffer one lane at a time
-    but a storage texture a whole SIMD vector at a time, so there it is a texture.
+    but a storage texture a whole SIMD vector at a time, so there it is a texture. It must not be one
+    on Direct3D, where wgpu would put no barrier between a store and a later load.
 
     access: "read", "write" or, with an optional feature, "read_write";
     "uniform" for reads at which all threads use the same address; or

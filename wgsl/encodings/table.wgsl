@@ -11,7 +11,7 @@
     The table holds unrounded values. Both here and in live.wgsl, pass them through `as_read`. -#}
 $$ from "common/storage.wgsl" import numbers
 $$ include "common/finite.wgsl"
-$$ set binding = 4 + (tuning.in_textures and not plan.resident)
+$$ set binding = 4 + (tuning.scratch_in_textures and not plan.resident)
 {{ numbers("table", binding, "read", tuning.in_textures) }}
 @group(0) @binding({{ binding + 1 }}) var<storage, read_write> gradients: array<atomic<i32>>;
 

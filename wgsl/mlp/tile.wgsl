@@ -9,7 +9,7 @@ const INPUT_ROW_{{ loop.index0 }} = {{ stage.input_row }}u;
 const OUTPUT_ROW_{{ loop.index0 }} = {{ stage.output_row }}u;
 $$ endfor
 
-$$ if tuning.in_textures
+$$ if tuning.scratch_in_textures
 // Each workgroup has its own part of one texture. common/storage.wgsl says why it is a texture.
 @group(0) @binding(4) var tile: texture_storage_2d<{{ tuning.tile_format }}, read_write>;
 var<private> tile_corner: vec2u;

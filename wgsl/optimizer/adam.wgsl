@@ -4,7 +4,7 @@ $$ include "optimizer/state.wgsl"
 
 $$ set columns = model.network_size // 4
 @group(0) @binding(0) var<storage, read_write> state: State;
-{{ numbers("optimizer", 1, "read_write", tuning.in_textures) }}
+{{ numbers("optimizer", 1, "read_write", tuning.scratch_in_textures) }}
 {{ table("partials", 2, "read", columns + 1, tuning.in_textures) }}
 {{ row("weights", 3, "write", columns, tuning.in_textures) }}
 {{ row("published", 4, "write", columns, tuning.in_textures) }}

@@ -4,7 +4,7 @@
 // threads that own a vec4 to the threads that own a row, and carries their steps back. When the
 // basis is improved, other threads read every row's first moments, both plain and projected on the
 // basis.
-$$ if tuning.in_textures
+$$ if tuning.scratch_in_textures
 //
 // Only llvmpipe and Direct3D get here. The first runs a workgroup on one CPU thread, which sees its
 // own stores. On the second, a barrier makes stores visible within the workgroup. Where the

@@ -5,7 +5,7 @@
 $$ from "common/loops.wgsl" import each
 $$ from "common/unrolled.wgsl" import unroll
 $$ include "common/finite.wgsl"
-$$ set exchange_takes_steps = recipe.preconditioned and tuning.in_textures
+$$ set exchange_takes_steps = recipe.preconditioned and tuning.scratch_in_textures
 
 // Where each part of `optimizer` starts.
 $$ for name in optimizer_parts
