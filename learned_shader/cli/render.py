@@ -59,7 +59,8 @@ def run(
             "An animation sweeps the whole range. Leave out --parameter, or write a .png."
         )
     given = checked(options)
-    if parameter is not None and "parameter_range" in given:
+    # With --loop, the range says what the period is.
+    if parameter is not None and "parameter_range" in given and not given.get("loop"):
         raise ArgumentError("--range and --parameter both say what to draw. Leave out one.")
     settings = Settings.of(given)
     check_not_read(output, [Path(subject), *settings.files])

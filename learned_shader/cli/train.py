@@ -13,6 +13,7 @@ from ..base.console import note
 from ..core.directory import COMPARISON, LOSS_PLOT
 from ..core.options import Given, known
 from ..run.training import train
+from ..sources import names_checkpoint
 from ..sources.scene import built_in_scenes
 from .flags import unsaved_words
 from .output import say, say_json
@@ -53,6 +54,6 @@ def _resume_command(command: list[str], kind: str, source: str, output: Path, gi
 def _source_word(source: str) -> str:
     """As a command must spell it now that the run's directory exists."""
     # A checkpoint that has the scene's name would otherwise be taken for the source.
-    if source in built_in_scenes() and Path(source).is_dir():
+    if source in built_in_scenes() and names_checkpoint(source):
         return f"builtin:{source}"
     return os.path.join(os.curdir, source) if source.startswith("-") else source

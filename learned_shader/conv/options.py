@@ -36,7 +36,7 @@ class FilterOptions(RunOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.parameter_range is not None:
-            limits = checks.interval("parameter_range", self.parameter_range)
+            limits = OPTIONS["parameter_range"].check(self.parameter_range)
             object.__setattr__(self, "parameter_range", limits)
 
     def saved(self) -> dict[str, Any]:

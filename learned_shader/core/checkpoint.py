@@ -17,6 +17,7 @@ from ..base.errors import ArgumentError, LearnedShaderError
 from .directory import METADATA, WEIGHTS
 from .kinds import Kind, kind_named
 from .model import Model, Tensor
+from .option_types import Interval
 from .packing import pack
 from .provenance import SourceFile
 from .signature import Signature
@@ -83,7 +84,7 @@ class Checkpoint(Generic[AnyModel]):
     def trained_range(self) -> tuple[float, float] | None:
         """Of a model with no parameter: the source's values, if `--range` chose them."""
         try:
-            return checks.interval(RANGE_KEY, self.metadata.get(RANGE_KEY))
+            return Interval().check(RANGE_KEY, self.metadata.get(RANGE_KEY))
         except ArgumentError:
             return None
 

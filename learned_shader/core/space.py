@@ -51,7 +51,7 @@ class Space:
         return kind(signature, span, Setting(held))
 
     def at(self, parameter: float, values: Mapping[str, Value] | None = None) -> Sight:
-        """For a picture. What has no value is at its middle."""
+        """For a picture. What has no value is at its default."""
         return parameter
 
     def nth(self, parameter: float, index: int) -> Sight:
@@ -95,7 +95,7 @@ class Space:
 class _Sliders(Space):
     def at(self, parameter: float, values: Mapping[str, Value] | None = None) -> Sight:
         middles = {each.name: each.default for each in self.signature.uniforms}
-        first = {} if self.span.still else {PARAMETER: parameter}
+        first = {} if self.signature.still else {PARAMETER: parameter}
         return Setting({**first, **middles, **self.held, **(values or {})})
 
     def nth(self, parameter: float, index: int) -> Sight:

@@ -78,8 +78,20 @@ def test_a_moment_of_a_clip(device):
     assert render_pixels(device, source.render, (8, 4), 2.0)[0, 0, 0] == pytest.approx(100 / 255)
 
 
-def test_a_moment_of_a_checkpoint(cli):
+def test_a_filter_remembers_its_moment(cli):
+    start = ("filter", "train", "ramp.wgsl", "-o", "run", "--scale", 2, "--size", "40x24")
+    cli(*start, "--range", 7, 7, "--steps", 2)
+    cli(*start, "--resume", "run", "--steps", 4)
+    assert (
+        json.loads(cli("eval", "run", "ramp.wgsl", "--json").stdout)["parameters"][0]["parameter"]
+        == 7
+    )
+    assert "cannot change" in cli(*start, "--resume", "run", "--range", 6, 6, status=1).stderr
+
+
+@pytest.mark.parametrize("saved", [NEBULA, ROOT / "tests/data/sliders"])
+def test_a_moment_of_a_checkpoint(cli, saved):
     for name, flags in {"a": ("--range", 0.5, 0.5), "b": ("--parameter", 0.5)}.items():
-        cli("render", NEBULA, "-o", f"{name}.npy", "--size", "16x9", *flags)
+        cli("render", saved, "-o", f"{name}.npy", "--size", "16x9", *flags)
     np.testing.assert_array_equal(np.load("a.npy"), np.load("b.npy"))
     assert "outside" in cli("render", NEBULA, "-o", "a.npy", "--range", 3, 3, status=1).stderr

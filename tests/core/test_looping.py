@@ -57,6 +57,12 @@ def test_a_loop_needs_nothing_from_outside_its_range(device, tmp_path, value):
     np.testing.assert_allclose(found[-2:], found[0], atol=2e-3)
 
 
+def test_one_picture_of_a_loop_can_be_rendered(cli, tmp_path):
+    flags = ("--range", 0, 2, "--loop", "--parameter", 1.75, "--size", "8x4")
+    cli("render", scene(tmp_path, "sqrt(parameter)"), *flags, "-o", tmp_path / "a.npy")
+    assert np.load(tmp_path / "a.npy")[0, 0, 0] == pytest.approx(1.75**0.5 / 2)
+
+
 def test_a_loop_of_one_shot_shows_nothing_of_the_shot_before(device, tmp_path):
     film = clip(tmp_path, [255, 254, 253, 252, 251, 0, 20, 40, 60, 80])
     shot = open_source(device, film, loop=True, parameter_range=(0.5, 1))
