@@ -15,9 +15,11 @@ from ..base.errors import ArgumentError
 from ..base.files import check_not_read, check_writable
 from ..conv.drawing import LearnedFilter
 from ..conv.pictures import filtered, filtered_by_field
+from ..core.checkpoint import Checkpoint
 from ..core.kinds import FILTER
 from ..core.precision import features_for
 from ..core.reading import read_checkpoint
+from ..core.sparing import check_spared
 from ..gpu.adapters import open_device
 from ..sources.media.clip import Clip
 from ..sources.media.folders import FrameFolder, pictures_in
@@ -42,6 +44,7 @@ def run(directory: Path, image: Path, output: Path, precision: str, adapter: str
         check_extension(output, _MOVING if os.path.isdir(image) else EXTENSIONS + _MOVING)
         check_writable(output)
     checkpoint = read_checkpoint(directory, FILTER)
+    check_spared(output, pictures_in(image) if image.is_dir() else [image], checkpoint)
     model = checkpoint.model
     clip = None if is_folder and image.is_dir() else _opened(image, keeps_colors=suffix in _VIDEOS)
     if clip and len(clip.times) == 1 and (is_folder or not suffix):
@@ -57,7 +60,7 @@ def run(directory: Path, image: Path, output: Path, precision: str, adapter: str
         return (filtered_by_field if of.is_interlaced else filtered)(device, drawer, pixels)
 
     if clip is None:
-        _each_picture(image, output, applied, model.color_space)
+        _each_picture(image, output, applied, checkpoint)
         return
     count, size = len(clip.times), (model.scale * clip.size[0], model.scale * clip.size[1])
     frames: Iterator[Floats] = (applied(pixels, clip, image) for pixels in clip.played())
@@ -69,7 +72,7 @@ def run(directory: Path, image: Path, output: Path, precision: str, adapter: str
         _name_losses(output, remake(output, clip, frames, size, model.color_space))
     elif is_folder or not suffix:
         names = [f"frame{at + 1:0{len(str(count))}}.png" for at in range(count)]
-        with filling(output, names, [image], is_one_run=True) as drafts:
+        with filling(output, names, [image], is_one_run=True, checkpoint=checkpoint) as drafts:
             for pixels, name in zip(_with_progress(frames, count, "frame"), names, strict=True):
                 write_image(drafts / name, pixels, model.color_space, clip.depth)
         if identify(image).demuxer:
@@ -98,13 +101,16 @@ def _opened(path: Path, keeps_colors: bool = False) -> Clip:
 
 
 def _each_picture(
-    folder: Path, output: Path, applied: Callable[[Floats, Clip, Path], Floats], color_space: str
+    folder: Path,
+    output: Path,
+    applied: Callable[[Floats, Clip, Path], Floats],
+    checkpoint: Checkpoint[Any],
 ) -> None:
     files = pictures_in(folder)
     if not files:
         raise ArgumentError(f"{folder} holds no pictures.")
-    names = _names(files)
-    with filling(output, names, files, is_one_run=False) as drafts:
+    names, color_space = _names(files), checkpoint.model.color_space
+    with filling(output, names, files, is_one_run=False, checkpoint=checkpoint) as drafts:
         for file, name in _with_progress(zip(files, names, strict=True), len(files), "picture"):
             clip = _opened(file)
             if len(clip.times) > 1:

@@ -22,6 +22,7 @@ from ..core.reading import read_checkpoint
 from ..core.signature import Axis
 from ..core.source import Settings
 from ..core.space import Sight, Space
+from ..core.sparing import check_spared
 from ..core.task import Request
 from ..core.uniforms import Uniform, Value
 from ..core.varying import Declared, choose
@@ -71,6 +72,7 @@ def run(
     if names_checkpoint(subject):
         refuse_options([name for name in settings.options if name not in _PLACING], subject)
         saved = read_checkpoint(subject, NETWORK)
+        check_spared(output, (), saved)
         request = Request(device, admitted(saved.kind, given, saved), None, saved=saved)
         player, model = saved.kind.player(request), LearnedShader(device, saved, precision)
         size, space = player.size, player.space

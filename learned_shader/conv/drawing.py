@@ -235,11 +235,13 @@ class LearnedFilter(FilterDrawer):
         format: str | None = None,
         name: str = DEFAULT_NAME,
         precision: str = "fp32",
+        force: bool = False,
     ) -> None:
         """Writes "wgsl", "glsl", "hlsl", "threejs", "mpv" or "safetensors".
 
         The default is what the extension says. `name` prefixes every global. `precision` is
-        "fp32" or "fp16".
+        "fp32" or "fp16". `force` replaces files that no export wrote, though never what the filter
+        was learned from.
         """
         self._check_open()
-        export(self._checkpoint, path, format, name, precision=precision)
+        export(self._checkpoint, path, format, name, precision=precision, force=force)

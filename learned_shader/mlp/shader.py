@@ -46,6 +46,7 @@ class LearnedShader(Drawable):
         out_of_range: str | None = None,
         precision: str = "fp32",
         godot_version: int | None = None,
+        force: bool = False,
     ) -> None:
         """Writes a file that runs without this package, replacing `path` only once it is complete.
         In a shader language, any grids go beside it.
@@ -54,9 +55,10 @@ class LearnedShader(Drawable):
         or "unity", by default from the extension. `name` names the function and prefixes all else.
         `out_of_range` is "clamp", "wrap" or "mirror"; the default is to clamp, or to mirror in a
         format that plays by itself. `precision` is "fp32" or "fp16". `godot_version` is 3 or 4.
+        `force` replaces files that no export wrote, though never what the model was learned from.
         """
         self._check_open()
-        export(self._checkpoint, path, format, name, out_of_range, precision, godot_version)
+        export(self._checkpoint, path, format, name, out_of_range, precision, godot_version, force)
 
     def close(self) -> None:
         self._bindings = []

@@ -14,9 +14,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from ...base.errors import ArgumentError
-from ...base.files import check_not_read, explained, locked, move, real_path
+from ...base.files import explained, locked, move, real_path
+from ...core.checkpoint import Checkpoint
+from ...core.sparing import check_spared
 from .folders import run_name
 
 _LABEL = b"Comment\0learned-shader "
@@ -25,7 +28,11 @@ _PNG_END = 12  # the bytes of its last chunk
 
 @contextmanager
 def filling(
-    folder: Path, names: Sequence[str], read: Iterable[Path], is_one_run: bool
+    folder: Path,
+    names: Sequence[str],
+    read: Iterable[Path],
+    is_one_run: bool,
+    checkpoint: Checkpoint[Any] | None = None,
 ) -> Iterator[Path]:
     """Yields a folder in which to write `names`. They move into `folder` if the block succeeds.
 
@@ -37,7 +44,7 @@ def filling(
             raise ArgumentError(f"Two pictures would both be written to {folder / name}.")
     real = real_path(folder)
     with explained(f"write {folder}"):
-        stale = _stale(folder, names, read, is_one_run)
+        stale = _stale(folder, names, read, is_one_run, checkpoint)
         with locked(real), tempfile.TemporaryDirectory(dir=real, prefix=".draft-") as drafts:
             yield Path(drafts)
             for name in names:
@@ -49,7 +56,11 @@ def filling(
 
 
 def _stale(
-    folder: Path, names: Sequence[str], read: Iterable[Path], is_one_run: bool
+    folder: Path,
+    names: Sequence[str],
+    read: Iterable[Path],
+    is_one_run: bool,
+    checkpoint: Checkpoint[Any] | None,
 ) -> list[Path]:
     """What is left of earlier runs. Raises if a file that is not ours is in the way."""
     real = real_path(folder)
@@ -60,7 +71,7 @@ def _stale(
     runs = set(map(run_name, names if is_one_run else (file.name for file in replaced))) - {None}
     others = [f for f in there if run_name(f.name) in runs and f.name.casefold() not in wanted]
     stale = [file for file in others if _is_ours(file)]
-    check_not_read([folder / file.name for file in replaced + stale], read)
+    check_spared([folder / file.name for file in replaced + stale], read, checkpoint, _is_ours)
     foreign = [file for file in replaced if not _is_ours(file)]
     foreign += sorted({*others} - {*stale}) if is_one_run else []
     if foreign:
