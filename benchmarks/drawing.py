@@ -21,7 +21,7 @@ from harness import FULL_HD, T, command, finishing, ratio, report, stamped, take
 def learned(device, adapter, name):
     """A model of the scene, trained as `train` does but on small frames."""
     with tempfile.TemporaryDirectory() as directory:
-        command(adapter, "train", name, "--size", "240x135", "-o", directory)
+        command(adapter, "train", name, "--model", "tiny", "--size", "240x135", "-o", directory)
         return LearnedShader.load(device, directory)
 
 

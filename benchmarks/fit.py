@@ -88,7 +88,10 @@ def main():
     parser.add_argument("exports", type=Path)
     device, rows = open_device(), []
     for shader in sorted(parser.parse_args().exports.iterdir()):
-        runs = {model: train(shader, "--model", model) for model in ("tiny", "wide", "grid")}
+        runs = {
+            model: train(shader, "--model", model, "--holdout")
+            for model in ("tiny", "wide", "grid")
+        }
         row = {model: run["psnr"] for model, run in runs.items()}
         row["texture"] = best_texture(device, shader)
         row["wide - tiny"] = row["wide"] - row["tiny"]

@@ -9,7 +9,6 @@ from learned_shader import Trainer
 from learned_shader.gpu.offscreen import fill
 from learned_shader.gpu.textures import create_frame
 from learned_shader.sources import open_source
-from learned_shader.sources.scene import built_in_scenes
 
 from harness import command, report, start
 
@@ -22,11 +21,12 @@ def stripe_score(adapter, directory):
 
 
 def defaults(adapter, root):
-    # The sky is meant for another model; models.py times it.
-    for name in sorted(set(built_in_scenes()) - {"sky"}):
+    # These are the scenes that `tiny` suits. default.py is for sources that need more.
+    for name in ("nebula", "silk", "stripe", "sunset"):
         result, seconds, peak = command(adapter, "train", name, "-o", root / name)
         cost = f"{seconds:.0f} s, {peak:.0f} MB"
-        report(f"Defaults on {name}, held out", f"{result['psnr']:.1f} dB; {cost}")
+        scores = f"{result['display']['psnr']:.1f} dB displayed, {result['psnr']:.1f} held out"
+        report(f"Defaults on {name}", f"{scores}; {result['bytes']:,} bytes, {cost}")
         if name == "stripe":
             psnr = stripe_score(adapter, root / name)["psnr"]
             met = psnr >= 42 and seconds < 60 and peak < 1000
@@ -35,7 +35,7 @@ def defaults(adapter, root):
 
 def equal_samples(adapter, root):
     for recipe in ("classic", "tuned"):
-        length = ("--steps", 4001, "--batch-size", 256, "--recipe", recipe)
+        length = ("--steps", 4001, "--batch-size", 256, "--recipe", recipe, "--loss", "l2")
         command(adapter, "train", "stripe", "-o", root / recipe, *FULL_HD, *length)
         score = stripe_score(adapter, root / recipe)
         target, met = {
@@ -49,7 +49,7 @@ def equal_samples(adapter, root):
 def other_seeds(adapter, root):
     scores = []
     for seed in range(1, 5):
-        length = ("--steps", 4001, "--batch-size", 256, "--seed", seed)
+        length = ("--steps", 4001, "--batch-size", 256, "--seed", seed, "--loss", "l2")
         command(adapter, "train", "stripe", "-o", root / str(seed), *FULL_HD, *length)
         scores.append(f"{stripe_score(adapter, root / str(seed))['psnr']:.1f}")
     report("  with seeds 1 to 4", f"{', '.join(scores)} dB")

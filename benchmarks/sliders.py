@@ -1,4 +1,4 @@
-"""Sliders and functions with default flags, beside their sources and a table of the same bytes.
+"""Sliders and functions with the model `deep`, beside their sources and a table of the same bytes.
 
     python benchmarks/sliders.py [ISF_FILE...] [--model NAME] [--size WxH]
 
@@ -46,7 +46,7 @@ def isf_case(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--model")
+    parser.add_argument("--model", default="deep")
     parser.add_argument("--size")
     arguments = parser.parse_args()
     flags = [
@@ -59,11 +59,12 @@ def main():
             trained, _ = run("train", *words, *flags, "-o", folder / str(at))
             verdict = run("eval", folder / str(at), words[0])[0]["verdict"]
             source, learned, table = (verdict[key] for key in ("source", "learned", "texture"))
-            worst = f" (worst {trained['worst']['psnr']:.1f})" if "worst" in trained else ""
+            shown, rival = learned["display"], table["display"]
             print(
-                f"{title}: {trained['psnr']:.1f} dB{worst} in {trained['seconds']:.0f} s and "
+                f"{title}: {shown['psnr']:.1f} dB (worst {shown['worstFrame']:.1f}) in "
+                f"{trained['seconds']:.0f} s and "
                 f"{learned['bytes']:,} bytes, at {source['ms'] / learned['ms']:.2f} times the "
-                f"source's speed; the table, {table['psnr']:.1f} dB at "
+                f"source's speed; the table, {rival['psnr']:.1f} dB at "
                 f"{source['ms'] / table['ms']:.2f} times",
                 flush=True,
             )

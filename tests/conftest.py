@@ -70,11 +70,11 @@ def saved(device, trainer, frame, tmp_path):
 
 @pytest.fixture(scope="session")
 def cli():
-    """Runs a command in this process and returns its result, which has the expected status."""
+    """Runs a command in this process and returns its result, which has any status given."""
 
     def run(*arguments, status=0):
         result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result
 
     return run

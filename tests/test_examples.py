@@ -19,6 +19,7 @@ def _compiled_as_for_users(monkeypatch):
     monkeypatch.delenv("GALLIVM_PERF")
 
 
+@pytest.mark.slow
 def test_the_frame_classifier(tmp_path):
     printed = subprocess.check_output([sys.executable, CLASSIFIER, tmp_path / "a.png"], text=True)
     assert printed.startswith("23 parameters")
@@ -27,6 +28,7 @@ def test_the_frame_classifier(tmp_path):
 
 
 @pytest.mark.parametrize("example", TRAINERS, ids=lambda path: path.name)
+@pytest.mark.slow
 def test_an_example_learns_and_saves(example, tmp_path):
     command = [sys.executable, example, tmp_path / "run"]
     printed = subprocess.run(

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 
 import numpy as np
+import pytest
 
 from support import COMMAND, ROOT
 
@@ -27,6 +28,7 @@ def apply(diff, root):
         path.write_text(text.replace(old, re.sub(r"(?m)^\+", "", new).rstrip("\n")), "utf-8")
 
 
+@pytest.mark.slow
 def test_an_encoding_a_source_an_option_and_a_format(tmp_path):
     for folder in ("learned_shader", "wgsl", "scenes"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

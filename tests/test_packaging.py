@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 from support import COMMAND, ROOT
 
 
+@pytest.mark.slow
 def test_the_wheel_trains_from_any_directory(tmp_path):
     # By way of the source archive, so that a file missing from either is noticed.
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
@@ -70,6 +71,7 @@ def test_each_machine_is_asked_only_for_versions_that_have_a_wheel_for_it(machin
         assert picked == newest.get(name, versions[-1]), name
 
 
+@pytest.mark.slow
 def test_the_main_job_needs_neither_optional_decoder(tmp_path):
     hidden = "import sys; sys.modules['av'] = sys.modules['OpenImageIO'] = None"
     program = [sys.executable, "-c", f"{hidden}; from learned_shader.cli.main import main; main()"]

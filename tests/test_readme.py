@@ -20,6 +20,7 @@ def blocks(text, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_readmes_commands(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = [
@@ -66,6 +67,7 @@ def test_the_manuals_scene(cli, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["atmosphere", "nebula", "sky"])
+@pytest.mark.slow
 def test_a_shipped_checkpoint_is_of_todays_scene(cli, name):
     result = cli("eval", ROOT / "assets" / name, name, "--no-verdict", "--size", "96x54")
     assert not result.stderr
@@ -99,4 +101,4 @@ def test_links_lead_somewhere(page):
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [re.sub("'", "", each.lower()).replace(" ", "-") for each in headings]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,8 @@ from ..run.evaluation import is_unseen, score_checkpoint
 from ..run.frames import KeptFrames
 from ..run.opening import admitted, open_request
 from ..run.verdict.judging import Candidate, Verdict
-from ..run.verdict.measuring import measure
+from ..run.verdict.measuring import measure, render_ahead
+from ..run.watching.watcher import Watcher
 from ..sources import source_bytes
 from .output import say, say_json, say_table
 
@@ -37,20 +37,22 @@ def run(
     if parameters and "parameter_range" in given:
         raise ArgumentError("--range and --parameter both say where to score. Leave out one.")
     device = open_device(given.get("adapter"), ["timestamp-query", *features_for(precision)])
-    request = open_request(device, given, source, checkpoint, parameters)
-    task = kind.task(replace(request, precision=precision))
+    task = kind.task(open_request(device, given, source, checkpoint))
     name = task.source.name
     if checkpoint.is_of_another_source(task.source.digest) and not kind.takes_input:
         note(f"Warning: {directory} was learned from another source, or {name} has changed.")
-    values = task.space.unseen(task.span.part(given.get("parameter_range"), name), parameters)
+    span = task.span.part(given.get("parameter_range"), name)
+    values, model = task.space.unseen(span, parameters), kind.frozen(device, checkpoint, precision)
     no_verdict |= kind.takes_input
-    frames = KeptFrames(task)
-    report = score_checkpoint(task, checkpoint, values, None if no_verdict else frames)
+    frames = KeptFrames(task, keeps=not no_verdict)
+    if not no_verdict:
+        render_ahead(task, frames)
+    watcher = Watcher(task, frames, kind.options.of_checkpoint(checkpoint), task.watched(span))
+    report = score_checkpoint(task, checkpoint, model, values, watcher)
 
     def verdict() -> Verdict:
-        return measure(
-            task, checkpoint, source_bytes(source, task.original), report, frames, values
-        )
+        nbytes = source_bytes(source, task.original)
+        return measure(task, checkpoint, model, nbytes, report, watcher, values)
 
     if as_json:
         say_json(report.as_json() | ({} if no_verdict else {"verdict": verdict().as_json()}))
@@ -62,8 +64,10 @@ def run(
 
 def _say_scores(report: Report, checkpoint: Checkpoint[Any] | None) -> None:
     """There is no `checkpoint` for a filter on another source than its own."""
+    displayed, numbers = report.lines()
+    say(f"{displayed}\n")
     if report.total.scored_on == "points":
-        say(f"{report.describe()}. The largest error is {report.total.max_error:.4g}.")
+        say(f"{numbers}. The largest error is {report.total.max_error:.4g}.")
         return
     rows = [["parameter", "pixels", "PSNR (dB)", "MSE", "max error"]]
     for metrics in report.rows:
@@ -83,7 +87,7 @@ def _say_scores(report: Report, checkpoint: Checkpoint[Any] | None) -> None:
         say("This model was trained on its held-out pixels too.")
     elif checkpoint.size not in (None, report.total.size):
         say("Training was at another size, so it held out other pixels than these.")
-    say(report.describe())
+    say(numbers)
 
 
 def _say_verdict(verdict: Verdict, size: Size, checkpoint: Checkpoint[Any]) -> None:
@@ -91,14 +95,14 @@ def _say_verdict(verdict: Verdict, size: Size, checkpoint: Checkpoint[Any]) -> N
         time = (
             "-" if candidate.ms is None else f"{candidate.ms:.{0 if candidate.ms >= 100 else 2}f}"
         )
-        psnr = "exact" if candidate is verdict.source else f"{candidate.psnr:.2f}"
+        psnr = "exact" if candidate is verdict.source else f"{candidate.db:.2f}"
         return [name, time, psnr, f"{candidate.bytes:,}"]
 
-    _say_playback(verdict, checkpoint)
+    _say_looks(verdict, checkpoint)
     if checkpoint.signature.function:
         say(f"\nCalling it at {size[0] * size[1]:,} random points on {verdict.adapter}:\n")
     else:
-        say(f"\nDrawing {size[0]}x{size[1]} on {verdict.adapter}, and scoring all pixels:\n")
+        say(f"\nDrawing {size[0]}x{size[1]} on {verdict.adapter}:\n")
     rows = [
         ["", "time (ms)", "PSNR (dB)", "bytes"],
         row("source", verdict.source),
@@ -111,24 +115,24 @@ def _say_verdict(verdict: Verdict, size: Size, checkpoint: Checkpoint[Any]) -> N
         say(verdict.advice)
 
 
-def _say_playback(verdict: Verdict, checkpoint: Checkpoint[Any]) -> None:
+def _say_looks(verdict: Verdict, checkpoint: Checkpoint[Any]) -> None:
     textures = checkpoint.gpu_bytes
     grids = f", and {textures:,} bytes of textures" * bool(textures)
     rivals = [
         ("learned", verdict.learned, f"{checkpoint.model.cost:,} multiply-adds a pixel{grids}"),
-        ("texture", verdict.texture, "one texture read a pixel"),
+        (verdict.rival, verdict.texture, "a filtered texture"),
         ("H.264", verdict.video, "a decoder, an upload for each frame, and playing in order"),
     ]
-    rows = [
-        [name, *(f"{db:.2f}" for db in astuple(each.playback)), f"{each.bytes:,}", needs]
-        for name, each, needs in rivals
-        if each and each.playback
-    ]
-    if rows:
-        say(f"\nPlaying {verdict.frames} frames. Each score is in dB, so higher is better:\n")
-        say_table(
-            [["", "mean", "worst frame", "flicker", "bytes", "the host needs"], *rows], "<>>>><"
-        )
+    rows = [["", "PSNR", "worst frame", "gain", "flicker", "FLIP", "looks right", "the host needs"]]
+    for name, each, needs in rivals:
+        if each and (shown := each.display):
+            decibels = (shown.psnr, shown.worst_frame, shown.gain)
+            flicker = f"{each.playback.flicker:.1f}" if each.playback else "-"
+            flip = "-" if shown.flip is None else f"{shown.flip:.3f}"
+            answer = "yes" if shown.looks_right else "no"
+            rows.append([name, *(f"{db:.1f}" for db in decibels), flicker, flip, answer, needs])
+    say("\nAs a screen shows them. For FLIP lower is better; the rest are in dB:\n")
+    say_table(rows, "<>>>>><<")
 
 
 def _rows(label: str, metrics: Metrics, is_split: bool) -> list[list[str]]:

@@ -54,7 +54,7 @@ def unsaved_words(given: Given, kind: str) -> list[str]:
 
 def _flag(row: Option) -> _Decorator:
     return click.option(
-        row.flag,
+        f"{row.flag}/{row.flag_for(False)}" if row.has_negation else row.flag,
         row.name,
         metavar=row.metavar,
         help=row.help,
@@ -62,7 +62,7 @@ def _flag(row: Option) -> _Decorator:
         **(
             {"type": _type(row), "multiple": row.type.repeatable}
             if row.type.words
-            else {"is_flag": True}
+            else {"is_flag": True, "default": None}
         ),
     )
 
@@ -79,7 +79,7 @@ def _type(row: Option) -> Any:
 
 def _parsed(row: Option, context: click.Context, option: click.Parameter, words: Any) -> Any:
     if not row.type.words:
-        return not row.default if words else None
+        return words
     try:
         return None if words in (None, ()) else row.type.parse(row.flag, words)
     except SpellingError as error:

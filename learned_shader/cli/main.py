@@ -62,7 +62,7 @@ def train(**arguments: Any) -> None:
     "--frames",
     type=click.IntRange(1, checks.MAX_FRAMES),
     metavar="N",
-    help="Sweep the range in N frames, for .gif and .mp4. Default: 50.",
+    help="Sweep the range in N frames, for .gif and .mp4. Default: 25 a second, or a clip's own.",
 )
 @flags.precision
 @flags.options(_DRAWING)
@@ -82,7 +82,7 @@ def render(**arguments: Any) -> None:
     type=float,
     multiple=True,
     metavar="P",
-    help="Score at this value; repeatable. Default: five values that `train` does not use.",
+    help="Score the raw numbers here; repeatable. Default: five values that `train` does not use.",
 )
 @click.option("--no-verdict", is_flag=True, help="Only score; skip the timing and the rivals.")
 @flags.precision

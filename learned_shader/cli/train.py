@@ -31,7 +31,7 @@ def run(
     if as_json:
         say_json(outcome.as_json())
     elif outcome.report:
-        say(outcome.report.describe())
+        say("\n".join(outcome.report.lines()))
         say(
             f"Saved {outcome.bytes:,} bytes of weights to {output} "
             f"after {outcome.steps:,} steps, in {outcome.seconds:.0f} s."

@@ -13,8 +13,9 @@ from ..base.console import note
 from ..base.errors import ArgumentError, LearnedShaderError, SourceError
 from ..core.checkpoint import Checkpoint
 from ..core.directory import COMPARISON
+from ..core.display import LEAST_PSNR
 from ..core.lattice import Jitter
-from ..core.metrics import POOR_PSNR, Metrics, Report
+from ..core.metrics import Metrics, Report
 from ..core.optimizer import Snapshot
 from ..core.options import Given, Group, in_groups
 from ..core.run_options import RunOptions
@@ -155,15 +156,14 @@ class FilterTask(Task):
         given = self._input(trainer._options.alpha).now(self.device, parameter, frame)
         return trainer.metrics(given, frame)._at(parameter)
 
-    def scorer(self, checkpoint: Checkpoint[FilterModel]) -> Score:
+    def scorer(self, model: LearnedFilter, checkpoint: Checkpoint[FilterModel]) -> Score:
         """No tile of another source has been trained on, so then all of them count."""
-        drawer = LearnedFilter(self.device, checkpoint, self.request.precision)
         alpha = checkpoint.alpha
         holdout = checkpoint.holdout and not checkpoint.is_of_another_source(self.source.digest)
 
         def score(frame: wgpu.GPUTexture, parameter: float) -> Metrics:
             given = self._input(alpha).now(self.device, parameter, frame)
-            return drawer._score(given, frame, alpha, holdout, checkpoint.size)._at(parameter)
+            return model._score(given, frame, alpha, holdout, checkpoint.size)._at(parameter)
 
         return score
 
@@ -171,7 +171,8 @@ class FilterTask(Task):
         total = report.total
         if total.bicubic_psnr is not None and total.psnr < total.bicubic_psnr + _WORTHWHILE_DB:
             return "This upscaler gains little or nothing over bicubic, which is far cheaper."
-        if total.psnr < POOR_PSNR and total.bicubic_psnr is not None and not self.source.input:
+        is_poor = report.display and report.display.psnr < LEAST_PSNR
+        if is_poor and total.bicubic_psnr is not None and not self.source.input:
             is_narrow = options.model.size < _WIDE.size and not options.model.on_luma
             return (
                 f"This upscaler gains {total.psnr - total.bicubic_psnr:.1f} dB over bicubic. The "
@@ -179,11 +180,12 @@ class FilterTask(Task):
                 + " --model wide gains a little more."
                 * is_narrow
             )
-        if total.psnr < POOR_PSNR:
+        if is_poor:
+            is_wide = options.model.size >= FilterModel.preset("wide", options.model.scale).size
             return (
-                f"This is a poor fit, at {total.psnr:.1f} dB. See in {COMPARISON} that the input "
-                "and the target line up. A filter sees only a few pixels around each one, and "
-                "--model wide sees further."
+                f"This is a poor fit. See in {COMPARISON} that the input and the target line up. "
+                "A filter sees only a few pixels around each one"
+                + ("." if is_wide else ", and --model wide sees further.")
             )
         return None
 

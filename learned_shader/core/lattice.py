@@ -42,11 +42,21 @@ class Lattice(NamedTuple):
         """The frame for an array of the whole picture. Past its edges, those repeat."""
         if not self.pitch:
             return picture
-        x, y = (
-            np.minimum(start + np.arange(count) // 2 * self.pitch + np.arange(count) % 2, side - 1)
-            for start, count, side in zip(self.corner, self.size, self.whole, strict=True)
-        )
-        return np.asarray(picture[np.ix_(y, x)])
+        x, y = self._places()
+        return np.asarray(picture.take(y, 0, mode="clip").take(x, 1, mode="clip"))
+
+    @property
+    def inside(self) -> NDArray[np.bool_]:
+        """Which of the frame's pixels are not past the picture's edges."""
+        x, y = self._places()
+        return np.asarray((y < self.whole[1])[:, None] & (x < self.whole[0]))
+
+    def _places(self) -> list[NDArray[np.intp]]:
+        """Of the frame's columns and rows, in the picture."""
+        return [
+            start + np.arange(count) // 2 * self.pitch + np.arange(count) % 2
+            for start, count in zip(self.corner, self.size, strict=True)
+        ]
 
     def flipped(self) -> Lattice:
         """For the same frame and picture, with the rows of both counted from the bottom."""

@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ..base.checks import Size
+from .display import Display
 from .uniforms import text
 
 MAX_PSNR = 100.0
-POOR_PSNR = 30.0  # below this, errors are plain to see
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,12 @@ def parameter_text(parameter: Any) -> str:
     return f"{parameter:.8g}"
 
 
+def psnr_of(mse: float, peak: float = 1.0) -> float:
+    return min(-10 * math.log10(mse / peak**2), MAX_PSNR) if mse > 0 else MAX_PSNR
+
+
 def pixel_errors(pixels: int, mse: float, max_error: float, peak: float) -> PixelErrors:
-    psnr = -10 * math.log10(mse / peak**2) if mse > 0 else MAX_PSNR
-    return PixelErrors(pixels, min(psnr, MAX_PSNR), mse, max_error)
+    return PixelErrors(pixels, psnr_of(mse, peak), mse, max_error)
 
 
 def pooled(sets: Sequence[PixelErrors | None], peak: float) -> PixelErrors | None:
@@ -112,6 +115,7 @@ class Report:
     rows: tuple[Metrics, ...]
     total: Metrics
     unseen_frames: bool | None = None  # of an animation: whether training never saw them
+    display: Display | None = None
 
     @classmethod
     def of(cls, rows: Sequence[Metrics], unseen_frames: bool | None = None) -> Report:
@@ -125,6 +129,21 @@ class Report:
         return min(self.rows, key=lambda row: row.psnr) if is_named else None
 
     def describe(self) -> str:
+        """On one line."""
+        if not self.display:
+            return self._describe_numbers()
+        right = "looks right" if self.display.looks_right else "does not look right"
+        return f"{self.display.psnr:.1f} dB displayed, and {right}; raw, {self._describe_numbers()}"
+
+    def lines(self) -> list[str]:
+        if not self.display:
+            return [self._describe_numbers()]
+        return [
+            f"{self.display.describe()}. {self.display.judgement}",
+            f"In the source's own numbers: {self._describe_numbers()}",
+        ]
+
+    def _describe_numbers(self) -> str:
         total = self.total
         if total.scored_on == "points":
             valid = "" if total.valid_share == 1 else f", {total.valid_share:.1%} of points finite"
@@ -149,6 +168,7 @@ class Report:
     def as_json(self) -> dict[str, Any]:
         worst = self.worst
         return {
+            **(self.display.as_json() if self.display else {}),
             **_errors_json(self.total),
             **({"worst": {"parameter": worst.parameter, **_errors_json(worst)}} if worst else {}),
             "scoredOn": "heldOut" if self.total.scored_on == "held_out" else "all",

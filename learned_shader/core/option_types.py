@@ -60,8 +60,6 @@ class Choice(Value):
 
 
 class Switch(Value):
-    """Its flag gives the opposite of the default."""
-
     words = ()
 
     def check(self, name: str, value: Any) -> bool:
@@ -96,6 +94,16 @@ class LearningRate(Value):
 
     def check(self, name: str, value: Any) -> float:
         return checks.learning_rate(value)
+
+
+class Decibels(Value):
+    words = (float,)
+
+    def check(self, name: str, value: Any) -> float:
+        decibels = checks.number(name, value)
+        if not 0 < decibels <= 100:
+            raise ArgumentError(f"{name} must be above 0 and at most 100 dB, not {value!r}.")
+        return decibels
 
 
 class Share(Value):

@@ -42,6 +42,7 @@ class Option:
     metavar: str | None = None
     default: Any = None  # None leaves it to the source, the model or the recipe
     spelling: str | None = None  # of the flag, unless that is the name
+    has_negation: bool = False  # there is a flag --no-NAME too
     may_change: bool = False  # when a run is resumed
     is_saved: bool = True  # or else the command that resumes a run must give it again
     kinds: Sequence[str] = tuple(KINDS)
@@ -51,6 +52,9 @@ class Option:
     @property
     def flag(self) -> str:
         return self.spelling or "--" + self.name.replace("_", "-")
+
+    def flag_for(self, value: Any) -> str:
+        return f"--no-{self.flag[2:]}" if self.has_negation and not value else self.flag
 
     def of_kind(self, kind: str | None) -> Option:
         return replace(self, **self.variants[kind]) if kind and kind in self.variants else self
@@ -128,8 +132,8 @@ _ROWS = (
         "model",
         Group.MODEL,
         types.Value(),
-        "auto (the best fit), tiny (the default), deep (the default with --vary), wide, grid, "
-        "motion, or a JSON or TOML file.",
+        "auto (the best fit), tiny, deep, wide, grid, motion, or a JSON or TOML file. Default: "
+        "tiny (deep with --vary), and then the smallest model that reaches --quality.",
         "NAME|FILE",
         variants={
             FILTER: {
@@ -139,10 +143,20 @@ _ROWS = (
         },
     ),
     Option(
+        "quality",
+        Group.MODEL,
+        types.Decibels(),
+        "The displayed PSNR to reach, with the smallest model that can. Default: 40.",
+        "DB",
+        default=40.0,
+        may_change=True,
+        kinds=[NETWORK],
+    ),
+    Option(
         "max_kib",
         Group.MODEL,
         types.Integer(1, checks.MAX_KIB),
-        "The most that the weights may take, which grids fill. Default: 256 for auto and grids.",
+        "The most that the weights may take, which grids fill. Default: 256.",
         "N",
         kinds=[NETWORK],
     ),
@@ -150,7 +164,7 @@ _ROWS = (
         "max_cost",
         Group.MODEL,
         types.Integer(1, checks.MAX_COST),
-        "The most multiply-adds that a pixel may take. Default: 1,632 for auto.",
+        "The most multiply-adds that a pixel may take. Default: 1,632, unless a model is named.",
         "N",
         kinds=[NETWORK],
     ),
@@ -165,7 +179,8 @@ _ROWS = (
         "transform",
         Group.MODEL_KEY,
         types.Choice("linear", "log"),
-        "log learns the logarithm of an HDR source. Default: linear.",
+        "log learns the logarithm of an HDR source. Default: linear, unless the model is searched "
+        "for and the source is very bright.",
         kinds=[NETWORK],
     ),
     Option(
@@ -206,8 +221,8 @@ _ROWS = (
     Option(
         "loss",
         Group.TRAINING,
-        types.Choice("l2", "relative-l2", "l1"),
-        "Default: l2.",
+        types.Choice("display", "l2", "relative-l2", "l1"),
+        "Default: display, which weighs errors as a screen shows them; l2 for the recipe classic.",
         default="l2",
         kinds=[NETWORK],
     ),
@@ -228,9 +243,11 @@ _ROWS = (
         "holdout",
         Group.TRAINING,
         types.Switch(),
-        "Train on the held-out pixels too.",
+        "Keep one pixel in eight out of training, to score on. Default: yes, but not for a model "
+        "with grids.",
         default=True,
-        spelling="--no-holdout",
+        has_negation=True,
+        variants={FILTER: {"help": "Keep one tile in eight out of training. Default: yes."}},
     ),
     Option(
         "steps",

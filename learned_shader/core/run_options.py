@@ -4,15 +4,39 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, NamedTuple, Self
 
 from ..base import checks
 from ..base.arrays import Floats
+from .checkpoint import Checkpoint
+from .display import Display
 from .model import Model
-from .options import OPTIONS, Group, rows
+from .options import OPTIONS, Group, checked, rows
 from .recipes import Recipe, Schedule
 from .sweep import Frame, nth_frame, nth_of_cycle
+
+
+class SearchRecord(NamedTuple):
+    """How far a search for a model had come when it was stopped."""
+
+    given: Mapping[str, Any]  # the options that it started with
+    scores: Mapping[str, Display]  # by a digest of each trial's options
+
+    @classmethod
+    def from_saved(cls, saved: Mapping[str, Any]) -> SearchRecord:
+        scores = {}
+        for key, row in dict(saved["scores"]).items():
+            psnr, worst_frame, gain, detail, max_error = map(float, row)
+            scores[key] = Display(psnr, worst_frame, gain, detail, max_error)
+        return cls(checked(dict(saved["given"])), scores)
+
+    def saved(self) -> dict[str, Any]:
+        scores = {
+            key: [each.psnr, each.worst_frame, each.gain, each.detail, each.max_error]
+            for key, each in self.scores.items()
+        }
+        return {"given": dict(self.given), "scores": scores}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +53,7 @@ class RunOptions(ABC):
     holdout: bool = OPTIONS["holdout"].default
     alpha: str = OPTIONS["alpha"].default
     cycle: int | None = None  # intervals between the frames, if a run goes round the same ones
+    search: SearchRecord | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for row in rows([Group.TRAINING], self.model.kind):
@@ -44,14 +69,22 @@ class RunOptions(ABC):
     @classmethod
     def from_saved(cls, model: Model, saved: Mapping[str, Any]) -> Self:
         """What `saved` repeats of the model or its signature is left out."""
-        names = {each.name for each in fields(cls)} - {"model"}
-        return cls(model=model, **{key: value for key, value in saved.items() if key in names})
+        names = {each.name for each in fields(cls)} - {"model", "search"}
+        search = SearchRecord.from_saved(saved["search"]) if "search" in saved else None
+        return cls(model=model, search=search, **{k: v for k, v in saved.items() if k in names})
+
+    @classmethod
+    def of_checkpoint(cls, saved: Checkpoint[Any]) -> Self:
+        """As far as `weights.json` tells them."""
+        return cls(model=saved.model, holdout=saved.holdout, alpha=saved.alpha)
 
     def saved(self) -> dict[str, Any]:
         """For `resume.npz`. The model is in `weights.json`."""
-        own = {key: value for key, value in vars(self).items() if key != "model"}
+        own = {key: value for key, value in vars(self).items() if key not in ("model", "search")}
         if self.cycle is None:
             del own["cycle"]
+        if self.search:
+            own["search"] = self.search.saved()
         return own | {"color_space": self.model.signature.color_space}
 
     def metadata(self) -> dict[str, Any]:

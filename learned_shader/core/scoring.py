@@ -27,8 +27,9 @@ _TOTALS = np.dtype(
         ("squared_error", "f4", 2),
         ("max_error", "f4", 2),
         ("valid", "f4", 2),
-        ("largest", "f4"),
-        ("padding", "f4"),
+        ("padding", "f4", 2),
+        ("least", "f4", 4),
+        ("largest", "f4", 4),
     ]
 )
 
@@ -69,8 +70,7 @@ class Scorer:
         ts = self._signature.to_ts(parameter, is_whole=True)
         shown = self._signature.shown(parameter)
         size, totals = self._reduce(frame, ts, weights)
-        # A function's results have no white to be measured against.
-        peak = max(1e-30 if self._signature.function else 1.0, float(totals["largest"].max()))
+        peak = self._peak(totals)
         worst = np.nan_to_num(totals["max_error"], nan=MAX_FLOAT32).astype(np.float64)
         # Where a sum overflowed float32, its upper bound keeps the score finite and pessimistic.
         squared, bound = totals["squared_error"], self._channels * totals["valid"] * worst**2
@@ -98,13 +98,21 @@ class Scorer:
             held_out=held_out,
         )
 
+    def _peak(self, totals: Any) -> float:
+        high = totals["largest"].max(0)[: self._channels].astype(np.float64)
+        if not self._signature.function:
+            return max(1.0, float(high.max()))
+        # A function's results have no black and no white, and may lie far from zero.
+        spread = high - totals["least"].min(0)[: self._channels]
+        return float(spread.max() or np.abs(high).max() or 1)
+
     def _reduce(
         self, frame: SourceViews, ts: Sequence[float], weights: Sequence[Any]
     ) -> tuple[Size, Any]:
         device, layout = self._device, self._pipeline.get_bind_group_layout
         workgroups = math.ceil(math.prod(frame.views[0].size[:2]) / (_THREADS * _PIXELS_PER_THREAD))
         results = device.create_buffer(
-            size=8 + workgroups * _TOTALS.itemsize, usage="STORAGE|COPY_SRC"
+            size=16 + workgroups * _TOTALS.itemsize, usage="STORAGE|COPY_SRC"
         )
         call = uniform_buffer(device, struct.pack(f"{len(ts)}fI12x", *ts, frame.encode_srgb))
         with as_argument_error("texture"):
@@ -119,4 +127,4 @@ class Scorer:
         compute.end()
         device.queue.submit([encoder.finish()])
         data = device.queue.read_buffer(results)
-        return struct.unpack_from("2I", data), np.frombuffer(data, _TOTALS, offset=8)
+        return struct.unpack_from("2I", data), np.frombuffer(data, _TOTALS, offset=16)

@@ -7,7 +7,7 @@ uniforms it is a setting, and for a function it is a set of points.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,8 @@ from .uniforms import Setting, Uniform, Value
 
 Sight = float | Setting | Points
 
-# No run trains on these, and none is among those that a finished run is scored at.
-_JUDGED_T = (-0.867, -0.523, -0.109, 0.306, 0.683)
-_SETTINGS = 16  # that a score is taken at
-_UNSEEN_SEED, _JUDGED_SEED = 2**40, 2**40 + 1  # past the number of any frame
+_SETTINGS, _FEWEST_WATCHED = 16, 64  # that the two scores are taken at
+_UNSEEN_SEED, _WATCHED_SEED = 2**40, 2**40 + 1  # past the number of any frame
 _FRAMES_PER_CORNER = 8
 # A Halton sequence's bases, and what each multiplies its digits by, to keep pairs of them apart.
 # Base 2 is the parameter's.
@@ -62,9 +60,13 @@ class Space:
         """For a score: within `span`, or at some `parameters`."""
         return list(parameters or unseen_parameters(span or self.span))
 
-    def judged(self) -> list[Sight]:
-        """For choosing among models."""
-        return [self.span.from_t(t) for t in _JUDGED_T]
+    def watched(self, parameters: Sequence[float]) -> list[Sight]:
+        """For the displayed score: all over the space, and at each of `parameters`."""
+        return list(parameters)
+
+    def pictures(self, sights: Sequence[Sight]) -> Sequence[Sight]:
+        """Those of `watched`, or others in their place if their frames are no pictures."""
+        return sights
 
     def shown(self) -> Sight:
         return self.at(self.span.from_t(SHOWN_T))
@@ -106,10 +108,20 @@ class _Sliders(Space):
         return self._spread(parameter, (shares * (1 + 2 * MARGIN) - MARGIN).clip(0, 1))
 
     def unseen(self, span: Axis | None = None, parameters: Sequence[float] = ()) -> list[Sight]:
-        return self._latin(_UNSEEN_SEED, span or self.span, parameters)
+        rows = self._latin(_UNSEEN_SEED, _SETTINGS)
+        if parameters:
+            return [self._spread(value, row[1:]) for value in parameters for row in rows]
+        part = span or self.span
+        return [self._spread(part.from_t(2 * float(row[0]) - 1), row[1:]) for row in rows]
 
-    def judged(self) -> list[Sight]:
-        return self._latin(_JUDGED_SEED, self.span, ())
+    def watched(self, parameters: Sequence[float]) -> list[Sight]:
+        """With where the sliders start, and each of their corners at both ends of the range."""
+        rows = self._latin(_WATCHED_SEED, max(len(parameters), _FEWEST_WATCHED))
+        times = (parameters[at * len(parameters) // len(rows)] for at in range(len(rows)))
+        inner = [self._spread(time, row[1:]) for time, row in zip(times, rows, strict=True)]
+        corners = np.array(list(product((0, 1), repeat=len(self.signature.controls))))
+        outer = [self._spread(parameters[end], each) for each in corners for end in (0, -1)]
+        return list(dict.fromkeys([*inner, self.at(parameters[len(parameters) // 2]), *outer]))
 
     def also_shown(self) -> dict[str, Sight]:
         parameter, sights = self.span.from_t(SHOWN_T), {}
@@ -124,15 +136,12 @@ class _Sliders(Space):
                     sights[caption] = self.at(parameter, {each.name: each.at(positions)})
         return sights
 
-    def _latin(self, seed: int, span: Axis, parameters: Sequence[float]) -> list[Sight]:
-        """A Latin hypercube: each control has a value in each of as many parts of its range."""
+    def _latin(self, seed: int, settings: int) -> Floats:
+        """A Latin hypercube of shares: the parameter's, which rise, and then each control's."""
         random, count = np.random.Generator(np.random.PCG64(seed)), len(self.signature.controls)
-        ranks = random.random((_SETTINGS, 1 + count)).argsort(0)
-        rows = (ranks + random.random(ranks.shape)) / _SETTINGS
-        rows = rows[rows[:, 0].argsort()]
-        if parameters:
-            return [self._spread(value, row[1:]) for value in parameters for row in rows]
-        return [self._spread(span.from_t(2 * float(row[0]) - 1), row[1:]) for row in rows]
+        ranks = random.random((settings, 1 + count)).argsort(0)
+        rows = (ranks + random.random(ranks.shape)) / settings
+        return np.asarray(rows[rows[:, 0].argsort()])
 
     def _spread(self, parameter: float, shares: Floats) -> Sight:
         values = {}
@@ -162,8 +171,11 @@ class _Arguments(Space):
             )
         return [Scatter(_UNSEEN_SEED, self.held)]
 
-    def judged(self) -> list[Sight]:
-        return [Scatter(_JUDGED_SEED, self.held)]
+    def watched(self, parameters: Sequence[float]) -> list[Sight]:
+        return [Scatter(_WATCHED_SEED, self.held, MARGIN)]
+
+    def pictures(self, sights: Sequence[Sight]) -> Sequence[Sight]:
+        return [self.shown(), *self.also_shown().values()]
 
     def also_shown(self) -> dict[str, Sight]:
         labels = [control.label for control in self.signature.controls]

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from copy import copy
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
 
 import wgpu
 
 from ..base.arrays import Floats
 from ..base.checks import Size
+from ..gpu.offscreen import Draw, fill, submit
+from ..gpu.textures import create_frame, read_texture
 from .checkpoint import Checkpoint
-from .lattice import Jitter
+from .display import Display
+from .lattice import Jitter, Lattice
 from .metrics import Metrics, Report
 from .optimizer import Snapshot
 from .options import Given
@@ -34,11 +39,24 @@ class Request:
     target: Source | None  # what is to be imitated
     input: Source | None = None
     saved: Checkpoint[Any] | None = None
-    precision: str = "fp32"  # at which checkpoints are drawn
+
+
+class Trial(Enum):
+    """How a model is tried."""
+
+    GLIMPSE = auto()  # on a few pixels from all over each frame, which are quick to render
+    PART = auto()  # on every pixel of a part of the picture
+    WHOLE = auto()  # just as if it had been chosen, so that the run can be kept
 
 
 class Studio(Protocol):
-    """What a task may use to choose a model."""
+    """What a task may use to choose a model. No held-out pixel has a part in what it says."""
+
+    def begin(self, given: Given) -> None:
+        """Before the first trial. With these options, another task would make the same search."""
+
+    def extremes(self, like: RunOptions) -> tuple[float, float]:
+        """The least and the largest of the source's colours, and of zero."""
 
     def pixels(self, parameter: Any) -> Floats:
         """The source's frame. It is kept, so training need not render it again."""
@@ -46,11 +64,15 @@ class Studio(Protocol):
     def announce(self, like: RunOptions, samples: int, runs: int) -> None:
         """Says how long some runs like this one will take, with that many samples in all."""
 
-    def error(self, options: RunOptions, blocks: int, is_short: bool) -> float:
-        """Trains a model, and gives its squared error on pixels and frames that it has not seen.
+    def score(self, options: RunOptions, trial: Trial) -> Display:
+        """Trains a model, and scores it over the whole range."""
 
-        It is scored on one in `blocks` parts of the picture. A short trial trains on only those.
-        """
+
+class Growth(NamedTuple):
+    """What lies ahead of an open-ended run."""
+
+    usual_samples: int  # that a planned run of its model would take
+    next_model: Given | None  # the options for a better one, if there can be one
 
 
 class Player:
@@ -73,6 +95,23 @@ class Player:
         """Fills the frame "learned". `source_frame` renders the source, if that is needed."""
         model.evaluate(encoder, frames["learned"], parameter)
 
+    def pixels(self, model: Any, sight: Sight, lattice: Lattice, source: Draw) -> Floats:
+        """What the model draws there, read back."""
+        device = model._device
+        frames = {name: create_frame(device, self.size) for name in self.frame_names}
+
+        def source_frame() -> wgpu.GPUTexture:
+            fill(device, source, frame := create_frame(device, self.size), sight)
+            return frame
+
+        submit(device, lambda encoder: self.draw(model, encoder, frames, sight, source_frame))
+        return lattice.taken(read_texture(device, frames["learned"]))
+
+    @property
+    def frame_names(self) -> tuple[str, ...]:
+        """Of those that `draw` fills."""
+        return ("learned", "input") if self.input_caption else ("learned",)
+
 
 class Task(ABC):
     """A kind of model, set to learn from a request's sources or to be scored against them."""
@@ -94,6 +133,16 @@ class Task(ABC):
         """The parameter and the inputs with which a model draws what the source does there."""
         inputs = self.source.inputs(sight, self.size)
         return 0.0 if inputs else sight, inputs
+
+    def asked_with(self, given: Given) -> Task:
+        """The same task, as if the command had had only those options."""
+        task = copy(self)
+        task.request = replace(self.request, given=given)
+        return task
+
+    def watched(self, span: Axis | None = None) -> list[Sight]:
+        """Where the displayed score is taken. A few do for a model that is not given the time."""
+        return self.space.unseen(span)
 
     @abstractmethod
     def plan(self, studio: Studio, open_ended: bool = False) -> tuple[RunOptions, Snapshot]:
@@ -128,14 +177,19 @@ class Task(ABC):
     def metrics(self, trainer: Any, frame: wgpu.GPUTexture, parameter: Any) -> Metrics: ...
 
     @abstractmethod
-    def scorer(self, checkpoint: Checkpoint[Any]) -> Score: ...
+    def scorer(self, model: Any, checkpoint: Checkpoint[Any]) -> Score:
+        """`model` is the checkpoint, frozen."""
 
     @abstractmethod
     def advice(self, report: Report, options: Any) -> str | None:
         """What to try after a poor fit."""
 
-    def cures(self, model: Any) -> str | None:
-        """The flags that would make a model of this source better."""
+    def suggestion(self, options: Any) -> str | None:
+        """The flags that would make a better model of this source."""
+        return None
+
+    def growth(self, options: Any) -> Growth | None:
+        """None for a kind that has no quality to reach."""
         return None
 
     @abstractmethod

@@ -13,6 +13,7 @@ from ..base import checks
 from ..codegen.expressions import sine
 from ..core.host_frames import Inputs, Textures, identity, source_views
 from ..core.lattice import WHOLE, Lattice
+from ..core.lightness import TOE
 from ..core.optimizer import Snapshot, adam_values
 from ..core.recipes import RECIPES
 from ..encodings.encoding import EPSILON, SLOPE_LIMIT, fixed_code
@@ -52,7 +53,7 @@ class Frame(NamedTuple):
 
 def _plan_for(options: Options, tuning: Tuning) -> Plan:
     model, recipe = options.model.in_training, RECIPES[options.recipe]
-    return make_plan(model, tuning, options.batch_size, options.loss, recipe.preconditioned)
+    return make_plan(model, tuning, options.batch_size, options.kernel_loss, recipe.preconditioned)
 
 
 def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
@@ -76,7 +77,8 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "least_pool": least_pool(model),
         "record": record_fields(model),
         "parts": record_parts(model),
-        "loss": options.loss,
+        "loss": options.kernel_loss,
+        "toe": TOE,
         "relative_floor": reference.RELATIVE_FLOOR,
         "log_knee": LOG_KNEE,
         "log_gain": LOG_GAIN,

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from ..base import checks
 from ..base.arrays import Floats
 from ..base.checks import Size
+from ..base.errors import ArgumentError
+from ..core.checkpoint import Checkpoint
 from ..core.options import OPTIONS
 from ..core.recipes import RECIPES, Schedule
 from ..core.run_options import RunOptions
@@ -18,6 +21,8 @@ from .replay import bucket_size, record_fields
 
 _PEAK_RATES = {"relu": 0.03, "sine": 0.01}
 _CLASSIC_STEPS = 8  # on each frame
+# The keys of `weights.json` that say how a model was trained.
+_SAID = {"maxKib": "max_kib", "searched": "searched", "loss": "loss", "steps": "total_steps"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,20 +32,47 @@ class Options(RunOptions):
     loss: str = OPTIONS["loss"].default
     fade: float | None = None  # that a command was given, to close the source's loop
     frames: int | None = None  # that a run renders, where the source has uniforms
+    # That it had to fit in. It is kept so that no advice is to do what has been done.
+    max_kib: int | None = field(default=None, compare=False, repr=False)
+    searched: bool = False  # whether it was chosen among others
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.frames is not None:
             checks.integer("frames", self.frames, 1, checks.MAX_FRAMES)
+        if self.max_kib is not None:
+            OPTIONS["max_kib"].check(self.max_kib)
+        checks.flag("searched", self.searched)
 
     def saved(self) -> dict[str, Any]:
         saved = super().saved() | {
             "parameter_range": listed_ranges(self.model.signature.parameters)
         }
-        return {k: v for k, v in saved.items() if v is not None or k not in ("fade", "frames")}
+        unusual = ("fade", "frames", "max_kib", "searched")
+        return {key: value for key, value in saved.items() if value or key not in unusual}
 
     def metadata(self) -> dict[str, Any]:
-        return super().metadata() | ({"fade": self.fade} if self.fade else {})
+        own: dict[str, Any] = {"fade": self.fade, "maxKib": self.max_kib, "searched": self.searched}
+        own |= {"loss": self.loss != OPTIONS["loss"].default and self.loss}
+        return super().metadata() | {key: value for key, value in own.items() if value}
+
+    @classmethod
+    def of_checkpoint(cls, saved: Checkpoint[Any]) -> Self:
+        options, said = super().of_checkpoint(saved), saved.metadata
+        for key, name in _SAID.items():
+            # They only describe the run, so one that makes no sense is passed over.
+            with suppress(ArgumentError, KeyError):
+                options = replace(options, **{name: said[key]})
+        return options
+
+    @property
+    def kernel_loss(self) -> str:
+        """sRGB, logarithms and a function's results are about as a screen shows them already."""
+        signature = self.model.signature
+        is_light = signature.color_space == self.model.transform == "linear"
+        return (
+            "l2" if self.loss == "display" and (signature.function or not is_light) else self.loss
+        )
 
     @property
     def sweep(self) -> str:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats
 from ..core.holdout import hash32, held_out
+from ..core.lightness import lightness, lightness_slope
 from ..encodings.encoding import SLOPE_LIMIT
 from .model import LOG_GAIN, LOG_KNEE, LOG_LIMIT, Network
 
@@ -92,6 +93,10 @@ def backward(
     divisor = outputs**2 + RELATIVE_FLOOR if loss == "relative-l2" else 1
     losses = np.abs(error) if loss == "l1" else error**2 / divisor
     delta = np.sign(error) if loss == "l1" else 2 * error / divisor
+    if loss == "display":
+        colors = np.s_[:, : model.signature.colors]
+        seen = np.where(valid[:, None], lightness(outputs) - lightness(targets), 0)[colors]
+        losses[colors], delta[colors] = seen**2, 2 * seen * lightness_slope(outputs[colors])
 
     gradient = np.zeros(model.size)
     for lower, layer in reversed(list(zip((None, *model.layers), model.layers, strict=False))):

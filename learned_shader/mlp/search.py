@@ -1,6 +1,6 @@
 """The model `auto`: finds what fits a source best, within a budget of bytes and multiply-adds.
 
-It decides by the errors of short runs and never by a clock, so its choice repeats.
+It decides by the scores of short runs and never by a clock, so its choice repeats.
 """
 
 from __future__ import annotations
@@ -14,8 +14,9 @@ from typing import Any
 from ..base import checks
 from ..base.console import note
 from ..base.errors import ArgumentError
+from ..core.display import Display
 from ..core.signature import Signature
-from ..core.task import Studio
+from ..core.task import Studio, Trial
 from ..encodings.encoding import Preview
 from .description import AUTO, DEFAULT_KIB, build_model
 from .model import TINY, Network
@@ -77,6 +78,18 @@ class Budget:
                     return description
         return None
 
+    def plain(self) -> list[Description]:
+        """The networks without grids that fit: the usual one, and any that is larger."""
+        fitting = (self.fitting({"preset": name}) for name in _plain_presets(self.signature))
+        found = [each for each in fitting if each]
+        return found[:1] + [each for each in found[1:] if each["preset"] == "wide"]
+
+    def with_grids(self) -> Description | None:
+        """The keys of the likeliest model with grids that fits."""
+        return next(
+            (keys for keys in self._likeliest() if "bits" in keys and self.fitting(keys)), None
+        )
+
     def first(self) -> Description:
         """The likeliest, before any frame has been seen."""
         for keys in self._likeliest():
@@ -116,33 +129,45 @@ class Search:
         preview: Preview,
         whole_run: Callable[[Network], Options],
     ) -> None:
-        self._budget, self._studio, self._preview = budget, studio, preview
+        self.budget, self._studio, self._preview = budget, studio, preview
         self._whole_run = whole_run
-        self._scores: dict[str, float] = {}
+        self._trials: dict[str, Display | None] = {}
+        self.likeliest = budget.with_grids() or {"preset": "tiny"}
+        self._like = whole_run(budget.build(budget.first()))
+        self._samples = (self._like.total_steps or 0) * self._like.batch_size
+        share, self._usual_trials = _STILL_TRIALS if budget.signature.still else _TRIALS
+        self._trial_samples = math.ceil(self._samples * share)
+
+    def announce(self) -> None:
+        """The time for the usual number of trials, and for one whole run."""
+        samples = self._samples + self._usual_trials * self._trial_samples
+        self._studio.announce(self._like, samples, self._usual_trials)
 
     def best(self) -> Description:
-        first = self._budget.first()
-        like = self._whole_run(self._budget.build(first))
-        samples = (like.total_steps or 0) * like.batch_size
-        # A trial learns part of the picture, so it takes each value as far as a longer run would.
-        self._blocks = 4 if min(self._preview.size) >= 64 else 1
-        is_still = self._budget.signature.still
-        share, trials = _STILL_TRIALS if is_still else _TRIALS
-        self._trial_samples = math.ceil(samples * share)
-        self._studio.announce(like, samples + trials * self._trial_samples, trials)
+        self.announce()
+        # These come first, so that there is soon a model of the whole picture to save.
+        plain = [{"preset": name} for name in _plain_presets(self.budget.signature)]
+        finalists = [max(plain, key=self._score), self.best_grids()]
+        return self.budget.fitting(max(finalists, key=self._score)) or self.budget.first()
 
-        bits = first.get("bits", _BITS[0])
+    def best_grids(self) -> Description:
+        bits = self.likeliest.get("bits", _BITS[0])
         families = [_grid(bits)]
-        if is_still:
+        if self.budget.signature.still:
             families.append({**_grid(bits), "grids": "stacked"})
         else:
             counts = [_motion(count, bits) for count in _KEYFRAMES]
             families.insert(0, self._climb(counts, _KEYFRAMES.index(9)))
         shape = max(families, key=self._score)
         finer = [{**shape, "bits": each} for each in _BITS if each >= bits]
-        finalists = [self._climb(finer, 0, _BITS_MARGIN_DB), {"preset": "tiny"}, {"preset": "wide"}]
-        finalists += [{"preset": "deep"}] * bool(self._budget.signature.adjustable)
-        return self._budget.fitting(max(finalists, key=self._score)) or first
+        return self._climb(finer, 0, _BITS_MARGIN_DB)
+
+    def trial(self, keys: Description) -> Display | None:
+        """None for a model that does not fit."""
+        if repr(keys) not in self._trials:
+            description = self.budget.fitting(keys)
+            self._trials[repr(keys)] = self._tried(description) if description else None
+        return self._trials[repr(keys)]
 
     def _climb(self, row: Sequence[Description], at: int, margin: float = 0.0) -> Description:
         """Goes along the row while that gains: up if it can, and otherwise down."""
@@ -158,26 +183,30 @@ class Search:
         return row[at]
 
     def _score(self, keys: Description) -> float:
-        """In decibels. It is minus infinity for a model that does not fit."""
-        if repr(keys) not in self._scores:
-            description = self._budget.fitting(keys)
-            self._scores[repr(keys)] = self._tried(description) if description else -math.inf
-        return self._scores[repr(keys)]
+        found = self.trial(keys)
+        return found.psnr if found else -math.inf
 
-    def _tried(self, description: Description) -> float:
-        model = self._budget.build(description, self._preview)
+    def _tried(self, description: Description) -> Display:
+        model = self.budget.build(description, self._preview)
         options = self._whole_run(model)
         # Without grids, a model would spend all its weights on the part that it is shown.
-        is_short = bool(model.trainable)
-        if is_short:
-            batch_size = min(options.batch_size, max(_TRIAL_BATCH, options.batch_size // 2))
-            steps = math.ceil(self._trial_samples / batch_size)
-            options = replace(options, batch_size=batch_size, total_steps=steps)
-        error = self._studio.error(options, self._blocks, is_short)
-        score = -10 * math.log10(max(error, 1e-10))
-        bits = f", at {description['bits']} bits" if is_short else ""
-        note(f"  {score:5.1f} dB in a trial of a {model.describe()}{bits}")
-        return score
+        if not model.trainable:
+            found = self._studio.score(options, Trial.WHOLE)
+            note(f"  {found.psnr:5.1f} dB in a trial of a {model.describe()}")
+            return found
+        # A part of the picture is learned, so each value gets as far as in a longer run.
+        batch_size = min(options.batch_size, max(_TRIAL_BATCH, options.batch_size // 2))
+        steps = math.ceil(self._trial_samples / batch_size)
+        short = replace(options, batch_size=batch_size, total_steps=steps)
+        found = self._studio.score(short, Trial.PART)
+        size = f"at {description['bits']} bits, in {self.budget.max_kib:,} KiB"
+        note(f"  {found.psnr:5.1f} dB in a trial of a {model.describe()}, {size}")
+        return found
+
+
+def _plain_presets(signature: Signature) -> list[str]:
+    """From small to large, with the usual one first."""
+    return ["deep", "tiny", "wide"] if signature.adjustable else ["tiny", "wide"]
 
 
 def _motion(keyframes: int, bits: int) -> Description:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import numpy as np
 import wgpu
 
 from ..base.arrays import Floats
@@ -14,37 +15,38 @@ from ..base.checks import Size
 from ..base.console import note
 from ..base.errors import ArgumentError
 from ..core.checkpoint import Checkpoint
-from ..core.drawing import frame_scorer
-from ..core.holdout import held_out
-from ..core.lattice import Jitter
+from ..core.drawing import Drawable, frame_scorer
+from ..core.lattice import Jitter, Lattice
 from ..core.looping import Looped, as_asked, as_learned, saved_fade
 from ..core.metrics import Metrics, Report
 from ..core.optimizer import Snapshot
-from ..core.options import OPTIONS, Given, Group, flags_of, in_groups, rows
+from ..core.options import OPTIONS, Given, Group, flags_of, rows
+from ..core.playing import MOST_FRAMES, MOST_PIXELS, watched_parameters
 from ..core.points import Points, PointTextures
 from ..core.run_options import RunOptions
-from ..core.scored_values import HeldOutFrames
-from ..core.signature import PICTURE, STILL, Signature
+from ..core.signature import PICTURE, STILL, Axis, Signature
 from ..core.source import ANY_MOMENT, Source
-from ..core.space import Space
-from ..core.task import Player, Request, Score, Studio, Task
-from ..encodings.encoding import Preview
+from ..core.space import Sight, Space
+from ..core.sparse_drawing import draw_sparsely
+from ..core.task import Growth, Player, Request, Score, Studio, Task
 from ..encodings.registry import ENCODINGS
-from .advice import advice, cures
+from ..gpu.offscreen import Draw, render_pixels
+from .advice import advice, next_model, suggestion
 from .checkpoint import model_entry
-from .description import as_model_file, build_model, expanded, read_description, within_cost
-from .lengths import cycle_for, default_length, frames_for
+from .description import build_model, expanded
+from .lengths import default_length
 from .model import Network
 from .options import Options
-from .reference import to_log
-from .search import Budget, Search, is_auto, unsearched
-from .shader import LearnedShader
+from .planning import Planner, described, wanted_quality
+from .search import is_auto, unsearched
 from .trainer import Trainer
+
+_WHOLE_PIXELS = 2**27
 
 
 def check_request(given: Given, saved: Checkpoint[Network] | None) -> None:
     """A command has one texture of four channels, and one parameter."""
-    description = unsearched(_description(given), PICTURE, None, None)
+    description = unsearched(described(given), PICTURE, None, None)
     for model in (build_model(description), *([saved.model] if saved else [])):
         signature = model.signature
         names = ", ".join(each.name for each in signature.inputs)
@@ -100,6 +102,12 @@ class _Player(Player):
         else:
             model.evaluate(encoder, frame, parameter)
 
+    def pixels(self, model: Any, sight: Sight, lattice: Lattice, source: Draw) -> Floats:
+        if not lattice.pitch:
+            return super().pixels(model, sight, lattice, source)
+        draw = partial(draw_sparsely, model, lattice=lattice)
+        return render_pixels(model._device, draw, lattice.size, sight)
+
 
 class NetworkTask(Task):
     def __init__(self, request: Request) -> None:
@@ -110,7 +118,7 @@ class NetworkTask(Task):
             span = saved.signature.parameters[0]
             target = as_learned(request.device, source, size, given, saved)
         else:
-            source = source.as_hdr() if _description(given).get("transform") == "log" else source
+            source = source.as_hdr() if described(given).get("transform") == "log" else source
             target, span = as_asked(request.device, source, size, _timing(source, given))
         super().__init__(request, target, size, span)
         self.original = source
@@ -120,48 +128,17 @@ class NetworkTask(Task):
         signature = saved.signature if saved else source.signature
         self.space = Space.of(signature, span, given.get("uniforms"))
 
+    def watched(self, span: Axis | None = None) -> list[Sight]:
+        source, pixels = self.source, math.prod(self.size)
+        # A source that has to draw all of a picture for any of its pixels is given fewer.
+        most = MOST_PIXELS // pixels if source.stored else max(_WHOLE_PIXELS // pixels, 64)
+        times = watched_parameters(
+            source, span or self.span, MOST_FRAMES if source.sparse else most
+        )
+        return self.space.watched(times)
+
     def plan(self, studio: Studio, open_ended: bool = False) -> tuple[Options, Snapshot]:
-        given = self.request.given
-        training = in_groups(given, Group.TRAINING)
-        usual = "deep" if self.source.signature.adjustable else "tiny"
-        description: Mapping[str, Any] = _description(given, usual)
-        options = Options(**training, fade=given.get("fade"))
-        signature = replace(
-            self.source.signature, alpha=options.alpha == "learn", parameters=(self.span,)
-        )
-        if signature.function:
-            if signature.alpha:
-                raise ArgumentError("All of a function's result is learned. Leave out --alpha.")
-            # No point is seen twice, so none need be held out.
-            options = replace(options, holdout=False)
-        elif signature.uniforms:
-            options = replace(options, frames=frames_for(self.source, self.size))
-        signature = signature.repeating(False, given.get("tile", False))
-        preview = self._preview(studio, options, description.get("transform", "linear"))
-        max_kib, max_cost, chooses = (
-            given.get("max_kib"),
-            given.get("max_cost"),
-            is_auto(description),
-        )
-
-        def whole_run(model: Network) -> Options:
-            steps, batch_size = default_length(options.recipe, model, chooses)
-            length = {"total_steps": given.get("steps", steps), "batch_size": batch_size}
-            goes_round = (chooses or model.trainable) and options.recipe == "tuned"
-            is_fresh = self.source.stored or signature.adjustable
-            cycle = cycle_for(model, self.size) if goes_round and not is_fresh else None
-            return replace(options, model=model, cycle=cycle, **length | training)
-
-        if chooses:
-            budget = Budget.of(description, signature, max_kib, max_cost)
-            description, max_kib = Search(budget, studio, preview, whole_run).best(), budget.max_kib
-        model = within_cost(build_model(description, signature, max_kib, preview), max_cost)
-        if chooses:
-            text = as_model_file(description, model)
-            note(f"Chose this model. As a .toml file for --model, it skips the search:\n{text}")
-        elif "max_kib" in given and not model.trainable:
-            note("This model has no grids to fill --max-kib with. For those, add --model auto.")
-        options = replace(options, model=model) if open_ended else whole_run(model)
+        options = Planner(self, studio, open_ended).options()
         return options, Snapshot.starting_from(options.initial_parameters())
 
     def learned_as(self, saved: Checkpoint[Network]) -> Given:
@@ -177,7 +154,7 @@ class NetworkTask(Task):
     def check_same_model(self) -> None:
         given, saved = self.request.given, self.request.saved
         assert saved
-        model, max_kib, description = saved.model, given.get("max_kib"), _description(given)
+        model, max_kib, description = saved.model, given.get("max_kib"), described(given)
         entry = model_entry(model)
         own = {row.name: entry[row.name] for row in rows([Group.MODEL_KEY])}
         same = all(description.get(key, value) == value for key, value in own.items())
@@ -210,33 +187,30 @@ class NetworkTask(Task):
         own, inputs = self.asked(parameter)
         return trainer.metrics(frame, own, inputs=inputs)
 
-    def scorer(self, checkpoint: Checkpoint[Network]) -> Score:
-        shader = LearnedShader(self.device, checkpoint, self.request.precision)
-        score = frame_scorer(shader, checkpoint)
+    def scorer(self, model: Drawable, checkpoint: Checkpoint[Network]) -> Score:
+        score = frame_scorer(model, checkpoint)
         return lambda frame, parameter: score(frame, *self.asked(parameter))
 
     def player(self, options: RunOptions) -> Player:
         return _Player(self.device, self.size, self.space)
 
     def advice(self, report: Report, options: Options) -> str | None:
-        return advice(report, options, self.cures(options.model))
+        given = self.request.given
+        is_resumed = self.request.saved is not None
+        return advice(
+            report, options, given.get("quality") if is_resumed else wanted_quality(given)
+        )
 
-    def cures(self, model: Network) -> str:
-        return cures(model, self.size)
+    def suggestion(self, options: Options) -> str:
+        return suggestion(options, self.size)
+
+    def growth(self, options: Options) -> Growth:
+        usual = math.prod(default_length("tuned", options.model, options.searched))
+        return Growth(usual, next_model(options, self.size))
 
     def with_target(self, target: Source) -> NetworkTask:
         given = {**self.request.given, "size": self.size}
         return NetworkTask(replace(self.request, target=target, given=given))
-
-    def _preview(self, studio: Studio, options: Options, transform: str) -> Preview:
-        frames = HeldOutFrames(self.source, self.span, options.holdout)
-
-        def frame(t: float) -> Floats:
-            sight = self.space.at(frames.avoid(self.span.from_t(t)))
-            pixels = self.space.signature.displayed(studio.pixels(sight))
-            return _trained_part(pixels, options.holdout, options.alpha, transform)
-
-        return Preview(self.size, frame)
 
 
 def _check_same_uniforms(saved: Signature, source: Source) -> None:
@@ -276,15 +250,10 @@ def _can_be_still(given: Given) -> bool:
     """Some models have grids that lie over time."""
     still = Signature((STILL,))
     try:
-        build_model(unsearched(_description(given), still, None, None), still)
+        build_model(unsearched(described(given), still, None, None), still)
     except ArgumentError:
         return False
     return True
-
-
-def _description(given: Given, usual: str = "tiny") -> dict[str, Any]:
-    """Flags win over a file's keys."""
-    return read_description(given.get("model", usual)) | in_groups(given, Group.MODEL_KEY)
 
 
 def _unsized(model: Network, description: Mapping[str, Any]) -> object:
@@ -293,20 +262,3 @@ def _unsized(model: Network, description: Mapping[str, Any]) -> object:
     chosen = tuple(each for each in ENCODINGS if each.for_budget(keys, model.domain, 0, None))
     fixed = tuple(each for each in model.encodings if not isinstance(each, chosen))
     return replace(model, encodings=fixed), list(map(type, model.encodings))
-
-
-def _trained_part(pixels: Floats, holdout: bool, alpha: str, transform: str) -> Floats:
-    """What is learned, with each pixel that must not shape a weight replaced by the one before."""
-    flat = pixels.reshape(-1, 4)
-    learned = flat if alpha == "learn" else flat[:, :3]
-    usable = np.asarray(np.isfinite(learned).all(1))
-    if alpha == "mask":
-        usable &= np.abs(flat[:, 3] - 1) <= 0.001
-    numbers = np.arange(len(flat))
-    if holdout:
-        usable &= ~held_out(numbers)
-    colors = np.where(usable[:, None], learned, 0).clip(-1e6, 1e6)
-    colors = colors[np.maximum.accumulate(np.where(usable, numbers, usable.argmax()))]
-    if transform == "log":
-        colors[:, :3] = to_log(colors[:, :3])
-    return colors.reshape(*pixels.shape[:2], -1)

@@ -10,8 +10,10 @@ from ..base.console import note
 from ..core.lattice import Lattice
 from ..gpu.timing import wall_milliseconds
 from .loop import Loop
+from .watching.watcher import PIXELS
 
 _TIMED_SAMPLES = 2**16
+_WATCHED_PIXELS, _SHOWN_FRAMES = 1.5 * PIXELS, 4  # about what the displayed score takes
 
 
 def announce(loop: Loop, samples: int, runs: int = 0, building: float = 0.0) -> None:
@@ -28,11 +30,14 @@ def announce(loop: Loop, samples: int, runs: int = 0, building: float = 0.0) -> 
     in_all = math.ceil(samples / options.samples_per_step)
     turns = math.ceil(in_all / loop.steps_per_frame(options.total_steps))
     space, size = loop.task.space, loop.size
-    sparseness = (
-        math.prod(size) / math.prod(Lattice.over(size, 0).size) if loop.source.sparse else 1
-    )
-    whole = (len(space.unseen()) + len(space.also_shown()) + 1) * sparseness
-    rendering = (loop.frames_to_render(turns) + whole) * frame_ms / 1000
+    pixels, sights = math.prod(size), len(loop.task.watched())
+    sparseness = pixels / math.prod(Lattice.over(size, 0).size) if loop.is_sparse else 1
+    watched = min(sights, _WATCHED_PIXELS / pixels)
+    shown = len(space.unseen()) + len(space.also_shown()) + _SHOWN_FRAMES
+    whole = shown + (watched if loop.source.sparse else sights)
+    rendering = (loop.frames_to_render(turns) + whole * sparseness) * frame_ms / 1000
+    # Scoring a pixel takes about as long as training on an eighth of a sample.
+    in_all += math.ceil((runs + 1) * watched * pixels / 8 / options.samples_per_step)
     total = runs * (building + first_ms / 1000) + rendering + in_all * step_ms / 1000
     source = f", of which the source takes {_duration(rendering)}" * (
         rendering > max(total / 5, 10)

@@ -15,8 +15,10 @@ from ..core.signature import Axis
 from ..core.space import Sight
 from ..core.task import Score, Task
 from ..gpu.offscreen import fill
+from ..gpu.resource import Resource
 from ..gpu.textures import create_frame
 from .frames import KeptFrames
+from .watching.watcher import Watcher
 
 
 def score_task(
@@ -46,11 +48,14 @@ def score_task(
 def score_checkpoint(
     task: Task,
     checkpoint: Checkpoint[Any],
+    model: Resource,
     parameters: Sequence[Sight],
-    frames: KeptFrames | None = None,
+    watcher: Watcher,
 ) -> Report:
-    score = task.scorer(checkpoint)
+    """`model` is the checkpoint, frozen."""
+    score, frames = task.scorer(model, checkpoint), watcher.frames
     report = score_task(task, parameters, score, checkpoint.holdout, task.trained_span, frames)
+    report = replace(report, display=watcher.score(watcher.drawing(model), or_else=parameters))
     return replace(report, unseen_frames=None) if is_unseen(task, checkpoint) else report
 
 

@@ -7,35 +7,48 @@ from time import perf_counter
 import wgpu
 
 from ..base.arrays import Floats
-from ..core.lattice import CENTRED, Jitter
+from ..core.lattice import CENTRED, Jitter, Lattice
 from ..core.space import Sight
 from ..core.task import Task
 from ..gpu.offscreen import submit
-from ..gpu.textures import create_frame, read_texture, record_upload
+from ..gpu.textures import blank_frame, check_frame_size, read_texture, record_upload
 from ..sources.frame_store import FrameStore
 
 
 class KeptFrames:
     """A frame that finds no room is rendered again, so the room changes no result."""
 
-    def __init__(self, task: Task) -> None:
-        self._task, self._store = task, FrameStore()
+    def __init__(self, task: Task, keeps: bool = True) -> None:
+        check_frame_size(task.device, task.size)
+        self._task, self._store = task, FrameStore() if keeps else FrameStore(0, 0)
         self.render_seconds: list[float] = []  # of each frame that it has rendered
 
     def __contains__(self, frame: tuple[Sight, Jitter]) -> bool:
         return frame in self._store
 
     def pixels(self, parameter: Sight, jitter: Jitter = CENTRED) -> Floats:
-        device, source = self._task.device, self._task.source
-        pixels = self._store.get((parameter, jitter))
+        source, pixels = self._task.source, self._store.get((parameter, jitter))
         if pixels is None:
-            frame, began = create_frame(device, jitter.size_for(self._task.size)), perf_counter()
-            submit(device, lambda encoder: source.render(encoder, frame, parameter, jitter))
-            pixels = read_texture(device, frame)
+            began, pixels = perf_counter(), self._rendered(parameter, jitter)
             self.render_seconds.append(perf_counter() - began)
             # A clip keeps its own frames.
             if not (source.stored or source.frame_times):
                 self._store.offer((parameter, jitter), pixels)
+        return pixels
+
+    def part(self, parameter: Sight, lattice: Lattice) -> Floats:
+        """The lattice's pixels, even of a source that has to draw the whole picture for them."""
+        if not lattice.pitch:
+            return self.pixels(parameter)
+        key = parameter, Jitter(lattice=lattice)
+        pixels = self._store.get(key)
+        if pixels is None:
+            whole = self._store.get((parameter, CENTRED))
+            if whole is None and self._task.source.sparse:
+                pixels = self._rendered(*key)
+            else:
+                pixels = lattice.taken(self._rendered(parameter) if whole is None else whole)
+            self._store.offer(key, pixels)
         return pixels
 
     def render(
@@ -46,3 +59,9 @@ class KeptFrames:
         jitter: Jitter = CENTRED,
     ) -> None:
         record_upload(self._task.device, encoder, frame, self.pixels(parameter, jitter))
+
+    def _rendered(self, parameter: Sight, jitter: Jitter = CENTRED) -> Floats:
+        device, source = self._task.device, self._task.source
+        frame = blank_frame(device, jitter.size_for(self._task.size))
+        submit(device, lambda encoder: source.render(encoder, frame, parameter, jitter))
+        return read_texture(device, frame)

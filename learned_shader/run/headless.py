@@ -18,6 +18,7 @@ from ..core.recipes import BUCKETS
 from ..core.scoring import NoValidPixelError
 from ..core.sparing import learned_from
 from .figures import loss_png
+from .frames import KeptFrames
 from .history import History, history_file
 from .loop import Loop
 
@@ -27,10 +28,13 @@ _HISTORY_POINTS = 500
 
 
 class HeadlessRun:
-    def __init__(self, loop: Loop, history: History | None = None) -> None:
+    def __init__(
+        self, loop: Loop, history: History | None = None, frames: KeptFrames | None = None
+    ) -> None:
+        """`frames` has those that were rendered to score other models, if there were any."""
         assert loop.options.total_steps is not None
         self.loop, self.total_steps = loop, loop.options.total_steps
-        self._history = list(history or [])
+        self._history, self._frames = list(history or []), frames
 
     def check_source(self) -> Metrics:
         """Measures the first frame that has a valid pixel. Raises if none across the range has."""
@@ -68,10 +72,10 @@ class HeadlessRun:
 
     def score(self) -> Report:
         with suppress(NoValidPixelError):
-            return self.loop.score(self.loop.task.space.unseen())
+            return self.loop.report(self.loop.task.space.unseen(), self._frames)
         # The source shows nothing at those values, so fall back on some that were trained on.
         sights: list[Any] = [self.loop.parameter(index) for index in range(BUCKETS)]
-        return self.loop.score(sorted(sights) if isinstance(sights[0], float) else sights)
+        return self.loop.report(sorted(sights) if isinstance(sights[0], float) else sights)
 
     @cached_property
     def _sources(self) -> list[SourceFile]:
@@ -84,6 +88,6 @@ class HeadlessRun:
         files |= provenance_files(self._sources, directory)
         files[LOSS_HISTORY] = history_file(self._history)
         if report:
-            files[COMPARISON] = self.loop.comparison()
+            files[COMPARISON] = self.loop.comparison(report.display)
             files[LOSS_PLOT] = loss_png(self._history, source.name)
         write_files(directory, files, overwrite, outdated=(COMPARISON, LOSS_PLOT))

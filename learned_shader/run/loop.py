@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 
 import wgpu
 
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError, LearnedShaderError, SourceError
+from ..core.display import Display
 from ..core.lattice import WHOLE, Jitter, Lattice
 from ..core.learner import Learner
-from ..core.metrics import Report
+from ..core.metrics import Report, parameter_text
 from ..core.scored_values import HeldOutFrames
 from ..core.space import Sight
 from ..core.sweep import frames_to_keep
@@ -22,9 +25,11 @@ from ..gpu.timing import PassTimer
 from .evaluation import score_task
 from .figures import comparison_png
 from .frames import KeptFrames
+from .watching.watcher import Watcher
 
 _KEPT_BYTES = 2**29
 _COUNTED_FRAMES = 2048
+_OUTSTANDING_DB = 3.0
 # In widths of the range from zero. There, float32 still has about 128 values within the range.
 _LARGEST_OFFSET = 2**16
 
@@ -38,9 +43,15 @@ class Loop:
         trainer: Learner,
         timer: PassTimer | None = None,
         frames: KeptFrames | None = None,
+        is_sparse: bool = False,
     ) -> None:
-        """With `frames`, they come from there and not straight from the source."""
+        """With `frames`, they come from there and not straight from the source.
+
+        If it `is_sparse`, each has only a lattice's pixels. So it has where a source has sliders,
+        because then many more frames are needed.
+        """
         self.frames = frames
+        self.is_sparse = task.source.sparse and (is_sparse or bool(task.source.uniforms))
         self.task, self.trainer, self.options = task, trainer, trainer._options
         self.device, self.source, self.size = task.device, task.source, task.size
         check_frame_size(self.device, self.size)
@@ -68,13 +79,21 @@ class Loop:
         metrics = partial(self.task.metrics, self.trainer)
         return score_task(self.task, parameters, metrics, self.options.holdout, frames=self.frames)
 
-    def comparison(self) -> bytes:
-        """A PNG of the source beside what has been learned."""
+    def report(self, parameters: Sequence[Sight], frames: KeptFrames | None = None) -> Report:
+        """With the displayed score too. `frames` may have some of those that it needs."""
+        report = self.score(parameters)
+        frames = frames or self.frames or KeptFrames(self.task, keeps=False)
+        watcher = Watcher(self.task, frames, self.options)
+        display = watcher.score(watcher.drawing(self.trainer), or_else=parameters)
+        return replace(report, display=display)
+
+    def comparison(self, display: Display | None = None) -> bytes:
+        """A PNG of the source beside what has been learned, with any frame that stands out."""
         space, player = self.task.space, self.task.player(self.options)
         signature = self.options.model.signature
 
         def pictures(sight: Sight) -> dict[str, Floats]:
-            names = ["source", "learned"] + ["input"] * bool(player.input_caption)
+            names = ["source", *player.frame_names]
             frames = {name: create_frame(self.device, self.size) for name in names}
             fill(self.device, (self.frames or self.source).render, frames["source"], sight)
             submit(
@@ -86,8 +105,12 @@ class Loop:
         pixels, given = pictures(space.shown()), None
         if player.input_caption:
             given = player.input_caption, pixels["input"], signature.inputs[0].color_space
+        others = space.also_shown()
+        if display and display.worst_frame < display.psnr - _OUTSTANDING_DB:
+            others = {f"worst: {parameter_text(display.worst_sight)}": display.worst_sight} | others
         more = (
-            (caption, *pictures(sight).values()) for caption, sight in space.also_shown().items()
+            (caption, *itemgetter("source", "learned")(pictures(sight)))
+            for caption, sight in others.items()
         )
         return comparison_png(
             pixels["source"], pixels["learned"], signature.color_space, given, more, space.caption
@@ -107,7 +130,7 @@ class Loop:
 
     def _frame(self, index: int) -> tuple[Sight, Jitter]:
         offset = self.options.frame(index).jitter if self.source.continuous else (0.0, 0.0)
-        lattice = Lattice.over(self.size, index) if self.source.sparse else WHOLE
+        lattice = Lattice.over(self.size, index) if self.is_sparse else WHOLE
         return self.parameter(index), Jitter(*offset, lattice)
 
     def render(

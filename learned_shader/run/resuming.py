@@ -49,8 +49,8 @@ def resumed(task: Task, files: SavedFiles, saved: Checkpoint[Any]) -> tuple[RunO
         if not row.may_change:
             had = f"{row.name.replace('_', ' ')} {before}" if before is not None else "none"
             raise ArgumentError(
-                f"{row.flag} cannot change when resuming, and {directory} was trained with {had}. "
-                "Leave the flag out."
+                f"{row.flag_for(wanted[row.name])} cannot change when resuming, and {directory} "
+                f"was trained with {had}. Leave the flag out."
             )
         options = replace(options, **{row.name: wanted[row.name]})
 

@@ -3,39 +3,34 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import time
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
-from ..base.console import note, progress_style
+from ..base.console import note
 from ..base.errors import ArgumentError, LearnedShaderError, SourceError
-from ..core.directory import DestinationError, SavedFiles, check_destination
-from ..core.kinds import kind_named
+from ..core.checkpoint import Checkpoint
+from ..core.directory import SavedFiles, check_destination
+from ..core.kinds import Kind, kind_named
 from ..core.lattice import WHOLE, Jitter, Lattice
-from ..core.learner import restored_trainer
-from ..core.metrics import Metrics, Report, parameter_text
+from ..core.metrics import Report
 from ..core.options import Given, checked, implied_kind
 from ..core.reading import read_checkpoint
-from ..core.run_options import RunOptions
-from ..core.scoring import NoValidPixelError
-from ..core.source import Source
 from ..core.task import Task
 from ..gpu.adapters import describe, open_device
-from .estimate import Countdown, announce
+from .estimate import announce
 from .frames import KeptFrames
 from .headless import HeadlessRun
 from .history import read_history
-from .loop import Loop
+from .keeper import Keeper, StoppedError
 from .opening import admitted, open_request
 from .resuming import resumed
-from .signals import stop_requests
+from .search_resuming import stopped_search
+from .searching import Earlier, KeptTrials, rescue
 from .trials import Trials
 
 
@@ -48,7 +43,8 @@ class Outcome:
     seconds: float
 
     def as_json(self) -> dict[str, Any]:
-        scores = self.report.as_json() if self.report else {"psnr": None}
+        unscored = {"display": None, "looksRight": False, "psnr": None}
+        scores = self.report.as_json() if self.report else unscored
         return scores | {"steps": self.steps, "bytes": self.bytes, "seconds": self.seconds}
 
 
@@ -71,46 +67,73 @@ def train(source: str, output: Path, given: Given, kind_name: str | None = None)
     size = f" at {task.size[0]}x{task.size[1]}" * (not task.space.signature.function)
     note(f"Learning {task.subject}{size} on {describe(device.adapter)}")
     _warn_of_idle_uniforms(task)
-    trials = Trials(task)
-    options, snapshot = resumed(task, files, saved) if files and saved else task.plan(trials)
-    with restored_trainer(device, options, snapshot) as trainer:
-        loop = Loop(task, trainer, frames=trials.frames if options.cycle else None)
-        headless = HeadlessRun(loop, read_history(files) if files else [])
-        _note_invalid_pixels(headless.check_source(), loop.source, options)
-        if not trials.has_announced:
-            announce(loop, (headless.total_steps - trainer.steps) * options.samples_per_step)
-            trainer._restore(snapshot)
-        report, signal = _run_to_end(headless, output, is_owned, given.get("save_every"))
-        steps = trainer.steps
-    if report and (tip := task.advice(report, options)):
-        note(tip)
-    return Outcome(report, signal, steps, options.model.file_size, time.perf_counter() - started)
+    report = None
+    with Keeper(output, is_owned, given.get("save_every")) as keeper, suppress(StoppedError):
+        run = _continued(kind, task, keeper, files, saved) if files and saved else None
+        run = run or _planned(KeptTrials(task, keeper), keeper)
+        with run.loop.trainer:
+            report = _run_to_end(run, keeper)
+        if tip := run.loop.task.advice(report, run.loop.options):
+            note(tip)
+    seconds = time.perf_counter() - started
+    return Outcome(report, keeper.signal, keeper.saved_steps, keeper.saved_bytes, seconds)
 
 
-def _run_to_end(
-    headless: HeadlessRun, output: Path, owned: bool, save_every: int | None
-) -> tuple[Report | None, int | None]:
-    trainer = headless.loop.trainer
-    with stop_requests() as stop:
-        try:
-            for _ in _with_progress(headless, save_every, stop):
-                if save_every and trainer.steps % save_every == 0:
-                    # A source may show nothing in its first frames.
-                    with suppress(NoValidPixelError):
-                        _save(headless, output, overwrite=owned)
-                        owned = True
-        except SourceError:
-            with suppress(LearnedShaderError):
-                _save(headless, output, overwrite=owned)
-                note(f"The source failed at step {trainer.steps:,}. That much is in {output}.")
-            raise
-        # Before scoring, so that nothing which goes wrong there can cost the weights.
-        _save(headless, output, overwrite=owned)
-        if stop:
-            return None, stop[0]
-        report = headless.score()
-        headless.save(output, overwrite=True, report=report)
-    return report, stop[0] if stop else None
+def _continued(
+    kind: Kind, task: Task, keeper: Keeper, files: SavedFiles, saved: Checkpoint[Any]
+) -> HeadlessRun:
+    history = read_history(files)
+    if search := stopped_search(kind, task, files, saved):
+        task, options, snapshot = search
+        return _planned(KeptTrials(task, keeper, Earlier(options, snapshot, history)), keeper)
+    options, snapshot = resumed(task, files, saved)
+    return _ready(Trials(task), Earlier(replace(options, search=None), snapshot, history))
+
+
+def _planned(trials: KeptTrials, keeper: Keeper) -> HeadlessRun:
+    """The run of the model that the task chooses. A search may have finished it already."""
+    try:
+        options, snapshot = trials.task.plan(trials)
+        return trials.finished(options) or _ready(trials, Earlier(options, snapshot, []))
+    except StoppedError:
+        if not trials.save_best(may_render=True):
+            raise KeyboardInterrupt from None
+        note("The search is not over. Resuming goes on with it, and repeats no trial.")
+        raise
+    except LearnedShaderError:
+        rescue(trials, keeper.output)
+        raise
+
+
+def _ready(trials: Trials, start: Earlier) -> HeadlessRun:
+    options = start.options
+    run = trials.started(*start)
+    loop = run.loop
+    trials.check_source(run)
+    if not trials.has_announced:
+        announce(loop, (run.total_steps - loop.trainer.steps) * options.samples_per_step)
+        loop.trainer._restore(start.snapshot)
+    return run
+
+
+def _run_to_end(run: HeadlessRun, keeper: Keeper) -> Report:
+    try:
+        keeper.train(run, keeper.save)
+    except SourceError:
+        with suppress(LearnedShaderError):
+            keeper.save(run)
+            steps = keeper.saved_steps
+            note(f"The source failed at step {steps:,}. That much is in {keeper.output}.")
+        raise
+    except StoppedError:
+        keeper.save(run)
+        raise
+    # Before scoring, so that nothing which goes wrong there can cost the weights.
+    keeper.save(run)
+    keeper.check()
+    report = run.score()
+    keeper.save(run, report)
+    return report
 
 
 def _warn_of_idle_uniforms(task: Task) -> None:
@@ -125,51 +148,3 @@ def _warn_of_idle_uniforms(task: Task) -> None:
                 f"Warning: {each.name} changed nothing in {task.source.name} at any setting that "
                 "was tried. Check its range, and whether another uniform switches it off."
             )
-
-
-def _note_invalid_pixels(metrics: Metrics, source: Source, options: RunOptions) -> None:
-    pixels = metrics.size[0] * metrics.size[1]
-    if invalid := pixels - metrics.all.pixels:
-        is_named, at = isinstance(metrics.parameter, dict), parameter_text(metrics.parameter)
-        where = (
-            f" at {at}" if is_named else "" if source.default_range.still else f" at parameter {at}"
-        )
-        masked = options.alpha == "mask" and metrics.scored_on != "points"
-        note(
-            f"{invalid:,} of {pixels:,} pixels{where} are {'transparent or ' * masked}not finite, "
-            "and will not be trained on." + " --alpha ignore trains on transparent ones." * masked
-        )
-
-
-def _with_progress(
-    headless: HeadlessRun, save_every: int | None, stop: list[int]
-) -> Iterator[None]:
-    trainer, countdown = headless.loop.trainer, Countdown(headless.loop, headless.total_steps)
-    with tqdm(
-        total=headless.total_steps,
-        initial=trainer.steps,
-        bar_format="{percentage:3.0f}% |{bar}| step {n}/{total}{postfix}",
-        **progress_style(),
-    ) as bar:
-        for loss in headless.train(save_every):
-            left = tqdm.format_interval(countdown.seconds())
-            bar.set_postfix_str(f"loss {loss:.2e}, {left} left", refresh=False)
-            bar.update(trainer.steps - bar.n)
-            if stop:
-                return
-            yield
-
-
-def _save(headless: HeadlessRun, output: Path, overwrite: bool) -> None:
-    """If `output` has filled up or been taken since the start, keeps the run somewhere else."""
-    try:
-        headless.save(output, overwrite)
-    except DestinationError as error:
-        try:
-            rescue = Path(tempfile.mkdtemp(prefix="learned-shader-"))
-            headless.save(rescue, overwrite=False)
-        except (OSError, DestinationError):
-            raise error from None
-        raise DestinationError(
-            f"{error}\nThe run is saved in {rescue} instead. Finish it with --resume {rescue}."
-        ) from None

@@ -1,34 +1,45 @@
-"""Short runs, by which a task chooses a model."""
+"""The runs by which a task chooses a model."""
 
 from __future__ import annotations
 
 import math
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..base.arrays import Floats
+from ..base.console import note
+from ..core.display import Display
 from ..core.holdout import hash32, held_out
 from ..core.lattice import CENTRED, Jitter
 from ..core.learner import restored_trainer
+from ..core.metrics import Metrics, parameter_text
 from ..core.optimizer import Snapshot
+from ..core.options import Given
 from ..core.run_options import RunOptions
 from ..core.scored_values import HeldOutFrames
 from ..core.scoring import NoValidPixelError
+from ..core.source import Source
 from ..core.space import Sight
-from ..core.task import Task
+from ..core.task import Task, Trial
 from .estimate import announce
 from .frames import KeptFrames
 from .headless import HeadlessRun
+from .history import History
 from .loop import Loop
+from .watching.watcher import PIXELS, ROUGH_PIXELS, Mask, Watcher
+
+UNSCORED = Display(-math.inf, -math.inf, -math.inf, 0.0, 1.0)
+_BLOCKS, _LEAST_SIDE = 4, 64  # of a picture that a trial learns one in so many parts of
 
 
 class _Masked(KeptFrames):
-    """Some of the pixels. The others are not finite, so they are neither learned nor scored."""
+    """Some of the pixels. The others are not finite, so they are not learned."""
 
-    def __init__(self, task: Task, frames: KeptFrames, mask: NDArray[np.bool_]) -> None:
+    def __init__(self, task: Task, frames: KeptFrames, mask: Mask) -> None:
         super().__init__(task)
         self._frames, self._mask = frames, mask
 
@@ -38,45 +49,104 @@ class _Masked(KeptFrames):
 
 
 class Trials:
-    """The `Studio` of a task."""
+    """The `Studio` of a task. It keeps nothing but the source's frames."""
 
     def __init__(self, task: Task) -> None:
-        self._task, self.frames = task, KeptFrames(task)
-        self.has_announced = False
+        self.task, self.frames = task, KeptFrames(task)
+        self.has_announced = self._has_judged = self._has_checked = False
+
+    def begin(self, given: Given) -> None:
+        pass
 
     def pixels(self, parameter: Sight) -> Floats:
         return self.frames.pixels(parameter)
 
+    def extremes(self, like: RunOptions) -> tuple[float, float]:
+        frames = self._watcher(like, Trial.GLIMPSE).wanted(self._masks(like, Trial.GLIMPSE)[1])
+        ends = [(np.nanmin(each[..., :3]), np.nanmax(each[..., :3])) for *_, each in frames]
+        return float(np.min(ends, initial=0)), float(np.max(ends, initial=0))
+
     def announce(self, like: RunOptions, samples: int, runs: int) -> None:
         start, began = Snapshot.starting_from(like.initial_parameters()), time.perf_counter()
-        with restored_trainer(self._task.device, like, start) as trainer:
+        with restored_trainer(self.task.device, like, start) as trainer:
             building = time.perf_counter() - began
-            announce(Loop(self._task, trainer, frames=self.frames), samples, runs, building)
+            frames = self.frames if like.cycle else None
+            announce(Loop(self.task, trainer, frames=frames), samples, runs, building)
         self.has_announced = True
 
-    def error(self, options: RunOptions, blocks: int, is_short: bool) -> float:
-        task, (width, height) = self._task, self._task.size
+    def score(self, options: RunOptions, trial: Trial) -> Display:
+        run = self.started(options, trial=trial)
+        with run.loop.trainer:
+            deque(run.train(), 0)
+            return self.judged(run, trial)
+
+    def started(
+        self,
+        options: RunOptions,
+        start: Snapshot | None = None,
+        history: History | None = None,
+        trial: Trial = Trial.WHOLE,
+    ) -> HeadlessRun:
+        """Its trainer is the caller's to close."""
+        start = start or Snapshot.starting_from(options.initial_parameters())
+        trainer = restored_trainer(self.task.device, options, start)
+        frames = self.frames if options.cycle else None
+        if trial is Trial.PART:
+            frames = _Masked(self.task, self.frames, self._masks(options, trial)[0])
+        loop = Loop(self.task, trainer, frames=frames, is_sparse=trial is Trial.GLIMPSE)
+        return HeadlessRun(loop, history, self.frames if self._has_judged else None)
+
+    def check_source(self, run: HeadlessRun) -> None:
+        """Says, once, which pixels will not be learned. Raises if that is all of them."""
+        if not self._has_checked:
+            _note_invalid_pixels(run.check_source(), self.task.source, run.loop.options)
+        self._has_checked = True
+
+    def judged(self, run: HeadlessRun, trial: Trial) -> Display:
+        options = run.loop.options
+        watcher = self._watcher(options, trial)
+        with suppress(NoValidPixelError):
+            return watcher.score(watcher.drawing(run.loop.trainer), self._masks(options, trial)[1])
+        return UNSCORED
+
+    def _watcher(self, options: RunOptions, trial: Trial) -> Watcher:
+        self._has_judged = True
+        is_rough = trial is Trial.GLIMPSE and self.task.source.sparse
+        pixels = ROUGH_PIXELS if is_rough else PIXELS
+        return Watcher(self.task, self.frames, options, list(self._sights(options)), pixels)
+
+    def _sights(self, options: RunOptions) -> Iterator[Sight]:
+        held = HeldOutFrames(self.task.source, self.task.span, options.holdout)
+        for sight in self.task.watched():
+            if not isinstance(sight, float) or held.avoid(sight) == sight:
+                yield sight
+
+    def _masks(self, options: RunOptions, trial: Trial) -> tuple[Mask, Mask]:
+        """The pixels that it trains on, and those that it is judged on. None is held out."""
+        width, height = self.task.size
         y, x = np.mgrid[:height, :width]
+        blocks = _BLOCKS if trial is Trial.PART and min(width, height) >= _LEAST_SIDE else 1
         # One block from each row and each column of blocks, and not along a diagonal.
         within = (x * blocks // width) == (y * blocks // height * 3 + 1) % blocks
-        trained, judged = within | (not is_short), within
-        if options.holdout:
-            # The run will be scored on held-out pixels, which must have no part in this choice. So
-            # as many others stand in for them.
-            spared = hash32(y * width + x) & 7 == 1
-            trained, judged = trained & ~spared, judged & spared & ~held_out(y * width + x)
+        if not options.holdout:
+            return within, within
+        judged = within & ~held_out(y * width + x)
+        if trial is not Trial.PART:
+            return within, judged
+        # Grids learn their pixels by heart, so as many others stand in for the held-out ones.
+        spared = hash32(y * width + x) & 7 == 1
+        return within & ~spared, judged & spared
 
-        avoid = HeldOutFrames(task.source, task.span, options.holdout).avoid
-        parameters = [
-            avoid(each) if isinstance(each, float) else each for each in task.space.judged()
-        ]
-        start = Snapshot.starting_from(options.initial_parameters())
-        with restored_trainer(task.device, options, start) as trainer:
-            loop = Loop(task, trainer, frames=_Masked(task, self.frames, trained))
-            deque(HeadlessRun(loop).train(), 0)
-            judge = Loop(task, trainer, frames=_Masked(task, self.frames, judged))
-            try:
-                error = judge.score(parameters).total.all.mse
-            except NoValidPixelError:
-                return math.inf
-        return error if math.isfinite(error) else math.inf
+
+def _note_invalid_pixels(metrics: Metrics, source: Source, options: RunOptions) -> None:
+    pixels = metrics.size[0] * metrics.size[1]
+    if invalid := pixels - metrics.all.pixels:
+        is_named, at = isinstance(metrics.parameter, dict), parameter_text(metrics.parameter)
+        where = (
+            f" at {at}" if is_named else "" if source.default_range.still else f" at parameter {at}"
+        )
+        masked = options.alpha == "mask" and metrics.scored_on != "points"
+        note(
+            f"{invalid:,} of {pixels:,} pixels{where} are {'transparent or ' * masked}not finite, "
+            "and will not be trained on." + " --alpha ignore trains on transparent ones." * masked
+        )

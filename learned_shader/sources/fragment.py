@@ -155,11 +155,10 @@ class Stage:
 
 
 class FragmentSource(Source):
-    continuous = timed = True
+    continuous = sparse = timed = True
 
     def __init__(self, device: wgpu.GPUDevice, program: Program) -> None:
         self._stage, self.uniforms = Stage(device, program), tuple(program.uniforms)
-        self.sparse = bool(self.uniforms)
 
     def _render(
         self,

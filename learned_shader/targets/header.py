@@ -56,4 +56,4 @@ def comment_text(value: object) -> str:
     letters = unicodedata.normalize("NFKD", str(value)[:1000])
     letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     words = re.sub(r"[^A-Za-z0-9 .,;:()+=%_-]", "_", " ".join(letters.split()))
-    return words if len(words) <= 200 else words[:197] + "..."
+    return words if len(words) <= 250 else words[:247] + "..."

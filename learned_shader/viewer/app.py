@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 
 from ..base import checks
@@ -14,11 +13,13 @@ from ..core.signature import PICTURE, Signature
 from ..core.source import Source
 from ..targets import FORMATS
 from ..targets.writer import export
+from .appraisal import Appraisal
 from .opening import Opening
 from .readouts import Readouts
 from .reloading import Reloader
 from .remodelling import Remodeller
 from .session import Session
+from .unsaved import Unsaved, free_path
 from .view import Camera, Point, View
 
 RATES = (1e-5, checks.MAX_LEARNING_RATE)
@@ -46,6 +47,7 @@ class App:
         self.view = View(session.size, panes=session.panes)
         self.view.mode = self.view.modes[0]
         self.readouts = Readouts(session)
+        self.appraisal, self._unsaved = Appraisal(session), Unsaved()
         self.reloader = reloader
         if reloader and session.task and (target := session.task.request.target):
             reloader.watch(target.files)
@@ -85,6 +87,8 @@ class App:
         scoring = self.readouts.is_due(now) and (session.learning or view.needs_source)
         try:
             session.advance(view.needs_source or scoring, view.needs_learned or scoring)
+            if session.learning or view.needs_source:
+                self.appraisal.advance()
         except LearnedShaderError as error:
             # A damaged frame, or a mistake in a Python source, shows only when its turn comes.
             session.learning = False
@@ -135,6 +139,23 @@ class App:
         low, high = self.session.range
         self.scrub(self.session.parameter + share * (high - low))
 
+    def reset(self) -> None:
+        if not self.is_remodelling and (kept := self._keep()) is not None:
+            self._restart()
+            self._say(kept)
+
+    def step_up(self) -> None:
+        """To the next model, if there is one."""
+        growth, remodeller = self.appraisal.growth, self.remodeller
+        if growth and growth.next_model and remodeller and not remodeller.busy:
+            remodeller.model, remodeller.max_kib = itemgetter("model", "max_kib")(growth.next_model)
+            remodeller.replace(self.session)
+
+    def close(self) -> None:
+        """Call it once the window has gone."""
+        if kept := self._unsaved.keep(self.session):
+            self._report(kept)
+
     def save(self) -> None:
         if self.session.trainer:
             self._write_model("checkpoint", "", self.session.save)
@@ -147,8 +168,7 @@ class App:
 
     def write(self, kind: str, extension: str, writer: Callable[[Path], None]) -> None:
         """Writes under a name not yet taken in the current directory, and says how it went."""
-        names = (f"{self.session.name}-{kind}-{number}{extension}" for number in itertools.count(1))
-        path = Path(next(name for name in names if not os.path.lexists(name)))
+        path = free_path(f"{self.session.name}-{kind}", extension)
         try:
             writer(path)
         except LearnedShaderError as error:
@@ -164,7 +184,20 @@ class App:
 
     def _say(self, message: str) -> None:
         self.message, self._message_age = message, 0.0
-        self._report(message)
+        if message:
+            self._report(message)
+
+    def _keep(self, is_outdated: bool = False) -> str | None:
+        """Says where the fit is saved. None if it cannot be, and so must not be dropped."""
+        try:
+            return self._unsaved.keep(self.session, is_outdated)
+        except LearnedShaderError as error:
+            self._say(f"The fit stays, because it cannot be saved. {error}")
+            return None
+
+    def _restart(self) -> None:
+        self.session.restart()
+        self.appraisal = Appraisal(self.session)
 
     def _play(self, elapsed: float) -> None:
         session = self.session
@@ -181,12 +214,15 @@ class App:
         result = self.remodeller.poll() if self.remodeller else None
         if isinstance(result, LearnedShaderError):
             self._say(str(result))
-        elif result:
+        elif result and self.remodeller:
+            if (kept := self._keep(self.remodeller.is_for_an_edit)) is None:
+                result.model.close()
+                return
             old, self.session, self.readouts = self.session, result, Readouts(result)
-            result.parameter = clamp(old.parameter, result.range)
-            result.positions, result.plane = old.positions, old.plane
+            self.appraisal = Appraisal(result)
+            result.look_as(old)
             old.model.close()
-            self._say(f"Now learning with a {result.options.model.describe()}.")
+            self._say(f"Now learning with a {result.options.model.describe()}. {kept}".strip())
 
     def _reload(self) -> None:
         if self.is_remodelling:
@@ -197,16 +233,27 @@ class App:
             self._report(self.source_error)
         elif result and self.session.task and (old := self.session.task.request.target):
             self.source_error = ""
-            if _ranges(result) != _ranges(old):
-                self.source_error = (
-                    f"{result.name} now has another range or colour space, so it was not reloaded. "
-                    "Start the viewer again to learn it."
-                )
+            try:
+                if self.remodeller and _ranges(result) != _ranges(old):
+                    self.remodeller.follow(self.session, result)
+                elif result.digest != old.digest:
+                    self._go_on_with(result)
+            except LearnedShaderError as error:
+                self.source_error = str(error)
                 self._report(self.source_error)
-            elif result.digest != old.digest:
-                self.session.restart(result)
-                self.session.learning = True
-                self._say(" ".join([f"Reloaded {result.name}", *result.warnings]))
+
+    def _go_on_with(self, source: Source) -> None:
+        session, task = self.session, self.session.task_for(source)
+        is_same = session.draws_the_same(task)
+        said = "It draws the same, so the fit is kept." if is_same else self._keep(True)
+        if said is None:
+            return
+        session.go_on_with(task)
+        self.appraisal = Appraisal(session)
+        if not is_same:
+            self._restart()
+            session.learning = True
+        self._say(" ".join(filter(None, [f"Reloaded {source.name}.", said, *source.warnings])))
 
 
 def _ranges(source: Source) -> Signature:

@@ -20,7 +20,9 @@ def press_key(app: App, key: str) -> None:
         case " ":
             app.toggle_learning()
         case "r":
-            app.session.restart()
+            app.reset()
+        case "u":
+            app.step_up()
         case "arrowup" | "arrowdown" as name:
             app.set_steps_per_frame(app.session.steps_per_frame * (2 if name == "arrowup" else 0.5))
         case "[" | "]":

@@ -75,7 +75,7 @@ class Opening:
                 open_request(device, given, None, saved) if kind.takes_input else alone
             )
             name, frozen = files.directory.resolve().name, kind.frozen(device, saved, "fp32")
-            return Session(name, frozen, _options_of(saved), player, loaded=saved)
+            return Session(name, frozen, kind.options.of_checkpoint(saved), player, loaded=saved)
 
         task, warning = kind.task(open_request(device, given, self._target, saved)), ""
         # --uniform says where a slider starts. Training still covers all of it.
@@ -105,17 +105,18 @@ class Opening:
         model = self._given.get("model", "")
         return model if model in self.models else "", self._given.get("max_kib")
 
-    def remodelled(self, session: Session, model: str, max_kib: int | None) -> Session:
-        """A new run on the same source, with all else as it is now."""
+    def remodelled(self, session: Session, changes: Given, target: Source | None = None) -> Session:
+        """A new run with other options or a new version of the source, and all else as it is now.
+
+        An option that is changed to None is taken away.
+        """
         assert session.task
         request = session.task.request
-        given = {name: value for name, value in request.given.items() if name != "max_kib"}
-        given |= {"model": model, "size": session.task.size} | (
-            {"max_kib": max_kib} if max_kib else {}
-        )
+        given = {**request.given, "size": session.task.size, **changes}
         if request.saved:
             given = {**session.task.learned_as(request.saved), **given}
-        task = self._kind.task(replace(request, given=checked(given, self._kind.name), saved=None))
+        given, target = checked(given, self._kind.name), target or request.target
+        task = self._kind.task(replace(request, given=given, target=target, saved=None))
         task.free_sliders()
         options, start = task.plan(Trials(task), open_ended=True)
         trainer = restored_trainer(session.device, options, start)
@@ -133,15 +134,12 @@ class Opening:
             )
 
 
-def _options_of(saved: Checkpoint[Any]) -> RunOptions:
-    return saved.kind.options(model=saved.model, holdout=saved.holdout, alpha=saved.alpha)
-
-
 def _continued(
     files: SavedFiles, saved: Checkpoint[Any], source: Source
 ) -> tuple[RunOptions, Snapshot, str]:
     """From the checkpoint's resume state, or else from its weights alone. It may give a warning."""
-    options, start = _options_of(saved), Snapshot.starting_from(saved.weights.astype(np.float32))
+    options = saved.kind.options.of_checkpoint(saved)
+    start = Snapshot.starting_from(saved.weights.astype(np.float32))
     warnings = []
     if RESUME in files:
         try:
@@ -154,4 +152,4 @@ def _continued(
             "since: their digests differ."
         )
         start = replace(start, replay_pool=(), regions=())
-    return replace(options, total_steps=None, cycle=None), start, " ".join(warnings)
+    return replace(options, total_steps=None, cycle=None, search=None), start, " ".join(warnings)

@@ -47,7 +47,7 @@ def _values(app: App) -> None:
     session = app.session
     in_tiles = session.options.in_tiles
     is_unseen = in_held_out_tile(x, y) if in_tiles else held_out(y * session.size[0] + x)
-    if session.source and is_unseen[0] and not session.signature.function:
+    if session.source and is_unseen[0] and session.options.holdout:
         imgui.same_line()
         imgui.text_colored(HELD_OUT, "held out")
     for name, color in readouts.colors.items():
@@ -67,6 +67,7 @@ def _messages(app: App) -> None:
             (1, 0.5, 0.45),
         ),
         (app.session.warning, (1, 0.8, 0.2)),
+        ("" if building else app.appraisal.message, (1, 0.8, 0.2)),
         ("Compiling the edit…" if compiling else building or app.message, (0.92, 0.93, 0.94)),
     ]
     if not any(text for text, _ in messages):

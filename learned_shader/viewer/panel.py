@@ -151,6 +151,9 @@ def _model(app: App) -> None:
     imgui.same_line(0, 4)
     if imgui.button("Start anew with these"):
         remodeller.replace(session)
+    if app.appraisal.growth and app.appraisal.growth.next_model:
+        imgui.same_line(0, 16)
+        _button("Step up", "U", app.step_up)
     imgui.end_disabled()
 
 
@@ -170,7 +173,7 @@ def _learning(app: App) -> None:
         label = "Pause###learn" if session.learning else "Learn###learn"
         _button(label, "Space", app.toggle_learning, 70)
         imgui.same_line(0, 20)
-        _button("Reset", "R", session.restart, 70)
+        _button("Reset", "R", app.reset, 70)
         steps = session.steps_per_frame
         moved = _slider("steps a frame", str(steps), steps, 1, checks.MAX_ITERATIONS, _LOG)
         app.set_steps_per_frame(round(moved))
@@ -268,7 +271,9 @@ def _scores(app: App) -> None:
     if app.session.source is None:
         return
     readouts, metrics = app.readouts, app.readouts.metrics
-    imgui.separator_text("PSNR of what is shown")
+    display = app.appraisal.display
+    whole = f"{display.psnr:.1f} dB as displayed. " if display else ""
+    imgui.separator_text(f"{whole}This frame's PSNR")
     if metrics is None:
         idle = "Not measured while the source is idle"
         imgui.text_disabled(

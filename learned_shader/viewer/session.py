@@ -14,6 +14,7 @@ from ..base.errors import LearnedShaderError
 from ..core.checkpoint import Checkpoint
 from ..core.directory import write_files
 from ..core.kinds import kind_named
+from ..core.lattice import Lattice
 from ..core.learner import Learner, checkpoint_files, described_checkpoint
 from ..core.metrics import Report
 from ..core.points import Slice
@@ -28,6 +29,7 @@ from ..core.uniforms import Setting
 from ..gpu.resource import Resource
 from ..gpu.textures import create_frame
 from ..gpu.timing import PassTimer
+from ..run.frames import KeptFrames
 from ..run.loop import Loop
 
 # The full rate would shake a finished fit loose before it improved on it.
@@ -53,6 +55,7 @@ class Session:
         self.device, self.size, self.range = model._device, player.size, player.span
         self.trainer = model if isinstance(model, Learner) else None
         self._loaded, self._loaded_steps = loaded, self.steps  # until a reset
+        self._saved_steps = self.steps
 
         given = ("input",) * bool(player.input_caption)
         names = ("source", "learned", *given)
@@ -77,6 +80,7 @@ class Session:
         self.is_gentle = False  # it has CONTINUING_RATE, and the user did not ask for that
         self.fit = 0  # counts restarts
         self._loop: Loop | None = None
+        self._frame_index = 0
         self._source_shown: Sight | None = None
         self._learned_shown: tuple[Sight, int] | None = None  # with the step
         self._start_loop()
@@ -109,6 +113,10 @@ class Session:
     def has_learned_frame(self) -> bool:
         return self._learned_shown == (self.sight, self.steps)
 
+    @property
+    def has_unsaved_steps(self) -> bool:
+        return self.steps != self._saved_steps
+
     def color_space_of(self, pane: str) -> str:
         return (self.signature.inputs[0] if pane == "input" else self.signature).color_space
 
@@ -136,20 +144,48 @@ class Session:
             self._player.draw(self.model, encoder, self.frames, self.sight, source_frame)
             self._learned_shown = (self.sight, self.steps)
 
-    def restart(self, source: Source | None = None) -> None:
-        """Starts the fit again, on a new version of the source if one is given."""
-        if not (self.task and self.trainer):
+    def task_for(self, source: Source) -> Task:
+        """With a new version of the source."""
+        assert self.task
+        task = self.task.with_target(source)
+        task.free_sliders()
+        return task
+
+    def draws_the_same(self, task: Task) -> bool:
+        """Whether the fit holds for that task too, as far as a few frames tell."""
+        assert self.task
+        lattice = Lattice.over(self.size, 0)
+        old, new = (KeptFrames(each, keeps=False) for each in (self.task, task))
+        return all(
+            np.array_equal(old.part(sight, lattice), new.part(sight, lattice), equal_nan=True)
+            for sight in task.space.unseen()
+        )
+
+    def go_on_with(self, task: Task) -> None:
+        """Keeps the fit."""
+        self.task, self._player, index = task, task.player(self.options), self._frame_index
+        self._start_loop()
+        self._frame_index = index
+
+    def restart(self) -> None:
+        if not self.trainer:
             return
-        if source:
-            self.task = self.task.with_target(source)
-            self.task.free_sliders()
-            self._player = self.task.player(self.options)
         self.trainer.reset()
+        self._saved_steps = 0
         if self.is_gentle and self.trainer.learning_rate == CONTINUING_RATE:
             self.trainer.learning_rate = self.options.schedule.learning_rate
         self.warning, self.trained_size, self._loaded, self.is_gentle = "", None, None, False
         self.fit += 1
         self._start_loop()
+
+    def look_as(self, other: Session) -> None:
+        """Shows the same time and setting, as far as this one's ranges allow."""
+        if not (self.range.still or other.range.still):
+            self.parameter = min(max(other.parameter, self.range.low), self.range.high)
+        if [each.label for each in self.controls] == [each.label for each in other.controls]:
+            pairs = zip(self.controls, other.positions, strict=True)
+            self.positions = [min(max(at, each.low), each.high) for each, at in pairs]
+            self.plane = other.plane
 
     def lay_across(self, side: int, control: int) -> None:
         """Along a slice's x (side 0) or y. If it was along the other, the two change places."""
@@ -162,19 +198,20 @@ class Session:
             return self._loaded
         return described_checkpoint(*self._description())[0]
 
-    def save(self, directory: Path) -> None:
-        files = checkpoint_files(*self._description())
+    def save(self, directory: Path, is_scored: bool = True) -> None:
+        files = checkpoint_files(*self._description(is_scored))
         assert self.task
         files |= provenance_files(learned_from(self.task.request), directory)
         write_files(directory, files, overwrite=False)
+        self._saved_steps = self.steps
 
-    def _description(self) -> tuple[Learner, str, str, Report | None]:
+    def _description(self, is_scored: bool = True) -> tuple[Learner, str, str, Report | None]:
         trainer, source = self.trainer, self.source
         if not (trainer and source and self._loop and trainer.steps):
             raise LearnedShaderError("Nothing has been learned here yet. Press Space to learn.")
         report = None
         with suppress(NoValidPixelError):
-            report = self._loop.score(self._loop.task.space.unseen())
+            report = self._loop.report(self._loop.task.space.unseen()) if is_scored else None
         state = source.fixed_state
         if self._loaded and not self._loaded_steps:
             state += f"; steps count from the weights {self._loaded.sha256[:12]}"

@@ -168,7 +168,12 @@ def run_window(app: App, frames: int | None, screenshot: Path | None) -> int:
             close_soon()
 
     canvas.request_draw(draw)
-    loop.run()
+    try:
+        loop.run()
+    finally:
+        # A script that counts frames wants a picture, and has no work to lose.
+        if window.frames != frames:
+            app.close()
     if failures:
         raise failures[0]
     if screenshot:

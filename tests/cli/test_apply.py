@@ -89,6 +89,7 @@ def test_an_animation_keeps_its_delays_and_its_holes(cli, tmp_path, extension):
     assert clip.frame(1)[16, [4, 44], 3].tolist() == [0, 0]
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_length(cli):
     def peak(seconds):
         film(f"{seconds}.mp4", seconds, size="160x90")
@@ -125,6 +126,7 @@ def test_a_folder_gives_a_folder(cli, tmp_path):
     assert "is being read" in cli("filter", "apply", FILTER, "in", "-o", "in", status=1).stderr
 
 
+@pytest.mark.slow
 def test_an_upscaler_learns_from_pictures_of_any_names_and_sizes(cli, tmp_path):
     album(tmp_path / "in")
     result = cli(
@@ -148,6 +150,7 @@ def test_an_upscaler_learns_from_pictures_of_any_names_and_sizes(cli, tmp_path):
 
 
 @pytest.mark.parametrize(("flags", "rate"), [([], 0.005), (["--learning-rate", 0.03], 0.03)])
+@pytest.mark.slow
 def test_each_step_takes_another_of_such_pictures(cli, tmp_path, monkeypatch, flags, rate):
     album(tmp_path / "in")
     calls = []

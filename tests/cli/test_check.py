@@ -40,6 +40,7 @@ def _networks_as_on_direct3d(monkeypatch):
     monkeypatch.setattr("learned_shader.mlp.trainer.tuning_for", lambda _: TUNINGS["direct3d"])
 
 
+@pytest.mark.slow
 def test_this_adapter_passes_for_every_preset_and_a_filter(cli):
     lines = cli("info", "--check").stdout.splitlines()
     assert {"learned-shader", "adapter", "driver", "system"} < {
@@ -61,6 +62,7 @@ def test_this_adapter_passes_for_every_preset_and_a_filter(cli):
         ("filter", "0.5625 * check_read", "0.5 * check_read", "exports"),
     ],
 )
+@pytest.mark.slow
 def test_a_wrong_kernel_fails_it(cli, monkeypatch, name, right, wrong, finding):
     monkeypatch.setattr(check, "CHECKS", {name: check.CHECKS[name]})
     render = templates.jinja2.Template.render
@@ -96,12 +98,14 @@ def findings_with_a_coarse_sampler(device, monkeypatch, name, shift):
 
 
 @pytest.mark.parametrize("name", ["grid", "motion"])
+@pytest.mark.slow
 def test_a_sampler_of_eight_bits_passes_with_room_to_spare(device, monkeypatch, name):
     findings = findings_with_a_coarse_sampler(device, monkeypatch, name, 0.0)
     for stage in ("draws frozen", "exports"):
         assert 0.001 < findings[stage].error < findings[stage].limit / 2
 
 
+@pytest.mark.slow
 def test_a_read_that_is_an_eighth_of_a_texel_out_fails(device, monkeypatch):
     findings = findings_with_a_coarse_sampler(device, monkeypatch, "motion", 0.125)
     wrong = [name for name, each in findings.items() if not each.passed]

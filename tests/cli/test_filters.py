@@ -34,6 +34,7 @@ def result(cli, *arguments):
     return json.loads(cli(*arguments, "--json").stdout)
 
 
+@pytest.mark.slow
 def test_an_upscaler_beats_bicubic_on_unseen_frames(cli, tmp_path):
     run = ("-o", "run", "--scale", 2, "--size", "321x180", "--steps", 1000)
     trained = result(cli, "filter", "train", "sculpture", *run)
@@ -74,6 +75,7 @@ def test_a_blur_gets_the_linear_model_and_holds_on_other_pictures_but_a_median_d
     assert score["psnr"] >= 45 > score["input_psnr"] + 5
 
 
+@pytest.mark.slow
 def test_a_stopped_run_ends_on_the_same_bytes(cli, tmp_path, monkeypatch):
     words = ("filter", "train", "soft.png", "--input", "sharp.png", "--model", "linear")
     words += ("--steps", 300)

@@ -69,6 +69,7 @@ def test_a_short_animation_is_learned_by_the_second(cli, device, tmp_path):
     np.testing.assert_allclose(shown, [0, 1, 0.4], atol=0.08)
 
 
+@pytest.mark.slow
 def test_a_long_animation_is_scored_on_frames_that_never_train(cli, tmp_path):
     values = list(range(0, 200, 4))
     save_gif(tmp_path / "a.gif", values, 20)

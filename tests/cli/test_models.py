@@ -10,7 +10,7 @@ from learned_shader.core.reading import read_checkpoint
 from learned_shader.core.task import Request
 from learned_shader.encodings.grid_layout import Layout
 from learned_shader.encodings.grid_survey import survey
-from learned_shader.mlp.options import Options
+from learned_shader.mlp.planning import Planner
 from learned_shader.mlp.task import NetworkTask
 from learned_shader.run.trials import Trials
 from learned_shader.sources import open_source
@@ -56,9 +56,9 @@ def test_grids_fit_detail_and_serve_every_command(cli, tmp_path):
 
 
 def layout_of(device, source, holdout=True, alpha="mask"):
-    task = NetworkTask(Request(device, {"size": (64, 48)}, source))
-    preview = task._preview(Trials(task), Options(holdout=holdout, alpha=alpha), "linear")
-    return survey(preview, False, 8000, Layout())
+    given = {"size": (64, 48), "holdout": holdout, "alpha": alpha}
+    task = NetworkTask(Request(device, given, source))
+    return survey(Planner(task, Trials(task), False)._preview("linear"), False, 8000, Layout())
 
 
 def test_the_budget_goes_where_the_source_changes(device):
@@ -84,6 +84,7 @@ def test_held_out_pixels_do_not_shape_the_grids(device, tmp_path):
     assert layout_of(device, source, holdout=False).depth > 1
 
 
+@pytest.mark.slow
 def test_a_sky_has_no_seam(cli, device, small, tmp_path):
     flags = ("--domain", "direction", "--size", "64x32", *small, *QUICK, 600)
     assert json.loads(cli("train", "sky", "-o", tmp_path / "out", *flags).stdout)["psnr"] > 30

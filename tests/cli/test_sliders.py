@@ -31,6 +31,7 @@ def _small_model(tmp_path):
     (tmp_path / "small.toml").write_text("hidden = [16]")
 
 
+@pytest.mark.slow
 def test_sliders_are_learned_from_sparse_frames_and_scored_on_whole_ones(cli):
     result = cli("train", *SLIDERS, "--size", "241x135", "--steps", 1500, "-o", "a", "--json")
     report = json.loads(result.stdout)
@@ -38,8 +39,8 @@ def test_sliders_are_learned_from_sparse_frames_and_scored_on_whole_ones(cli):
     assert (report["size"], report["scoredOn"]) == ([241, 135], "heldOut")
     assert report["worst"] == min(report["parameters"], key=lambda row: row["psnr"])
     assert "Warning" not in result.stderr
-    # Below the row at full size, there is one at half size for each slider.
-    assert imageio.imread("a/comparison.png").shape[:2] == (135 + 15 + 2 * (68 + 15), 3 * 241)
+    # Below the row at full size, at half size, are the worst frame and both ends of each slider.
+    assert imageio.imread("a/comparison.png").shape[:2] == (135 + 15 + 3 * (68 + 15), 3 * 241)
 
     cli("render", "a", "--uniform", "gain", 0.9, "--uniform", "steps", 1, "-o", "learned.npy")
     flags = ["--uniform", "gain", 0.9, "--uniform", "steps", 1, "--size", "241x135"]
@@ -47,17 +48,19 @@ def test_sliders_are_learned_from_sparse_frames_and_scored_on_whole_ones(cli):
     assert np.abs(np.load("learned.npy") - np.load("source.npy")).mean() < 0.01
 
 
+@pytest.mark.slow
 def test_a_function_is_learned_in_its_own_units(cli):
     flags = ["--size", "64x64", "--steps", 1500, "-o", "a", "--json"]
     report = json.loads(cli("train", *FUNCTION, *flags).stdout)
     assert report["psnr"] > 42
-    assert report["peak"] == pytest.approx(29, abs=1)
+    assert report["peak"] == pytest.approx(39, abs=1)
     cli("render", "a", "--uniform", "power", 0.5, "--size", "33x33", "-o", "slice.npy")
     assert np.load("slice.npy")[16, [0, 16], 0] == pytest.approx([-6.95, 10], abs=0.7)
 
 
 @pytest.mark.parametrize("source", [SLIDERS, FUNCTION], ids=["sliders", "function"])
 @pytest.mark.usefixtures("_small_model")
+@pytest.mark.slow
 def test_resuming_needs_no_flags_and_takes_no_others(cli, source):
     flags = [*SMALL, "--recipe", "classic"] if source is FUNCTION else SMALL
     cli("train", *source, *flags, "-o", "a")
@@ -77,6 +80,7 @@ def test_resuming_needs_no_flags_and_takes_no_others(cli, source):
     ],
     ids=["a loop", "auto", "auto for a function"],
 )
+@pytest.mark.slow
 def test_other_models_keep_their_names(cli, flags):
     cli("train", *flags, *SHORT, "-o", "a")
     signature = read_checkpoint("a").signature
@@ -92,6 +96,7 @@ def test_a_uniform_that_changes_nothing_gets_a_warning(cli):
 
 
 @pytest.mark.parametrize("name", ["sliders", "function"])
+@pytest.mark.slow
 def test_the_verdict_has_a_table_of_the_same_bytes(cli, name):
     verdict = json.loads(cli("eval", DATA / name, LAMP, "--json").stdout)["verdict"]
     table, learned = verdict["texture"], verdict["learned"]

@@ -26,6 +26,7 @@ def _shaders(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("flags", [(), ("--range", 0, 0), ("--range", 0, 6, "--loop", "--fade", 1)])
+@pytest.mark.slow
 def test_the_model_of_a_still_does_not_drift(cli, device, flags):
     start = ("train", "still.glsl", "-o", "run", *SHORT, *flags)
     assert "learned as a still" in cli(*start, "--steps", 8).stderr
@@ -45,6 +46,7 @@ def test_a_model_that_needs_time_keeps_it(cli, tmp_path):
     assert not read_checkpoint("run").signature.still
 
 
+@pytest.mark.slow
 def test_a_moment_is_learned_and_remembered(cli, device):
     start = ("train", "ramp.wgsl", "-o", "run", *SHORT)
     cli(*start, "--range", 7, 7, "--steps", 100)

@@ -49,6 +49,7 @@ def test_a_run_leaves_a_checkpoint_and_pictures_that_eval_agrees_with(cli, tmp_p
 @pytest.mark.parametrize(
     ("recipe", "stop"), [("tuned", "SIGINT"), ("classic", "SIGTERM"), ("tuned", "SIGKILL")]
 )
+@pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_bytes(cli, tmp_path, recipe, stop):
     settings = ["silk", *map(str, SMALL), "--steps", "3000", "--recipe", recipe]
     cli("train", *settings, "-o", tmp_path / "whole")
@@ -113,6 +114,7 @@ def test_resuming_with_other_settings_is_refused(cli, tmp_path, arguments, messa
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_mistakes_are_refused_before_training(cli, tmp_path, monkeypatch, arguments, message):
     monkeypatch.setattr(HeadlessRun, "train", None)
     monkeypatch.chdir(tmp_path)
@@ -133,10 +135,11 @@ def test_a_source_with_no_valid_pixel(cli, tmp_path):
     assert (scored["validShare"], scored["scoredOn"]) == (1, "all")
 
 
+@pytest.mark.slow
 def test_a_source_that_is_only_sometimes_valid(cli, tmp_path):
     scene = tmp_path / "flash.wgsl"
     scene.write_text(f"{HEAD} return vec4f(0.5, 0.5, 0.5, f32(parameter > 0.92)); }}")
-    arguments = (*SMALL, "--steps", 200, "--save-every", 1, "--json")
+    arguments = (*SMALL, "--steps", 200, "--save-every", 1, "--loss", "l2", "--json")
     printed = json.loads(cli("train", scene, "-o", tmp_path / "run", *arguments).stdout)
     assert all(row["parameter"] > 0.92 for row in printed["parameters"])
     assert printed["psnr"] > 20

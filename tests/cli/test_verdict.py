@@ -31,6 +31,7 @@ def test_all_three_are_timed_scored_and_sized(cli):
     assert played["worstFrame"] < played["psnr"] < played["flicker"]
 
 
+@pytest.mark.slow
 def test_a_flat_colour_is_not_worth_a_network(cli, tmp_path):
     (tmp_path / "flat.wgsl").write_text(HEAD + "return vec4f(0.2, 0.4, 0.6, 1.0); }")
     lines = cli("eval", NEBULA, tmp_path / "flat.wgsl", *SIZE).stdout.splitlines()

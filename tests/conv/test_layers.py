@@ -82,6 +82,7 @@ def test_convolution(device, random):
     assert_agree([layer.input, layer.pre_activation], [x, z], False)
 
 
+@pytest.mark.slow
 def test_transposed_convolution(device, random):
     kernel, stride, (groups, size) = pair(random, 1, 5), pair(random, 1, 3), pair(random, 1, 5)
     extra = tuple(random.integers(stride).tolist())

@@ -80,6 +80,7 @@ def test_a_step_has_the_references_patches_loss_and_gradient(device, filter_trai
 
 
 @pytest.mark.parametrize("tuning", ["discrete", "direct3d"])
+@pytest.mark.slow
 def test_the_same_as_a_real_gpu_runs_it_on_each_backend(backend_device, monkeypatch, tuning):
     monkeypatch.setattr("learned_shader.conv.trainer.tuning_for", lambda _: TUNINGS[tuning])
     with FilterTrainer(backend_device, scale=2, batch_size=7) as trainer:
@@ -165,6 +166,7 @@ def test_metrics(device, filter_trainer, scale):
     assert metrics.bicubic_psnr == pytest.approx(psnr(np.dstack(bicubic)[4:-4, 4:-4]), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_gaussian_blur_is_learned_to_45_db_on_an_unseen_image(device, filter_trainer):
     def picture(name):
         rgba = Image.open(ROOT / "assets" / name).convert("RGBA").reduce(3)

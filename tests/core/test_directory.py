@@ -47,6 +47,7 @@ def as_read(directory):
 
 
 @pytest.mark.parametrize("before", [None, OLD], ids=["first save", "overwrite"])
+@pytest.mark.slow
 def test_a_kill_at_any_point_leaves_the_old_or_the_new_and_the_next_save_works(tmp_path, before):
     found = []
     for point in itertools.count():

@@ -47,6 +47,7 @@ def refusals(texts, use):
 
 
 @pytest.mark.parametrize("fixture", [SCHEMA_1, SCHEMA_2, FILTER], ids=lambda path: path.name)
+@pytest.mark.slow
 def test_in_a_checkpoint(tmp_path, fixture):
     saved = shutil.copytree(fixture, tmp_path / "saved")
 

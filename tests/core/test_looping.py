@@ -105,6 +105,7 @@ def test_a_clips_loop_begins_one_fade_in(device, tmp_path):
     assert round_trip.parameter_range == pytest.approx((0, 0.6))
 
 
+@pytest.mark.slow
 def test_the_seam_of_a_learned_loop_is_a_step_like_any_other(cli, device, tmp_path):
     source, out = scene(tmp_path, "0.5 + 0.3 * sin(2.0 * xy.x + parameter)"), tmp_path / "run"
     flags = ("--loop", "--fade", 0.5, *SHORT)

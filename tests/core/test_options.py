@@ -27,6 +27,7 @@ def test_every_command_that_opens_a_source_has_its_flags(command):
 
 def test_a_command_has_the_flags_of_its_own_kind():
     assert flags_of("train") - flags_of("filter train") == {
+        "--quality",
         "--loop",
         "--fade",
         "--tile",

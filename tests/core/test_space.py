@@ -116,7 +116,7 @@ def test_training_covers_each_pair_of_eight_sliders_and_every_corner_of_four():
 
 def test_scores_are_taken_all_over_each_slider_where_nothing_trained():
     space = space_of(3)
-    unseen, judged = rows_of(space.unseen()), rows_of(space.judged())
+    unseen, judged = rows_of(space.unseen()), rows_of(space.watched([0.0]))
     assert (np.sort(np.floor(16 * unseen), 0) == np.arange(16)[:, None]).all()
     others = np.vstack([judged, rows_of(space.nth(0.0, index) for index in range(2048))])
     assert np.abs(unseen[:, None] - others).max(2).min() > 1e-3

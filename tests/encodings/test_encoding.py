@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import jinja2
 import numpy as np
+import pytest
 
 from learned_shader.codegen.expressions import literal
 from learned_shader.codegen.program import Let
@@ -76,6 +77,7 @@ class Ramp(TrainableEncoding):
         return "a ramp"
 
 
+@pytest.mark.slow
 def test_it_trains_and_draws_as_its_reference_says(device, frame, monkeypatch):
     own = jinja2.DictLoader({"encodings/ramp.wgsl": WGSL})
     loader = jinja2.ChoiceLoader([own, templates._ENVIRONMENT.loader])

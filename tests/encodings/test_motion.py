@@ -106,6 +106,7 @@ def test_the_gpu_matches_the_reference(
     assert live[..., :3].std((0, 1)).min() > 0.02
 
 
+@pytest.mark.slow
 def test_it_follows_a_pan_and_resumes_to_the_bit(device, tmp_path):
     across = np.linspace(0, 8 * np.pi, 48)
     shade = np.linspace(0.2, 0.4, 16)[:, None, None]

@@ -42,6 +42,7 @@ def test_only_a_possible_time_is_given(stamps, kept, monkeypatch):
     ],
     ids=["none", "some", "too long", "too short"],
 )
+@pytest.mark.slow
 def test_the_verdict_falls_back_on_the_wall_clock(cli, monkeypatch, timings):
     monkeypatch.setattr(PassTimer, "milliseconds", lambda _: timings)
     monkeypatch.setattr("learned_shader.run.verdict.measuring._OVERHEAD_MS", 0)

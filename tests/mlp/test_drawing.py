@@ -34,6 +34,7 @@ def read_bytes(device, texture):
     return np.frombuffer(data, np.uint8).reshape(8, 16, 4).astype(int)
 
 
+@pytest.mark.slow
 def test_a_live_pixel_is_not_spoilt_by_its_neighbours_inputs(backend_device):
     """On llvmpipe, the pixels of a quad share their work."""
     device, given = backend_device, noise_image(9, 7)

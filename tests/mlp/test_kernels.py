@@ -92,6 +92,7 @@ def test_steps_match_the_reference(backend_device, monkeypatch, tuning):
         assert_drawn(backend_device, live, expected_image(state.average, 0.4))
 
 
+@pytest.mark.slow
 def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device):
     richer = open_device(describe(backend_device.adapter))
     assert tuning_for(richer).wide_texels == tuning_for(backend_device).in_textures
@@ -111,9 +112,11 @@ def test_the_commands_device_gives_the_same_bytes_as_a_plain_one(backend_device)
         ({"hidden": [20], "outputs": 4, "transform": "log"}, "l1", 300),
         ({"hidden": [16, 32], "outputs": 1, "domain": "direction"}, "l2", 256),
         ({"preset": "grid", "hidden": [20, 16]}, "l2", 300),
+        ({"hidden": [16]}, "display", 300),
         (MOTION, "l2", 1030),
     ],
 )
+@pytest.mark.slow
 def test_a_network_in_registers_gives_the_tiled_kernels_bytes(device, model, loss, batch_size):
     richer = open_device(describe(device.adapter))
     if not tuning_for(richer).shuffles:

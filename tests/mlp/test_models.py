@@ -7,7 +7,6 @@ import pytest
 
 from learned_shader import LearnedShader, Trainer
 from learned_shader.core.adam import EPSILON, adam
-from learned_shader.core.options import OPTIONS
 from learned_shader.encodings import encoding
 from learned_shader.gpu.textures import read_texture
 from learned_shader.gpu.tuning import TUNINGS
@@ -50,7 +49,7 @@ def random_options(seed):
     return {
         "model": model,
         "parameter_range": [(0, 2)] * parameters,
-        "loss": OPTIONS["loss"].type.choices[seed // 2 % 3],
+        "loss": ("l2", "relative-l2", "l1")[seed // 2 % 3],
         "alpha": "learn" if model["outputs"] == 4 and domain != "inputs" else "mask",
         "batch_size": int(random.integers(32, 300)),
     }
@@ -137,7 +136,16 @@ def check_step(device, trainer, frame, options):
         assert after.progress.loss == pytest.approx(loss, rel=1e-4)
 
 
+@pytest.mark.parametrize("alpha", ["mask", "learn"])
+def test_the_display_loss_matches_the_reference(device, alpha):
+    options = {"model": {"hidden": [16]}, "loss": "display", "alpha": alpha, "batch_size": 257}
+    with Trainer(device, recipe="classic", parameter_range=(0, 2), **options) as trainer:
+        for step in range(2):
+            check_step(device, trainer, Frame(device, trainer._model, step), options)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_a_random_model(device, monkeypatch, tmp_path, seed):
     # These five have every depth, domain and activation. Mesa is slow to compile a GPU's kernels.
     use_tuning(monkeypatch, "discrete" if 4 <= seed <= 8 else "llvmpipe")
@@ -166,6 +174,7 @@ def test_a_random_model(device, monkeypatch, tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", [2, 7])
+@pytest.mark.slow
 def test_a_run_repeats_and_resumes_to_the_bit(device, tmp_path, seed):
     def run(trainer, numbers):
         for number in numbers:

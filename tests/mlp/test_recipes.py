@@ -107,6 +107,7 @@ def reference_step(model, state, gradient, rate):
         ("llvmpipe", {"hidden": [44, 17], "bands": 0}),
     ],
 )
+@pytest.mark.slow
 def test_preconditioned_steps_match_the_reference(backend_device, monkeypatch, tuning, model):
     use_tuning(monkeypatch, tuning)
     built, texture = build_model(model), upload(backend_device, noise_image(40, 24))

@@ -5,7 +5,9 @@ import pytest
 
 from learned_shader.core.adam import adam
 from learned_shader.core.holdout import hash32, held_out
+from learned_shader.core.signature import Signature
 from learned_shader.mlp import reference
+from learned_shader.mlp.description import build_model
 from learned_shader.mlp.model import TINY, Network
 
 
@@ -77,3 +79,16 @@ def test_adam_by_hand():
     np.testing.assert_allclose(second, [0.00025, 0.1, 0, 0])
     weights, _, _ = adam(weights, first, second, zeros, 1, 0.001)
     assert weights[0] == pytest.approx(-0.001 - 0.001 * (0.045 / 0.19) / (0.24975 / 1.999) ** 0.5)
+
+
+@pytest.mark.parametrize("alpha", [False, True])
+def test_the_display_loss_has_the_gradient_of_its_own_value(alpha):
+    random = np.random.default_rng(1)
+    model = build_model({"hidden": [16]}, Signature(alpha=alpha))
+    weights = 2 * model.initial_parameters(0).astype(np.float64)
+    targets = random.uniform(-1, 3, (200, model.outputs))
+    batch = random.uniform(-1, 1, (200, 3)), targets, np.ones(200, bool), "display"
+    step = 1e-8 * random.normal(size=model.size) * ~model.padding
+    above, below = (reference.backward(model, weights + each, *batch)[0] for each in (step, -step))
+    gradient = reference.backward(model, weights, *batch)[1]
+    assert (above - below) / 2 == pytest.approx(gradient @ step, rel=1e-4)

@@ -7,6 +7,7 @@ import pytest
 
 from learned_shader import Trainer, learn
 from learned_shader.base.errors import ArgumentError
+from learned_shader.core.display import Display
 from learned_shader.core.holdout import held_out
 from learned_shader.core.signature import PICTURE, STILL, Signature
 from learned_shader.encodings.encoding import Preview
@@ -28,9 +29,9 @@ class Formula:
     def announce(self, like, samples, runs):
         assert not self.tried
 
-    def error(self, options, blocks, is_short):
+    def score(self, options, trial):
         self.tried.append(options.model)
-        return self.error_of(options.model)
+        return Display(psnr := -10 * np.log10(self.error_of(options.model)), psnr, 20, 1, 0.1)
 
 
 def chosen(error_of, signature=PICTURE, max_kib=32, max_cost=None):
@@ -111,7 +112,10 @@ def test_a_real_search_repeats_whatever_the_held_out_pixels_show(tmp_path, capsy
         pixels[held_out(np.arange(64 * 36)).reshape(36, 64)] += 1
         np.save(tmp_path / f"{name}.npy", pixels)
         options = {"model": "auto", "max_kib": 2, "max_cost": 400, "steps": 240, "batch_size": 256}
-        assert learn(tmp_path / f"{name}.npy", tmp_path / name, **options)["bytes"] <= 2048
+        assert (
+            learn(tmp_path / f"{name}.npy", tmp_path / name, **options, holdout=True)["bytes"]
+            <= 2048
+        )
         lines = capsys.readouterr().err.splitlines()
         assert lines[1].startswith("This will take about")
         said.append([line for line in lines if "in a trial of" in line])

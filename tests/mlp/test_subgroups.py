@@ -51,6 +51,7 @@ def emulated(code):
         (64, MOTION | {"hidden": [52]}, 1),
     ],
 )
+@pytest.mark.slow
 def test_gradients_match_the_reference(device, frame, monkeypatch, lanes, model, units):
     # Two workgroups, so that each adds up several chunks.
     tuning = replace(TUNINGS["discrete"], lanes=lanes, max_workgroups=2)

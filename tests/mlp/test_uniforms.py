@@ -51,6 +51,7 @@ def show(device, trainer, sun, haze, steps=8):
     train(device, trainer, frame, {"time": 1, "sun": sun, "haze": haze}, steps)
 
 
+@pytest.mark.slow
 def test_a_host_that_moves_slowly_and_then_lingers_forgets_nothing(device, named):
     for sun in np.linspace(0, 1, 9):
         for haze in np.linspace(0, 1, 25):
@@ -134,7 +135,7 @@ def test_a_function_takes_its_arguments_in_their_own_units(backend_device):
 def test_the_kept_checkpoints_still_match_their_source(cli, name):
     saved = json.loads((DATA / name / "weights.json").read_text())
     result = cli("eval", DATA / name, DATA / "lamp.wgsl", "--no-verdict", "--json")
-    assert json.loads(result.stdout)["psnr"] == pytest.approx(saved["metrics"]["psnr"], abs=0.05)
+    assert json.loads(result.stdout)["mse"] == pytest.approx(saved["metrics"]["mse"], rel=0.01)
     assert not result.stderr
 
 

@@ -54,7 +54,7 @@ def flags(group=None, prefix=""):
         arguments = [one for one in each.params if one.param_type_name == "argument"]
         lines = [f"argument {at}" for at in range(len(arguments))]
         for option in (one for one in each.params if one not in arguments):
-            for spelling in option.opts:
+            for spelling in option.opts + option.secondary_opts:
                 lines.append(f"{spelling} takes {0 if option.is_flag else option.nargs}")
                 lines += [f"{spelling} repeats"] * option.multiple
                 lines += [f"{spelling} {choice}" for choice in getattr(option.type, "choices", ())]

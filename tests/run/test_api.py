@@ -100,6 +100,7 @@ assert before.any() and (render_pixels(device, source.render, (8, 4), 0) == befo
 """
 
 
+@pytest.mark.slow
 def test_learn_leaves_the_hosts_opengl_device_working():
     subprocess.run([sys.executable, "-c", BESIDE_A_HOST], check=True)
 

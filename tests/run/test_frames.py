@@ -32,9 +32,10 @@ def test_a_cycle_is_even_and_holds_the_frames_of_shorter_ones_and_of_a_preview()
     assert {frame.t for frame in short if not any(frame.jitter)} >= set(PREVIEW_TS)
 
 
+@pytest.mark.slow
 def test_no_frame_is_drawn_twice_and_the_room_changes_nothing(renders, tmp_path, monkeypatch):
     learn("silk", tmp_path / "kept", **OPTIONS)
-    assert len(renders) == len(set(renders)) == 129 + 5
+    assert len(renders) == len(set(renders)) == 129 + 5 + 120
     monkeypatch.setattr(frame_store, "MEMORY_BYTES", 0)
     monkeypatch.setattr(frame_store, "DISK_BYTES", 0)
     learn("silk", tmp_path / "lost", **OPTIONS)

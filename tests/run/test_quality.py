@@ -31,11 +31,13 @@ def score(device, picture, directory):
     return frame_scorer(LearnedShader(device, saved), saved)(picture, 0.173).all
 
 
+@pytest.mark.slow
 def test_classic_reproduces_the_published_error(cli, device, picture, tmp_path):
     cli("train", "stripe", "-o", tmp_path, "--recipe", "classic", "--size", "1920x27")
     assert 0.001 < score(device, picture, tmp_path).mse < 0.003
 
 
+@pytest.mark.slow
 def test_tuned_learns_far_more_from_the_same_samples(cli, device, picture, tmp_path):
     cli(
         "train", "stripe", "-o", tmp_path, "--steps", 4001, "--batch-size", 256, "--size", "1920x27"
@@ -43,6 +45,7 @@ def test_tuned_learns_far_more_from_the_same_samples(cli, device, picture, tmp_p
     assert score(device, picture, tmp_path).psnr > 41
 
 
+@pytest.mark.slow
 def test_one_slow_open_ended_sweep(device, trainer, picture):
     source, frame = open_source(device, "stripe"), create_frame(device, (640, 18))
     for parameter in np.linspace(-1, 1, 500):
@@ -57,6 +60,7 @@ def test_one_slow_open_ended_sweep(device, trainer, picture):
 @pytest.mark.parametrize(
     ("scene", "least"), [("silk", 30), ("nebula", 30), ("sculpture", 20), ("sunset", 33)]
 )
+@pytest.mark.slow
 def test_the_other_scenes_are_learned_too(cli, tmp_path, scene, least):
     arguments = ("--steps", 1000, "--batch-size", 256, "--size", "96x54", "--json")
     assert json.loads(cli("train", scene, "-o", tmp_path, *arguments).stdout)["psnr"] > least

@@ -77,6 +77,7 @@ def test_a_functions_uniform_has_one_and_its_argument_none(device, tmp_path):
     assert [each.default for each in source.signature.arguments] == [0.5, 0.1]
 
 
+@pytest.mark.slow
 def test_the_checkpoint_keeps_it_for_drawing_and_exports(cli, device, tmp_path):
     (tmp_path / "a.frag").write_text("uniform float k = 0.125;" + MAIN)
     run, flags = tmp_path / "run", ("--model", "tiny", "--size", "16x8", "--vary", "k=0:1")

@@ -27,6 +27,7 @@ def script(tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_the_manuals_source_is_learned(cli, script, tmp_path):
     (text,) = [code for code in re.findall(r"```python\n(.*?)```", MANUAL, re.S) if "class" in code]
     path = script(text + "print('chatter')")

@@ -66,6 +66,7 @@ def test_a_name_that_is_taken_anywhere_changes_everywhere():
 
 
 @MODELS
+@pytest.mark.slow
 def test_the_page_has_a_slider_for_each(device, page, tmp_path, signature):
     saved = random_checkpoint({}, signature)
     export(saved, tmp_path / "a.html")

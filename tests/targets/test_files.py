@@ -61,6 +61,7 @@ def test_the_header_says_how_to_use_it(nebula):
 
 @settings(max_examples=30)
 @given(st.text() | st.text("\\\n\r\u2028\x85*/<>?@#\ud800 a"))
+@pytest.mark.slow
 def test_a_checkpoints_text_stays_in_comments_and_changes_no_code(nebula, text):
     def code_of(text):
         whole = glsl(replace(nebula, metadata={"fixedState": text, "validation": text}))

@@ -132,6 +132,7 @@ def test_glsl_in_mesa(tmp_path, scale, version, rows):
 
 
 @SCALES
+@pytest.mark.slow
 def test_hlsl_through_glslang_and_slang(device, tmp_path, scale):
     code, plan, expected = exported(tmp_path, scale, "hlsl")
     compiled_by_slang(code)
@@ -159,6 +160,7 @@ def test_hlsl_through_glslang_and_slang(device, tmp_path, scale):
     )
 
 
+@pytest.mark.slow
 def test_the_exports_and_the_kernels_compile_in_chromium(device, page, tmp_path, monkeypatch):
     """Its WGSL compiler is stricter than wgpu's."""
     modules, create = [exported(tmp_path, 2, "wgsl")[0]], type(device).create_shader_module

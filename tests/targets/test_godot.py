@@ -110,6 +110,7 @@ def godot(folder, *words):
     return log
 
 
+@pytest.mark.slow
 def test_godot_3_imports_and_draws_every_kind_of_model(device, tmp_path):
     folder = tmp_path / "project"
     (folder / "addons" / "leave").mkdir(parents=True)

@@ -94,6 +94,7 @@ def canvas(page):
     return imageio.imread(data.encode("latin-1"))[..., :3].astype(int)
 
 
+@pytest.mark.slow
 def test_the_page_embeds_the_grids(page, tmp_path):
     checkpoint = random_checkpoint({"grids": GRIDS}, learns_alpha=True)
     assert export(checkpoint, tmp_path / "a.html")[1] == [tmp_path / "a.html"]
@@ -106,6 +107,7 @@ def test_the_page_embeds_the_grids(page, tmp_path):
     assert np.abs(picture - over_black).max() <= 2
 
 
+@pytest.mark.slow
 def test_a_loops_page_embeds_its_bytes_and_wraps(page, tmp_path):
     checkpoint = altered(random_checkpoint(MOTION, repeats=True), color_space="srgb")
     export(checkpoint, tmp_path / "a.html")

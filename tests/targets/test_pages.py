@@ -22,6 +22,7 @@ EXAMPLE = ROOT / "examples" / "threejs"
 READ_CANVAS = "atob(document.querySelector('canvas').toDataURL().split(',')[1])"
 
 
+@pytest.mark.slow
 def test_the_page_plays_offline_and_follows_its_slider(page, nebula, tmp_path):
     metadata = {**nebula.metadata, "fixedState": HOSTILE_TEXT}
     export(altered(nebula, Axis(10, 14), metadata=metadata), tmp_path / "a.html")

@@ -73,6 +73,7 @@ def test_a_function_matches_the_reference(runner, exported, checkpoint):
         assert np.abs(picture - reference(checkpoint, parameter)).max() < TOLERANCE
 
 
+@pytest.mark.slow
 def test_two_exports_share_a_shader_and_keep_moving(runner, exported, checkpoint):
     format, run = runner
     code = exported(format, name="sky", out_of_range="wrap")
@@ -166,6 +167,7 @@ BUILD_KERNELS = """async ([kernels, toBuild]) => {
 
 
 @pytest.mark.parametrize("tuning", ["discrete", "cpu", "llvmpipe"])
+@pytest.mark.slow
 def test_the_training_kernels_build_in_chromiums_webgpu(page, tuning):
     live = live_function(TINY, TUNINGS[tuning])
     kernels = {live.code, live.render("common/draw.wgsl", depth=1.0, decode_srgb=[False])}

@@ -109,6 +109,7 @@ def from_node(page, making, knobs=None, is_sky=False, in_webgl=False):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_the_material_in_webgl(device, site, tmp_path, name):
     export(cases()[name].saved, tmp_path / "a.js")
     found = from_url(site("module").evaluate(WEBGL, [*SIZE, cases()[name].knobs, name == "sky"]))
@@ -118,6 +119,7 @@ def test_the_material_in_webgl(device, site, tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "in_webgl"), [*((name, False) for name in NAMES), ("packed", True)]
 )
+@pytest.mark.slow
 def test_the_node_in_webgpu(device, site, tmp_path, name, in_webgl):
     export(cases()[name].saved, tmp_path / "a.js")
     found = from_node(site("webgpu"), MODULES_NODE, cases()[name].knobs, name == "sky", in_webgl)
@@ -171,6 +173,7 @@ def test_another_reader_finds_the_grids_in_their_ktx2_files(site, tmp_path, name
         ("tiny", 2, "linear", False),
     ],
 )
+@pytest.mark.slow
 def test_a_filter_is_a_post_processing_pass(
     device, site, tmp_path, preset, scale, color_space, is_after_output
 ):

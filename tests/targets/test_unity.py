@@ -131,6 +131,7 @@ def test_in_hdrp_a_sky_draws_a_cubemap(device, tmp_path):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_slang_takes_the_shader_and_the_include_for_shader_graph(tmp_path, name):
     export(cases()[name].saved, tmp_path / "a.shader")
     code, _ = program_of(tmp_path, {})

@@ -160,6 +160,7 @@ def test_keys_stay_within_the_limits(device):
     assert (session.trainer.learning_rate, session.steps, session.parameter) == (1e-5, 1025, -1)
 
 
+@pytest.mark.slow
 def test_saving_and_exporting_never_replace_a_file(device, tmp_path):
     (tmp_path / "silk-learned-1.wgsl").write_text("mine")
     app = open_app(device, "silk")
@@ -177,6 +178,7 @@ def test_saving_and_exporting_never_replace_a_file(device, tmp_path):
 
 
 @pytest.mark.dangerous_shader
+@pytest.mark.slow
 def test_edits_reload_and_broken_ones_keep_the_last_good_shader(device, tmp_path):
     def edit(text):
         path.unlink(missing_ok=True)
@@ -244,6 +246,7 @@ def test_a_checkpoint_is_compared_and_then_trained_on(device):
     ("source", "limits", "recorded"),
     [("silk", None, (0, 1)), ("silk", (-1, 0), (-1, 0)), ("sunset", None, None)],
 )
+@pytest.mark.slow
 def test_a_continued_filter_records_the_range_that_it_went_on_with(
     cli, device, source, limits, recorded
 ):
@@ -289,6 +292,7 @@ def test_nothing_piles_up_from_frame_to_frame(device, monkeypatch):
     assert (len(steps), steps[0], steps[-1]) == (10, 16, 640)
 
 
+@pytest.mark.slow
 def test_a_model_with_grids_is_learned_saved_exported_and_taken_up_again(device, tmp_path):
     model = {"hidden": [16], "domain": "direction", "grids": [{"size": [8, 4, 2]}]}
     app = open_app(device, "sky", None, (32, 16), model=model)
@@ -317,7 +321,7 @@ def test_a_source_that_fails_on_a_frame_pauses_the_fit(device, tmp_path):
     assert app.session.steps == snapshot(app.session.trainer).progress.steps > 0
 
 
-def test_a_new_version_with_another_range_is_not_passed_off_as_learned(device, tmp_path):
+def test_a_new_version_with_another_range_gets_a_new_fit(device, tmp_path):
     text = "class Source:\n  def __init__(self, device): pass\n  def render(self, *_): pass\n"
     (tmp_path / "a.py").write_text(text)
     app = open_app(device, "a.py")
@@ -325,10 +329,10 @@ def test_a_new_version_with_another_range_is_not_passed_off_as_learned(device, t
     (tmp_path / "a.py").write_text(text + "  parameter_range = (0, 360)")
     while not app.source_error and app.session.source.digest == digest:
         run(app)
-    assert "another range" in app.source_error
-    assert app.session.source.digest == digest
+    assert (app.source_error, *app.session.signature.parameters[0]) == ("", 0, 360)
 
 
+@pytest.mark.slow
 def test_a_filter_is_learned_shown_saved_and_taken_up_again(device, tmp_path):
     size = (160, 96)
     app = open_app(device, "sculpture", None, size, scale=2)
@@ -357,7 +361,8 @@ def test_a_filter_is_learned_shown_saved_and_taken_up_again(device, tmp_path):
     again.advance(False, True)
     assert (again.steps, again.learning, again.warning) == (128, False, "")
     np.testing.assert_array_equal(read_texture(device, again.learned_frame), frames["learned"])
-    again.restart(open_source(device, "silk"))
+    again.go_on_with(again.task_for(open_source(device, "silk")))
+    again.restart()
     assert (again.steps, again.source.target.name) == (0, "silk")
 
 

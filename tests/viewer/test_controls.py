@@ -51,11 +51,12 @@ def test_a_slider_moves_both_pictures(device):
         assert frame[..., 0].max() == pytest.approx(gain, abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_slider_that_starts_somewhere_is_still_learned_all_over(device):
     session = open_app(device, LAMP, vary={"gain": (0, 1)}, uniforms={"gain": 0.25}).session
     for _ in range(2):
         assert len({session._loop.parameter(index)["gain"] for index in range(20)}) > 10
-        session.restart(session.task.request.target)  # as after an edit
+        session.go_on_with(session.task_for(session.task.request.target))  # as after an edit
 
 
 def test_a_function_is_a_slice_over_any_two(device):
@@ -88,6 +89,7 @@ def test_once_plays_again_from_the_start(device):
     assert app.session.parameter == pytest.approx(-0.85)
 
 
+@pytest.mark.slow
 def test_the_model_changes_without_a_restart(device):
     app = open_app(device, LAMP, DATA / "sliders")
     app.session.positions[0] = 0.75

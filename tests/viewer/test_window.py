@@ -126,6 +126,7 @@ def span(picture, color):
     return (columns[0], columns[-1]) if len(columns) else None
 
 
+@pytest.mark.slow
 def test_keys_mouse_and_live_edits(screen, tmp_path):
     scene = tmp_path / "flag.wgsl"
     scene.write_text(SCENE)
@@ -188,6 +189,7 @@ def test_resizing_minimising_and_closing(screen, tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_signal_closes_the_player(screen, tmp_path, stop):
     with viewer(screen, tmp_path, NEBULA, "--screenshot", "last.png") as desk:
         desk.process.send_signal(stop)
@@ -198,6 +200,7 @@ def test_a_signal_closes_the_player(screen, tmp_path, stop):
 @pytest.mark.parametrize(
     "words", [(FILTER, "--input", "silk"), ("silk", "--scale", "2", "--model", "linear")], ids=len
 )
+@pytest.mark.slow
 def test_a_filter_is_played_or_learned(screen, tmp_path, words):
     ending = ("--size", "32x18", "--frames", "3", "--screenshot", tmp_path / "a.png")
     subprocess.run([*COMMAND, "view", *words, *ending], env=screen, check=True)

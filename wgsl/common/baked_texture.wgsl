@@ -1,6 +1,9 @@
 // Stands in for a network: filtered reads of a plain texture.
 @group(0) @binding(1) var baked: texture_{{ dimensions }}d<f32>;
 @group(0) @binding(2) var baked_sampler: sampler;
+$$ if holds_lightness
+$$ include "common/lightness.wgsl"
+$$ endif
 
 fn read(place: vec3f) -> vec4f {
     return textureSampleLevel(baked, baked_sampler, place.{{ "xyz"[:dimensions] }}, 0.0);
@@ -35,5 +38,6 @@ $$ endfor
 $$ else
     let texel = read(vec3f(x, y, t) * 0.5 + 0.5);
 $$ endif
-    return mix({{ type }}({{ low | join(", ") }}), {{ type }}({{ high | join(", ") }}), texel.{{ "xyzw"[:low | length] }});
+    let value = mix(vec4f({{ low | join(", ") }}), vec4f({{ high | join(", ") }}), texel);
+    return {{ "vec4f(light_of(value).rgb, value.a)" if holds_lightness else "value" }}.{{ "xyzw"[:outputs] }};
 }

@@ -8,6 +8,17 @@ $$ include "common/srgb.wgsl"
 var<private> learned_shader_pixel: vec2u;
 {{ fields(signature, 0, 1 + function.bindings) }}
 {{ predict(signature, function) }}
+$$ if is_sparse is defined
+
+// As in core/lattice.py.
+struct LearnedShaderLattice {
+    whole: vec2f,
+    corner: vec2f,
+    pitch: f32,
+}
+
+@group(0) @binding({{ 1 + function.bindings }}) var<uniform> learned_shader_lattice: LearnedShaderLattice;
+$$ endif
 
 struct Targets {
 $$ for _ in decode_srgb
@@ -18,7 +29,14 @@ $$ endfor
 @fragment
 fn learned_shader_fragment(fragment: LearnedShaderFragment) -> Targets {
     learned_shader_pixel = vec2u(fragment.position.xy);
-    let colors = predict(load_fields(learned_shader_pixel, fragment.xy, parameters));
+$$ if is_sparse is defined
+    let lattice = learned_shader_lattice;
+    let place = lattice.corner + fragment.position.xy + vec2f(learned_shader_pixel / 2u) * (lattice.pitch - 2.0);
+    let xy = place / lattice.whole * 2.0 - 1.0;
+$$ else
+    let xy = fragment.xy;
+$$ endif
+    let colors = predict(load_fields(learned_shader_pixel, xy, parameters));
     return Targets(
 $$ for decode in decode_srgb
 $$ if decode

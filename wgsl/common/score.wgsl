@@ -9,8 +9,12 @@ struct Totals {
     squared_error: vec2f,
     max_error: vec2f,
     valid: vec2f,
-    largest: f32,
+    least: vec4f, // of each of the source's first four numbers
+    largest: vec4f, // the same, with any further ones taken in
 }
+
+const HUGE = vec4f(3e38);
+const NOTHING = Totals(vec2f(), vec2f(), vec2f(), HUGE, -HUGE);
 
 struct Results {
     size: vec2u, // the host cannot tell the size of a view of a mip level
@@ -35,6 +39,7 @@ fn combine(a: Totals, b: Totals) -> Totals {
         a.squared_error + b.squared_error,
         max(a.max_error, b.max_error),
         a.valid + b.valid,
+        min(a.least, b.least),
         max(a.largest, b.largest),
     );
 }
@@ -43,18 +48,18 @@ fn score(pixel: u32, size: vec2u) -> Totals {
     let texel = texel_of(pixel, size);
     let found = load_pixel(texel, xy_of(texel, size, vec2f()), call.t, call.encode_srgb);
     if !found.is_valid {
-        return Totals();
+        return NOTHING;
     }
     let predicted = predict(found.fields);
     var squared_error = 0.0;
     var max_error = 0.0;
-    var largest = 0.0;
+    var largest = -HUGE;
 $$ for k in range(signature.colors)
 $$ set at = "[%d][%d]" % (k // 4, k % 4)
     let error{{ k }} = abs(predicted{{ at }} - found.colors{{ at }});
     squared_error += error{{ k }} * error{{ k }};
     max_error = max(max_error, error{{ k }});
-    largest = max(largest, {{ "abs" if signature.function }}(found.colors{{ at }}));
+    largest[{{ k % 4 }}] = max(largest[{{ k % 4 }}], found.colors{{ at }});
 $$ endfor
     let is_unseen = {{ "is_in_held_out_tile(texel)" if in_tiles else "is_held_out(pixel)" }};
     let side = vec2(!is_unseen, is_unseen);
@@ -62,6 +67,7 @@ $$ endfor
         select(vec2f(), vec2f(squared_error), side),
         select(vec2f(), vec2f(max_error), side),
         vec2f(side),
+        found.colors[0],
         largest,
     );
 }
@@ -71,7 +77,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     let size = textureDimensions(frame0);
     let first = workgroup.x * THREADS * {{ pixels_per_thread }}u;
     let end = min(first + THREADS * {{ pixels_per_thread }}u, size.x * size.y);
-    var totals = Totals();
+    var totals = NOTHING;
     for (var pixel = first + thread; pixel < end; pixel += THREADS) {
         totals = combine(totals, score(pixel, size));
     }

@@ -17,10 +17,10 @@ struct Call {
 
 // The size of the picture that a frame of this size is taken from.
 fn picture_size(size: vec2u) -> vec2u {
-    return {{ "select(call.whole_size, size, call.pitch == 0u)" if model.signature.uniforms else "size" }};
+    return select(call.whole_size, size, call.pitch == 0u);
 }
 
 // Where a texel of the frame is in that picture. It may be past the edge.
 fn place_of(texel: vec2u) -> vec2u {
-    return {{ "call.corner + texel / 2u * max(call.pitch, 2u) + texel % 2u" if model.signature.uniforms else "texel" }};
+    return call.corner + texel / 2u * max(call.pitch, 2u) + texel % 2u;
 }

@@ -131,7 +131,7 @@ fn take_chunk(workgroup: u32, thread: u32) {
             $$ endcall
             let is_output = vec4(0, 1, 2, 3) < vec4({{ model.outputs }});
             let is_valid = is_output & vec4(subgroupShuffle(targets.valid.x, turn) > 0.0);
-            let term = loss_term(output + output_bias, subgroupShuffle(wanted, turn), is_valid);
+            let term = loss_term(output + output_bias, subgroupShuffle(wanted, turn), is_valid, vec4u(0, 1, 2, 3));
             loss += term.loss;
             output_bias_gradient += term.delta;
 

@@ -85,7 +85,6 @@ fn take_pixel(random: u32) -> Sample {
     let size = textureDimensions(frame0);
     let pixels = size.x * size.y;
     var pixel = random % pixels;
-$$ if model.signature.uniforms
     let whole = picture_size(size);
     var place = place_of(texel_of(pixel, size));
 $$ if holdout
@@ -98,17 +97,6 @@ $$ endif
         return Sample();
     }
     let xy = xy_of(place, whole, call.jitter);
-$$ else
-$$ if holdout
-    for (var skips = 0u; skips < {{ held_out_skips }}u && is_held_out(pixel); skips++) {
-        pixel = select(pixel + 1u, 0u, pixel + 1u == pixels);
-    }
-    if is_held_out(pixel) {
-        return Sample();
-    }
-$$ endif
-    let xy = xy_of(texel_of(pixel, size), size, call.jitter);
-$$ endif
     let found = load_pixel(texel_of(pixel, size), xy, call.t, call.encode_srgb);
     if !found.is_valid {
         return Sample();

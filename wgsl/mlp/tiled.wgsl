@@ -80,7 +80,7 @@ fn forward_L(first_group: u32, first_unit: u32) {
             let output_G = {{ pairwise_sum("dot_G_V", V=layer.columns // 4) }} + bias;
 
             // Compare with the target. The L2 loss is the delta squared, and so is not stored.
-            let term_G = loss_term(output_G, targets_G.wanted[unit], targets_G.valid > vec4f());
+            let term_G = loss_term(output_G, targets_G.wanted[unit], targets_G.valid > vec4f(), vec4(unit));
             store_tile(OUTPUT_ROW_L + unit, group_G, term_G.delta);
             $$ if plan.loss_row
                 store_tile({{ plan.loss_row }}u + unit, group_G, term_G.loss);

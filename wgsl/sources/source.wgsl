@@ -4,8 +4,8 @@ struct LearnedShaderCall {
     offset: vec2f,
     parameter: f32,
     test_passes: f32,
-$$ if vectors
     pitch: f32,
+$$ if vectors
     varied: array<vec4f, {{ vectors }}>,
 $$ endif
 }
@@ -18,12 +18,10 @@ struct LearnedShaderFragment {
     @location(1) @interpolate(flat, either) offset: vec2f,
     @location(2) @interpolate(flat, either) parameter: f32,
     @location(3) @interpolate(flat, either) test_passes: f32,
-$$ if vectors
     @location(4) @interpolate(flat, either) pitch: f32,
 $$ for at in range(vectors)
     @location({{ 5 + at }}) @interpolate(flat, either) varied{{ at }}: vec4f,
 $$ endfor
-$$ endif
 }
 
 $$ if vectors
@@ -41,7 +39,7 @@ $$ endif
 fn learned_shader_vertex(@builtin(vertex_index) index: u32) -> LearnedShaderFragment {
     let corner = vec4f(vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
     let call = learned_shader_call;
-    return LearnedShaderFragment(corner, call.size, call.offset, call.parameter, call.test_passes{{ ", call.pitch" if vectors }}{% for at in range(vectors) %}, call.varied[{{ at }}]{% endfor %});
+    return LearnedShaderFragment(corner, call.size, call.offset, call.parameter, call.test_passes, call.pitch{% for at in range(vectors) %}, call.varied[{{ at }}]{% endfor %});
 }
 
 @fragment
@@ -52,13 +50,9 @@ $$ endfor
 $$ for at in range(vectors)
     learned_shader_varied[{{ at }}] = fragment.varied{{ at }};
 $$ endfor
-$$ if vectors
     // A sparse frame's squares of four pixels lie `pitch` apart in the picture.
     let gaps = floor(fragment.position.xy / 2.0) * (fragment.pitch - 2.0);
     let position = fragment.position.xy + gaps + fragment.offset;
-$$ else
-    let position = fragment.position.xy + fragment.offset;
-$$ endif
     let color = learned_shader_source(position, fragment.size, fragment.parameter);
     // Some drivers give a pixel a budget of loop passes, and end every loop once it is spent.
     // Only the probe asks for any passes here, to learn whether that has happened.

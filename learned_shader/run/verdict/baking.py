@@ -145,8 +145,13 @@ def along_each_axis(matrices: Sequence[Floats], volume: Floats) -> Floats:
 
 
 def in_bytes(texels: Floats) -> Baked:
-    """Within 0 to 1 these are the usual bytes, so that an 8-bit picture can be held exactly."""
-    low = np.minimum(texels.min((0, 1, 2)) + _SLACK, 0)
-    high = np.maximum(texels.max((0, 1, 2)) - _SLACK, 1)
-    shares = ((texels - low) / (high - low)).clip(0, 1)
-    return Baked(np.rint(255 * shares).astype(np.uint8), low, high)
+    """Over the texels' own range or, if that holds them better, the usual one of 8-bit pictures."""
+
+    def over(low: Floats, high: Floats) -> tuple[float, Baked]:
+        codes = np.rint(255 * ((texels - low) / np.maximum(high - low, 1e-30)).clip(0, 1))
+        error = np.square(low + (high - low) * codes / 255 - texels).sum()
+        return error, Baked(codes.astype(np.uint8), low, high)
+
+    least, most = texels.min((0, 1, 2)), texels.max((0, 1, 2))
+    usual = over(np.minimum(least + _SLACK, 0), np.maximum(most - _SLACK, 1))
+    return min(usual, over(least, most), key=itemgetter(0))[1]

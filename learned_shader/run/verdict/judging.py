@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.metrics import POOR_PSNR
+from ...core.display import Display
+from ...core.metrics import MAX_PSNR
 from .playback import Playback
 
 # A smaller gain is within the noise of timing, and not worth any loss of quality.
@@ -17,9 +18,19 @@ _SAME_SIZE = 1.05
 @dataclass(frozen=True)
 class Candidate:
     ms: float | None  # None for what is decoded and not drawn
-    psnr: float  # over all pixels
+    psnr: float  # of the source's own numbers, over all pixels
     bytes: int
+    display: Display | None = None  # None for the source
     playback: Playback | None = None
+
+    @property
+    def db(self) -> float:
+        """The displayed PSNR."""
+        return self.display.psnr if self.display else MAX_PSNR
+
+    @property
+    def flaws(self) -> list[str]:
+        return self.display.flaws if self.display else []
 
     def as_json(self) -> dict[str, Any]:
         played = self.playback
@@ -28,7 +39,8 @@ class Candidate:
             "worstFrame": played.worst_frame,
             "flicker": played.flicker,
         }
-        return {"ms": self.ms, "psnr": self.psnr, "bytes": self.bytes, "playback": scores}
+        shown = self.display.as_json() if self.display else {}
+        return {"ms": self.ms, **shown, "psnr": self.psnr, "bytes": self.bytes, "playback": scores}
 
 
 @dataclass(frozen=True)
@@ -42,7 +54,7 @@ class Verdict:
     clock: str
     video: Candidate | None = None
     frames: int = 0  # that were played
-    cures: str | None = None
+    suggestion: str | None = None
     rival: str = "texture"  # or "table", for a model with sliders or arguments
     noun: str = "shader"
 
@@ -54,22 +66,22 @@ class Verdict:
     @property
     def advice(self) -> str | None:
         """If it is the network's quality that falls short."""
-        is_poor = self.learned.psnr < POOR_PSNR or self._video_wins
-        return self.cures if is_poor and self._gain(self.learned) >= _WORTHWHILE else None
+        is_poor = self.learned.flaws or self._video_wins
+        return self.suggestion if is_poor and self._gain(self.learned) >= _WORTHWHILE else None
 
     @property
     def _video_wins(self) -> bool:
         """A video needs more of its host, so it must look better than all that is drawn."""
         video = self.video
-        if not video or video.psnr < POOR_PSNR or video.bytes > _SAME_SIZE * self.learned.bytes:
+        if not video or video.flaws or video.bytes > _SAME_SIZE * self.learned.bytes:
             return False
-        drawn = (each.playback.psnr for each in (self.learned, self.texture) if each.playback)
+        drawn = (each.db for each in (self.learned, self.texture) if not each.flaws)
         is_worth_replacing = self._gain(self.learned) >= _WORTHWHILE
-        return is_worth_replacing and video.psnr > max(drawn, default=0) + _SAME_QUALITY_DB
+        return is_worth_replacing and video.db > max(drawn, default=0) + _SAME_QUALITY_DB
 
     @property
     def _best_drawn(self) -> str:
-        matches = self.texture.psnr > self.learned.psnr - _SAME_QUALITY_DB
+        matches = self.texture.db > self.learned.db - _SAME_QUALITY_DB
         # The network has to beat the simpler thing, in quality or else in speed.
         is_outdone = matches and self._gain(self.learned) < _WORTHWHILE * self._gain(self.texture)
         if self._pays(self.learned) and not (is_outdone and self._pays(self.texture)):
@@ -82,32 +94,30 @@ class Verdict:
         is_shader = self.source.ms is not None
         kind = self.noun if is_shader else "picture"
         here = f"on this {'software driver' if self.is_software else 'GPU'} " * is_shader
-        video, played = self.video, learned.playback
-        if video and played and self.best == "video":
+        video = self.video
+        if video and self.best == "video":
             return (
                 f"No, play a video if your host can decode one: H.264 of the same size reaches "
-                f"{video.psnr:.1f} dB to the network's {played.psnr:.1f}, though the network needs "
+                f"{video.db:.1f} dB to the network's {learned.db:.1f}, though the network needs "
                 f"no decoder and {here}{self._advantage(learned)}."
             )
         if self.best == "learned":
             is_alike = video and video.bytes <= _SAME_SIZE * learned.bytes
-            as_video = f" and H.264 {video.psnr:.1f} dB" if video and is_alike else ""
+            as_video = f" and H.264 {video.db:.1f} dB" if video and is_alike else ""
             return (
-                f"Yes, if {learned.psnr:.1f} dB looks right to you: {here}the network "
-                f"{self._advantage(learned)}, and a plain {self.rival} of its size reaches "
-                f"{texture.psnr:.1f} dB{as_video}."
+                f"Yes: it looks right, at {learned.db:.1f} dB, and {here}the network "
+                f"{self._advantage(learned)}; a plain {self.rival} of its size reaches "
+                f"{texture.db:.1f} dB{as_video}."
             )
         if self._pays(learned):
             return (
                 f"No, bake it instead: a plain {self.rival} of the same size reaches "
-                f"{texture.psnr:.1f} dB to the network's {learned.psnr:.1f}, "
+                f"{texture.db:.1f} dB to the network's {learned.db:.1f}, "
                 f"and {here}{self._advantage(texture)}."
             )
         if self._gain(learned) >= _WORTHWHILE:
-            reason = (
-                f"{here}the network {self._advantage(learned)}, but at {learned.psnr:.1f} dB the "
-                "difference is plain to see"
-            )
+            flaws = ", and ".join(learned.flaws)
+            reason = f"{here}the network {self._advantage(learned)}, but {flaws}"
         elif is_shader:
             lead = 1 / self._gain(learned)
             reason = (
@@ -118,7 +128,7 @@ class Verdict:
         else:
             reason = f"the network saves {'little' if self._gain(learned) > 1 else 'no'} space"
         if self.best == "texture":
-            offer = f"a plain {self.rival}, at {texture.psnr:.1f} dB, {self._advantage(texture)}"
+            offer = f"a plain {self.rival}, at {texture.db:.1f} dB, {self._advantage(texture)}"
             return f"No: {reason}; {offer}."
         return f"No, keep the {kind}: {reason}."
 
@@ -144,7 +154,7 @@ class Verdict:
         return self.source.ms / max(candidate.ms, 1e-6)
 
     def _pays(self, candidate: Candidate) -> bool:
-        return self._gain(candidate) >= _WORTHWHILE and candidate.psnr >= POOR_PSNR
+        return self._gain(candidate) >= _WORTHWHILE and not candidate.flaws
 
     def _advantage(self, candidate: Candidate) -> str:
         if self.source.ms is None:

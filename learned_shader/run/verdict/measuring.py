@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import cycle, islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 import wgpu
@@ -17,24 +18,31 @@ from ...base.arrays import Floats
 from ...base.console import note
 from ...base.errors import LearnedShaderError
 from ...core.checkpoint import Checkpoint
-from ...core.drawing import Drawable, frame_scorer
+from ...core.drawing import Drawable
+from ...core.lightness import lightness
 from ...core.metrics import MAX_PSNR, Report
-from ...core.model import Model
+from ...core.playing import FRAME_RATE, MOST_PIXELS, played_parameters
 from ...core.source import Source
 from ...core.space import Sight
 from ...core.task import Task
 from ...gpu.adapters import describe
 from ...gpu.offscreen import render_pixels
+from ...gpu.resource import Resource
 from ...gpu.textures import create_frame
 from ...gpu.timing import PassTimer, wall_milliseconds
 from ...sources.media.packages import require
 from ..evaluation import score_task
 from ..frames import KeptFrames
+from ..watching.screen import counted
+from ..watching.watcher import Watcher
 from .baking import bake
 from .judging import Candidate, Verdict
-from .playback import FRAME_RATE, Playback, playback, played_parameters
+from .playback import Playback, playback
 from .table import tabulate
 from .texture import BakedTexture
+
+if TYPE_CHECKING:
+    from .video import Video
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 50, 1.0
 # More than Python and the driver add to a draw, which the wall clock counts and the GPU's does not.
@@ -52,26 +60,47 @@ class _Time(NamedTuple):
 _Timed = Callable[[Sight], _Time]
 
 
+def render_ahead(task: Task, frames: KeptFrames) -> None:
+    """The frames that `measure` plays. Scores then take their pixels from these."""
+    for value in tqdm(_played(task)[0], "Rendering", unit="frame", leave=False, disable=None):
+        frames.pixels(value)
+
+
+def _played(task: Task) -> tuple[list[float], bool]:
+    """What has sliders is not just played, and no video can stand in for it."""
+    if task.span.still or task.space.signature.adjustable:
+        return [], False
+    return played_parameters(task.original, task.span, MOST_PIXELS // math.prod(task.size))
+
+
 def measure(
     task: Task,
     checkpoint: Checkpoint[Any],
+    shader: Resource,
     source_bytes: int,
     report: Report,
-    frames: KeptFrames,
+    watcher: Watcher,
     sights: Sequence[Sight],
 ) -> Verdict:
-    """`report` is the checkpoint's score at `sights`, which are used for the rest too."""
+    """`report` is the score of `shader` at `sights` and by `watcher`. The rivals get the same."""
+    assert isinstance(shader, Drawable)
     device, source, size, span = task.device, task.original, task.size, task.span
-    nbytes, signature = len(checkpoint.data), checkpoint.signature
+    nbytes, signature, frames = len(checkpoint.data), checkpoint.signature, watcher.frames
     scored_at = [row.parameter for row in report.rows]
     parameters = [each for each in sights if each in scored_at] or sights
-    # What has sliders is not just played, and no video can stand in for it.
-    plays = not (span.still or signature.adjustable)
-    played, is_whole = played_parameters(source, span, size) if plays else ([], False)
+    is_light = signature.color_space == "linear" and not signature.function
+    played, is_whole = _played(task)
     by_t = {span.to_t(value): value for value in played}
 
+    def learned_part(pixels: Floats) -> Floats:
+        return counted(pixels, signature, checkpoint.alpha)
+
     def frame_at(t: float) -> Floats:
-        return _counted(frames.pixels(by_t.get(t, span.from_t(t))), checkpoint)
+        return learned_part(frames.pixels(by_t.get(t, span.from_t(t))))
+
+    def to_bake(pixels: Floats) -> Floats:
+        """Light is stored by how bright it looks, as in an sRGB texture. Else its darks band."""
+        return np.dstack([lightness(pixels[..., :3]), pixels[..., 3:]]) if is_light else pixels
 
     def watched(found: Iterable[Floats]) -> Playback | None:
         wanted = (frame_at(t)[..., : signature.colors] for t in by_t)
@@ -80,25 +109,15 @@ def measure(
     def drawn(drawable: Drawable) -> Iterable[Floats]:
         return (render_pixels(device, drawable.evaluate, size, value) for value in by_t.values())
 
-    for value in tqdm(played, "Rendering", unit="frame", leave=False, disable=None):
-        frames.pixels(value)
     if signature.adjustable:
-        table = tabulate(task, lambda pixels: _counted(pixels, checkpoint), nbytes)
+        table = tabulate(task, lambda pixels: to_bake(learned_part(pixels)), nbytes)
         baked, texture_size = table.baked, table.size
-        texture = BakedTexture(device, baked, signature, table.nodes)
+        texture = BakedTexture(device, baked, signature, table.nodes, is_light)
     else:
-        baked = bake(frame_at, size, span.still, nbytes, list(by_t))
-        texture, texture_size = BakedTexture(device, baked, signature), baked.size
-    shader = checkpoint.kind.frozen(device, checkpoint, task.request.precision)
-    assert isinstance(shader, Drawable)
-    score = frame_scorer(texture, checkpoint)
-    scored = score_task(
-        task,
-        parameters,
-        lambda frame, at: score(frame, *task.asked(at)),
-        checkpoint.holdout,
-        frames=frames,
-    )
+        baked = bake(lambda t: to_bake(frame_at(t)), size, span.still, nbytes, [*by_t])
+        texture, texture_size = BakedTexture(device, baked, signature, None, is_light), baked.size
+    score = task.scorer(texture, checkpoint)
+    scored = score_task(task, parameters, score, checkpoint.holdout, frames=frames)
 
     frame = create_frame(device, size)
     rivals = [partial(_time_drawable, task, each, frame) for each in (shader, texture)]
@@ -106,17 +125,26 @@ def measure(
     if not source.stored:
         rivals.append(partial(_time_source, device, source, frame))
     clock, (learned_ms, texture_ms, *source_ms) = _median_times(rivals, parameters)
-    learned = Candidate(learned_ms, report.total.all.psnr, nbytes, watched(drawn(shader)))
+    learned = Candidate(
+        learned_ms, report.total.all.psnr, nbytes, report.display, watched(drawn(shader))
+    )
 
     video = None
     # A video has only time for an input, and only a colour for an output.
-    if learned.playback and is_whole and signature.outputs == 3:
-        video = _video(map(frame_at, by_t), signature.color_space, nbytes, watched)
+    if learned.playback and is_whole and signature.outputs == 3 and _can_encode():
+        from .video import encode
+
+        encoded = encode(map(frame_at, by_t), signature.color_space, FRAME_RATE, nbytes)
+        video = _video(encoded, [*by_t.values()], watcher, watched(encoded.frames()))
     return Verdict(
         source=Candidate(source_ms[0] if source_ms else None, MAX_PSNR, source_bytes),
         learned=learned,
         texture=Candidate(
-            texture_ms, scored.total.all.psnr, baked.texels.nbytes, watched(drawn(texture))
+            texture_ms,
+            scored.total.all.psnr,
+            baked.texels.nbytes,
+            watcher.score(watcher.drawing(texture), or_else=parameters),
+            watched(drawn(texture)),
         ),
         texture_size=texture_size,
         rival="table" if signature.adjustable else "texture",
@@ -126,35 +154,30 @@ def measure(
         clock=clock,
         video=video,
         frames=len(played),
-        cures=task.cures(checkpoint.model),
+        suggestion=task.suggestion(checkpoint.kind.options.of_checkpoint(checkpoint)),
     )
 
 
-def _video(
-    frames: Iterable[Floats],
-    color_space: str,
-    nbytes: int,
-    watched: Callable[[Iterable[Floats]], Playback | None],
-) -> Candidate | None:
+def _can_encode() -> bool:
     try:
         require("av", "Comparing with H.264")
     except LearnedShaderError as error:
         note(str(error))
-        return None
-    from .video import encode
-
-    video = encode(frames, color_space, FRAME_RATE, nbytes)
-    seen = watched(video.frames())
-    return Candidate(None, seen.psnr, video.nbytes, seen) if seen else None
+        return False
+    return True
 
 
-def _counted(pixels: Floats, checkpoint: Checkpoint[Model]) -> Floats:
-    """The channels that the model has, with NaN in the pixels that it does not learn."""
-    values = pixels[..., : checkpoint.signature.outputs]
-    valid = np.isfinite(values).all(-1, keepdims=True)
-    if checkpoint.alpha == "mask" and checkpoint.signature.outputs < 4:
-        valid &= np.abs(pixels[..., 3:] - 1) <= 0.001
-    return np.where(valid, values, np.nan)
+def _video(
+    video: Video, played: Sequence[float], watcher: Watcher, seen: Playback | None
+) -> Candidate | None:
+    """It is scored on the frames that it has, in as much of the range as the others are."""
+    numbers: dict[Sight, int] = {value: number for number, value in enumerate(played)}
+    first, last = (cast(float, watcher.sights[end]) for end in (0, -1))
+    own = watcher.at([value for value in played if first <= value <= last] or played)
+    display = own.score(
+        lambda sight, lattice: lattice.taken(video.frame(numbers[sight])), or_else=played
+    )
+    return Candidate(None, seen.psnr, video.nbytes, display, seen) if seen else None
 
 
 def _median_times(rivals: Sequence[_Timed], parameters: Sequence[Sight]) -> tuple[str, list[float]]:

@@ -13,6 +13,7 @@ from ...codegen.expressions import HALF_PI, PI
 from ...codegen.languages import WGSL
 from ...core.drawing import Drawable
 from ...core.function import ShaderFunction
+from ...core.lightness import TOE
 from ...core.signature import Signature
 from ...core.uniforms import DIRECTION
 from ...gpu.templates import render
@@ -26,6 +27,7 @@ class BakedTexture(Drawable):
         baked: Baked,
         signature: Signature,
         nodes: Sequence[int] | None = None,
+        holds_lightness: bool = False,
     ) -> None:
         """With `nodes`, it is a `Table`'s."""
         width, height, depth = baked.size
@@ -43,10 +45,14 @@ class BakedTexture(Drawable):
         )
         sampler = device.create_sampler(mag_filter="linear", min_filter="linear")
         self._bindings = [texture.create_view(), sampler]
-        low, high = np.clip([baked.low, baked.high], -MAX_FLOAT32 / 2, MAX_FLOAT32 / 2).tolist()
+        ends = np.pad([baked.low, baked.high], [(0, 0), (0, 4 - signature.outputs)])
+        low, high = ends.clip(-MAX_FLOAT32 / 2, MAX_FLOAT32 / 2).tolist()
         code = render(
             "common/baked_texture.wgsl",
             type=WGSL.type(signature.outputs),
+            outputs=signature.outputs,
+            holds_lightness=holds_lightness,
+            toe=TOE,
             dimensions=dimensions,
             low=low,
             high=high,

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -45,11 +45,17 @@ class Video:
         return sum(map(len, self.packets))
 
     def frames(self) -> Iterator[Floats]:
+        return map(self.frame, range(len(self._decoded)))
+
+    def frame(self, number: int) -> Floats:
+        colors = _colors(self._decoded[number])[: self.size[1], : self.size[0]]
+        return converted(colors, "srgb", self.color_space)
+
+    @cached_property
+    def _decoded(self) -> list[Planes]:
         decoder: Any = av.CodecContext.create("h264", "r")
-        for packet in (*map(av.Packet, self.packets), None):
-            for frame in decoder.decode(packet):
-                colors = _colors(frame.to_ndarray())[: self.size[1], : self.size[0]]
-                yield converted(colors, "srgb", self.color_space)
+        packets = (*map(av.Packet, self.packets), None)
+        return [frame.to_ndarray() for packet in packets for frame in decoder.decode(packet)]
 
 
 def _planes(colors: Floats) -> Planes:

@@ -45,7 +45,7 @@ class Canvas(Source):
         # A buffer has nothing between its pixels.
         self.continuous, self.timed = len(programs) == 1, not has_feedback
         self.uniforms = tuple(programs[-1].uniforms)
-        self.sparse = self.continuous and bool(self.uniforms)
+        self.sparse = self.continuous
         self.frame_times = FRAME_TIMES if has_feedback else ()
         self._run: Run | None = None
         self._picture: wgpu.GPUTexture | None = None

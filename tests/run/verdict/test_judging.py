@@ -2,15 +2,20 @@ from dataclasses import replace
 
 import pytest
 
+from learned_shader.core.display import Display
 from learned_shader.run.verdict.judging import Candidate, Verdict
-from learned_shader.run.verdict.playback import Playback
+
+
+def candidate(ms, db, nbytes=3456, **flaws):
+    """Its own numbers always score well."""
+    return Candidate(ms, 55, nbytes, replace(Display(db, db, 20, 1, 0.1), **flaws))
 
 
 def verdict(source_ms, learned_db, texture_db, texture_ms=0.1, source_bytes=900):
     return Verdict(
         Candidate(source_ms, 100, source_bytes),
-        Candidate(1.0, learned_db, 3456),
-        Candidate(texture_ms, texture_db, 3456),
+        candidate(1.0, learned_db),
+        candidate(texture_ms, texture_db),
         (12, 12, 8),
         "a GPU",
         False,
@@ -24,7 +29,7 @@ def verdict(source_ms, learned_db, texture_db, texture_ms=0.1, source_bytes=900)
         (
             (6.0, 41, 32),
             "learned",
-            "Yes, if 41.0 dB looks right to you: on this GPU the network draws 6.0",
+            "Yes: it looks right, at 41.0 dB, and on this GPU the network draws 6.0",
         ),
         ((0.11, 50, 45), "source", "No, keep the shader: on this GPU the shader is cheap already"),
         ((1.2, 50, 20), "source", "the network draws about as fast as the shader."),
@@ -49,12 +54,12 @@ def test_the_sentence_follows_from_the_measurements(measured, best, words):
 @pytest.mark.parametrize(
     ("source_ms", "learned_db", "video_db", "video_bytes", "best", "words"),
     [
-        (50, 32.8, 35.9, 3000, "video", "H.264 of the same size reaches 35.9 dB to the network's"),
+        (50, 33.8, 35.9, 3000, "video", "H.264 of the same size reaches 35.9 dB to the network's"),
         (50, 27.0, 35.0, 3456, "video", "the network needs no decoder"),
         (50, 35.6, 35.9, 3456, "learned", "and H.264 35.9 dB."),
-        (50, 32.8, 35.9, 5000, "learned", "of its size reaches 25.0 dB."),
+        (50, 33.8, 35.9, 5000, "learned", "of its size reaches 25.0 dB."),
         (50, 24.0, 28.0, 3456, "source", "plain to see"),
-        (1, 32.8, 35.9, 3456, "source", "about as fast"),
+        (1, 33.8, 35.9, 3456, "source", "about as fast"),
     ],
 )
 def test_a_better_video_is_never_passed_over(
@@ -63,10 +68,19 @@ def test_a_better_video_is_never_passed_over(
     drawn = verdict(source_ms, learned_db, 25)
     result = replace(
         drawn,
-        learned=replace(drawn.learned, playback=Playback(learned_db, 20, 20)),
-        video=Candidate(None, video_db, video_bytes, Playback(video_db, 20, 20)),
-        cures="Try more.",
+        video=candidate(None, video_db, video_bytes),
+        suggestion="Try more.",
     ).as_json()
     assert (result["best"], result["replace"]) == (best, best == "learned")
     assert words in result["sentence"]
     assert result["advice"] == ("Try more." if best == "video" or learned_db < 30 else None)
+
+
+@pytest.mark.parametrize(
+    "flaw", [{"worst_frame": 20}, {"flip": 0.2}, {"gain": 1}, {"detail": 0.1}], ids=str
+)
+def test_nothing_that_does_not_look_right_is_recommended(flaw):
+    flawed = {name: candidate(0.1, 50, **flaw) for name in ("learned", "texture", "video")}
+    result = replace(verdict(50, 50, 50), **flawed, suggestion="Try more.").as_json()
+    assert (result["replace"], result["best"], result["advice"]) == (False, "source", "Try more.")
+    assert result["sentence"].endswith(f"but {result['learned']['flaws'][0]}.")

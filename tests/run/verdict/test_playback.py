@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from learned_shader.core.playing import played_parameters
 from learned_shader.core.signature import Axis
-from learned_shader.run.verdict.playback import playback, played_parameters
+from learned_shader.run.verdict.playback import playback
 from learned_shader.run.verdict.video import encode
 
 BLACK = np.zeros((4, 2, 2, 3))
@@ -33,11 +34,11 @@ def test_pixels_that_do_not_count():
 
 def test_which_frames_are_played():
     shader, clip = SimpleNamespace(frame_times=()), SimpleNamespace(frame_times=(0, 1, 3, 4))
-    values, is_whole = played_parameters(shader, Axis(1, 3), (320, 180))
+    values, is_whole = played_parameters(shader, Axis(1, 3), 120)
     assert is_whole
     np.testing.assert_allclose(np.diff(values), np.full(119, 1 / 60))
-    assert played_parameters(clip, Axis(0.5, 4), (8, 8)) == ([0.75, 2, 3.5], True)
-    values, is_whole = played_parameters(shader, Axis(0, 30), (1920, 1080))
+    assert played_parameters(clip, Axis(0.5, 4), 9) == ([0.75, 2, 3.5], True)
+    values, is_whole = played_parameters(shader, Axis(0, 30), 258)
     assert (len(values), is_whole) == (258, False)
 
 

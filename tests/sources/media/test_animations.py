@@ -51,6 +51,7 @@ def test_an_animation_sweeps_the_range_in_the_right_colours(cli, tmp_path, name,
         (["--range", 0, 360, "--frames", 10], 10, 0.4),
     ],
 )
+@pytest.mark.slow
 def test_an_animation_plays_for_as_long_as_an_export(cli, tmp_path, name, flags, count, seconds):
     (tmp_path / "a.wgsl").write_text(
         HEAD + "return vec4f(fract(5.137 * parameter + xy.xyx), 1.0); }"

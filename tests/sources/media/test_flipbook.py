@@ -48,6 +48,7 @@ def played(patches):
     ],
     ids=["gif", "webp", "apng", "deep apng", "interlaced apng"],
 )
+@pytest.mark.slow
 def test_patches_are_blended_and_disposed_of_alike_in_any_order(
     tmp_path, monkeypatch, kind, build, dtype
 ):

@@ -67,6 +67,7 @@ def counting(path, codec="libx264", count=COUNT, **options):
 
 
 @pytest.mark.parametrize(("extension", "codec"), CODECS)
+@pytest.mark.slow
 def test_frames_come_in_any_order(tmp_path, monkeypatch, capfd, extension, codec):
     path = counting(tmp_path / f"a.{extension}", codec)
     order = np.random.default_rng(0).permutation(2 * COUNT) % COUNT

@@ -60,6 +60,7 @@ def outcomes_of(device, path, options=()):
 
 
 @pytest.mark.parametrize("dialect", TEXTS)
+@pytest.mark.slow
 def test_a_damaged_shader(device, tmp_path, dialect):
     shutil.copytree(SPECIMENS / "parts", tmp_path / "parts")
     Image.new("RGB", (2, 2)).save(tmp_path / "a.png")

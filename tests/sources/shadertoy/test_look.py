@@ -73,6 +73,7 @@ def test_a_models_logarithm_is_of_linear_light_unless_told_otherwise(device, bri
         assert task.source.color_space == space
 
 
+@pytest.mark.slow
 def test_a_run_learns_the_real_numbers_and_needs_no_flags_again(cli, device, bright, tmp_path):
     run, flags = tmp_path / "run", ("--transform", "log", "--alpha", "learn")
     assert "Warning" not in cli("train", bright, "-o", run, *SHORT, *flags, "--steps", 200).stderr

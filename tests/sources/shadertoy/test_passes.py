@@ -137,6 +137,7 @@ def test_feedback_that_is_too_long_is_refused_before_it_runs(cli, counter, tmp_p
     assert not frames_drawn
 
 
+@pytest.mark.slow
 def test_feedback_trains_loops_and_is_timed_by_drawing(cli, counter, tmp_path, frames_drawn):
     out, flags = tmp_path / "out", ["--size", "16x12", "--steps", 16, "--batch-size", 256]
     notes = cli("train", counter, "-o", out, *flags, "--loop", "--range", 0, 0.5).stderr

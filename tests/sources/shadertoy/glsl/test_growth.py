@@ -79,6 +79,7 @@ GROWTHS = {
 
 
 @pytest.mark.parametrize("name", GROWTHS)
+@pytest.mark.slow
 def test_it_is_refused_before_any_compiler_runs(device, tmp_path, monkeypatch, name):
     text, words = GROWTHS[name]
     (tmp_path / name).write_text(text)

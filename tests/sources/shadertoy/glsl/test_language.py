@@ -174,6 +174,7 @@ ARITHMETIC = [name for name in _overloads() if not LATER.match(name)]
 
 
 @pytest.mark.parametrize("names", [ARITHMETIC[at::6] for at in range(6)], ids=" ".join)
+@pytest.mark.slow
 def test_every_overload_of_the_built_in_functions(as_in_mesa, names):
     scalar_only = {"any", "all", "not", "equal", "notEqual"}
     lines = []

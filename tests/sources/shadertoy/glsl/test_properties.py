@@ -3,6 +3,7 @@
 import subprocess
 from collections import Counter
 
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -67,6 +68,7 @@ statements = st.recursive(
 
 @settings(max_examples=40)
 @given(st.lists(statements, min_size=3, max_size=4))
+@pytest.mark.slow
 def test_random_programs_compute_what_mesa_does(as_in_mesa, body):
     as_in_mesa(
         f"""struct S {{ int k[2]; }}; int g = 1;

@@ -1,0 +1,140 @@
+"""Finds the smallest model that reaches a quality, and trains as few as it can to their end.
+
+A short trial forecasts what a whole run will score. Only a whole run's own score is believed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from ..base.console import note
+from ..core.display import Display
+from ..core.task import Studio, Trial
+from ..encodings.encoding import Preview
+from .model import Network
+from .options import Options
+from .search import Budget, Description, Search
+
+_GLIMPSE_SHARE = 1 / 8  # of a whole run's steps
+# What a whole run gains on a glimpse at most, and on a trial of grids as a rule. In dB.
+_MOST_AFTER_GLIMPSE, _AFTER_TRIAL = 10.0, 2.0
+_BY_SHAPE = 1.5  # that the best shape may gain on the likeliest
+_WORTH_MORE_BYTES = 0.2  # that a larger model must gain, where none reaches the quality
+_MARGIN = 0.05  # The last score also counts any held-out pixels, and must not then fall short.
+_LEAST_KIB = 16  # below which grids have too few texels to be worth a trial
+
+
+class Ladder:
+    def __init__(
+        self,
+        budget: Budget,
+        quality: float,
+        studio: Studio,
+        preview: Preview,
+        whole_run: Callable[[Network], Options],
+    ) -> None:
+        self._budget, self._quality, self._studio = budget, quality, studio
+        self._preview, self._whole_run = preview, whole_run
+        self._after_trial = _AFTER_TRIAL
+        self._last: Display  # of the latest whole run
+        self._best: tuple[Display, Description, Network] | None = None
+
+    def climb(self) -> tuple[Description, Network]:
+        """The first that reaches the quality, or else the best."""
+        put_off = []
+        for description in self._budget.plain():
+            model = self._budget.build(description)
+            hope = self._glimpse(model).improved(_MOST_AFTER_GLIMPSE)
+            if hope.reaches(self._quality) or not math.isfinite(hope.psnr):
+                self._announce(model)
+                if self._reaches(description, model):
+                    return description, model
+            else:
+                put_off.append((hope, description, model))
+        for description, model in self._with_grids():
+            if self._reaches(description, model):
+                return description, model
+        for hope, description, model in put_off:
+            if not self._best or hope.psnr > self._best[0].psnr + _MOST_AFTER_GLIMPSE / 2:
+                self._announce(model)
+                self._reaches(description, model)
+        assert self._best
+        return self._best[1:]
+
+    def _glimpse(self, model: Network) -> Display:
+        options = self._whole_run(model)
+        steps = math.ceil((options.total_steps or 0) * _GLIMPSE_SHARE)
+        found = self._studio.score(replace(options, total_steps=steps), Trial.GLIMPSE)
+        is_hopeless = not found.improved(_MOST_AFTER_GLIMPSE).reaches(self._quality)
+        if is_hopeless and math.isfinite(found.psnr):
+            shortfall = found.shortfall(self._quality)
+            note(f"A {model.describe()} will not do: in a short trial {shortfall}.")
+        return found
+
+    def _reaches(self, description: Description, model: Network) -> bool:
+        found = self._last = self._studio.score(self._whole_run(model), Trial.WHOLE)
+        # A source that shows nothing where it is scored gives no reason to go on.
+        if found.reaches(self._quality + _MARGIN) or not math.isfinite(found.psnr):
+            return True
+        note(f"That falls short: {found.shortfall(self._quality)}.")
+        if not self._best or found.psnr > self._best[0].psnr + _WORTH_MORE_BYTES:
+            self._best = found, description, model
+        return False
+
+    def _with_grids(self) -> Iterator[tuple[Description, Network]]:
+        """Those that are worth a whole run, from small to large."""
+        rungs = self._rungs()
+        if not rungs:
+            return
+        note(
+            f"Looking for the smallest model with grids that reaches {self._quality:g} dB, in at "
+            f"most {self._budget.max_kib:,} KiB."
+        )
+        top, at = len(rungs) - 1, 0
+        rungs[top].announce()
+        while at < top and not self._promises(rungs[at], rungs[at].likeliest, _BY_SHAPE):
+            at = min(at + 2, top)
+        shape = rungs[at].best_grids()
+        while at > 0 and self._promises(rungs[at], shape) and self._promises(rungs[at - 1], shape):
+            at -= 1
+        while at <= top:
+            rung = rungs[at]
+            shape, at = rung.best_grids() if at == top else shape, at + 1
+            if at <= top and not self._promises(rung, shape):
+                continue
+            description, trial = rung.budget.fitting(shape), rung.trial(shape)
+            if not (description and trial and self._may_gain(trial)):
+                continue
+            model = rung.budget.build(description, self._preview)
+            self._announce(model)
+            yield description, model
+            if math.isfinite(trial.psnr):
+                self._after_trial = self._last.psnr - trial.psnr
+
+    def _rungs(self) -> Sequence[Search]:
+        """Each has twice the bytes of the one before."""
+        most = self._budget.max_kib
+        sizes = [most >> n for n in range(most.bit_length()) if n == 0 or most >> n >= _LEAST_KIB]
+        budgets = (replace(self._budget, max_kib=kib) for kib in reversed(sizes))
+        return [
+            Search(each, self._studio, self._preview, self._whole_run)
+            for each in budgets
+            if each.with_grids()
+        ]
+
+    def _promises(self, rung: Search, shape: Description, allowance: float = 0.0) -> bool:
+        trial = rung.trial(shape)
+        return bool(trial and trial.improved(self._after_trial + allowance).reaches(self._quality))
+
+    def _may_gain(self, trial: Display) -> bool:
+        if not (self._best and math.isfinite(trial.psnr)):
+            return True
+        forecast = trial.improved(self._after_trial)
+        return forecast.reaches(self._quality) or forecast.psnr > self._best[0].psnr
+
+    def _announce(self, model: Network) -> None:
+        options = self._whole_run(model)
+        note(f"Training a {model.describe()}, of {model.file_size:,} bytes.")
+        self._studio.announce(options, (options.total_steps or 0) * options.batch_size, 0)

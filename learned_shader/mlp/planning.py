@@ -1,0 +1,160 @@
+"""From what a command was given to a model, and to how it is trained."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.console import note
+from ..base.errors import ArgumentError
+from ..core.holdout import held_out
+from ..core.options import OPTIONS, Given, Group, in_groups
+from ..core.scored_values import HeldOutFrames
+from ..core.task import Studio, Task
+from ..encodings.encoding import Preview
+from .description import AUTO, as_model_file, build_model, read_description, within_cost
+from .ladder import Ladder
+from .lengths import cycle_for, default_length, frames_for
+from .model import Network
+from .options import Options
+from .reference import to_log
+from .search import Budget, Search, is_auto
+
+BRIGHT = 8.0  # times white. A source that passes this is learned better as its logarithm.
+# Whoever gives one of these has a model in mind.
+_CHOOSING = ("model", "recipe", "steps", "batch_size", "learning_rate")
+
+
+def described(given: Given, usual: str = "tiny") -> dict[str, Any]:
+    """Flags win over a file's keys."""
+    return read_description(given.get("model", usual)) | in_groups(given, Group.MODEL_KEY)
+
+
+def wanted_quality(given: Given) -> float | None:
+    """What a run is to reach, if it is to reach anything."""
+    is_free = not any(name in given for name in _CHOOSING)
+    quality: float | None = given.get("quality", OPTIONS["quality"].default if is_free else None)
+    return quality
+
+
+class Planner:
+    def __init__(self, task: Task, studio: Studio, open_ended: bool) -> None:
+        self._task, self._studio, self._open_ended = task, studio, open_ended
+        self._given = given = task.request.given
+        self._training = in_groups(given, Group.TRAINING)
+        is_classic = given.get("recipe") == "classic"
+        own: dict[str, Any] = {"loss": "l2" if is_classic else "display", **self._training}
+        options = Options(**own, fade=given.get("fade"), max_kib=given.get("max_kib"))
+        source = task.source
+        signature = replace(
+            source.signature, alpha=options.alpha == "learn", parameters=(task.span,)
+        )
+        if signature.function:
+            if signature.alpha:
+                raise ArgumentError("All of a function's result is learned. Leave out --alpha.")
+            # No point is seen twice, so none need be held out.
+            options = replace(options, holdout=False)
+        elif signature.uniforms:
+            options = replace(options, frames=frames_for(source, task.size))
+        self._options, self._signature = (
+            options,
+            signature.repeating(False, given.get("tile", False)),
+        )
+        # Grids have a value for nearly every pixel, so one that is left out would be a hole.
+        self._grids_hold_out = options.holdout and (is_classic or "holdout" in given)
+
+    def options(self) -> Options:
+        given = self._given
+        # An open-ended run has no last score, so there a quality is only something to compare with.
+        quality = None if self._open_ended else wanted_quality(given)
+        usual = "deep" if self._signature.adjustable else "tiny"
+        description = described(given, usual if quality is None else AUTO)
+        if is_auto(description):
+            model = self._searched(description, quality)
+        else:
+            preview = self._preview(description.get("transform", "linear"))
+            model = build_model(description, self._signature, given.get("max_kib"), preview)
+            within_cost(model, given.get("max_cost"))
+            if "max_kib" in given and not model.trainable:
+                note("This model has no grids to fill --max-kib with. For those, add --model auto.")
+        return self._for_model(model) if self._open_ended else self._whole_run(model)
+
+    def _searched(self, description: Mapping[str, Any], quality: float | None) -> Network:
+        given = self._given
+        budget = Budget.of(
+            description, self._signature, given.get("max_kib"), given.get("max_cost")
+        )
+        like = self._for_model(budget.build(budget.first()))
+        self._options = replace(self._options, max_kib=budget.max_kib, searched=True)
+        self._studio.begin({**given, "model": description} if "model" in given else given)
+        if "transform" not in budget.shared and self._is_bright(like):
+            note("The source is far brighter than white, so its logarithm is learned.")
+            budget = replace(budget, shared={**budget.shared, "transform": "log"})
+        preview = self._preview(budget.shared.get("transform", "linear"))
+        if quality is None:
+            chosen = Search(budget, self._studio, preview, self._whole_run).best()
+            model = budget.build(chosen, preview)
+        else:
+            chosen, model = Ladder(budget, quality, self._studio, preview, self._whole_run).climb()
+        if quality is None or model.trainable:
+            text = as_model_file(chosen, model)
+            note(f"Chose this model. As a .toml file for --model, it skips the search:\n{text}")
+        return model
+
+    def _is_bright(self, like: Options) -> bool:
+        if self._signature.function or self._signature.color_space != "linear":
+            return False
+        low, high = self._studio.extremes(replace(like, holdout=self._options.holdout))
+        # A logarithm has no negative numbers.
+        return high > BRIGHT and low > -1e-3
+
+    def _for_model(self, model: Network) -> Options:
+        holdout = self._grids_hold_out if model.trainable else self._options.holdout
+        return replace(self._options, model=model, holdout=holdout)
+
+    def _whole_run(self, model: Network) -> Options:
+        options, source = self._for_model(model), self._task.source
+        steps, batch_size = default_length(options.recipe, model, options.searched)
+        # Where `auto` will render the frames anyway, a plain network shares them.
+        shares = options.searched and wanted_quality(self._given) is None
+        goes_round = (shares or model.trainable) and options.recipe == "tuned"
+        is_fresh = source.stored or self._signature.adjustable
+        return replace(
+            options,
+            cycle=cycle_for(model, self._task.size) if goes_round and not is_fresh else None,
+            total_steps=self._given.get("steps", steps),
+            batch_size=self._given.get("batch_size", batch_size),
+        )
+
+    def _preview(self, transform: str) -> Preview:
+        """Only grids are shaped by it."""
+        task, holdout = self._task, self._grids_hold_out
+        frames = HeldOutFrames(task.source, task.span, holdout)
+
+        def frame(t: float) -> Floats:
+            sight = task.space.at(frames.avoid(task.span.from_t(t)))
+            pixels = task.space.signature.displayed(self._studio.pixels(sight))
+            return _trained_part(pixels, holdout, self._options.alpha, transform)
+
+        return Preview(task.size, frame)
+
+
+def _trained_part(pixels: Floats, holdout: bool, alpha: str, transform: str) -> Floats:
+    """What is learned, with each pixel that must not shape a weight replaced by the one before."""
+    flat = pixels.reshape(-1, 4)
+    learned = flat if alpha == "learn" else flat[:, :3]
+    usable = np.asarray(np.isfinite(learned).all(1))
+    if alpha == "mask":
+        usable &= np.abs(flat[:, 3] - 1) <= 0.001
+    numbers = np.arange(len(flat))
+    if holdout:
+        usable &= ~held_out(numbers)
+    colors = np.where(usable[:, None], learned, 0).clip(-1e6, 1e6)
+    colors = colors[np.maximum.accumulate(np.where(usable, numbers, usable.argmax()))]
+    if transform == "log":
+        colors[:, :3] = to_log(colors[:, :3])
+    return colors.reshape(*pixels.shape[:2], -1)

@@ -1,0 +1,58 @@
+"""From a source's numbers to what a screen shows, which runs from 0 to 1."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...core.signature import Signature
+from ...sources.media.images import converted
+
+# Takes height x width x a model's outputs. What is NaN stays so.
+Screen = Callable[[Floats], Floats]
+
+_OUTLIERS = 0.1  # percent of a function's results, at each end, that are clipped
+
+
+def counted(pixels: Floats, signature: Signature, alpha: str) -> Floats:
+    """The channels that the model has, with NaN in the pixels that it does not learn."""
+    values = pixels[..., : signature.outputs]
+    valid = np.isfinite(values).all(-1, keepdims=True)
+    if alpha == "mask" and signature.outputs < 4:
+        valid &= np.abs(pixels[..., 3:] - 1) <= 0.001
+    return np.where(valid, values, np.float32(np.nan))
+
+
+def screen_for(signature: Signature, wanted: Floats) -> Screen:
+    """The one that suits a frame of the source. That must have a valid pixel."""
+    if signature.function:
+        return _for_results(wanted)
+    white = max(float(np.nanmax(wanted[..., :3])), 1.0)
+    return partial(_picture, signature, white)
+
+
+def _picture(signature: Signature, white: float, pixels: Floats) -> Floats:
+    """Reinhard's tone map with a white point, which changes nothing if that is 1."""
+    colors, space = pixels[..., :3].clip(0, white), signature.color_space
+    if white > 1:
+        colors = converted(colors.astype(np.float64), space, "linear")
+        top = float(converted(np.array([white]), space, "linear")[0])
+        colors, space = colors * (1 + colors / top**2) / (1 + colors), "linear"
+    colors, rest = converted(colors, space, "srgb"), pixels[..., 3:].clip(0, 1)
+    return np.concatenate([colors * rest if signature.alpha else colors, rest], -1, dtype="f4")
+
+
+def _for_results(wanted: Floats) -> Screen:
+    """Each component starts from its own least value. The widest of them spans the screen."""
+    results = wanted.reshape(-1, wanted.shape[-1]).astype(np.float64)
+    for outliers in (_OUTLIERS, 0):
+        low, high = np.nanpercentile(results, [outliers, 100 - outliers], 0)
+        if spread := float((high - low).max()):
+            break
+    spread = spread or float(np.abs(low).max()) or 1.0
+    # The narrower ones lie in the middle, so that an error shows whichever way it goes.
+    low -= (spread - (high - low)) / 2
+    return lambda pixels: ((pixels - low) / spread).clip(0, 1).astype(np.float32)

@@ -1,0 +1,66 @@
+"""Finds out whether the model will be good enough, by scoring one more frame in each of ours."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from ..core.display import Display
+from ..core.options import OPTIONS
+from ..run.frames import KeptFrames
+from ..run.watching.tally import Tally
+from ..run.watching.watcher import ROUGH_PIXELS, Watcher
+from .session import Session
+
+_FIRST_SHARE = 1 / 24  # of a usual run's samples, after which there is something to judge
+_MOST_TO_COME = 10.0  # in dB, from then to the end of such a run
+_AGAIN = 1.5  # times the steps
+
+
+class Appraisal:
+    """Of one fit."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, task = session, session.task
+        self.growth = task.growth(session.options) if task else None
+        self._quality = (task.request.given if task else {}).get(
+            "quality", OPTIONS["quality"].default
+        )
+        self._scoring: Iterator[None] | None = None
+        self._frames = KeptFrames(task) if task else None
+        self._due = 0.0
+        self.display: Display | None = None
+        self.falls_short = False
+
+    def advance(self) -> None:
+        if not self._scoring and self._share >= max(self._due, _FIRST_SHARE):
+            self._due, self._scoring = _AGAIN * self._share, self._scored()
+        if self._scoring and next(self._scoring, False) is False:
+            self._scoring = None
+
+    @property
+    def message(self) -> str:
+        if not (self.falls_short and self.display and self.growth):
+            return ""
+        shortfall = self.display.shortfall(self._quality)
+        more = self.growth.next_model
+        offer = f"Press U for the best model in {more['max_kib']:,} KiB." if more else ""
+        return f"This model falls short: {shortfall}. {offer}".strip()
+
+    @property
+    def _share(self) -> float:
+        session = self._session
+        samples = session.steps * session.options.samples_per_step
+        return samples / self.growth.usual_samples if self.growth else 0.0
+
+    def _scored(self) -> Iterator[None]:
+        session, tally, share = self._session, Tally(), self._share
+        assert session.task
+        assert self._frames
+        watcher = Watcher(session.task, self._frames, session.options, pixels=ROUGH_PIXELS)
+        for _ in watcher.tallied(watcher.drawing(session.model), tally):
+            yield
+        if tally.frames:
+            self.display = tally.display()
+            to_come = _MOST_TO_COME * max(math.log(share, _FIRST_SHARE), 0)
+            self.falls_short = not self.display.improved(to_come).reaches(self._quality)
