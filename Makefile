@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-.PHONY: demo test test-newest lint bench gpu-report system test-system
+.PHONY: demo test test-all test-newest lint bench gpu-report system test-system
 
 # Each run gets a new directory, because a checkpoint is never overwritten.
 demo: .venv/installed
@@ -13,7 +14,10 @@ demo: .venv/installed
 # cores, NumPy's own threads only get in the way.
 test: .venv/installed-dev examples/threejs/node_modules
 	@$(BIN)/python -m compileall -q learned_shader
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-all: test test-newest
+	$(PYTEST) -m slow
 
 test-newest: test-system
 	@sh tools/newest.sh
