@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from itertools import count
+from itertools import compress, count
 from typing import NamedTuple
 
 from .defaults import Defaults
 from .ownership import MATERIALS
 
 _STRING = r'"(?:\\.|[^"\\])*"'
-# A line, which goes on for as long as a string in it does.
-_LINE = re.compile(rf'(?:{_STRING}|[^"\n])*(?:\n|\Z)', re.DOTALL)
+# A line, which goes on for as long as a string in it does. A quote in a comment starts none.
+_LINE = re.compile(rf'(?:{_STRING}|[^";\n])*(?:;[^\n]*)?(?:\n|\Z)', re.DOTALL)
 _REFERENCE = re.compile(r'ExtResource\(\s*"?([^"\s)]+)"?\s*\)')
 _GRID = re.compile(r"shader_param(eter)?/\w+_grid\d+")
 
@@ -30,8 +30,9 @@ class Material:
         is_material = re.match(MATERIALS[".tres"], earlier)
         blank = f'[gd_resource type="ShaderMaterial" format={version - 1}]'
         self._head, *lines = _LINE.findall(earlier.strip() if is_material else blank)
-        lines = [line.rstrip("\n") for line in lines]
-        start = lines.index("[resource]") if "[resource]" in lines else len(lines)
+        lines = [line.strip() for line in lines]
+        is_start = (line.startswith("[resource]") for line in lines)
+        start = next(compress(count(), is_start), len(lines))
         self._linked = {
             _field(line, "id"): line for line in lines[:start] if line.startswith("[ext_resource ")
         }

@@ -14,7 +14,7 @@ from .defaults import Defaults
 _TEXTURES = re.compile(r"(?m)^( +)m_TexEnvs:.*\n((?:\1[- ].*\n)*)")
 _GRID = re.compile(r"(?m)^ +- _\w+_grid\d+:.*\n(?: +[^- ].*\n)*")
 _VALUE = re.compile(r"(?m)^ +- _(\w+): (\{[^}]*\}|.*)\n")
-_EMPTY_LIST = re.compile(r"(?m)^( +(?:m_TexEnvs|m_Floats|m_Colors):)\n(?! +- )")
+_EMPTY_LIST = re.compile(r"(?m)^( +(?:m_TexEnvs|m_Floats|m_Colors):) *\n(?! +- )")
 
 
 def with_shader(material: str, reference: str) -> str:
