@@ -144,6 +144,12 @@ def test_hdr10_metadata_is_kept(apply, output):
     assert after.light_levels == (900, 300)
 
 
+def test_prores_with_alpha_gives_a_layout_that_older_players_decode(apply):
+    ffmpeg("-f lavfi -i color=0xc04020@0.4:64x48:d=0.08,format=argb -c:v prores_ks a.mov")
+    assert "Warning" not in apply("a.mov", "b.mkv")
+    assert probed("b.mkv")["streams"][0]["pix_fmt"] == "yuva444p16le"
+
+
 @pytest.mark.parametrize("output", ["b.mov", "b.mkv", "b.webm"])
 def test_alpha_is_kept(apply, output):
     ffmpeg("-f lavfi -i color=0xc04020@0.4:64x48:d=0.08,format=argb -c:v qtrle a.mov")

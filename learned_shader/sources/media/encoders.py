@@ -58,7 +58,9 @@ AV1 = Encoder(
 PRORES = Encoder(
     "prores_ks", {"profile": "4444"}, chromas=("444",), alpha=True, fields=True, full_range=False
 )
-FFV1 = Encoder("ffv1", {"level": "3"}, alpha=True, fields=True)
+FFV1 = Encoder("ffv1", {"level": "3"}, fields=True)
+# FFmpeg 5, and the players that are built on it, cannot decode 12 bits with alpha.
+FFV1_WITH_ALPHA = FFV1._replace(depths=(8, 10, 16), alpha=True)
 
 
 def best_encoder(encoders: Sequence[Encoder], wanted: Coding, size: Size) -> tuple[Encoder, Coding]:

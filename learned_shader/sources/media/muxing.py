@@ -24,6 +24,7 @@ from .coding import Coding, filter_graph
 from .encoders import (
     AV1,
     FFV1,
+    FFV1_WITH_ALPHA,
     H264,
     HEVC,
     PRORES,
@@ -52,7 +53,7 @@ _H26X = (H264._replace(depths=(8,)), HEVC, H264)
 KINDS = {
     ".mp4": Kind("mp4", _H26X, _FAST_START),
     ".mov": Kind("mov", (*_H26X, PRORES), _FAST_START),
-    ".mkv": Kind("matroska", (*_H26X, FFV1), {}),
+    ".mkv": Kind("matroska", (*_H26X, FFV1, FFV1_WITH_ALPHA), {}),
     ".webm": Kind("webm", (VP9, VP9_WITH_ALPHA, AV1), {}),
     ".gif": Kind("gif", (Encoder("gif", {"global_palette": "0", "gifflags": "0"}),), {}, "pal8"),
     ".apng": Kind("apng", (Encoder("apng", {}),), {"plays": "0"}, "rgba"),
