@@ -61,7 +61,8 @@ def main():
             source, learned, table = (verdict[key] for key in ("source", "learned", "texture"))
             shown, rival = learned["display"], table["display"]
             print(
-                f"{title}: {shown['psnr']:.1f} dB (worst {shown['worstFrame']:.1f}) in "
+                f"{title}: {shown['psnr']:.1f} dB (worst {shown['worstFrame']:.1f}, "
+                f"raw {trained['psnr']:.1f}) in "
                 f"{trained['seconds']:.0f} s and "
                 f"{learned['bytes']:,} bytes, at {source['ms'] / learned['ms']:.2f} times the "
                 f"source's speed; the table, {rival['psnr']:.1f} dB at "

@@ -11,6 +11,7 @@ LEAST_WORST_FRAME = 30.0
 MOST_FLIP = 0.075
 LEAST_GAIN = 10.0
 LEAST_DETAIL = 0.6
+MOST_PATCH = 0.25
 # If no pixel is out by more than this, nothing is missing, even where a constant would do as well.
 UNSEEN_ERROR = 5 / 255
 
@@ -24,6 +25,7 @@ class Display:
     gain: float  # over the constant colour that scores best
     detail: float  # the share that is kept of the source's sharp steps from one pixel to the next
     max_error: float
+    patch: float = 0.0  # the largest mean error of any small square, in any frame
     frames: int = 1
     flip: float | None = None  # None if it was not measured
     worst_sight: Any = field(default=None, compare=False)
@@ -39,6 +41,7 @@ class Display:
             f"its colours or edges are out by {flip:.3f} in FLIP": flip > MOST_FLIP,
             "it is little better than a constant": is_seen and self.gain < LEAST_GAIN,
             "it has lost much of the sharp detail": self.detail < LEAST_DETAIL,
+            "a patch of the picture is plainly wrong": self.patch > MOST_PATCH,
         }
         return [flaw for flaw, fails in tests.items() if fails]
 
@@ -66,6 +69,7 @@ class Display:
             gain=self.gain + decibels,
             detail=1 - (1 - self.detail) * shrink**2,
             max_error=self.max_error * shrink,
+            patch=self.patch * shrink,
         )
 
     def describe(self) -> str:

@@ -27,13 +27,13 @@ class SearchRecord(NamedTuple):
     def from_saved(cls, saved: Mapping[str, Any]) -> SearchRecord:
         scores = {}
         for key, row in dict(saved["scores"]).items():
-            psnr, worst_frame, gain, detail, max_error = map(float, row)
-            scores[key] = Display(psnr, worst_frame, gain, detail, max_error)
+            psnr, worst_frame, gain, detail, max_error, patch = map(float, row)
+            scores[key] = Display(psnr, worst_frame, gain, detail, max_error, patch)
         return cls(checked(dict(saved["given"])), scores)
 
     def saved(self) -> dict[str, Any]:
         scores = {
-            key: [each.psnr, each.worst_frame, each.gain, each.detail, each.max_error]
+            key: [each.psnr, each.worst_frame, each.gain, each.detail, each.max_error, each.patch]
             for key, each in self.scores.items()
         }
         return {"given": dict(self.given), "scores": scores}

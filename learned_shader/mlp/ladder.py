@@ -74,12 +74,15 @@ class Ladder:
         return found
 
     def _reaches(self, description: Description, model: Network) -> bool:
-        found = self._last = self._studio.score(self._whole_run(model), Trial.WHOLE)
+        options = self._whole_run(model)
+        found = self._last = self._studio.score(options, Trial.WHOLE)
+        quality = self._quality + (_MARGIN if options.holdout else 0)
         # A source that shows nothing where it is scored gives no reason to go on.
-        if found.reaches(self._quality + _MARGIN) or not math.isfinite(found.psnr):
+        if found.reaches(quality) or not math.isfinite(found.psnr):
             return True
-        note(f"That falls short: {found.shortfall(self._quality)}.")
-        if not self._best or found.psnr > self._best[0].psnr + _WORTH_MORE_BYTES:
+        note(f"That falls short: {found.shortfall(quality)}.")
+        best, rank = self._best and self._best[0], (found.looks_right, found.psnr)
+        if not best or rank > (best.looks_right, best.psnr + _WORTH_MORE_BYTES):
             self._best = found, description, model
         return False
 

@@ -57,10 +57,10 @@ class Budget:
     ) -> Budget:
         shared = {key: value for key, value in description.items() if key != "preset"}
         checks.keys(f"The model {AUTO}", shared, ("domain", "transform", "inputs", "outputs"))
-        # Each uniform widens the first layer.
-        usual = (
-            build_model({"preset": "deep"}, signature).cost if signature.adjustable else TINY.cost
-        )
+        # Sliders, a sky and alpha each add to the usual network's cost, and it must still fit.
+        usual = build_model({**shared, "preset": _plain_presets(signature)[0]}, signature).cost
+        usual = usual if signature.adjustable else max(usual, TINY.cost)
+        usual = TINY.cost if "inputs" in shared else usual
         return cls(shared, signature, max_kib or DEFAULT_KIB, max_cost or usual)
 
     def build(self, description: Description, preview: Preview | None = None) -> Network:

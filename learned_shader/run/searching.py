@@ -28,7 +28,7 @@ from .history import History
 from .keeper import Keeper
 from .trials import UNSCORED, Trials
 
-# Past this share of its steps, a whole run is saved whatever it scores, so as not to be redone.
+# Past this share of its steps, a whole run is taken to be better than any short trial.
 _WELL_ON = 1 / 4
 
 
@@ -56,6 +56,7 @@ class KeptTrials(Trials):
         self._to_recall = set(self._scores)
         self._put_off: tuple[RunOptions, int, int] | None = None  # an announcement
         self._best: _Scored | None = None  # of those that learned all of the picture
+        self._latest: HeadlessRun | None = None  # a finished whole run that is not the best
         self._best_part: tuple[float, RunOptions] | None = None
         self._current: tuple[HeadlessRun, Trial] | None = None
         keeper.callback(self._close_best)
@@ -75,7 +76,7 @@ class KeptTrials(Trials):
 
     def score(self, options: RunOptions, trial: Trial) -> Display:
         self._keeper.check()
-        key = hashlib.sha256(f"{trial.name} {options!r}".encode()).hexdigest()[:16]
+        key = _key(options, trial)
         earlier = self._earlier if self._earlier and self._earlier.options == options else None
         if key in self._to_recall:
             self._recall(key, options)
@@ -96,7 +97,12 @@ class KeptTrials(Trials):
         best = self._best
         if best and best.trial is Trial.WHOLE and best.run.loop.options == options:
             return best.run
+        if self._latest and self._latest.loop.options == options:
+            return self._latest
         self._close_best()
+        if _key(options, Trial.WHOLE) in self._scores:
+            note("An earlier model was the best, and is trained again.")
+            self.has_announced = False
         if self._put_off:
             self._to_recall.clear()
             self.announce(*self._put_off)
@@ -106,10 +112,11 @@ class KeptTrials(Trials):
         """After a signal or an error. False if nothing has been learned yet."""
         best, part, (run, trial) = self._best, self._best_part, self._current or (None, None)
         others = [self.started(*self._earlier)] if self._earlier and not best else []
+        is_first_whole = trial is Trial.WHOLE and not (best and best.trial is Trial.WHOLE)
         if run and run.loop.trainer.steps:
             if trial is Trial.PART:
                 part = part or (UNSCORED.psnr, run.loop.options)
-            elif trial is Trial.WHOLE and run.loop.trainer.steps > _WELL_ON * run.total_steps:
+            elif is_first_whole and run.loop.trainer.steps > _WELL_ON * run.total_steps:
                 return self._save(run)
             else:
                 others.append(run)
@@ -154,12 +161,20 @@ class KeptTrials(Trials):
     def _consider(self, run: HeadlessRun, trial: Trial, psnr: float) -> None:
         best, rank = self._best, (trial is Trial.WHOLE, psnr)
         if trial is Trial.PART or (best and (best.trial is Trial.WHOLE, best.psnr) >= rank):
-            run.loop.trainer.close()
+            self._set_aside(run if trial is Trial.WHOLE else None)
+            if trial is not Trial.WHOLE:
+                run.loop.trainer.close()
         else:
             self._close_best()
             self._best = _Scored(run, trial, psnr)
 
+    def _set_aside(self, run: HeadlessRun | None) -> None:
+        if self._latest:
+            self._latest.loop.trainer.close()
+        self._latest = run
+
     def _close_best(self) -> None:
+        self._set_aside(None)
         if self._best:
             self._best.run.loop.trainer.close()
         self._best = None
@@ -175,6 +190,10 @@ class KeptTrials(Trials):
             return False
         finally:
             trainer._options = replace(own, search=None)
+
+
+def _key(options: RunOptions, trial: Trial) -> str:
+    return hashlib.sha256(f"{trial.name} {options!r}".encode()).hexdigest()[:16]
 
 
 def rescue(trials: KeptTrials, output: object) -> None:

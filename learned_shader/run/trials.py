@@ -30,7 +30,7 @@ from .frames import KeptFrames
 from .headless import HeadlessRun
 from .history import History
 from .loop import Loop
-from .watching.watcher import PIXELS, ROUGH_PIXELS, Mask, Watcher
+from .watching.watcher import PIXELS, ROUGH_PIXELS, Mask, Masks, Watcher
 
 UNSCORED = Display(-math.inf, -math.inf, -math.inf, 0.0, 1.0)
 _BLOCKS, _LEAST_SIDE = 4, 64  # of a picture that a trial learns one in so many parts of
@@ -62,7 +62,9 @@ class Trials:
         return self.frames.pixels(parameter)
 
     def extremes(self, like: RunOptions) -> tuple[float, float]:
-        frames = self._watcher(like, Trial.GLIMPSE).wanted(self._masks(like, Trial.GLIMPSE)[1])
+        frames = self._watcher(like, Trial.GLIMPSE).wanted(
+            self._masks(like, Trial.GLIMPSE)[1].visible
+        )
         ends = [(np.nanmin(each[..., :3]), np.nanmax(each[..., :3])) for *_, each in frames]
         return float(np.min(ends, initial=0)), float(np.max(ends, initial=0))
 
@@ -121,21 +123,21 @@ class Trials:
             if not isinstance(sight, float) or held.avoid(sight) == sight:
                 yield sight
 
-    def _masks(self, options: RunOptions, trial: Trial) -> tuple[Mask, Mask]:
-        """The pixels that it trains on, and those that it is judged on. None is held out."""
+    def _masks(self, options: RunOptions, trial: Trial) -> tuple[Mask, Masks]:
+        """The pixels that it trains on, and those that it is scored by. None is held out."""
         width, height = self.task.size
         y, x = np.mgrid[:height, :width]
         blocks = _BLOCKS if trial is Trial.PART and min(width, height) >= _LEAST_SIDE else 1
         # One block from each row and each column of blocks, and not along a diagonal.
         within = (x * blocks // width) == (y * blocks // height * 3 + 1) % blocks
         if not options.holdout:
-            return within, within
-        judged = within & ~held_out(y * width + x)
+            return within, Masks(np.ones_like(within), within)
+        visible = ~held_out(y * width + x)
         if trial is not Trial.PART:
-            return within, judged
+            return within, Masks(visible, within)
         # Grids learn their pixels by heart, so as many others stand in for the held-out ones.
         spared = hash32(y * width + x) & 7 == 1
-        return within & ~spared, judged & spared
+        return within & ~spared, Masks(visible, within & spared)
 
 
 def _note_invalid_pixels(metrics: Metrics, source: Source, options: RunOptions) -> None:

@@ -152,13 +152,13 @@ class Session:
         return task
 
     def draws_the_same(self, task: Task) -> bool:
-        """Whether the fit holds for that task too, as far as a few frames tell."""
+        """Whether the fit holds for that task too, as far as a sample of its pixels tells."""
         assert self.task
         lattice = Lattice.over(self.size, 0)
         old, new = (KeptFrames(each, keeps=False) for each in (self.task, task))
         return all(
             np.array_equal(old.part(sight, lattice), new.part(sight, lattice), equal_nan=True)
-            for sight in task.space.unseen()
+            for sight in (task.watched() if task.source.sparse else task.space.unseen())
         )
 
     def go_on_with(self, task: Task) -> None:

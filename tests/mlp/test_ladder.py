@@ -5,7 +5,7 @@ import math
 import pytest
 
 from learned_shader.core.display import Display
-from learned_shader.core.signature import PICTURE
+from learned_shader.core.signature import PICTURE, Signature
 from learned_shader.core.task import Trial
 from learned_shader.encodings.encoding import Preview
 from learned_shader.encodings.spread import Spread
@@ -90,6 +90,13 @@ def test_if_nothing_will_do_the_best_is_chosen():
     assert climbed(studio := Formula(38, 14)) == TINY
     assert studio.whole_runs == ["plain"]
     assert climbed(Formula(30, 10)) == TINY
+
+
+@pytest.mark.parametrize(
+    ("keys", "signature"), [({"domain": "direction"}, PICTURE), ({}, Signature(alpha=True))]
+)
+def test_tiny_comes_first_for_a_sky_and_with_alpha_too(keys, signature):
+    assert Budget.of(keys, signature, None, None).plain() == [{**keys, "preset": "tiny"}]
 
 
 def test_a_budget_that_tiny_does_not_fit():

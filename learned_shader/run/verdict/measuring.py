@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 50, 1.0
 # More than Python and the driver add to a draw, which the wall clock counts and the GPU's does not.
 _OVERHEAD_MS = 20.0
+_NEARLY_WHITE = 1.05
 
 
 class _Time(NamedTuple):
@@ -130,8 +131,9 @@ def measure(
     )
 
     video = None
-    # A video has only time for an input, and only a colour for an output.
-    if learned.playback and is_whole and signature.outputs == 3 and _can_encode():
+    # A video has only time for an input, and only a colour up to white for an output.
+    is_colour = signature.outputs == 3 and report.total.peak < _NEARLY_WHITE
+    if learned.playback and is_whole and is_colour and _can_encode():
         from .video import encode
 
         encoded = encode(map(frame_at, by_t), signature.color_space, FRAME_RATE, nbytes)

@@ -15,6 +15,7 @@ from ...sources.media.images import converted
 Screen = Callable[[Floats], Floats]
 
 _OUTLIERS = 0.1  # percent of a function's results, at each end, that are clipped
+_ROUNDING = 1e-6  # a few steps of float32
 
 
 def counted(pixels: Floats, signature: Signature, alpha: str) -> Floats:
@@ -46,13 +47,12 @@ def _picture(signature: Signature, white: float, pixels: Floats) -> Floats:
 
 
 def _for_results(wanted: Floats) -> Screen:
-    """Each component starts from its own least value. The widest of them spans the screen."""
+    """Each component may have its own units, so each runs from black to white."""
     results = wanted.reshape(-1, wanted.shape[-1]).astype(np.float64)
-    for outliers in (_OUTLIERS, 0):
-        low, high = np.nanpercentile(results, [outliers, 100 - outliers], 0)
-        if spread := float((high - low).max()):
-            break
-    spread = spread or float(np.abs(low).max()) or 1.0
-    # The narrower ones lie in the middle, so that an error shows whichever way it goes.
-    low -= (spread - (high - low)) / 2
-    return lambda pixels: ((pixels - low) / spread).clip(0, 1).astype(np.float32)
+    ends = np.nanpercentile(results, [0, _OUTLIERS, 100 - _OUTLIERS, 100], 0)
+    low, high = np.where(ends[2] > ends[1], ends[1:3], ends[[0, 3]])
+    # One that is constant, but for rounding, is grey. It has the scale of the widest.
+    is_varied = high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
+    widest = (high - low)[is_varied].max(initial=0) or np.abs(low).max() or 1.0
+    middle, spread = (low + high) / 2, np.where(is_varied, high - low, widest)
+    return lambda pixels: (0.5 + (pixels - middle) / spread).clip(0, 1).astype(np.float32)

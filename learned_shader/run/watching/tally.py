@@ -18,13 +18,14 @@ _FEWEST_STEPS = 32  # Fewer than these are stray pixels, which nobody would miss
 class Tally:
     def __init__(self) -> None:
         self.frames = self._pixels = self._steps = 0
-        self._errors = self._max_error = self._detail = self._lost = 0.0
+        self._errors = self._max_error = self._detail = self._lost = self._patch = 0.0
         self._sums: Any = 0.0  # of the source's values and of their squares, by channel
         self._worst: tuple[float, Any] = (-1.0, None)
 
     def add(self, sight: Any, wanted: Floats, found: Floats) -> None:
         """`wanted` is NaN where a pixel does not count. The frame may be a lattice's."""
         errors: Floats = found - wanted
+        self._patch = max(self._patch, _worst_patch(errors))
         for one, other in ((np.s_[:-1:2], np.s_[1::2]), (np.s_[:, :-1:2], np.s_[:, 1::2])):
             steps = wanted[one] - wanted[other]
             is_sharp = np.abs(steps) > _SHARP
@@ -53,9 +54,22 @@ class Tally:
             gain=psnr - psnr_of(float(np.mean(mean_squares - means**2))),
             detail=1 - self._lost / self._detail if has_detail else 1.0,
             max_error=self._max_error,
+            patch=self._patch,
             frames=self.frames,
             worst_sight=self._worst[1],
         )
+
+
+def _worst_patch(errors: Floats) -> float:
+    """Of squares of 8 x 8 that overlap by half. Pixels that do not count have no error."""
+    rows, columns = (side // 4 for side in errors.shape[:2])
+    if min(rows, columns) < 2:
+        return 0.0
+    known = errors[: 4 * rows, : 4 * columns]
+    known = np.where(np.isnan(known), np.float32(0), known)
+    sums = known.reshape(rows, 4, -1).sum(1).reshape(rows, columns, 4, -1).sum(2)
+    sums = sums[1:] + sums[:-1]
+    return float(np.abs(sums[:, 1:] + sums[:, :-1]).max()) / 64
 
 
 def _sum_of_squares(values: Floats) -> float:

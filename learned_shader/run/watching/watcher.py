@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,11 @@ PIXELS, ROUGH_PIXELS, _FEWEST_PER_FRAME = 2**22, 2**19, 2**12
 _FLIP_PIXELS, _FLIP_FRAMES = 2**20, (3, 16)
 
 
+class Masks(NamedTuple):
+    visible: Mask  # these set the screen's white, and the others have no part in the score
+    judged: Mask  # the errors of these count
+
+
 class Watcher:
     def __init__(
         self,
@@ -50,7 +55,7 @@ class Watcher:
         player, render = self._task.player(self._options), self.frames.render
         return lambda sight, lattice: player.pixels(model, sight, lattice, render)
 
-    def wanted(self, mask: Mask | None = None) -> Iterator[tuple[Sight, Lattice, Floats]]:
+    def wanted(self, visible: Mask | None = None) -> Iterator[tuple[Sight, Lattice, Floats]]:
         """The source's frames that have a pixel that counts. The other pixels are NaN."""
         size = self._task.size
         is_sparse = math.prod(size) >= 4 * self._share and len(self.sights) > 1
@@ -59,8 +64,8 @@ class Watcher:
             pixels = self._counted(sight, lattice)
             if is_sparse:
                 pixels[~lattice.inside] = np.nan
-            if mask is not None:
-                pixels[~lattice.taken(mask)] = np.nan
+            if visible is not None:
+                pixels[~lattice.taken(visible)] = np.nan
             if not np.isnan(pixels[..., 0]).all():
                 yield sight, lattice, pixels
 
@@ -68,30 +73,34 @@ class Watcher:
         return Watcher(self._task, self.frames, self._options, sights)
 
     def score(
-        self, rival: Rival, mask: Mask | None = None, or_else: Sequence[Sight] = ()
+        self, rival: Rival, masks: Masks | None = None, or_else: Sequence[Sight] = ()
     ) -> Display:
-        """With a `mask`, only those pixels count, and FLIP is left out.
+        """With `masks`, FLIP is left out.
 
         `or_else` has other sights, for a source that shows nothing at the watcher's own.
         """
         tally = Tally()
-        seen = dict(self.tallied(rival, tally, mask))
+        seen = dict(self.tallied(rival, tally, masks))
         if not seen and or_else:
-            return self.at(or_else).score(rival, mask)
+            return self.at(or_else).score(rival, masks)
         if not seen:
             raise NoValidPixelError(self._task.source.name)
-        if mask is not None or not has_flip():
+        if masks or not has_flip():
             return tally.display()
         # A slice through a function may be flat, so it is shown as the whole function is.
         shared = next(iter(seen.values())) if self._signature.function else None
         return replace(tally.display(), flip=self._flip(rival, list(seen), shared))
 
     def tallied(
-        self, rival: Rival, tally: Tally, mask: Mask | None = None
+        self, rival: Rival, tally: Tally, masks: Masks | None = None
     ) -> Iterator[tuple[Sight, Screen]]:
         """Adds one frame at a time."""
-        for sight, lattice, wanted in self.wanted(mask):
+        for sight, lattice, wanted in self.wanted(masks.visible if masks else None):
             screen = screen_for(self._signature, wanted)
+            if masks:
+                wanted[~lattice.taken(masks.judged)] = np.nan
+                if np.isnan(wanted[..., 0]).all():
+                    continue
             tally.add(sight, screen(wanted), _shown(screen, rival(sight, lattice), wanted))
             yield sight, screen
 

@@ -8,6 +8,7 @@ import pytest
 
 from learned_shader.core.lattice import Lattice
 from learned_shader.core.options import checked
+from learned_shader.core.signature import Signature
 from learned_shader.mlp.description import build_model
 from learned_shader.mlp.options import Options
 from learned_shader.mlp.shader import LearnedShader
@@ -15,6 +16,7 @@ from learned_shader.mlp.task import NetworkTask
 from learned_shader.run.frames import KeptFrames
 from learned_shader.run.opening import open_request
 from learned_shader.run.watching import flip
+from learned_shader.run.watching.screen import screen_for
 from learned_shader.run.watching.watcher import Watcher
 
 from support import HEAD, random_checkpoint
@@ -114,6 +116,21 @@ def test_faint_detail_that_a_constant_would_lose_too(compared):
     display = compared("vec3f(0.2 + 0.1 * exp(-90 * dot(xy, xy)))", "vec3f(0.2)")
     assert display.psnr > 40
     assert display.flaws == ["it is little better than a constant"]
+
+
+@pytest.mark.parametrize("size", [(192, 108), (640, 360)])
+def test_a_soft_object_that_is_missing(compared, size):
+    blob = f"0.8 * exp(-{size[0] ** 2 / 300} * dot(xy, xy)) * f32(abs(parameter) < 0.1)"
+    display = compared(f"0.1 * ({SKY}) + {blob}", f"0.1 * ({SKY}) + 1e-6 * parameter", size=size)
+    assert display.psnr > 33
+    assert "a patch of the picture is plainly wrong" in display.flaws
+
+
+def test_each_component_of_a_function_has_its_own_scale():
+    wanted = np.random.default_rng(0).random((64, 64, 3), np.float32) * [1e4, 1, 0] + [6000, 0, 7]
+    screen = screen_for(Signature(function="f"), wanted)
+    errors = (screen(wanted + np.array([10, 0.1, 10])) - screen(wanted)).max((0, 1))
+    assert errors == pytest.approx([0.001, 0.1, 0.001], rel=0.02)
 
 
 def test_a_tint_is_found_by_flip(compared):
