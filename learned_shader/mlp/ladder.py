@@ -80,7 +80,9 @@ class Ladder:
         # A source that shows nothing where it is scored gives no reason to go on.
         if found.reaches(quality) or not math.isfinite(found.psnr):
             return True
-        note(f"That falls short: {found.shortfall(quality)}.")
+        is_close = found.reaches(self._quality)
+        shortfall = "it is too close to call" if is_close else found.shortfall(self._quality)
+        note(f"That falls short: {shortfall}.")
         best, rank = self._best and self._best[0], (found.looks_right, found.psnr)
         if not best or rank > (best.looks_right, best.psnr + _WORTH_MORE_BYTES):
             self._best = found, description, model
