@@ -70,21 +70,22 @@ def _say_scores(report: Report, checkpoint: Checkpoint[Any] | None) -> None:
         say(f"{numbers}. The largest error is {report.total.max_error:.4g}.")
         return
     rows = [["parameter", "pixels", "PSNR (dB)", "MSE", "max error"]]
+    is_split = bool(checkpoint and checkpoint.holdout)
     for metrics in report.rows:
-        own = _rows(parameter_text(metrics.parameter), metrics, bool(checkpoint))
+        own = _rows(parameter_text(metrics.parameter), metrics, is_split)
         # There are many settings, so each has one row.
         headline = "held out" if metrics.scored_on == "held_out" else "all"
         rows += (
             [[own[0][0], *row[1:]] for row in own if row[1] == headline] if report.worst else own
         )
     if len(report.rows) > 1:
-        rows += _rows("together", report.total, bool(checkpoint))
+        rows += _rows("together", report.total, is_split)
     say_table(rows, "><>>>")
     say()
     if checkpoint is None:
         say("This filter was learned from another source, so all pixels count.")
     elif not checkpoint.holdout:
-        say("This model was trained on its held-out pixels too.")
+        say("This model was trained on every pixel.")
     elif checkpoint.size not in (None, report.total.size):
         say("Training was at another size, so it held out other pixels than these.")
     say(numbers)
