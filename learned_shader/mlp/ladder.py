@@ -17,7 +17,7 @@ from .model import Network
 from .options import Options
 from .search import Budget, Description, Search
 
-_GLIMPSE_SHARE = 1 / 8  # of a whole run's steps
+_GLIMPSE_SHARE = 1 / 8  # of a whole run's steps, and of its frames where there are sliders
 # What a whole run gains on a glimpse at most, and on a trial of grids as a rule. In dB.
 _MOST_AFTER_GLIMPSE, _AFTER_TRIAL = 10.0, 2.0
 _BY_SHAPE = 1.5  # that the best shape may gain on the likeliest
@@ -66,7 +66,9 @@ class Ladder:
     def _glimpse(self, model: Network) -> Display:
         options = self._whole_run(model)
         steps = math.ceil((options.total_steps or 0) * _GLIMPSE_SHARE)
-        found = self._studio.score(replace(options, total_steps=steps), Trial.GLIMPSE)
+        frames = options.frames and math.ceil(options.frames * _GLIMPSE_SHARE)
+        short = replace(options, total_steps=steps, frames=frames)
+        found = self._studio.score(short, Trial.GLIMPSE)
         is_hopeless = not found.improved(_MOST_AFTER_GLIMPSE).reaches(self._quality)
         if is_hopeless and math.isfinite(found.psnr):
             shortfall = found.shortfall(self._quality)

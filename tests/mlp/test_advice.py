@@ -5,7 +5,8 @@ import re
 import pytest
 
 from learned_shader.base.checks import MAX_KIB
-from learned_shader.core.signature import PICTURE
+from learned_shader.core.signature import PICTURE, STILL, Signature
+from learned_shader.core.uniforms import Uniform
 from learned_shader.mlp.advice import next_model, suggestion
 from learned_shader.mlp.description import build_model
 from learned_shader.mlp.options import Options
@@ -46,6 +47,14 @@ def test_only_more_bytes_than_were_allowed_are_suggested(preset, kib, budget, la
     assert "--loss" not in text
     step = next_model(options, (960, 540))
     assert (step and step["max_kib"]) == (larger or (None if searched else budget))
+
+
+def test_a_function_has_no_pixels_for_its_grids_to_run_out_of():
+    function = Signature.of_function("f", [Uniform.checked("p", [[0, 0], [1, 1]])], 1)
+    for signature in (function, Signature((STILL,))):
+        options = options_of("grid", 32, signature)
+        finest = options.model.encodings[0].grids[0].size[:2]
+        assert ("--max-kib" in suggestion(options, finest)) == (signature is function)
 
 
 def test_what_the_run_left_out_is_suggested():
