@@ -216,6 +216,11 @@ class Signature:
         return not self.parameters or self.parameters[0].still
 
     @property
+    def is_light(self) -> bool:
+        """Whether its colours are linear light, which a screen shows through a curve."""
+        return self.color_space == "linear" and not self.function
+
+    @property
     def colors(self) -> int:
         """How many of the outputs are not alpha."""
         return self.outputs - self.alpha

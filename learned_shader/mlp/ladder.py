@@ -46,12 +46,15 @@ class Ladder:
         put_off = []
         for description in self._budget.plain():
             model = self._budget.build(description)
-            hope = self._glimpse(model).improved(_MOST_AFTER_GLIMPSE)
+            glimpse = self._glimpse(model)
+            hope = glimpse.improved(_MOST_AFTER_GLIMPSE)
             if hope.reaches(self._quality) or not math.isfinite(hope.psnr):
                 self._announce(model)
                 if self._reaches(description, model):
                     return description, model
             else:
+                shortfall = glimpse.shortfall(self._quality)
+                note(f"A {model.describe()} will not do: in a short trial {shortfall}.")
                 put_off.append((hope, description, model))
         for description, model in self._with_grids():
             if self._reaches(description, model):
@@ -68,12 +71,7 @@ class Ladder:
         steps = math.ceil((options.total_steps or 0) * _GLIMPSE_SHARE)
         frames = options.frames and math.ceil(options.frames * _GLIMPSE_SHARE)
         short = replace(options, total_steps=steps, frames=frames)
-        found = self._studio.score(short, Trial.GLIMPSE)
-        is_hopeless = not found.improved(_MOST_AFTER_GLIMPSE).reaches(self._quality)
-        if is_hopeless and math.isfinite(found.psnr):
-            shortfall = found.shortfall(self._quality)
-            note(f"A {model.describe()} will not do: in a short trial {shortfall}.")
-        return found
+        return self._studio.score(short, Trial.GLIMPSE)
 
     def _reaches(self, description: Description, model: Network) -> bool:
         options = self._whole_run(model)

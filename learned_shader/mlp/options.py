@@ -68,11 +68,8 @@ class Options(RunOptions):
     @property
     def kernel_loss(self) -> str:
         """sRGB, logarithms and a function's results are about as a screen shows them already."""
-        signature = self.model.signature
-        is_light = signature.color_space == self.model.transform == "linear"
-        return (
-            "l2" if self.loss == "display" and (signature.function or not is_light) else self.loss
-        )
+        puts_out_light = self.model.signature.is_light and self.model.transform == "linear"
+        return "l2" if self.loss == "display" and not puts_out_light else self.loss
 
     @property
     def sweep(self) -> str:

@@ -45,9 +45,9 @@ class Planner:
     def __init__(self, task: Task, studio: Studio, open_ended: bool) -> None:
         self._task, self._studio, self._open_ended = task, studio, open_ended
         self._given = given = task.request.given
-        self._training = in_groups(given, Group.TRAINING)
         is_classic = given.get("recipe") == "classic"
-        own: dict[str, Any] = {"loss": "l2" if is_classic else "display", **self._training}
+        own: dict[str, Any] = {"loss": "l2" if is_classic else "display"}
+        own |= in_groups(given, Group.TRAINING)
         options = Options(**own, fade=given.get("fade"), max_kib=given.get("max_kib"))
         source = task.source
         signature = replace(
@@ -60,10 +60,8 @@ class Planner:
             options = replace(options, holdout=False)
         elif signature.uniforms:
             options = replace(options, frames=frames_for(source, task.size))
-        self._options, self._signature = (
-            options,
-            signature.repeating(False, given.get("tile", False)),
-        )
+        self._options = options
+        self._signature = signature.repeating(False, given.get("tile", False))
         # Grids have a value for nearly every pixel, so one that is left out would be a hole.
         self._grids_hold_out = options.holdout and (is_classic or "holdout" in given)
 
@@ -106,7 +104,7 @@ class Planner:
         return model
 
     def _is_bright(self, like: Options) -> bool:
-        if self._signature.function or self._signature.color_space != "linear":
+        if not self._signature.is_light:
             return False
         low, high = self._studio.extremes(replace(like, holdout=self._options.holdout))
         # A logarithm has no negative numbers.

@@ -72,9 +72,10 @@ class Keeper(ExitStack):
         self.saved_bytes = headless.loop.options.model.file_size
 
     def _with_progress(self, headless: HeadlessRun) -> Iterator[int]:
-        trainer, countdown = headless.loop.trainer, Countdown(headless.loop, headless.total_steps)
+        trainer = headless.loop.trainer
         if trainer.steps == headless.total_steps:
             return
+        countdown = Countdown(headless.loop, headless.total_steps)
         with tqdm(
             total=headless.total_steps,
             initial=trainer.steps,

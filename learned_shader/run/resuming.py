@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..base.console import note
 from ..base.errors import ArgumentError
 from ..core.checkpoint import UNKNOWN_DIGEST, Checkpoint
-from ..core.directory import SavedFiles
 from ..core.looping import Looped
 from ..core.optimizer import Snapshot
 from ..core.options import Group, rows
-from ..core.resume import read_resume
 from ..core.run_options import RunOptions
 from ..core.task import Task
 
 
-def resumed(task: Task, files: SavedFiles, saved: Checkpoint[Any]) -> tuple[RunOptions, Snapshot]:
-    given, source, directory = task.request.given, task.source, files.directory
+def resumed(
+    task: Task, directory: Path, saved: Checkpoint[Any], options: RunOptions, snapshot: Snapshot
+) -> RunOptions:
+    """The saved run's options, with the changes that the task asks for."""
+    given, source = task.request.given, task.source
     task.check_same_model()
-    options, snapshot = read_resume(files, saved)
     if saved.is_of_another_source(source.digest):
         raise ArgumentError(
             f"{directory} was learned from another source than {source.name}, or it was edited "
@@ -60,4 +61,4 @@ def resumed(task: Task, files: SavedFiles, saved: Checkpoint[Any]) -> tuple[RunO
             f"{directory} has had {snapshot.progress.steps:,} steps. "
             "Give --steps a larger number: it counts from the start of the run."
         )
-    return replace(options, total_steps=total_steps), snapshot
+    return replace(options, total_steps=total_steps)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..base.console import note
 from ..core.checkpoint import Checkpoint
-from ..core.directory import SavedFiles
-from ..core.kinds import Kind
 from ..core.optimizer import Snapshot
 from ..core.options import checked
-from ..core.resume import read_resume
 from ..core.run_options import RunOptions
 from ..core.task import Task
 from .resuming import resumed
@@ -23,21 +21,20 @@ _ENDING = ("steps", "learning_rate")
 
 
 def stopped_search(
-    kind: Kind, task: Task, files: SavedFiles, saved: Checkpoint[Any]
-) -> tuple[Task, RunOptions, Snapshot] | None:
-    """A task that will make the search again, and the saved run. None if it is not to go on."""
-    options, snapshot = read_resume(files, saved)
+    task: Task, directory: Path, saved: Checkpoint[Any], options: RunOptions, snapshot: Snapshot
+) -> Task | None:
+    """A task that will make the saved run's search again. None if there is none to go on with."""
     if not options.search:
         return None
-    given, first = task.request.given, checked(options.search.given, kind.name)
+    given, first = task.request.given, checked(options.search.given, saved.kind.name)
     new = {name: value for name, value in given.items() if value != first.get(name)}
     if any(name in new for name in _ENDING):
         note("That ends the search. Going on with the model that it saved.")
         return None
     # The rules for any resumed run refuse another source, and flags that contradict it.
     others = {name: value for name, value in new.items() if name not in _STEERING}
-    resumed(task.asked_with(others), files, saved)
+    resumed(task.asked_with(others), directory, saved, options, snapshot)
     steering = {name: value for name, value in new.items() if name in _STEERING}
     note("Going on with the search.")
     request = replace(task.request, given={**given, **first, **steering}, saved=None)
-    return kind.task(request), options, snapshot
+    return saved.kind.task(request)

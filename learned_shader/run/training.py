@@ -15,11 +15,12 @@ from ..base.console import note
 from ..base.errors import ArgumentError, LearnedShaderError, SourceError
 from ..core.checkpoint import Checkpoint
 from ..core.directory import SavedFiles, check_destination
-from ..core.kinds import Kind, kind_named
+from ..core.kinds import kind_named
 from ..core.lattice import WHOLE, Jitter, Lattice
 from ..core.metrics import Report
 from ..core.options import Given, checked, implied_kind
 from ..core.reading import read_checkpoint
+from ..core.resume import read_resume
 from ..core.task import Task
 from ..gpu.adapters import describe, open_device
 from .estimate import announce
@@ -69,8 +70,10 @@ def train(source: str, output: Path, given: Given, kind_name: str | None = None)
     _warn_of_idle_uniforms(task)
     report = None
     with Keeper(output, is_owned, given.get("save_every")) as keeper, suppress(StoppedError):
-        run = _continued(kind, task, keeper, files, saved) if files and saved else None
-        run = run or _planned(KeptTrials(task, keeper), keeper)
+        if files and saved:
+            run = _continued(task, keeper, files, saved)
+        else:
+            run = _planned(KeptTrials(task, keeper), keeper)
         with run.loop.trainer:
             report = _run_to_end(run, keeper)
         if tip := run.loop.task.advice(report, run.loop.options):
@@ -80,13 +83,13 @@ def train(source: str, output: Path, given: Given, kind_name: str | None = None)
 
 
 def _continued(
-    kind: Kind, task: Task, keeper: Keeper, files: SavedFiles, saved: Checkpoint[Any]
+    task: Task, keeper: Keeper, files: SavedFiles, saved: Checkpoint[Any]
 ) -> HeadlessRun:
     history = read_history(files)
-    if search := stopped_search(kind, task, files, saved):
-        task, options, snapshot = search
-        return _planned(KeptTrials(task, keeper, Earlier(options, snapshot, history)), keeper)
-    options, snapshot = resumed(task, files, saved)
+    options, snapshot = read_resume(files, saved)
+    if search := stopped_search(task, files.directory, saved, options, snapshot):
+        return _planned(KeptTrials(search, keeper, Earlier(options, snapshot, history)), keeper)
+    options = resumed(task, files.directory, saved, options, snapshot)
     return _ready(Trials(task), Earlier(replace(options, search=None), snapshot, history))
 
 

@@ -249,8 +249,9 @@ class App:
         if said is None:
             return
         session.go_on_with(task)
-        self.appraisal = Appraisal(session)
-        if not is_same:
+        if is_same:
+            self.appraisal = Appraisal(session)
+        else:
             self._restart()
             session.learning = True
         self._say(" ".join(filter(None, [f"Reloaded {source.name}.", said, *source.warnings])))

@@ -89,7 +89,7 @@ def measure(
     nbytes, signature, frames = len(checkpoint.data), checkpoint.signature, watcher.frames
     scored_at = [row.parameter for row in report.rows]
     parameters = [each for each in sights if each in scored_at] or sights
-    is_light = signature.color_space == "linear" and not signature.function
+    is_light = signature.is_light
     played, is_whole = _played(task)
     by_t = {span.to_t(value): value for value in played}
 
