@@ -72,7 +72,7 @@ class Run:
         """From submitting to finishing. On a GPU, recording would take longer than the work."""
         encoder, frame = self._device.create_command_encoder(), self._kernels.frame(self._texture)
         call = Call(learning_rate=self._options.peak_rate)
-        self._kernels.record(encoder, frame, call, steps or self._steps)
+        self._kernels.record(encoder, frame, call, range(steps or self._steps))
         commands = encoder.finish()
         began = time.perf_counter()
         self._device.queue.submit([commands])

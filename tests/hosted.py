@@ -18,6 +18,7 @@ from learned_shader.signature.points import PointTextures, Slice
 from learned_shader.signature.uniforms import Setting, Uniform
 
 from support import (
+    COMPRESSED,
     FUNCTION,
     HOSTILE_CREDIT,
     MOTION,
@@ -82,6 +83,7 @@ def cases():
         "grids": at(0.3, _modest(mixed)),
         "packed": at(-0.4, altered(_modest(packed), color_space="srgb")),
         "motion": at(0.3, _modest(MOTION)),
+        "compressed": at(0.3, _modest(COMPRESSED)),
         "loop": at(2.3, _modest(packed, repeats=True)),
         "sky": at(0.3, _modest(with_grids(grid([8, 5, 2], 2, 16), domain="direction"))),
         "sliders": Case(

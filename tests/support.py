@@ -184,6 +184,19 @@ MOTION = {
 }
 
 
+# Every compressed codec, in both encodings.
+COMPRESSED = {
+    **MOTION,
+    "max_kib": 8,
+    "keyframes": [
+        {"size": [19, 13, 3], "channels": 2, "bits": "compressed"},
+        {"size": [5, 4, 3], "channels": 1, "bits": "compressed-wide"},
+    ],
+    "velocity": [{"size": [12, 12, 4], "bits": "compressed-fine"}, {"size": [2, 3, 2]}],
+    "grids": [{"size": [9, 7], "bits": "compressed"}],
+}
+
+
 def moving_weights(model):
     """Its velocities carry a point across a texel or more."""
     weights = model.initial_parameters(1)

@@ -24,6 +24,10 @@ WIDTHS, MAX_LAYERS = (16, 64), 4  # hidden ones
 MAX_PARAMETERS, MAX_INPUTS, MAX_OUTPUTS = 4, 16, 16
 MAX_BANDS, MAX_GRIDS, MAX_FEATURES = 10, 8, 128
 MAX_KIB, MAX_COST = 16_384, 1_000_000
+GPU_PER_FILE = 16  # bytes of textures for each byte of the weights, unless a limit is given
+MAX_GRID_VALUES = 2**25
+# WebGPU's default limit on a buffer has room for this many, with their two moments.
+MOST_TRAINED_VALUES = 2**27 // 12
 IDENTIFIER = r"[A-Za-z](_?[A-Za-z0-9]){0,63}"  # safe in every shader language
 MAX_FLOAT32 = 3.4028234663852886e38
 

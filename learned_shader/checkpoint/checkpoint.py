@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -20,6 +21,7 @@ from .directory import METADATA, WEIGHTS
 from .formats import ModelFormat, format_of
 from .model import Model, Tensor
 from .provenance import SourceFile
+from .weights_file import packed
 
 UNKNOWN_DIGEST = "0" * 64
 RANGE_KEY = "trainedRange"
@@ -52,13 +54,9 @@ class Checkpoint(Generic[AnyModel]):
     def signature(self) -> Signature:
         return self.model.signature
 
-    @property
+    @cached_property
     def data(self) -> bytes:
-        data = bytearray(self.model.file_size)
-        for _, values, offset, codec in self.model.tensors(self.weights):
-            packed = codec.pack(values)
-            data[offset : offset + len(packed)] = packed
-        return bytes(data)
+        return packed(self.model, self.weights)
 
     @property
     def gpu_bytes(self) -> int:

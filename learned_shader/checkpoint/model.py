@@ -14,7 +14,7 @@ from .codecs.half import FP16
 class Tensor(NamedTuple):
     name: str
     values: Floats  # a view of the flat vector
-    offset: int  # in bytes, in the weights file, where matrices are not padded
+    offset: int | None  # in bytes, in the weights file. None if its size is variable.
     codec: Codec
 
     @classmethod
@@ -24,8 +24,9 @@ class Tensor(NamedTuple):
         """Those that `codecs` does not name are FP16."""
         tensors, offset = [], 0
         for name, values in named.items():
-            tensors.append(cls(name, values, offset, codecs.get(name, FP16)))
-            offset += tensors[-1].codec.stored_size(values.size)
+            codec = codecs.get(name, FP16)
+            tensors.append(cls(name, values, None if codec.is_variable else offset, codec))
+            offset += 0 if codec.is_variable else codec.stored_size(values.size)
         return tensors
 
 
@@ -63,9 +64,10 @@ class Model(Layout, Protocol):
     def signature(self) -> Signature: ...
     @property
     def file_size(self) -> int:
-        """In bytes."""
+        """In bytes. With compressed grids, the most that it may be."""
 
     def describe(self, arrow: str = "-") -> str: ...
+    def describe_size(self) -> str: ...
 
 
 def aligned(count: int) -> int:

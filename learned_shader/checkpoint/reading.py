@@ -7,8 +7,6 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..base.files import PathLike, explained, real_path
@@ -18,6 +16,7 @@ from .directory import METADATA, WEIGHTS, SavedFiles
 from .formats import ModelFormat, format_of
 from .model import Model
 from .provenance import read_provenance
+from .weights_file import check_size, unpacked
 
 NEWEST_SCHEMA = 2
 
@@ -115,17 +114,9 @@ def _read_weights(files: SavedFiles, metadata: Mapping[str, Any], model: Model) 
     data = files.get(WEIGHTS)
     if data is None:
         raise LearnedShaderError(f"{WEIGHTS} is missing.")
-    if len(data) != model.file_size:
-        raise LearnedShaderError(
-            f"{WEIGHTS} has {len(data):,} bytes and should have {model.file_size:,}: "
-            "it is truncated, or not this model's."
-        )
+    check_size(model, data)
     if hashlib.sha256(data).hexdigest() != str(metadata["sha256"]).lower():
         raise LearnedShaderError(
             f"{WEIGHTS} does not match the sha256 in {METADATA}: one of them was edited or damaged."
         )
-    weights = np.zeros(model.size, np.float16)
-    for _, values, offset, codec in model.tensors(weights):
-        own = data[offset : offset + codec.stored_size(values.size)]
-        values[:] = codec.unpack(own, values.size).reshape(values.shape)
-    return weights
+    return unpacked(model, data)

@@ -120,6 +120,7 @@ def _snapshot(
         loss=checks.number("loss", saved["loss"]),
         size=(width, height),
         saw_valid_sample=checks.flag("saw_valid_sample", saved["saw_valid_sample"]),
+        steering=checks.pair("steering", saved.get("steering", Progress.steering)),
     )
     tensors = {name: array(name, model.size) for name in _TENSORS}
     if header["version"] > 1:

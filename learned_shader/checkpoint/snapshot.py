@@ -16,6 +16,9 @@ class Progress:
     loss: float = 0.0
     size: Size = (0, 0)  # of the last frame
     saw_valid_sample: bool = False
+    # With compressed grids, the logarithms of: the penalty on their bits, over the first one; and
+    # their size when it was last surveyed, over what it should be.
+    steering: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Snapshot:
     replay_pool: tuple[Bucket, ...] = ()
     bases: Floats | None = None  # the preconditioner's, unless they are still plain
     regions: tuple[tuple[float, ...], ...] = ()  # the buckets' centres, with several parameters
+    is_trimmed: bool = False  # whether `average` had to be cut down to its budget
 
     @classmethod
     def starting_from(cls, weights: Floats) -> Snapshot:

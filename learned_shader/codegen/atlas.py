@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,9 +21,9 @@ class Atlas(NamedTuple):
     rows: int
 
     @classmethod
-    def suiting(cls, texture: Texture) -> Atlas:
+    def suiting(cls, size: Sequence[int]) -> Atlas:
         """The one with the fewest empty places, among those that are roughly square."""
-        width, height, depth = texture.size
+        width, height, depth = size
         square = math.sqrt(depth * height / width)
         counts = range(math.ceil(square / 2), math.ceil(2 * square) + 1)
         shapes = (cls(min(count, depth), math.ceil(depth / count)) for count in counts)
@@ -60,7 +60,7 @@ def flattened(program: Program) -> Program:
             return
         name, number, place = statement
         texture = program.textures[number]
-        atlas, depth = Atlas.suiting(texture), texture.size[2]
+        atlas, depth = Atlas.suiting(texture.size), texture.size[2]
         scales = vector(list(map(literal, texture.scales[:2])))
         yield Let(3, f"{name}_whole", place)
         yield Let(2, f"{name}_within", f"clamp({name}_whole.xy - 0.5, -{scales}, {scales})")
@@ -79,5 +79,5 @@ def flattened(program: Program) -> Program:
         replace(each, body=[new for old in each.body for new in flat(old)])
         for each in program.functions
     ]
-    textures = [Atlas.suiting(t).of(t) if t.dimensions == 3 else t for t in program.textures]
+    textures = [Atlas.suiting(t.size).of(t) if t.dimensions == 3 else t for t in program.textures]
     return replace(program, functions=functions, textures=textures)

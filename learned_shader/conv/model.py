@@ -133,6 +133,9 @@ class FilterModel(Chain):
             layer.weight(parameters)[:] = weights
         return parameters
 
+    def describe_size(self) -> str:
+        return f"{self.file_size:,} bytes"
+
     def describe(self, arrow: str = "-") -> str:
         layers, noun = self.convolutions, "filter" if self.scale == 1 else "2x upscaler"
         channels = arrow.join(map(str, [layers[0].inputs, *(each.outputs for each in layers)]))

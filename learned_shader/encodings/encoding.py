@@ -18,6 +18,7 @@ from ..codegen.program import Let, Statement
 from ..codegen.textures import Texture
 from ..sampling.sweep import PREVIEW_TS
 from ..signature.signature import Signature
+from .room import Room
 
 Keys = Mapping[str, Any]  # of a model file, or of "model" in `weights.json`
 
@@ -61,9 +62,9 @@ class Encoding(ABC):
 
     @classmethod
     def for_budget(
-        cls, keys: Keys, signature: Signature, values: int, preview: Preview | None
-    ) -> Callable[[int], Self] | None:
-        """If it is to fill the room of about `values` FP16 numbers: the largest for any room."""
+        cls, keys: Keys, signature: Signature, room: Room, preview: Preview | None
+    ) -> Callable[[Room], Self] | None:
+        """If it is to fill about that much room: the largest for any room."""
         return None
 
     @classmethod
@@ -122,6 +123,15 @@ class Encoding(ABC):
     def codecs(self) -> Mapping[str, Codec]:
         """By the same names. FP16 is the default."""
         return {}
+
+    def gpu_size(self, signature: Signature) -> int:
+        """The most bytes that its textures take, in any export."""
+        return 0
+
+    @property
+    def reads(self) -> int:
+        """Of a 2D texture, for one pixel."""
+        return 0
 
     @property
     def size(self) -> int:

@@ -20,9 +20,11 @@ from ..base.errors import ArgumentError
 from ..checkpoint.codecs.codec import Codec
 from ..checkpoint.codecs.half import FP16
 from ..checkpoint.codecs.registry import CODEC_KEYS, codec_in
+from ..codegen.atlas import Atlas
 from ..codegen.program import Let, Sample, Statement
 from ..codegen.textures import Stored, Texture
 from ..signature.signature import Signature
+from .room import Room
 
 MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and an axis that repeats has one more
 START = 0.01  # the most that a feature's texel starts with
@@ -66,9 +68,11 @@ class Grid:
         return self.texels * self.channels
 
     @property
-    def room(self) -> float:
-        """That it takes, in FP16 numbers."""
-        return self.values * self.codec.bits / 16
+    def room(self) -> Room:
+        """That it takes, before any padding. If it is compressed, while it is all zeros."""
+        codec, values = self.codec, self.values
+        file = codec.stored_size(values) if codec.is_variable else values * codec.bits / 8
+        return Room(file, values * codec.texel_bytes)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -83,7 +87,7 @@ class Grid:
         return self.as_keys() | {"texels": "on-edges", "filter": "linear", "addressing": addressing}
 
     def describe(self) -> str:
-        bits = "" if self.codec == FP16 else f" of {self.codec.bits} bits"
+        bits = "" if self.codec == FP16 else f" {self.codec.describe()}"
         return "x".join(map(str, (*self.size, self.channels))) + bits
 
     def corners(self, signature: Signature, points: Floats) -> Iterator[Corner]:
@@ -110,8 +114,25 @@ class Grid:
 
     def texture(self, signature: Signature, texels: Floats) -> Texture:
         """With the first texels again after the last, it needs no sampler that repeats."""
+        return Texture.of(Stored(self.codec, texels, self._repeats(signature)))
+
+    def atlas(self, signature: Signature) -> Atlas:
+        return Atlas.suiting(self._texture_size(signature))
+
+    def texture_bytes(self, signature: Signature, atlas: Atlas) -> int:
+        width, height, _ = self._texture_size(signature)
+        return width * height * math.prod(atlas) * self.channels * self.codec.texel_bytes
+
+    def touched(self, batch_size: int) -> float:
+        """The share of its texels that a batch reads."""
+        return -math.expm1(-batch_size * (8 if self.size[2] > 1 else 4) / self.texels)
+
+    def _repeats(self, signature: Signature) -> tuple[bool, ...]:
         x, y, t = wraps(signature)
-        return Texture.of(Stored(self.codec, texels, (x, y, t and len(texels) > 1)))
+        return x, y, t and self.size[2] > 1
+
+    def _texture_size(self, signature: Signature) -> list[int]:
+        return list(map(sum, zip(self.size, self._repeats(signature), strict=True)))
 
     def sampled(self, name: str, number: int, at: str) -> list[Statement]:
         """Defines `name` as its values, from the texture of that number at the coordinates `at`."""
@@ -135,6 +156,10 @@ class Sweep(NamedTuple):
     first_workgroup: int
     workgroups: int
     by_texel: bool  # or else a thread takes one corner of one sample, if that makes fewer
+
+
+def room_of(grids: Sequence[Grid]) -> Room:
+    return Room(*map(sum, zip(*(grid.room for grid in grids), strict=True)))
 
 
 def levels_of(grids: Sequence[Grid]) -> list[Level]:

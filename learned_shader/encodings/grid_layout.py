@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from ..base.checks import Size
 from ..checkpoint.codecs.codec import Codec
 from ..checkpoint.codecs.half import FP16
-from .grid import MAX_SIDE, Grid
+from .grid import MAX_SIDE, Grid, room_of
+from .room import Room
 
-# A grid's sides and depth as shares of the finest's, and its channels.
-Proportions = tuple[tuple[float, float, int], ...]
+
+class Proportion(NamedTuple):
+    """Of one grid in a set."""
+
+    side: float  # as a share of the finest's
+    depth: float  # likewise
+    channels: int
+    codec: Codec | None = None  # if it is not the layout's
+
 
 _MOVING = ((1, 1, 2), (0.5, 1, 2), (0.25, 0.5, 2))
 # With no time axis a sample has half the corners, so twice the channels train as fast.
@@ -31,16 +42,22 @@ class Layout:
     codec: Codec = FP16
     stacked: bool = False  # of nearly one size, and not from fine to coarse
 
-    def grids(self, values: int) -> tuple[Grid, ...]:
-        """The finest that fit in the room of `values` FP16 numbers, or else the very smallest."""
-        levels = _STACKED if self.stacked else _MOVING if self.depth > 1 else _STILL
-        moving = self.finest(levels, self.depth, values * (1 - self.still_share))
+    @classmethod
+    def over(cls, size: Size | None, codec: Codec = FP16) -> Layout:
+        return (
+            cls(aspect=size[0] / size[1], largest=size, codec=codec) if size else cls(codec=codec)
+        )
+
+    def grids(self, room: Room) -> tuple[Grid, ...]:
+        """The finest that fit, or else the very smallest."""
+        rows = _STACKED if self.stacked else _MOVING if self.depth > 1 else _STILL
+        levels = [Proportion(*row) for row in rows]
+        moving = self.finest(levels, self.depth, room.share(1 - self.still_share))
         if not self.still_share:
             return moving
-        spare = values - sum(grid.room for grid in moving)
-        return (*self.finest(((1, 1, 2),), 1, spare), *moving)
+        return (*self.finest([Proportion(1, 1, 2)], 1, room.less(room_of(moving))), *moving)
 
-    def finest(self, levels: Proportions, depth: int, values: float) -> tuple[Grid, ...]:
+    def finest(self, levels: Sequence[Proportion], depth: int, room: Room) -> tuple[Grid, ...]:
         def at(scale: float) -> tuple[Grid, ...]:
             sides = (scale * math.sqrt(self.aspect), scale / math.sqrt(self.aspect))
             width, height = map(min, sides, self.largest, (MAX_SIDE, MAX_SIDE))
@@ -48,15 +65,15 @@ class Layout:
                 Grid(
                     (_part(width, side), _part(height, side), _part(depth, time)),
                     channels,
-                    self.codec,
+                    codec or self.codec,
                 )
-                for side, time, channels in levels
+                for side, time, channels, codec in levels
             )
 
         low, high = 0.0, float(MAX_SIDE) ** 1.5
         for _ in range(32):
             middle = (low + high) / 2
-            fits = sum(grid.room for grid in at(middle)) <= values
+            fits = room.holds(room_of(at(middle)))
             low, high = (middle, high) if fits else (low, middle)
         return at(low)
 

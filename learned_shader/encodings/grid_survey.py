@@ -11,13 +11,14 @@ import numpy as np
 from ..base.arrays import Floats
 from .encoding import Preview
 from .grid_layout import Layout
+from .room import Room
 
 _MOST_PIXELS = 512 * 288  # of a frame, after thinning
 _DEPTHS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 _STILL_SHARES = (0.0, 0.25, 0.5)
 
 
-def survey(preview: Preview | None, still: bool, values: int, like: Layout) -> Layout:
+def survey(preview: Preview | None, still: bool, room: Room, like: Layout) -> Layout:
     """The shape for `like` whose grids, with that much room, span most of the source's spectrum."""
     if preview is None:
         return replace(like, depth=1) if still else like
@@ -37,7 +38,7 @@ def survey(preview: Preview | None, still: bool, values: int, like: Layout) -> L
     def missed(layout: Layout) -> float:
         # Linear interpolation's response falls off gradually towards a grid's own frequency.
         remaining = np.ones_like(power)
-        for grid in layout.grids(values):
+        for grid in layout.grids(room):
             t, y, x = (
                 1 / (1 + (np.arange(count, dtype=np.float32) / (0.8 * side)) ** 8)
                 for count, side in zip(power.shape, grid.size[::-1], strict=True)

@@ -52,6 +52,15 @@ class Gridded(TrainableEncoding):
                 "A still has no time axis, so the third size of each grid must be 1."
             )
 
+    def gpu_size(self, signature: Signature) -> int:
+        return sum(
+            g.texture_bytes(signature, g.atlas(signature)) for g in self.named_grids.values()
+        )
+
+    @property
+    def reads(self) -> int:
+        return sum(min(grid.size[2], 2) for grid in self.named_grids.values())
+
     def sweeps(self, batch_size: int, threads: int) -> list[Sweep]:
         return sweeps_of(list(self.named_grids.values()), batch_size, threads)
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Floats
+from ..checkpoint.codecs.compressed import COMPRESSED
+from ..checkpoint.codecs.half import FP16
 from ..checkpoint.codecs.registry import CODEC_CAPABILITIES, CODEC_KEYS, codec_in
 from ..codegen.expressions import vector
 from ..codegen.program import Let, Statement
@@ -18,8 +20,10 @@ from .grid import START, Grid, listed_grids, over, points_in
 from .grid_layout import Layout
 from .grid_survey import survey
 from .gridded import Gridded
+from .pyramids import backdrop, pyramid
+from .room import Room
 
-_FILLING = ("auto", "stacked")  # the values of `grids` that fill a budget
+_FILLING = ("auto", "stacked", "backdrop")  # the values of `grids` that fill a budget
 
 
 @dataclass(frozen=True)
@@ -36,19 +40,27 @@ class Grids(Gridded):
             return None
         entries = keys.get("grids", ())
         grids = listed_grids(
-            "grids", entries, '"auto" or "stacked"', channels=4, codec=codec_in(keys)
+            "grids", entries, '"auto", "stacked" or "backdrop"', channels=4, codec=codec_in(keys)
         )
         return cls(grids) if grids else None
 
     @classmethod
     def for_budget(
-        cls, keys: Keys, signature: Signature, values: int, preview: Preview | None
-    ) -> Callable[[int], Grids] | None:
+        cls, keys: Keys, signature: Signature, room: Room, preview: Preview | None
+    ) -> Callable[[Room], Grids] | None:
         if keys.get("grids") not in _FILLING:
             return None
-        like = Layout(codec=codec_in(keys), stacked=keys["grids"] == "stacked")
-        layout = survey(preview, signature.still, values, like)
-        return lambda count: cls(layout.grids(count))
+        if keys["grids"] == "backdrop":
+            flat = Layout.over(preview.size if preview else None, codec_in(keys, COMPRESSED))
+            return lambda own: cls(backdrop(flat, own))
+        codec = codec_in(keys)
+        like = Layout(
+            codec=FP16 if codec.is_variable else codec, stacked=keys["grids"] == "stacked"
+        )
+        layout = survey(preview, signature.still, room, like)
+        if codec.is_variable:
+            return lambda own: cls(pyramid(replace(layout, codec=codec), layout.depth, own))
+        return lambda own: cls(layout.grids(own))
 
     @classmethod
     def read(cls, entry: Keys, signature: Signature) -> Grids | None:

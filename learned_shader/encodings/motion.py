@@ -17,21 +17,23 @@ import numpy as np
 from ..base import checks
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError
+from ..checkpoint.codecs.codec import Codec
 from ..checkpoint.codecs.fixed_rate import UINT4
 from ..checkpoint.codecs.registry import CODEC_CAPABILITIES, CODEC_KEYS, codec_in
-from ..codegen.atlas import Atlas
 from ..codegen.expressions import literal, vector
 from ..codegen.program import Let, Statement
 from ..signature.signature import Signature
 from .encoding import SLOPE_LIMIT, Code, Keys, Preview
-from .grid import MAX_SIDE, START, Grid, listed_grids, over, points_in, wraps
-from .grid_layout import Layout
+from .grid import MAX_SIDE, START, Grid, listed_grids, over, points_in, room_of, wraps
+from .grid_layout import Layout, Proportion
 from .gridded import Gridded
+from .pyramids import moving_pyramid
+from .room import Room
 from .spread import Spread
 
-_LEVELS = ((1, 1, 1), (0.7, 1, 2), (0.3, 1, 4))
+_LEVELS = (Proportion(1, 1, 1), Proportion(0.7, 1, 2), Proportion(0.3, 1, 4))
 # The velocity is the sum of two grids. The coarse one finds large motions.
-_VELOCITY_LEVELS = ((1, 1, 2), (0.3, 0.5, 2))
+_VELOCITY_LEVELS = (Proportion(1, 1, 2), Proportion(0.3, 0.5, 2))
 _VELOCITY_SHARE = 0.04  # of the budget
 _DEFAULT_CODEC = UINT4
 
@@ -74,26 +76,38 @@ class Motion(Gridded):
 
     @classmethod
     def for_budget(
-        cls, keys: Keys, signature: Signature, values: int, preview: Preview | None
-    ) -> Callable[[int], Motion] | None:
+        cls, keys: Keys, signature: Signature, room: Room, preview: Preview | None
+    ) -> Callable[[Room], Motion] | None:
         count = _count_in(keys)
         if count is None:
             return None
         if signature.still:
             raise ArgumentError("A still has no motion to learn. Use the model auto or grid.")
-        layout, spread = Layout(), Spread()
-        if preview:
-            layout = Layout(aspect=preview.size[0] / preview.size[1], largest=preview.size)
-            spread = Spread.fitted(preview)
-        quantized = replace(layout, codec=codec_in(keys, _DEFAULT_CODEC))
+        codec = codec_in(keys, _DEFAULT_CODEC)
+        if codec.is_variable:
+            return cls._compressed(count, codec, room, preview)
+        layout = Layout.over(preview.size if preview else None)
+        spread = Spread.fitted(preview) if preview else Spread()
+        quantized = replace(layout, codec=codec)
         coarse = replace(layout, largest=(layout.largest[0] // 4, layout.largest[1] // 4))
 
-        def largest(room: int) -> Motion:
-            velocity = coarse.finest(_VELOCITY_LEVELS, count, _VELOCITY_SHARE * room)
-            keyframes = quantized.finest(_LEVELS, count, room - sum(grid.room for grid in velocity))
+        def largest(own: Room) -> Motion:
+            velocity = coarse.finest(_VELOCITY_LEVELS, count, own.share(_VELOCITY_SHARE))
+            keyframes = quantized.finest(_LEVELS, count, own.less(room_of(velocity)))
             return cls(keyframes, velocity, spread)
 
         return largest
+
+    @classmethod
+    def _compressed(
+        cls, count: int, codec: Codec, room: Room, preview: Preview | None
+    ) -> Callable[[Room], Motion]:
+        """Texels are spread evenly where there is room for one on each pixel."""
+        spread, size = Spread(), preview.size if preview else None
+        finest = moving_pyramid(Layout.over(size, codec), count, room)[0][0]
+        if preview and finest.size[:2] != size:
+            spread, size = Spread.sparing(preview)
+        return lambda own: cls(*moving_pyramid(Layout.over(size, codec), count, own), spread)
 
     @classmethod
     def read(cls, entry: Keys, signature: Signature) -> Motion | None:
@@ -216,7 +230,7 @@ class Motion(Gridded):
         )
         pairs = zip(self.named_grids.values(), tensors, strict=True)
         textures = [grid.texture(signature, texels) for grid, texels in pairs]
-        atlas = Atlas.suiting(textures[0])
+        atlas = self.keyframes[0].atlas(signature)
         statements: list[Statement] = [
             Let(3, "xyt", vector(list(map(signature.domain.field, over(signature))))),
             *self.spread.code("spread", ["xyt.x", "xyt.y"], wrapping),
@@ -245,6 +259,12 @@ class Motion(Gridded):
             before, after = (f"keyframes{level}_{s}.{'xyzw'[channel]}" for s in ("before", "after"))
             statements.append(Let(1, name, f"{before} + ({after} - {before}) * share"))
         return Code(statements, self.features, textures)
+
+    def gpu_size(self, signature: Signature) -> int:
+        shared = self.keyframes[0].atlas(signature)
+        atlases = [shared] * len(self.keyframes) + [g.atlas(signature) for g in self.velocity]
+        grids = zip(self.named_grids.values(), atlases, strict=True)
+        return sum(grid.texture_bytes(signature, atlas) for grid, atlas in grids)
 
     @property
     def parts(self) -> int:

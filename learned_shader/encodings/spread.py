@@ -18,6 +18,8 @@ _MOST_STRIPS, _MOST_DENSITY = 32, 1000
 _STRIPS, _USUAL_DENSITY = 16, 100  # of one that is fitted
 # The density goes as this power of a strip's squared curvature. The floor is a share of the mean.
 _POWER, _FLOOR = 0.3, 0.002
+# Below each of these shares of the mean squared curvature, a strip needs half the texels again.
+_FLAT = (0.0003, 0.003, 0.03)
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,20 @@ class Spread:
         """Linear filtering errs where the picture curves."""
         if min(preview.size) < 2 * _STRIPS:
             return cls()
-        columns, rows = (np.zeros(side - 2) for side in preview.size)
-        for frame in preview.frames():
-            columns += np.square(np.diff(frame, 2, 1), dtype=np.float64).sum((0, 2))
-            rows += np.square(np.diff(frame, 2, 0), dtype=np.float64).sum((1, 2))
-        return cls((_densities(columns), _densities(rows)))
+        return cls(tuple(map(_densities, _curvatures(preview))))
+
+    @classmethod
+    def sparing(cls, preview: Preview) -> tuple[Spread, checks.Size]:
+        """With fewer texels only in strips that are nearly flat; and the size at which the other
+        strips have one for each pixel."""
+        if min(preview.size) < 2 * _STRIPS:
+            return cls(), preview.size
+        columns, rows = densities = tuple(map(_sparing_densities, _curvatures(preview)))
+        width, height = (
+            round(side * np.mean(each) / max(each))
+            for side, each in zip(preview.size, (columns, rows), strict=True)
+        )
+        return cls(densities), (width, height)
 
     def as_lists(self) -> list[list[int]]:
         return list(map(list, self.densities))
@@ -90,7 +101,21 @@ class Spread:
         return statements
 
 
-def _densities(curvatures: Floats) -> tuple[int, ...]:
-    strips = np.array([each.mean() for each in np.array_split(curvatures, _STRIPS)])
+def _curvatures(preview: Preview) -> list[Floats]:
+    """The mean square in each strip, of columns and of rows."""
+    columns, rows = (np.zeros(side - 2) for side in preview.size)
+    for frame in preview.frames():
+        columns += np.square(np.diff(frame, 2, 1), dtype=np.float64).sum((0, 2))
+        rows += np.square(np.diff(frame, 2, 0), dtype=np.float64).sum((1, 2))
+    return [np.array([part.mean() for part in np.array_split(a, _STRIPS)]) for a in (columns, rows)]
+
+
+def _densities(strips: Floats) -> tuple[int, ...]:
     shares = (strips + _FLOOR * strips.mean() + 1e-30) ** _POWER
     return tuple(np.rint(_USUAL_DENSITY * shares / shares.mean()).astype(int).tolist())
+
+
+def _sparing_densities(strips: Floats) -> tuple[int, ...]:
+    """Powers of two, so that most strips match the one before, and take no code."""
+    doublings = np.searchsorted(_FLAT, strips / (strips.mean() + 1e-30))
+    return tuple((2**doublings).tolist())

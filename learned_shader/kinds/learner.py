@@ -166,6 +166,9 @@ class Learner(Resource, ABC):
         self._steps = snapshot.progress.steps
         self._measured = None
 
+    def _settle(self) -> None:
+        """At a run's end, makes what it draws the same as what it would save."""
+
     def _published(self) -> Checkpoint[Any]:
         self._check_open()
         weights = to_half(self._kernels.state.published_weights())
@@ -198,7 +201,12 @@ def described_checkpoint(
         )
     if not progress.saw_valid_sample:
         raise NoValidPixelError("There is nothing to save: what was sampled of the source")
-    if report is None and trainer._measured and trainer._measured[0] == progress.steps:
+    if (
+        report is None
+        and trainer._measured
+        and trainer._measured[0] == progress.steps
+        and not snapshot.is_trimmed
+    ):
         report = Report.of([trainer._measured[1]])
 
     metadata |= {

@@ -20,7 +20,7 @@ from ..optim.preconditioner import plain_bases
 from ..optim.recipes import BUCKETS, Recipe, Schedule
 from ..options.table import OPTIONS, Group, checked, rows
 from ..sampling.source import Source
-from ..sampling.sweep import Frame, nth_frame, nth_of_cycle
+from ..sampling.sweep import Frame, nth_frame, nth_of_cycle, nth_played
 
 
 class SearchRecord(NamedTuple):
@@ -59,6 +59,7 @@ class RunOptions(ABC):
     holdout: bool = OPTIONS["holdout"].default
     alpha: str = OPTIONS["alpha"].default
     cycle: int | None = None  # intervals between the frames, if a run goes round the same ones
+    played: int | None = None  # how many of those intervals are between frames as they are played
     search: SearchRecord | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -71,6 +72,8 @@ class RunOptions(ABC):
             object.__setattr__(self, "total_steps", steps)
         if self.cycle is not None:
             checks.integer("cycle", self.cycle, 1, checks.MAX_FRAMES)
+        if self.played is not None:
+            checks.integer("played", self.played, 1, (self.cycle or 0) - 1)
 
     @classmethod
     def from_saved(cls, model: Model, saved: Mapping[str, Any]) -> Self:
@@ -87,8 +90,7 @@ class RunOptions(ABC):
     def saved(self) -> dict[str, Any]:
         """For `resume.npz`. The model is in `weights.json`."""
         own = {key: value for key, value in vars(self).items() if key not in ("model", "search")}
-        if self.cycle is None:
-            del own["cycle"]
+        own = {k: v for k, v in own.items() if v is not None or k not in ("cycle", "played")}
         if self.search:
             own["search"] = self.search.saved()
         return own | {"color_space": self.model.signature.color_space}
@@ -117,7 +119,17 @@ class RunOptions(ABC):
         return "tuned"
 
     def frame(self, index: int) -> Frame:
+        if self.cycle and self.played:
+            return nth_played(self.played, self.cycle - self.played, index)
         return nth_of_cycle(self.cycle, index) if self.cycle else nth_frame(self.sweep, index)
+
+    def lattice_pixels(self, size: checks.Size, source: Source) -> int:
+        """How many of each frame's pixels a run needs, or 0 for all of them."""
+        return 0
+
+    def for_part(self, share: float) -> Self:
+        """For a run that is shown only that share of the picture."""
+        return self
 
     @property
     def bucket_shape(self) -> tuple[int, int]:

@@ -64,9 +64,10 @@ def _larger_budget(options: Options, size: checks.Size) -> int | None:
     """None unless it was the bytes that held the model back."""
     model, kib = options.model, -(-options.model.file_size // 1024)
     budget = options.max_kib or (kib if model.trainable else DEFAULT_KIB)
-    # Grids that have a texel for each pixel of a still gain nothing from more.
+    # Grids with a texel for each pixel of a still gain nothing from more, unless it is compressed.
     is_still = model.signature.still and not model.signature.domain.is_scattered
     is_fine = is_still and any(each.resolves(size) for each in model.trainable.values())
+    is_fine &= not model.is_compressed
     is_full = 2 * kib > budget if model.trainable else budget < DEFAULT_KIB
     larger = min(max(_MORE * budget, DEFAULT_KIB), checks.MAX_KIB)
     return larger if is_full and larger > budget and not is_fine else None

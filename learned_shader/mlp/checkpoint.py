@@ -71,6 +71,7 @@ def model_entry(model: Network) -> Json:
         entry |= encoding.entry(model.signature)
     entry["hidden"] = list(model.hidden)
     entry |= {"activation": model.activation, "transform": model.transform}
+    entry |= {"maxBytes": model.max_bytes} if model.is_compressed else {}
     repeats = [axis.name for axis in model.signature.axes if axis.repeats]
     return entry | ({"repeats": repeats} if repeats else {})
 
@@ -113,7 +114,11 @@ def read(document: Json) -> Network:
     if not domain.gives_colors:
         results = checks.interval("resultRange", document["resultRange"])
         signature = replace(signature, results=results)
-    return within_limits(assembled(signature, entry, lambda kind, own: kind.read(entry, own)))
+    model = assembled(signature, entry, lambda kind, own: kind.read(entry, own))
+    if model.is_compressed:
+        most = checks.integer("maxBytes", entry["maxBytes"], 1, 1024 * checks.MAX_KIB)
+        model = replace(model, max_bytes=most)
+    return within_limits(model)
 
 
 def summary(model: Network) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from ..base.text import read_text
 from ..checkpoint.codecs.registry import CODEC_KEYS
 from ..encodings.encoding import Encoding, Preview
 from ..encodings.registry import ENCODINGS
+from ..encodings.room import Room
 from ..options.table import OPTIONS
 from ..signature.domains.choosing import domain_for
 from ..signature.signature import PICTURE, Signature
@@ -41,6 +42,7 @@ _KEYS = (
     "inputs",
     "outputs",
     "transform",
+    "max_kib",
 )
 
 
@@ -73,6 +75,7 @@ def build_model(
     signature: Signature = PICTURE,
     max_kib: int | None = None,
     preview: Preview | None = None,
+    max_gpu_kib: int | None = None,
 ) -> Network:
     """The description gives the signature its domain and its count of outputs."""
     keys = expanded(description)
@@ -82,16 +85,27 @@ def build_model(
     domain = domain_for(keys, signature.domain)
     signature = replace(signature, domain=domain, outputs=keys.get("outputs", outputs))
     model = assembled(signature, keys, lambda encoding, own: encoding.from_keys(keys, own))
-    limit = None if max_kib is None else OPTIONS["max_kib"].check(max_kib)
-    budget = 1024 * (limit or DEFAULT_KIB)
-    for encoding in ENCODINGS:
-        values = (budget - model.file_size) // 2
-        if largest := encoding.for_budget(keys, model.signature, values, preview):
-            model, limit = _filled(model, largest, values, budget), budget // 1024
+    limits = [OPTIONS["max_kib"].check(n) for n in (max_kib, keys.get("max_kib")) if n is not None]
+    limit = min(limits, default=None)
+    kib = limit or DEFAULT_KIB
+    budget = Room(1024 * kib, 1024 * (max_gpu_kib or checks.GPU_PER_FILE * kib))
+    # A backdrop takes a little of the room, and keyframes all that is left.
+    for encoding in reversed(ENCODINGS) if keys.get("grids") == "backdrop" else ENCODINGS:
+        room = budget.less(Room(model.file_size, model.gpu_size))
+        if largest := encoding.for_budget(keys, model.signature, room, preview):
+            model, limit = _filled(model, largest, room, budget), kib
+    if model.is_compressed:
+        model, limit = replace(model, max_bytes=1024 * kib), kib
     if limit and model.file_size > 1024 * limit:
         raise ArgumentError(
             f"This model needs at least {-(-model.file_size // 1024):,} KiB, and the limit is "
             f"{limit:,}. Raise --max-kib (max_kib in Python), or make the model smaller."
+        )
+    if (limit or max_gpu_kib) and model.gpu_size > budget.gpu:
+        raise ArgumentError(
+            f"This model's textures need at least {-(-model.gpu_size // 1024):,} KiB, and the "
+            f"limit is {budget.gpu // 1024:,}. Raise --max-gpu-kib (max_gpu_kib in Python), or "
+            "make the grids smaller."
         )
     return within_limits(model)
 
@@ -114,6 +128,8 @@ def as_model_file(description: Mapping[str, Any], model: Network) -> str:
     }
     for encoding in model.trainable.values():
         keys |= encoding.as_keys()
+    if model.is_compressed:
+        keys["max_kib"] = model.max_bytes // 1024
 
     def spelt(value: Any) -> str:
         if isinstance(value, Mapping):
@@ -164,6 +180,11 @@ def within_limits(model: Network) -> Network:
         raise ArgumentError(f"The model has {grids} grids; the most is {checks.MAX_GRIDS}.")
     for encoding in model.encodings:
         encoding.check(model.signature)
+    if model.encoding_size > checks.MAX_GRID_VALUES:
+        raise ArgumentError(
+            f"The grids have {model.encoding_size:,} values; the most is "
+            f"{checks.MAX_GRID_VALUES:,}."
+        )
     if model.file_size > 1024 * checks.MAX_KIB:
         raise ArgumentError(
             f"The model comes to {model.file_size // 1024:,} KiB; the most is {checks.MAX_KIB:,}."
@@ -188,15 +209,16 @@ def _checked_signature(signature: Signature) -> Signature:
 
 
 def _filled(
-    model: Network, largest: Callable[[int], Encoding], values: int, budget: int
+    model: Network, largest: Callable[[Room], Encoding], room: Room, budget: Room
 ) -> Network:
-    # The first layer grows with the encoding's features, and every tensor is padded.
+    # The first layer grows with the encoding's features, and tensors and textures are padded.
     while True:
         encodings = sorted(
-            (*model.encodings, largest(values)), key=lambda e: ENCODINGS.index(type(e))
+            (*model.encodings, largest(room)), key=lambda e: ENCODINGS.index(type(e))
         )
         result = replace(model, encodings=tuple(encodings))
-        excess = (result.file_size - budget) // 2
-        if excess <= 0 or values <= 0:
+        excess = Room(result.file_size, result.gpu_size).less(budget)
+        if max(excess) <= 0 or min(room) <= 0:
             return result
-        values -= max(excess, 32)
+        cuts = zip(excess, (64, budget.gpu / 100), strict=True)
+        room = room.less(Room(*(max(over, least) if over > 0 else 0 for over, least in cuts)))

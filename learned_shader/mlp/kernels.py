@@ -23,7 +23,7 @@ from ..optim.optimizer import adam_values
 from ..optim.recipes import RECIPES
 from ..sampling.host_frames import Inputs, Textures, identity, source_views
 from ..sampling.lattice import WHOLE, Lattice
-from . import reference
+from . import reference, steering
 from .model import LOG_GAIN, LOG_KNEE
 from .options import Options
 from .plan import THREADS, Plan, make_plan
@@ -88,6 +88,9 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "held_out_skips": reference.HELD_OUT_SKIPS,
     }
     files = {"sample": "mlp"}
+    if model.is_compressed:
+        values |= steering.steering_values(model, options.schedule)
+        files |= {"survey": "mlp", "steer": "mlp"}
     files |= {"steps": "mlp"} if plan.steps_at_once > 1 else {"gradient": "mlp", "adam": "optim"}
     files |= {"find_valid": "mlp"} if recipe.replay else {}
     sources = {name: render(f"{folder}/{name}.wgsl", **values) for name, folder in files.items()}
@@ -148,6 +151,7 @@ class Kernels:
         """
         state = DeviceState(self._device, self._options, start, self._tuning)
         self._step = self._step_dispatches(state)
+        self._steering = self._steering_dispatches(state)
         self._frames: WhileAlive[Frame] = WhileAlive()
         self.state = state
 
@@ -169,6 +173,16 @@ class Kernels:
             dispatches.append(self._dispatch(encoding.name, resources, update.workgroups))
         return dispatches
 
+    def _steering_dispatches(self, state: DeviceState) -> list[Dispatch]:
+        if not (state.encodings and self._model.is_compressed):
+            return []
+        tally = self._device.create_buffer(size=steering.tally_bytes(self._model), usage="STORAGE")
+        resources = [state.counters, state.encodings.table.resource, tally]
+        return [
+            self._dispatch("survey", resources, *steering.survey_workgroups(self._model)),
+            self._dispatch("steer", [state.counters, tally], 1),
+        ]
+
     def frame(self, texture: Textures, inputs: Inputs = None) -> Frame:
         """Checks and binds the host's textures, unless it has seen them before."""
 
@@ -189,7 +203,7 @@ class Kernels:
         encoder: wgpu.GPUCommandEncoder,
         frame: Frame,
         call: Call,
-        steps: int,
+        steps: range,
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
         """One pass: the sampler once for as many steps as fit, then each step's dispatches."""
@@ -200,16 +214,19 @@ class Kernels:
         self._arguments.record(encoder, self._call.pack(*floats, *integers))
         longest, across = _SAMPLES // self._batch_size, math.ceil(self._batch_size / THREADS)
         dispatches = [*frame.search]
-        for done in range(0, steps, longest):
-            run = min(longest, steps - done)
-            dispatches.append(Dispatch(self._pipelines["sample"], frame.group, across, run))
-            dispatches += self._step * math.ceil(run / self._plan.steps_at_once)
+        for done in range(0, len(steps), longest):
+            run = steps[done : done + longest]
+            dispatches.append(Dispatch(self._pipelines["sample"], frame.group, across, len(run)))
+            for step in run[:: self._plan.steps_at_once]:
+                dispatches += self._step
+                if (step + 1) % steering.PERIOD == 0:
+                    dispatches += self._steering
         record_pass(encoder, dispatches, timestamp_writes)
 
-    def _dispatch(self, name: str, resources: Sequence[Any], workgroups: int) -> Dispatch:
+    def _dispatch(self, name: str, resources: Sequence[Any], *workgroups: int) -> Dispatch:
         pipeline = self._pipelines[name]
         group = bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
-        return Dispatch(pipeline, group, workgroups)
+        return Dispatch(pipeline, group, *workgroups)
 
     def _warm_up(self) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""
@@ -220,6 +237,7 @@ class Kernels:
             )
             signature = self._model.signature
             inputs = {each.name: texture for each in signature.inputs}
-            self.record(encoder, self.frame([texture] * signature.targets, inputs), Call(), 1)
+            frame = self.frame([texture] * signature.targets, inputs)
+            self.record(encoder, frame, Call(), range(steering.PERIOD)[-1:])
         self._device.queue.submit([encoder.finish()])
         self.state.progress()

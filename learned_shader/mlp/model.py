@@ -28,6 +28,7 @@ ACTIVATIONS = ("relu", "sine")
 # That is linear near black, and makes 0.01 to 10,000 into 0.17 to 3.5.
 LOG_KNEE, LOG_GAIN, LOG_LIMIT = 0.01, 4.0, 10.0
 
+_READ_COST = 64  # multiply-adds
 _SINE_START = 8.0  # about the highest frequency that a first layer of sines starts with
 
 
@@ -84,6 +85,7 @@ class Network:
     hidden: tuple[int, ...] = (32, 32)
     activation: str = "relu"
     transform: str = "linear"
+    max_bytes: int = 0  # of the weights file, if it has compressed grids
 
     @cached_property
     def slots(self) -> tuple[Slot, ...]:
@@ -154,7 +156,19 @@ class Network:
 
     @property
     def file_size(self) -> int:
-        """In bytes."""
+        """In bytes. With compressed grids, the most that it may be."""
+        return max(self.max_bytes, self.least_file_size)
+
+    @property
+    def gpu_size(self) -> int:
+        return sum(each.gpu_size(self.signature) for each in self.encodings)
+
+    @property
+    def is_compressed(self) -> bool:
+        return any(codec.is_variable for codec in self.quantizers)
+
+    @property
+    def least_file_size(self) -> int:
         counts = [n for layer in self.layers for n in (layer.inputs * layer.outputs, layer.outputs)]
         shapes = [item for each in self.encodings for item in each.shapes.items()]
         return sum(FP16.stored_size(count) for count in counts) + sum(
@@ -189,6 +203,11 @@ class Network:
         """The layers' multiply-adds for one pixel."""
         return sum(layer.inputs * layer.outputs for layer in self.layers)
 
+    @property
+    def drawing_cost(self) -> int:
+        """The same, with a texture read counted as some more."""
+        return self.cost + _READ_COST * sum(each.reads for each in self.encodings)
+
     @cached_property
     def padding(self) -> NDArray[np.bool_]:
         """True where the flat vector holds no parameter."""
@@ -214,6 +233,11 @@ class Network:
             )
         for slot, encoding in self.trainable.items():
             encoding.initialize(self.tensors_of(slot, parameters), random)
+        if self.is_compressed:
+            # Such grids start at zero, where a ReLU with no bias would pass no gradient. The first
+            # few units stay on, and so make a linear path for the colours.
+            self.layers[0].bias(parameters)[:] = 0.1
+            self.layers[0].bias(parameters)[: self.outputs] = 1
         unused = [flag for encoding in self.encodings for flag in encoding.unused]
         self.layers[0].weight(parameters)[:, unused] = 0
         return parameters
@@ -234,6 +258,9 @@ class Network:
             for output in outputs[:colors]
         ] + list(outputs[colors:])
         return list(map(self.signature.denormalized, learned))
+
+    def describe_size(self) -> str:
+        return f"{'at most ' * self.is_compressed}{self.file_size:,} bytes"
 
     def describe(self, arrow: str = "-") -> str:
         network = arrow.join(map(str, self.shape)) + (" sine" if self.activation == "sine" else "")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -23,6 +24,9 @@ from .replay import bucket_size, record_fields
 
 _PEAK_RATES = {"relu": 0.03, "sine": 0.01}
 _CLASSIC_STEPS = 8  # on each frame
+_KEPT_PIXELS = 2**26  # in all the frames that a run goes round. Any cache has room for these.
+_FEWEST_FRAMES = 2048
+_PIXELS_PER_SAMPLE = 256  # at most, so that showing a frame costs less than learning from it
 # The keys of `weights.json` that say how a model was trained.
 _SAID = {"maxKib": "max_kib", "searched": "searched", "loss": "loss", "steps": "total_steps"}
 
@@ -93,10 +97,33 @@ class Options(RunOptions):
         if self.recipe == "classic":
             return _CLASSIC_STEPS
         per_frame = SAMPLES_PER_FRAME
-        if self.model.is_large:
+        if self.model.is_compressed and (self._keeps_frames(size, source) or source.sparse):
+            # Frames cost little, so each fills its bucket once, and no sample is used twice.
+            # A short run takes less from each, so as to see them all several times.
+            most = min(bucket_size(self.model), total_steps * self.batch_size // _FEWEST_FRAMES)
+            per_frame = max(most, math.prod(size) // _PIXELS_PER_SAMPLE, 1)
+        elif self.model.is_large:
             # A larger model gains a decibel from fresher frames. Small ones are cheap to render.
             per_frame = max(SAMPLES_PER_FRAME // 16, size[0] * size[1] // 4)
         return shared_steps(total_steps, self.batch_size, per_frame)
+
+    def lattice_pixels(self, size: Size, source: Source) -> int:
+        is_sparse = self.model.is_compressed and source.sparse and not source.uniforms
+        if is_sparse and not self._keeps_frames(size, source):
+            return 3 * bucket_size(self.model) // 2
+        return 0
+
+    def _keeps_frames(self, size: Size, source: Source) -> bool:
+        return source.stored or (self.cycle or math.inf) * math.prod(size) <= _KEPT_PIXELS
+
+    def for_part(self, share: float) -> Self:
+        model = self.model
+        if not model.is_compressed:
+            return self
+        spare = model.file_size - model.least_file_size
+        return replace(
+            self, model=replace(model, max_bytes=model.file_size - int((1 - share) * spare))
+        )
 
     def initial_parameters(self) -> Floats:
         model = self.model.in_training

@@ -18,13 +18,14 @@ from ..options.table import OPTIONS, Given, Group, in_groups
 from ..sampling.held_out_frames import HeldOutFrames
 from ..sampling.holdout import held_out
 from ..signature.signature import Signature
+from .budget import Budget, is_auto
 from .description import AUTO, as_model_file, build_model, read_description, within_cost
-from .lengths import cycle_for, default_length, frames_for
+from .lengths import cycle_for, default_length, frames_for, played_cycle
 from .model import Network
 from .options import Options
 from .quality_search import QualitySearch
 from .reference import to_log
-from .search import Budget, Search, is_auto
+from .search import Search
 
 BRIGHT = 8.0  # times white. A source that passes this is learned better as its logarithm.
 # Whoever gives one of these has a model in mind.
@@ -78,7 +79,8 @@ class Planner:
             model = self._searched(description, quality)
         else:
             preview = self._preview(description.get("transform", "linear"))
-            model = build_model(description, self._signature, given.get("max_kib"), preview)
+            limits = given.get("max_kib"), preview, given.get("max_gpu_kib")
+            model = build_model(description, self._signature, *limits)
             within_cost(model, given.get("max_cost"))
             if "max_kib" in given and not model.trainable:
                 note("This model has no grids to fill --max-kib with. For those, add --model auto.")
@@ -86,9 +88,7 @@ class Planner:
 
     def _searched(self, description: Mapping[str, Any], quality: float | None) -> Network:
         given = self._given
-        budget = Budget.of(
-            description, self._signature, given.get("max_kib"), given.get("max_cost")
-        )
+        budget = Budget.of(description, self._signature, given)
         like = self._for_model(budget.build(budget.first()))
         self._options = replace(self._options, max_kib=budget.max_kib, searched=True)
         self._runner.begin({**given, "model": description} if "model" in given else given)
@@ -97,8 +97,9 @@ class Planner:
             budget = replace(budget, shared={**budget.shared, "transform": "log"})
         preview = self._preview(budget.shared.get("transform", "linear"))
         if quality is None:
-            chosen = Search(budget, self._runner, preview, self._whole_run).best()
-            model = budget.build(chosen, preview)
+            chosen, model = Search(
+                budget.suiting(preview), self._runner, preview, self._whole_run
+            ).best()
         else:
             chosen, model = QualitySearch(
                 budget, quality, self._runner, preview, self._whole_run
@@ -126,9 +127,14 @@ class Planner:
         shares = options.searched and wanted_quality(self._given) is None
         goes_round = (shares or model.trainable) and options.recipe == "tuned"
         is_fresh = source.stored or self._signature.adjustable
+        if goes_round and not is_fresh:
+            if model.is_compressed or not model.trainable:
+                played, cycle = played_cycle(self._task.span)
+                options = replace(options, cycle=cycle, played=played)
+            else:
+                options = replace(options, cycle=cycle_for(model, self._task.size))
         return replace(
             options,
-            cycle=cycle_for(model, self._task.size) if goes_round and not is_fresh else None,
             total_steps=self._given.get("steps", steps),
             batch_size=self._given.get("batch_size", batch_size),
         )

@@ -13,13 +13,13 @@ from ..base.console import note
 from ..encodings.encoding import Preview
 from ..kinds.task import Trial, TrialRunner
 from ..metrics.display import Display
+from .budget import Budget, Candidate, Description
 from .model import Network
 from .options import Options
-from .search import Budget, Description, Search
+from .search import Search
 
 _SPARSE_SHARE = 1 / 8  # of a whole run's steps, and of its frames where there are sliders
-# What a whole run gains on a sparse trial at most, and on a trial of grids as a rule. In dB.
-_MOST_AFTER_SPARSE, _AFTER_TRIAL = 10.0, 2.0
+_MOST_AFTER_SPARSE = 10.0  # dB, that a whole run gains on a sparse trial
 _BY_SHAPE = 1.5  # that the best shape may gain on the likeliest
 _WORTH_MORE_BYTES = 0.2  # that a larger model must gain, where none reaches the quality
 _MARGIN = 0.05  # The last score also counts any held-out pixels, and must not then fall short.
@@ -37,11 +37,11 @@ class QualitySearch:
     ) -> None:
         self._budget, self._quality, self._runner = budget, quality, runner
         self._preview, self._whole_run = preview, whole_run
-        self._after_trial = _AFTER_TRIAL
+        self._correction = 0.0  # how far the last whole run was above its forecast
         self._last: Display  # of the latest whole run
         self._best: tuple[Display, Description, Network] | None = None
 
-    def smallest(self) -> tuple[Description, Network]:
+    def smallest(self) -> Candidate:
         """The first that reaches the quality, or else the best."""
         put_off = []
         for description in self._budget.plain():
@@ -88,7 +88,7 @@ class QualitySearch:
             self._best = found, description, model
         return False
 
-    def _with_grids(self) -> Iterator[tuple[Description, Network]]:
+    def _with_grids(self) -> Iterator[Candidate]:
         """Those that are worth a whole run, from small to large."""
         searches = self._searches()
         if not searches:
@@ -113,20 +113,20 @@ class QualitySearch:
             shape, at = search.best_grids() if at == top else shape, at + 1
             if at <= top and not self._promises(search, shape):
                 continue
-            description, trial = search.budget.fitting(shape), search.trial(shape)
-            if not (description and trial and self._may_gain(trial)):
+            found, trial = search.candidate(shape), search.forecast(shape)
+            if not (found and trial and self._may_gain(trial)):
                 continue
-            model = search.budget.build(description, self._preview)
-            self._announce(model)
-            yield description, model
+            self._announce(found[1])
+            yield found
             if math.isfinite(trial.psnr):
-                self._after_trial = self._last.psnr - trial.psnr
+                self._correction = self._last.psnr - trial.psnr
 
     def _searches(self) -> Sequence[Search]:
         """Each has twice the bytes of the one before."""
         most = self._budget.max_kib
         sizes = [most >> n for n in range(most.bit_length()) if n == 0 or most >> n >= _LEAST_KIB]
-        budgets = (replace(self._budget, max_kib=kib) for kib in reversed(sizes))
+        largest = self._budget.suiting(self._preview)
+        budgets = (largest.cut_to(kib) for kib in reversed(sizes))
         return [
             Search(each, self._runner, self._preview, self._whole_run)
             for each in budgets
@@ -134,16 +134,16 @@ class QualitySearch:
         ]
 
     def _promises(self, search: Search, shape: Description, allowance: float = 0.0) -> bool:
-        trial = search.trial(shape)
-        return bool(trial and trial.improved(self._after_trial + allowance).reaches(self._quality))
+        trial = search.forecast(shape)
+        return bool(trial and trial.improved(self._correction + allowance).reaches(self._quality))
 
     def _may_gain(self, trial: Display) -> bool:
         if not (self._best and math.isfinite(trial.psnr)):
             return True
-        forecast = trial.improved(self._after_trial)
+        forecast = trial.improved(self._correction)
         return forecast.reaches(self._quality) or forecast.psnr > self._best[0].psnr
 
     def _announce(self, model: Network) -> None:
         options = self._whole_run(model)
-        note(f"Training a {model.describe()}, of {model.file_size:,} bytes.")
+        note(f"Training a {model.describe()}, of {model.describe_size()}.")
         self._runner.announce(options, (options.total_steps or 0) * options.batch_size, 0)

@@ -9,6 +9,7 @@ import wgpu
 
 from ..base.arrays import Floats
 from ..checkpoint.snapshot import Bucket, Snapshot
+from ..checkpoint.trimming import trimmed
 from ..gpu.limits import require
 from ..gpu.readback import read_together
 from ..gpu.storage import NUMBER_COLUMNS, StorageArray, number_rows
@@ -83,7 +84,7 @@ class DeviceState(Optimizer):
 
     def published_weights(self) -> Floats:
         layers, encodings = self._read(self.published.resource)
-        return self._model.rounded(np.concatenate([layers, encodings[0]]))
+        return self._stored(np.concatenate([layers, encodings[0]]))[0]
 
     def snapshot(self) -> Snapshot:
         pools = [self.replay_pool.resource] if self.replay_pool else []
@@ -93,10 +94,14 @@ class DeviceState(Optimizer):
         layers = self._layers(counters, numbers)
         # Encodings are never averaged: each step reaches only some of their values.
         weights, first, second, average = np.hstack([layers.tensors, encodings[[0, 1, 2, 0]]])
-        average = self._model.rounded(average)
+        average, is_trimmed = self._stored(average)
         buckets = self._buckets(counters, *pool) if pool else ()
-        pooled = (buckets, layers.bases, tuple(self.regions.centres))
+        pooled = (buckets, layers.bases, tuple(self.regions.centres), is_trimmed)
         return Snapshot(layers.progress, weights, first, second, average, *pooled)
+
+    def _stored(self, parameters: Floats) -> tuple[Floats, bool]:
+        cut = trimmed(self._model, parameters) if self._model.is_compressed else None
+        return self._model.rounded(parameters if cut is None else cut), cut is not None
 
     def _buckets(self, counters: Floats, pool: Floats) -> tuple[Bucket, ...]:
         named, fields = named_counters(counters), len(record_fields(self._model))

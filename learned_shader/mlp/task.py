@@ -17,6 +17,7 @@ from ..base.errors import ArgumentError
 from ..checkpoint.checkpoint import Checkpoint
 from ..checkpoint.snapshot import Snapshot
 from ..encodings.registry import ENCODINGS
+from ..encodings.room import Room
 from ..gpu.offscreen import Draw, render_pixels
 from ..kinds.drawing import Drawable, frame_scorer
 from ..kinds.run_options import RunOptions
@@ -33,13 +34,13 @@ from ..signature.points import Points, PointTextures
 from ..signature.signature import PICTURE, Signature
 from ..signature.space import FrameQuery, ParameterSpace
 from .advice import advice, next_model, suggestion
+from .budget import is_auto, unsearched
 from .checkpoint import model_entry
 from .description import build_model, expanded
 from .lengths import default_length
 from .model import Network
 from .options import Options
 from .planning import Planner, described, wanted_quality
-from .search import is_auto, unsearched
 from .trainer import Trainer
 
 _WHOLE_PIXELS = 2**27
@@ -47,7 +48,7 @@ _WHOLE_PIXELS = 2**27
 
 def check_request(given: Given, saved: Checkpoint[Network] | None) -> None:
     """A command has one texture of four channels, and one parameter."""
-    description = unsearched(described(given), PICTURE, None, None)
+    description = unsearched(described(given), PICTURE, {})
     for model in (build_model(description), *([saved.model] if saved else [])):
         signature = model.signature
         names = ", ".join(each.name for each in signature.domain.maps)
@@ -162,10 +163,10 @@ class NetworkTask(Task):
         own = {row.name: entry[row.name] for row in rows([Group.MODEL_KEY])}
         same = all(description.get(key, value) == value for key, value in own.items())
         same &= model.cost <= given.get("max_cost", model.cost)
+        same &= model.gpu_size <= 1024 * given.get("max_gpu_kib", model.gpu_size)
         if "model" in given and not is_auto(description):
-            wanted = build_model(
-                {"transform": model.transform} | description, model.signature, max_kib
-            )
+            keys, gpu = {"transform": model.transform} | description, given.get("max_gpu_kib")
+            wanted = build_model(keys, model.signature, max_kib, None, gpu)
             same &= _unsized(wanted, description) == _unsized(model, description)
         kib = f"{model.file_size / 1024:.0f} KiB"
         if not same or (max_kib and model.file_size > 1024 * max_kib):
@@ -257,7 +258,7 @@ def _can_be_still(given: Given) -> bool:
     """Some models have grids that lie over time."""
     still = Signature((STILL,))
     try:
-        build_model(unsearched(described(given), still, None, None), still)
+        build_model(unsearched(described(given), still, {}), still)
     except ArgumentError:
         return False
     return True
@@ -266,6 +267,8 @@ def _can_be_still(given: Given) -> bool:
 def _unsized(model: Network, description: Mapping[str, Any]) -> object:
     """All of a model but the shapes that a budget chose, which depend on the source."""
     keys = expanded(description)
-    chosen = tuple(each for each in ENCODINGS if each.for_budget(keys, model.signature, 0, None))
+    chosen = tuple(
+        each for each in ENCODINGS if each.for_budget(keys, model.signature, Room(0, 0), None)
+    )
     fixed = tuple(each for each in model.encodings if not isinstance(each, chosen))
-    return replace(model, encodings=fixed), list(map(type, model.encodings))
+    return replace(model, encodings=fixed, max_bytes=0), list(map(type, model.encodings))

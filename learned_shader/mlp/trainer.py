@@ -7,6 +7,7 @@ from dataclasses import replace
 from types import EllipsisType
 from typing import Any
 
+import numpy as np
 import wgpu
 
 from ..base import checks
@@ -23,11 +24,11 @@ from ..options.table import checked
 from ..sampling.host_frames import Inputs, Textures, source_views
 from ..sampling.lattice import WHOLE, Lattice
 from ..signature.signature import Parameter, Signature
+from .budget import unsearched
 from .description import build_model, read_description, within_cost
 from .functions import live_function
 from .kernels import Call, Kernels
 from .options import Options
-from .search import unsearched
 from .shader import LearnedShader
 
 _NO_JITTER = (0.0, 0.0)
@@ -50,6 +51,7 @@ class Trainer(Learner, Drawable):
         *,
         model: str | PathLike | Mapping[str, Any] = "tiny",
         max_kib: int | None = None,
+        max_gpu_kib: int | None = None,
         max_cost: int | None = None,
         loop: bool = False,
         tile: bool = False,
@@ -70,11 +72,13 @@ class Trainer(Learner, Drawable):
             alpha=alpha == "learn",
             color_space=checks.choice("color_space", color_space, checks.COLOR_SPACES),
         ).repeating(checks.flag("loop", loop), checks.flag("tile", tile))
-        limits = checked({"max_kib": max_kib, "max_cost": max_cost})
-        max_kib, max_cost = limits.get("max_kib"), limits.get("max_cost")
-        description = unsearched(read_description(model), signature, max_kib, max_cost)
+        limits = checked({"max_kib": max_kib, "max_gpu_kib": max_gpu_kib, "max_cost": max_cost})
+        description = unsearched(read_description(model), signature, limits)
+        built = build_model(
+            description, signature, limits.get("max_kib"), None, limits.get("max_gpu_kib")
+        )
         options = Options(
-            model=within_cost(build_model(description, signature, max_kib), max_cost),
+            model=within_cost(built, limits.get("max_cost")),
             recipe=recipe,
             batch_size=batch_size,
             seed=seed,
@@ -140,7 +144,8 @@ class Trainer(Learner, Drawable):
         bucket = self._kernels.state.regions.bucket(ts, self._steps)
         call = Call(ts, offset, self._rate, bucket, lattice)
         with self._timer.measure(encoder, "train_ms") as timestamp_writes:
-            self._kernels.record(encoder, frame, call, steps, timestamp_writes)
+            numbers = range(self._steps, self._steps + steps)
+            self._kernels.record(encoder, frame, call, numbers, timestamp_writes)
         self._steps += steps
 
     def metrics(self, texture: Textures, parameter: Parameter, *, inputs: Inputs = None) -> Metrics:
@@ -163,6 +168,12 @@ class Trainer(Learner, Drawable):
     def close(self) -> None:
         self._scorer = None
         super().close()
+
+    def _settle(self) -> None:
+        if self._model.is_compressed and (now := self._kernels.state.snapshot()).is_trimmed:
+            layers = self._model.network_size
+            weights = np.concatenate([now.weights[:layers], now.average[layers:]])
+            self._restore(replace(now, weights=weights))
 
     def _weight_bindings(self) -> Sequence[Any]:
         state = self._kernels.state

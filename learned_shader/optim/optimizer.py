@@ -37,6 +37,7 @@ STATE = np.dtype(
         ("height", "u4"),
         ("saw_valid_sample", "u4"),
         ("valid_call", "u4"),
+        ("steering", "f4", 2),
         ("used_count", "u4"),
         ("pool_size", "u4"),
         ("used", "u4", BUCKETS),
@@ -160,6 +161,7 @@ def _progress(data: Any) -> Progress:
         loss=float(counters["smoothed_loss"]),
         size=(int(counters["width"]), int(counters["height"])),
         saw_valid_sample=bool(counters["saw_valid_sample"]),
+        steering=tuple(counters["steering"].tolist()),
     )
 
 
@@ -169,6 +171,7 @@ def _counters(start: Snapshot) -> bytes:
     counters["smoothed_loss"] = start.progress.loss
     counters["width"], counters["height"] = start.progress.size
     counters["saw_valid_sample"] = start.progress.saw_valid_sample
+    counters["steering"] = start.progress.steering
     counters["used_count"] = len(start.replay_pool)
     counters["pool_size"] = sum(len(bucket.records) for bucket in start.replay_pool)
     for place, bucket in enumerate(start.replay_pool):

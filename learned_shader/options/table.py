@@ -163,6 +163,14 @@ _ROWS = (
         kinds=[NETWORK],
     ),
     Option(
+        "max_gpu_kib",
+        Group.MODEL,
+        types.Integer(1, checks.GPU_PER_FILE * checks.MAX_KIB),
+        "The most that the grids' textures may take. Default: 16 times --max-kib.",
+        "N",
+        kinds=[NETWORK],
+    ),
+    Option(
         "max_cost",
         Group.MODEL,
         types.Integer(1, checks.MAX_COST),

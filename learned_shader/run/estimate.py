@@ -7,7 +7,7 @@ from time import perf_counter
 
 from ..base.console import note
 from ..gpu.timing import wall_milliseconds
-from ..sampling.lattice import Lattice
+from ..sampling.lattice import Jitter
 from .display_scorer import PIXELS
 from .loop import Loop
 
@@ -30,7 +30,7 @@ def announce(loop: Loop, samples: int, runs: int = 0, building: float = 0.0) -> 
     turns = math.ceil(in_all / loop.steps_per_frame(options.total_steps))
     space, size = loop.task.space, loop.size
     pixels, queries = math.prod(size), len(loop.task.whole_range())
-    sparseness = pixels / math.prod(Lattice.over(size, 0).size) if loop.is_sparse else 1
+    sparseness = pixels / math.prod(Jitter(lattice=loop.lattice(0)).size_for(size))
     scored = min(queries, _SCORED_PIXELS / pixels)
     shown = len(space.unseen()) + len(space.also_shown()) + _SHOWN_FRAMES
     whole = shown + (scored if loop.source.sparse else queries)

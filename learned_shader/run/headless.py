@@ -66,6 +66,8 @@ class HeadlessRun:
             encoder = self.loop.device.create_command_encoder()
             self.loop.train(encoder, step // per_frame, steps)
             self.loop.device.queue.submit([encoder.finish()])
+            if trainer.steps == self.total_steps:
+                trainer._settle()
             loss = trainer.loss
             if trainer.steps % per_point == 0 or trainer.steps == self.total_steps:
                 self._history.append((trainer.steps, float(f"{loss:.6g}")))

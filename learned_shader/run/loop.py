@@ -19,7 +19,7 @@ from ..kinds.task import Task
 from ..metrics.display import Display
 from ..metrics.report import Report
 from ..sampling.held_out_frames import HeldOutFrames
-from ..sampling.lattice import WHOLE, Jitter, Lattice
+from ..sampling.lattice import FEW_PIXELS, WHOLE, Jitter, Lattice
 from ..sampling.sweep import frames_to_keep
 from ..signature.space import FrameQuery
 from ..signature.uniforms import parameter_text
@@ -52,10 +52,12 @@ class Loop:
         because then many more frames are needed.
         """
         self.frames = frames
-        self.is_sparse = task.source.sparse and (is_sparse or bool(task.source.uniforms))
         self.task, self.trainer, self.options = task, trainer, trainer._options
         self.device, self.source, self.size = task.device, task.source, task.size
         check_frame_size(self.device, self.size)
+        self._lattice_pixels = self.options.lattice_pixels(self.size, self.source)
+        if self.source.sparse and (is_sparse or self.source.uniforms):
+            self._lattice_pixels = FEW_PIXELS
         self._timer = timer or PassTimer(self.device, enabled=False)
         self._held_out = HeldOutFrames(task.source, task.span, self.options.holdout)
         low, high = task.span
@@ -122,7 +124,8 @@ class Loop:
 
     def frames_to_render(self, turns: int) -> int:
         """How many of the first `turns` frames the source has yet to draw."""
-        distinct = min(turns, self.options.cycle + 1) if self.options.cycle else turns
+        goes_round = self.options.cycle and not self.options.played
+        distinct = min(turns, (self.options.cycle or 0) + 1) if goes_round else turns
         frames = set(map(self._frame, range(min(distinct, _COUNTED_FRAMES))))
         missing = sum(not self.frames or frame not in self.frames for frame in frames)
         # A sweep that has not come round by then never does.
@@ -130,8 +133,11 @@ class Loop:
 
     def _frame(self, index: int) -> tuple[FrameQuery, Jitter]:
         offset = self.options.frame(index).jitter if self.source.continuous else (0.0, 0.0)
-        lattice = Lattice.over(self.size, index) if self.is_sparse else WHOLE
-        return self.parameter(index), Jitter(*offset, lattice)
+        return self.parameter(index), Jitter(*offset, self.lattice(index))
+
+    def lattice(self, index: int) -> Lattice:
+        pixels = self._lattice_pixels
+        return Lattice.over(self.size, index, pixels) if pixels else WHOLE
 
     def render(
         self, encoder: wgpu.GPUCommandEncoder, index: int

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from ..base.console import progress_style
 from ..base.errors import LearnedShaderError
-from ..checkpoint.directory import DestinationError
+from ..checkpoint.directory import WEIGHTS, DestinationError
 from ..metrics.report import Report
 from ..metrics.scoring import NoValidPixelError
 from .estimate import Countdown
@@ -69,7 +69,7 @@ class RunSaver(ExitStack):
                 f"{error}\nThe run is saved in {rescue} instead. Finish it with --resume {rescue}."
             ) from None
         self._is_owned, self.saved_steps = True, headless.loop.trainer.steps
-        self.saved_bytes = headless.loop.options.model.file_size
+        self.saved_bytes = (self.output / WEIGHTS).stat().st_size
 
     def _with_progress(self, headless: HeadlessRun) -> Iterator[int]:
         trainer = headless.loop.trainer

@@ -17,7 +17,7 @@ from .crediting import chosen_credit
 from .resuming import resumed
 
 # They say which trials are wanted, and change the score of none.
-_STEERING = ("quality", "max_kib", "max_cost")
+_STEERING = ("quality", "max_kib", "max_gpu_kib", "max_cost")
 # A new value is for the model that was saved.
 _ENDING = ("steps", "learning_rate")
 

@@ -58,7 +58,7 @@ class ResumableTrials(Trials):
         self._best: _Scored | None = None  # of those that learned all of the picture
         self._latest: HeadlessRun | None = None  # a finished whole run that is not the best
         self._best_part: tuple[float, RunOptions] | None = None
-        self._current: tuple[HeadlessRun, Trial] | None = None
+        self._current: tuple[HeadlessRun, Trial, RunOptions] | None = None
         saver.callback(self._close_best)
 
     def begin(self, given: Given) -> None:
@@ -111,12 +111,13 @@ class ResumableTrials(Trials):
 
     def save_best(self, may_render: bool) -> bool:
         """After a signal or an error. False if nothing has been learned yet."""
-        best, part, (run, trial) = self._best, self._best_part, self._current or (None, None)
+        best, part = self._best, self._best_part
+        run, trial, options = self._current or (None, None, None)
         others = [self.started(*self._earlier)] if self._earlier and not best else []
         is_first_whole = trial is Trial.WHOLE and not (best and best.trial is Trial.WHOLE)
-        if run and run.loop.trainer.steps:
+        if run and options and run.loop.trainer.steps:
             if trial is Trial.PART:
-                part = part or (UNSCORED.psnr, run.loop.options)
+                part = part or (UNSCORED.psnr, options)
             elif is_first_whole and run.loop.trainer.steps > _WELL_ON * run.total_steps:
                 return self._save(run)
             else:
@@ -142,7 +143,7 @@ class ResumableTrials(Trials):
         run = self.started(*earlier) if earlier else self.started(options, trial=trial)
         if trial is not Trial.PART:
             self.check_source(run)
-        self._current = run, trial
+        self._current = run, trial, options
         if trial is Trial.WHOLE:
             self._saver.train(run, self._save)
         else:

@@ -91,6 +91,8 @@ class Trials:
         trial: Trial = Trial.WHOLE,
     ) -> HeadlessRun:
         """Its trainer is the caller's to close."""
+        if trial is Trial.PART:
+            options = options.for_part(1 / self._blocks)
         start = start or Snapshot.starting_from(options.initial_parameters())
         trainer = restored_trainer(self.task.device, options, start)
         frames = self.frames if options.cycle else None
@@ -126,11 +128,15 @@ class Trials:
             if not isinstance(query, float) or held.avoid(query) == query:
                 yield query
 
+    @property
+    def _blocks(self) -> int:
+        return _BLOCKS if min(self.task.size) >= _LEAST_SIDE else 1
+
     def _masks(self, options: RunOptions, trial: Trial) -> tuple[Mask, Masks]:
         """The pixels that it trains on, and those that it is scored by. None is held out."""
         width, height = self.task.size
         y, x = np.mgrid[:height, :width]
-        blocks = _BLOCKS if trial is Trial.PART and min(width, height) >= _LEAST_SIDE else 1
+        blocks = self._blocks if trial is Trial.PART else 1
         # One block from each row and each column of blocks, and not along a diagonal.
         within = (x * blocks // width) == (y * blocks // height * 3 + 1) % blocks
         if not options.holdout:

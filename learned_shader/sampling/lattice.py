@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..base.arrays import hash32
 from ..base.checks import Size
 
-_PIXELS = 96 * 54
+FEW_PIXELS = 96 * 54
 
 
 class Lattice(NamedTuple):
@@ -26,7 +26,7 @@ class Lattice(NamedTuple):
     pitch: int = 0  # from one square to the next
 
     @classmethod
-    def over(cls, size: Size, number: int, pixels: int = _PIXELS) -> Lattice:
+    def over(cls, size: Size, number: int, pixels: int = FEW_PIXELS) -> Lattice:
         """With at least that many `pixels`, if it can. Each number has a corner of its own."""
         stride = max(min(math.isqrt(math.prod(size) // pixels), min(size) // 2), 1)
         y, x = divmod(int(hash32(number % 2**32)[0]) % stride**2, stride)

@@ -15,6 +15,8 @@ _CLASSIC_FRAMES = 13
 SAMPLES_PER_FRAME = 2**19
 # The R2 sequence's increments: successive multiples spread evenly over a square.
 _R2 = (0.7548776662466927, 0.5698402909980532)
+_GOLDEN = 0.6180339887498949
+_PLAYED_PER_BETWEEN = 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,21 @@ def nth_of_cycle(intervals: int, index: int) -> Frame:
     return Frame(t, (_centred(place * _R2[0]), _centred(place * _R2[1])))
 
 
+def nth_played(intervals: int, between: int, index: int) -> Frame:
+    """For a run that goes round the frames of its range as it would be played, at pixel centres.
+
+    Every fourth frame is instead one of `between` others, which lie between the frames and between
+    the pixels. Those keep the model from inventing detail there.
+    """
+    turn, place = divmod(index, _PLAYED_PER_BETWEEN + 1)
+    if place < _PLAYED_PER_BETWEEN:
+        return Frame(2 * _scattered(index - turn, intervals + 1) / intervals - 1)
+    number = _scattered(turn, between)
+    position = (number + 0.5) * intervals // between + 0.2 + 0.6 * (number * _GOLDEN % 1)
+    jitter = _centred((number + 1) * _R2[0]), _centred((number + 1) * _R2[1])
+    return Frame(2 * position / intervals - 1, jitter)
+
+
 def frames_to_keep(recipe: str) -> int:
     """How many frames must be remembered for none to be rendered twice."""
     return _CLASSIC_FRAMES if recipe == "classic" else 1
@@ -58,6 +75,14 @@ def shared_steps(
     """Each frame's share of the steps, with at least one sweep of frames."""
     frames = max(BUCKETS, math.ceil(total_steps * samples_per_step / per_frame))
     return max(1, total_steps // frames)
+
+
+def _scattered(index: int, count: int) -> int:
+    """Each number below `count` in turn, in an order that leaves no wide gap at any point."""
+    stride = round(count * _GOLDEN)
+    while math.gcd(stride, count) > 1:
+        stride += 1
+    return index * stride % count
 
 
 def _bit_reversed(index: int) -> float:

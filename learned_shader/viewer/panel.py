@@ -136,7 +136,7 @@ def _model(app: App) -> None:
     imgui.text_unformatted(name.encode(errors="replace").decode())
     imgui.same_line(0, 16)
     size = "{}x{}".format(*session.size)
-    imgui.text_disabled(f"{size}, {model.describe()}, {model.file_size:,} bytes")
+    imgui.text_disabled(f"{size}, {model.describe()}, {model.describe_size()}")
     if not switcher:
         return
     imgui.same_line(0, 24)

@@ -9,6 +9,7 @@ from learned_shader import LearnedShader, Trainer
 from learned_shader.checkpoint.reading import read_checkpoint
 from learned_shader.encodings.grid_layout import Layout
 from learned_shader.encodings.grid_survey import survey
+from learned_shader.encodings.room import Room
 from learned_shader.kinds.task import Request
 from learned_shader.mlp.planning import Planner
 from learned_shader.mlp.task import NetworkTask
@@ -59,7 +60,9 @@ def test_grids_fit_detail_and_serve_every_command(cli, tmp_path):
 def layout_of(device, source, holdout=True, alpha="mask"):
     given = {"size": (64, 48), "holdout": holdout, "alpha": alpha}
     task = NetworkTask(Request(device, given, source))
-    return survey(Planner(task, Trials(task), False)._preview("linear"), False, 8000, Layout())
+    return survey(
+        Planner(task, Trials(task), False)._preview("linear"), False, Room(16_000, 2**20), Layout()
+    )
 
 
 def test_the_budget_goes_where_the_source_changes(device):

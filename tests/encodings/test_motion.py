@@ -175,7 +175,7 @@ def test_texels_go_where_the_detail_is():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"bits": 5}, "bits must be 4, 8 or 16, not 5"),
+        ({"bits": 5}, "bits must be 4, 8, 16, 'compressed', .* not 5"),
         ({"keyframes": [{"size": [4, 4, 2], "bits": "4"}]}, "bits must be"),
         ({"keyframes": 1}, "from 2 to"),
         ({"keyframes": 5}, "goes with a list of keyframes"),

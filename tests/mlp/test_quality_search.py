@@ -8,10 +8,11 @@ from learned_shader.encodings.encoding import Preview
 from learned_shader.encodings.spread import Spread
 from learned_shader.kinds.task import Trial
 from learned_shader.metrics.display import Display
+from learned_shader.mlp.budget import Budget
 from learned_shader.mlp.model import TINY
 from learned_shader.mlp.options import Options
 from learned_shader.mlp.quality_search import QualitySearch
-from learned_shader.mlp.search import Budget
+from learned_shader.mlp.search import _gain_of_a_whole_run
 from learned_shader.signature.signature import PICTURE, Signature
 
 PREVIEW = Preview((640, 360), None)
@@ -20,13 +21,16 @@ PREVIEW = Preview((640, 360), None)
 @pytest.fixture(autouse=True)
 def _frames_are_not_studied(monkeypatch):
     monkeypatch.setattr(Spread, "fitted", lambda preview: Spread())
+    monkeypatch.setattr(Budget, "suiting", lambda budget, preview: budget)
+    monkeypatch.setattr(Spread, "sparing", lambda preview: (Spread(), preview.size))
+    monkeypatch.setattr("learned_shader.mlp.search.has_backdrop", lambda preview: False)
     monkeypatch.setattr("learned_shader.encodings.grids.survey", lambda *given: given[-1])
 
 
 class Formula:
     """Grids gain 3 dB from each doubling of their bytes."""
 
-    def __init__(self, plain, in_16_kib, trial_lag=2.0, plain_detail=1.0):
+    def __init__(self, plain, in_16_kib, trial_lag=0.0, plain_detail=1.0):
         self.plain, self.in_16_kib, self.lag, self.detail = (
             plain,
             in_16_kib,
@@ -42,7 +46,8 @@ class Formula:
         model = options.model
         doublings = round(math.log2(model.file_size / 16384))
         psnr = self.in_16_kib + 3 * doublings if model.trainable else self.plain
-        psnr -= {Trial.SPARSE: 3, Trial.PART: self.lag, Trial.WHOLE: 0}[trial]
+        psnr -= 3 * (trial is Trial.SPARSE)
+        psnr -= _gain_of_a_whole_run(model) + self.lag if trial is Trial.PART else 0
         if trial is Trial.WHOLE:
             self.whole_runs.append(kib(model))
         return Display(psnr, psnr - 1, 20, 1.0 if model.trainable else self.detail, 0.1)
@@ -52,8 +57,8 @@ def kib(model):
     return 2 ** round(math.log2(model.file_size / 1024)) if model.trainable else "plain"
 
 
-def smallest(runner, quality=40, max_kib=256, max_cost=None):
-    budget = Budget.of({}, PICTURE, max_kib, max_cost)
+def smallest(runner, quality=40, max_kib=256, **limits):
+    budget = Budget.of({}, PICTURE, {"max_kib": max_kib, **limits})
     search = QualitySearch(
         budget, quality, runner, PREVIEW, lambda m: Options(model=m, total_steps=99)
     )
@@ -77,7 +82,7 @@ def test_only_the_smallest_that_will_do_is_trained_to_its_end(in_16_kib, size):
 
 
 def test_a_forecast_is_not_believed():
-    assert kib(smallest(runner := Formula(39, 35, trial_lag=-4))) == 64
+    assert kib(smallest(runner := Formula(39, 35, trial_lag=-6))) == 64
     assert runner.whole_runs == ["plain", 16, 64]
 
 
@@ -98,7 +103,7 @@ def test_if_nothing_will_do_the_best_is_chosen():
     ("keys", "signature"), [({"domain": "direction"}, PICTURE), ({}, Signature(alpha=True))]
 )
 def test_tiny_comes_first_for_a_sky_and_with_alpha_too(keys, signature):
-    assert Budget.of(keys, signature, None, None).plain() == [{**keys, "preset": "tiny"}]
+    assert Budget.of(keys, signature, {}).plain() == [{**keys, "preset": "tiny"}]
 
 
 def test_a_budget_that_tiny_does_not_fit():

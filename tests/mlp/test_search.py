@@ -8,11 +8,13 @@ import pytest
 from learned_shader import Trainer, learn
 from learned_shader.base.errors import ArgumentError
 from learned_shader.encodings.encoding import Preview
+from learned_shader.kinds.task import Trial
 from learned_shader.metrics.display import Display
+from learned_shader.mlp.budget import Budget
 from learned_shader.mlp.description import as_model_file, build_model
 from learned_shader.mlp.model import TINY
 from learned_shader.mlp.options import Options
-from learned_shader.mlp.search import Budget, Search
+from learned_shader.mlp.search import Search, _gain_of_a_whole_run
 from learned_shader.sampling.holdout import held_out
 from learned_shader.signature.axis import STILL
 from learned_shader.signature.signature import PICTURE, Signature
@@ -32,14 +34,16 @@ class Formula:
 
     def score(self, options, trial):
         self.tried.append(options.model)
-        return Display(psnr := -10 * np.log10(self.error_of(options.model)), psnr, 20, 1, 0.1)
+        psnr = -10 * np.log10(self.error_of(options.model))
+        psnr -= _gain_of_a_whole_run(options.model) if trial is Trial.PART else 0
+        return Display(psnr, psnr, 20, 1, 0.1)
 
 
-def chosen(error_of, signature=PICTURE, max_kib=32, max_cost=None):
-    budget, runner = Budget.of({}, signature, max_kib, max_cost), Formula(error_of)
-    description = Search(budget, runner, PREVIEW, lambda m: Options(model=m, total_steps=99)).best()
+def chosen(error_of, signature=PICTURE, max_kib=32, preview=PREVIEW, **limits):
+    budget, runner = Budget.of({}, signature, {"max_kib": max_kib, **limits}), Formula(error_of)
+    search = Search(budget, runner, preview, lambda m: Options(model=m, total_steps=99))
+    description, model = search.best()
     assert all(m.file_size <= 1024 * max_kib and m.cost <= budget.max_cost for m in runner.tried)
-    model = budget.build(description, PREVIEW)
     assert build_model(tomllib.loads(as_model_file(description, model)), signature) == model
     return model
 
@@ -48,16 +52,43 @@ def shape(model):
     if not model.trainable:
         return "none", 1, 16
     encoding = model.encodings[0]
-    return encoding.name, encoding.depth, encoding.levels[0].grid.codec.bits
+    return encoding.name, encoding.depth, encoding.levels[0].grid.codec.keys["bits"]
 
 
-@pytest.mark.parametrize("best", [("motion", 2, 4), ("motion", 9, 16), ("motion", 33, 8)])
-def test_it_climbs_to_the_best_keyframes_and_bits(best):
+@pytest.mark.parametrize("best", [2, 16, 61])
+def test_it_climbs_to_the_best_count_of_keyframes(best):
     def error(model):
-        name, depth, bits = shape(model)
-        return 9 * (name != best[0]) + 2 ** np.abs(np.log2([depth / best[1], bits / best[2]])).sum()
+        name, depth, _ = shape(model)
+        return 99 * (name != "motion") + 2 ** abs(np.log2(depth / best))
 
-    assert shape(chosen(error)) == best
+    assert shape(chosen(error)) == ("motion", best, "compressed")
+
+
+@pytest.mark.parametrize(("gain_db", "is_taken"), [(0.15, False), (0.25, True)])
+def test_what_costs_more_to_draw_must_gain_a_fifth_of_a_decibel(gain_db, is_taken):
+    def best(has_it, preview=PREVIEW):
+        def error(model):
+            return 10 ** (-gain_db * has_it(model) / 10) if model.trainable else 9
+
+        return has_it(chosen(error, preview=preview))
+
+    assert best(lambda model: shape(model)[0] == "motion") == is_taken
+    unmoving = Preview((64, 36), lambda t: NOISE[0] + t)
+    assert best(lambda model: len(model.trainable) > 1, unmoving) == is_taken
+
+
+@pytest.mark.parametrize(("gain_db", "layers"), [(0.7, 1), (0.8, 2)])
+def test_wider_layers_must_gain_more(gain_db, layers):
+    model = chosen(lambda m: 10 ** (-gain_db * len(m.hidden) / 10) if m.trainable else 9)
+    assert len(model.hidden) == layers
+
+
+def test_every_candidate_keeps_to_the_limit_on_textures():
+    def error(model):
+        assert model.gpu_size <= 20 * 1024
+        return 1 / (1 + model.gpu_size)
+
+    assert chosen(error, max_gpu_kib=20).gpu_size > 18 * 1024
 
 
 def test_with_sliders_the_deep_network_is_within_the_usual_cost():
@@ -74,14 +105,18 @@ def test_a_plain_network_can_win_but_only_within_the_cost():
     assert chosen(error, max_cost=1000).trainable
 
 
-def test_a_still_gets_plain_grids():
-    model = chosen(lambda model: shape(model)[2], Signature((STILL,)))
-    assert shape(model) == ("grids", 1, 4)
+@pytest.mark.parametrize("bits", [4, 8, "compressed"])
+def test_a_still_gets_plain_grids_of_the_best_codec(bits):
+    model = chosen(lambda model: 1 + (shape(model)[2] != bits), Signature((STILL,)))
+    assert shape(model) == ("grids", 1, bits)
 
 
 @pytest.mark.parametrize("count", [4, 5])
 def test_a_still_gets_stacked_grids_only_if_they_do_better(count):
-    model = chosen(lambda model: 1 + (len(model.encodings[0].shapes) != count), Signature((STILL,)))
+    def error(model):
+        return 1 + model.is_compressed + (len(model.encodings[0].shapes) != count)
+
+    model = chosen(error, Signature((STILL,)))
     sides = [grid.size[0] for grid in model.encodings[0].grids]
     assert len(set(sides)) == count
     assert (sides[3] > 0.7 * sides[0]) == (count == 5)
@@ -89,17 +124,17 @@ def test_a_still_gets_stacked_grids_only_if_they_do_better(count):
 
 def test_too_small_a_budget_is_refused_with_the_smallest_that_works():
     with pytest.raises(ArgumentError, match=r"--max-cost .* that works is 192\."):
-        Budget.of({}, PICTURE, None, 191).first()
+        Budget.of({}, PICTURE, {"max_cost": 191}).first()
     assert chosen(lambda model: 1.0, max_cost=192).cost == 192
     many = {"inputs": dict.fromkeys("abc", 4), "outputs": 16}
     with pytest.raises(ArgumentError, match=r"--max-kib .* that works is 2\."):
-        Budget.of(many, PICTURE, 1, None).first()
-    assert Budget.of(many, PICTURE, 2, None).first()
+        Budget.of(many, PICTURE, {"max_kib": 1}).first()
+    assert Budget.of(many, PICTURE, {"max_kib": 2}).first()
 
 
 def test_keys_that_auto_chooses_cannot_be_given():
     with pytest.raises(ArgumentError, match="The model auto has no key 'hidden'"):
-        Budget.of({"preset": "auto", "hidden": [16]}, PICTURE, None, None)
+        Budget.of({"preset": "auto", "hidden": [16]}, PICTURE, {})
 
 
 def test_the_cost_bounds_other_models_too(device):

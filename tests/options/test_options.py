@@ -32,6 +32,7 @@ def test_a_command_has_the_flags_of_its_own_kind():
         "--fade",
         "--tile",
         "--max-cost",
+        "--max-gpu-kib",
         "--max-kib",
         "--domain",
         "--transform",

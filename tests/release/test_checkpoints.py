@@ -29,6 +29,7 @@ SOURCES = {
     "clamped": KEPT / "hdr_sky.glsl",  # from before GLSL could be HDR
     "looped": KEPT / "ramp.wgsl",  # from when a loop's fade read outside its range
     "motion": "silk",  # packed grids, and a loop
+    "compressed": "silk",  # every compressed codec
     "tiled": KEPT / "still.png",  # x and y repeat
     "sliders": KEPT / "lamp.wgsl",  # no resume state
     "sliders_run": KEPT / "lamp.wgsl",  # a replay pool with regions
@@ -149,7 +150,8 @@ def test_it_opens_whole(cli, name):
 def test_it_draws_as_it_did(device, name):
     expected = np.load(KEPT / f"{name}.npz")["drawn"]
     # A sampler may filter packed grids to only 8 bits.
-    tolerance = 0.005 if "packed" in metadata(KEPT / name).get("requires", ()) else 0.002
+    in_bytes = {"packed", "compressed"} & set(metadata(KEPT / name).get("requires", ()))
+    tolerance = 0.005 if in_bytes else 0.002
     found = picture(device, name, KEPT / name)
     np.testing.assert_allclose(found, expected, rtol=0.005, atol=tolerance)
 
@@ -191,7 +193,8 @@ def test_its_resume_state_opens_whole(device, tmp_path, name):
     assert (tmp_path / "weights.f16").read_bytes() == (KEPT / name / "weights.f16").read_bytes()
     old, new = (dict(np.load(folder / "resume.npz")) for folder in (KEPT / name, tmp_path))
     before, after = (json.loads(each.pop("header").tobytes()) for each in (old, new))
-    for key in ("progress", "buckets", "regions"):
+    assert after["progress"].items() >= before["progress"].items()
+    for key in ("buckets", "regions"):
         assert after.get(key) == before.get(key)
     for key, values in old.items():
         np.testing.assert_array_equal(new[key], values, key)

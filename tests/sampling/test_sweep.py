@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
+from learned_shader.mlp.lengths import played_cycle
 from learned_shader.mlp.model import TINY
 from learned_shader.mlp.options import Options
 from learned_shader.mlp.replay import bucket_for
 from learned_shader.optim.recipes import BUCKETS
-from learned_shader.sampling.sweep import nth_frame
-from learned_shader.signature.axis import DEFAULT_RANGE
+from learned_shader.sampling.sweep import nth_frame, nth_played
+from learned_shader.signature.axis import DEFAULT_RANGE, STILL, Axis
 from learned_shader.signature.space import unseen_parameters
 
 
@@ -30,3 +31,20 @@ def test_each_tuned_sweep_visits_every_bucket_and_spreads_its_jitter():
 def test_scores_are_taken_at_values_never_trained_on(recipe):
     trained = np.array([nth_frame(recipe, index).t for index in range(1000)])
     assert np.abs(trained[:, None] - unseen_parameters(DEFAULT_RANGE)).min() > 1e-5
+
+
+def test_a_cycle_has_each_played_frame_and_a_quarter_between_frames_and_pixels():
+    played, cycle = played_cycle(Axis(1, 3))
+    frames = [nth_played(played, cycle - played, index) for index in range(4 * 121)]
+    centred = sorted({frame.t for frame in frames if frame.jitter == (0, 0)})
+    np.testing.assert_allclose(centred, np.linspace(-1, 1, 121), atol=1e-12)
+    between = np.array([60 * (frame.t + 1) for frame in frames if frame.jitter != (0, 0)])
+    assert len(between) == len(frames) / 4
+    assert set(between // 1) == set(range(120))
+    assert np.abs(between % 1 - 0.5).max() <= 0.3 + 1e-9
+
+
+@pytest.mark.parametrize("axis", [STILL, Axis(0, 1e-3), Axis(0, 30), Axis(0, 1e4)])
+def test_any_range_has_a_cycle_of_modest_length(axis):
+    played, cycle = played_cycle(axis)
+    assert 1 <= played < cycle <= 512

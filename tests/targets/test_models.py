@@ -14,7 +14,15 @@ from learned_shader.targets.writer import export
 
 import runners
 from runners import SIZE
-from support import MOTION, altered, contents, expected_image, random_checkpoint, textures_of
+from support import (
+    COMPRESSED,
+    MOTION,
+    altered,
+    contents,
+    expected_image,
+    random_checkpoint,
+    textures_of,
+)
 
 GRIDS = [{"size": [7, 5, 3], "channels": 2}, {"size": [9, 4], "channels": 1}, {"size": [3, 3, 2]}]
 X, Y, _ = reference.pixel_inputs(*SIZE, 0).T
@@ -23,6 +31,7 @@ ONES = np.ones_like(X)
 CASES = {
     "grids": ({"grids": GRIDS, "hidden": [18]}, (0, 4), "f(xy, 1.0)", [X, Y, -0.5 * ONES]),
     "motion": (MOTION, (0, 4), "f(xy, 1.5)", [X, Y, -0.25 * ONES]),
+    "compressed": (COMPRESSED, (0, 4), "f(xy, 1.5)", [X, Y, -0.25 * ONES]),
     "repeating": (MOTION, (0, 4), "f(xy + V2(4.0, -2.0), 11.5)", [X, Y, 0.75 * ONES]),
     "sine": (
         {
@@ -84,7 +93,8 @@ def test_a_function_matches_the_reference(device, tmp_path, case, format):
     expected = reference.forward(checkpoint.model, weights, np.stack(fields, 1))[:, -3:]
     assert expected.std(0).min() > 0.001
     # A sampler may round what it reads from bytes to eight bits.
-    limit = 0.004 if checkpoint.model.quantizers else 0.002
+    model = checkpoint.model
+    limit = 0.02 if model.is_compressed else 0.004 if model.quantizers else 0.002
     np.testing.assert_allclose(picture.reshape(-1, 3), expected, atol=limit)
 
 

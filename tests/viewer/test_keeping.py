@@ -105,7 +105,7 @@ def test_an_edit_may_change_a_range_or_bring_in_time(device):
 def test_a_model_that_falls_short_is_told_and_one_key_steps_up(device, monkeypatch):
     monkeypatch.setattr(task, "default_length", lambda *_: (240, 256))
     # The search has tests of its own, and each of its trials has kernels to compile.
-    monkeypatch.setattr(Search, "best", lambda search: search.budget.first())
+    monkeypatch.setattr(Search, "best", lambda search: search.candidate(search.likeliest))
     Path("a.wgsl").write_text(
         f"{HEAD} return vec4f(vec3f(0.5 + 0.3 * sin(19 * xy.x * xy.y)), 1); }}"
     )

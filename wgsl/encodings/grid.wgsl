@@ -11,6 +11,9 @@ fn {{ slot.encoding.name }}_level(number: u32) -> Level {
             level.codec = {{ model.codec_number(grid.codec) }}u;
             level.first_value = {{ slot.first_value + first_value }}u;
             level.first_feature = {{ slot.first_feature + first_feature }}u;
+            $$ if batch_size is defined
+            level.touched = {{ grid.touched(batch_size) }};
+            $$ endif
         }
     $$ endfor
 
@@ -64,10 +67,13 @@ $$ if by_corner
         owned = true;
     }
 $$ endif
+    // A value pays its penalty only when it is read, so each payment stands for the steps between.
+    var own_step = step;
+    own_step.penalty /= level.touched;
     if owned {
         var channel = 0u;
         loop {
-            adam_step(first + channel, level.codec, step);
+            adam_step(first + channel, level.codec, own_step);
             channel++;
             if channel >= level.channels { break; }
         }

@@ -215,8 +215,14 @@ $$ if recipe.replay
     }
     if (bucket != own_bucket) & may_recall {
         // A ring is in random order already, so a run of it is a fair sample, and quick to read.
-        let start = hash(key ^ bucket) >> 16u;
-        taken = recall(bucket, remainder(start + id.x, state.filled[bucket]));
+$$ if model.is_compressed
+        // Each step reads on from where the last one stopped, so a record is used about once.
+        let share = BATCH_SIZE / choices;
+        let place = (first_step + id.y) * share % BUCKET_SIZE + remainder(id.x, max(share, 1u));
+$$ else
+        let place = (hash(key ^ bucket) >> 16u) + id.x;
+$$ endif
+        taken = recall(bucket, remainder(place, state.filled[bucket]));
     }
 $$ else
     let taken = take_from_frame(hash(id.x ^ key), saw_valid_sample);

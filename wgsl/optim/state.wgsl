@@ -18,6 +18,9 @@ struct State {
     saw_valid_sample: atomic<u32>,
     // Written by find_valid.wgsl: the number of the last call whose frame had a valid pixel.
     valid_call: atomic<u32>,
+    // Written by steer.wgsl. checkpoint/snapshot.py says what they are.
+    penalty: f32,
+    excess: f32,
     // Written by Adam: the replay buckets in use, in order of first use; how many records each
     // holds; and where its next record goes.
     used_count: u32,

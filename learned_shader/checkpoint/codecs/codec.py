@@ -6,18 +6,21 @@ import math
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Floats, rounded_up
 
-ALIGNMENT = 64  # bytes, at which every tensor starts in the weights file
+ALIGNMENT = 64  # bytes, at which every tensor of fixed size starts in the weights file
+LENGTH_BYTES = 4  # before each of the others
 
 
 class Codec(ABC):
     """A subclass is a frozen dataclass. Each value that it can store must be exact in FP16."""
 
     capabilities: ClassVar[tuple[str, ...]] = ()  # for a checkpoint's "requires"
-    bits: int  # that a value takes in the file
+    is_variable: ClassVar[bool] = False  # whether its size in the file depends on its values
+    bits: int  # that a value takes in the file, unless it is variable
 
     @property
     def keys(self) -> dict[str, Any]:
@@ -28,6 +31,9 @@ class Codec(ABC):
     @abstractmethod
     def dtype(self) -> str:
         """In a checkpoint's table of tensors."""
+
+    def describe(self) -> str:
+        return f"of {self.bits} bits"
 
     # Training keeps unrounded values, and passes the gradient straight through the rounding.
 
@@ -46,14 +52,14 @@ class Codec(ABC):
     # In the weights file.
 
     def stored_size(self, count: int) -> int:
-        """In bytes, with the padding."""
+        """In bytes, with the padding. If it is variable, the most that so many zeros take."""
         return rounded_up(math.ceil(count * self.bits / 8), ALIGNMENT)
 
     @abstractmethod
     def pack(self, values: Floats) -> bytes: ...
 
     @abstractmethod
-    def unpack(self, data: bytes, count: int) -> Floats:
+    def unpack(self, data: bytes, shape: tuple[int, ...]) -> Floats:
         """`data` has the padding too."""
 
     # In a texture, for frozen drawing and for exports.
@@ -61,6 +67,11 @@ class Codec(ABC):
     def texels(self, values: Floats) -> NDArray[Any]:
         """Of float16, or of bytes that a sampler reads as 0 to 1."""
         return values.astype("<f2")
+
+    @property
+    def texel_bytes(self) -> int:
+        """Of one value."""
+        return self.texels(np.zeros(1, np.float32)).itemsize
 
     @abstractmethod
     def texels_js(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,9 +41,9 @@ class FixedRate(Codec):
         shared = np.pad(codes, (0, -len(codes) % len(self._shifts))).reshape(-1, len(self._shifts))
         return bytes((shared << self._shifts).sum(1, np.uint8))
 
-    def unpack(self, data: bytes, count: int) -> Floats:
+    def unpack(self, data: bytes, shape: tuple[int, ...]) -> Floats:
         codes = np.frombuffer(data, np.uint8)[:, None] >> self._shifts & np.uint8(self._count - 1)
-        return self._values(codes.ravel()[:count])
+        return self._values(codes.ravel()[: math.prod(shape)]).reshape(shape)
 
     def texels(self, values: Floats) -> NDArray[np.uint8]:
         """No format of 4 bits can be filtered everywhere, so codes are spread over a byte."""

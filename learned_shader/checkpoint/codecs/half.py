@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,8 +27,8 @@ class Half(Codec):
     def pack(self, values: Floats) -> bytes:
         return values.astype("<f2").tobytes()
 
-    def unpack(self, data: bytes, count: int) -> Floats:
-        return np.frombuffer(data, "<f2", count)
+    def unpack(self, data: bytes, shape: tuple[int, ...]) -> Floats:
+        return np.frombuffer(data, "<f2", math.prod(shape)).reshape(shape)
 
     def texels_js(self) -> str:
         return "(bytes) => new Uint16Array(bytes.buffer)"
