@@ -36,6 +36,9 @@ from .loop import Loop
 UNSCORED = Display(-math.inf, -math.inf, -math.inf, 0.0, 1.0)
 _BLOCKS, _LEAST_SIDE = 4, 64  # of a picture that a trial learns one in so many parts of
 
+# The block that it takes from each row. As in the whole, one in four is central and one a corner.
+_COLUMNS = (2, 1, 3, 0)
+
 
 class _Masked(FrameCache):
     """Some of the pixels. The others are not finite, so they are not learned."""
@@ -137,8 +140,7 @@ class Trials:
         width, height = self.task.size
         y, x = np.mgrid[:height, :width]
         blocks = self._blocks if trial is Trial.PART else 1
-        # One block from each row and each column of blocks, and not along a diagonal.
-        within = (x * blocks // width) == (y * blocks // height * 3 + 1) % blocks
+        within = x * blocks // width == np.take(_COLUMNS, y * blocks // height) % blocks
         if not options.holdout:
             return within, Masks(np.ones_like(within), within)
         visible = ~held_out(y * width + x)
