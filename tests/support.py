@@ -15,6 +15,7 @@ from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.gpu.textures import blank_frame, read_texture
 from learned_shader.gpu.tuning import TUNINGS
 from learned_shader.mlp import reference
+from learned_shader.mlp.check import first_gradient
 from learned_shader.mlp.description import build_model
 from learned_shader.mlp.model import TINY
 from learned_shader.sampling.holdout import held_out
@@ -129,13 +130,14 @@ def first_gradients(device, trainer, frame, parameter):
     inputs = reference.pixel_inputs(width, height, model.signature.to_ts(parameter)[0])[pixels]
     colors = gradient_image(width, height).reshape(-1, 4)[pixels, :3].astype(np.float64)
     _, expected = reference.backward(model, weights.astype("f8"), inputs, colors, pixels >= 0)
-    return 10 * snapshot(trainer).first_moment, expected
+    return first_gradient(trainer._options, snapshot(trainer)), expected
 
 
 def state_bytes(trainer):
     """Everything that later steps depend on."""
     state = snapshot(trainer)
     tensors = [state.weights, state.first_moment, state.second_moment, state.average, state.bases]
+    tensors += [] if state.sums is None else [state.sums]
     pool = [(bucket.index, bucket.cursor, bucket.records.tobytes()) for bucket in state.replay_pool]
     return state.progress.steps, [tensor.tobytes() for tensor in tensors], pool
 

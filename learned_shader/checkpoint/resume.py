@@ -21,7 +21,7 @@ from .directory import RESUME, SavedFiles
 from .model import Model
 from .snapshot import Bucket, Progress, Snapshot
 
-VERSION = 2  # 1 had no bases
+VERSION = 3  # 1 had no bases, and 2 no sums
 Options = TypeVar("Options")
 _TENSORS = ("weights", "first_moment", "second_moment", "average")
 
@@ -39,6 +39,7 @@ def resume_file(
     header |= {"regions": snapshot.regions} if snapshot.regions else {}
     arrays: dict[str, Any] = {name: getattr(snapshot, name) for name in _TENSORS}
     arrays["bases"] = snapshot.bases
+    arrays |= {} if snapshot.sums is None else {"sums": snapshot.sums}
     arrays |= {f"bucket_{bucket.index}": bucket.records for bucket in snapshot.replay_pool}
     file = io.BytesIO()
     np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
@@ -54,7 +55,7 @@ def read_state(
 ) -> tuple[Options, Snapshot]:
     """`pool` is the shape of a full replay pool: its buckets, their samples, and the fields."""
     directory, path, model = files.directory, files.directory / RESUME, checkpoint.model
-    numbers = len(_TENSORS) * model.size + math.prod(pool)
+    numbers = (len(_TENSORS) + 1) * model.size + math.prod(pool)
     most_bytes = 2**20 + 4 * numbers
     data = files.get(RESUME)
     if data is None:
@@ -97,9 +98,9 @@ def _snapshot(
 ) -> Snapshot:
     most, size, fields = pool
 
-    def array(name: str, *shape: int) -> Any:
+    def array(name: str, *shape: int, dtype: type = np.float32) -> Any:
         values = arrays[name]
-        if values.dtype != np.float32 or values.shape != shape or not np.isfinite(values).all():
+        if values.dtype != dtype or values.shape != shape or not np.isfinite(values).all():
             raise ArgumentError(f"{name} has the wrong type, shape or values")
         return values
 
@@ -131,4 +132,6 @@ def _snapshot(
     )
     if len(regions) > most or set(map(len, regions)) - {len(model.signature.call_axes)}:
         raise ArgumentError("its regions are not those of this model")
+    if "sums" in arrays:
+        tensors["sums"] = array("sums", model.size - model.network_size, dtype=np.int32)
     return Snapshot(progress, replay_pool=tuple(buckets), bases=bases, regions=regions, **tensors)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base.arrays import Floats
 from ..base.checks import Size
@@ -41,6 +42,7 @@ class Snapshot:
     bases: Floats | None = None  # the preconditioner's, unless they are still plain
     regions: tuple[tuple[float, ...], ...] = ()  # the buckets' centres, with several parameters
     is_trimmed: bool = False  # whether `average` had to be cut down to its budget
+    sums: NDArray[np.int32] | None = None  # the gradients that wait for the encodings' next steps
 
     @classmethod
     def starting_from(cls, weights: Floats) -> Snapshot:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, rounded_up
 from ..base.checks import Size
 from ..checkpoint.codecs.codec import Codec
 from ..codegen.program import Let, Statement
@@ -137,12 +137,10 @@ class Encoding(ABC):
     def size(self) -> int:
         return sum(map(math.prod, self.shapes.values()))
 
-
-class Update(NamedTuple):
-    """The dispatch that takes an encoding's Adam step."""
-
-    workgroups: int
-    reads_samples: bool
+    @property
+    def table_size(self) -> int:
+        """In the GPU's table, where each tensor starts a new vec4."""
+        return sum(rounded_up(math.prod(shape), 4) for shape in self.shapes.values())
 
 
 class TrainableEncoding(Encoding):
@@ -151,9 +149,9 @@ class TrainableEncoding(Encoding):
     name: ClassVar[str]  # also starts the name of everything that its WGSL defines
 
     @property
-    def notes_per_sample(self) -> int:
-        """Integers that its scatter leaves for its update, after the gradients. Only one may."""
-        return 0
+    def reach(self) -> Mapping[str, float]:
+        """For each tensor, the share of its values to which one sample gives a gradient."""
+        return dict.fromkeys(self.shapes, 1.0)
 
     @abstractmethod
     def initialize(self, tensors: Sequence[Floats], random: np.random.Generator) -> None: ...
@@ -185,9 +183,6 @@ class TrainableEncoding(Encoding):
         """How many threads may share one sample's lookups."""
 
     @abstractmethod
-    def update(self, batch_size: int, threads: int) -> Update: ...
-
-    @abstractmethod
     def resolves(self, size: Size) -> bool:
         """Whether it is as fine as a picture of this size already."""
 
@@ -210,13 +205,24 @@ class Slot:
 
     encoding: Encoding
     first_feature: int
-    first_value: int
+    first_value: int  # in the encodings' part of the flat vector
+    first_place: int  # in the GPU's table
 
     @classmethod
     def of(cls, encodings: Sequence[Encoding]) -> tuple[Slot, ...]:
         features = accumulate((each.width for each in encodings), initial=0)
         values = accumulate((each.size for each in encodings), initial=0)
-        return tuple(map(cls, encodings, features, values))
+        places = accumulate((each.table_size for each in encodings), initial=0)
+        return tuple(map(cls, encodings, features, values, places))
+
+    @property
+    def places(self) -> dict[str, range]:
+        """Of each tensor's values, in the GPU's table."""
+        places, start = {}, self.first_place
+        for name, shape in self.encoding.shapes.items():
+            places[name] = range(start, start + math.prod(shape))
+            start = rounded_up(places[name].stop, 4)
+        return places
 
     @property
     def columns(self) -> slice:

@@ -123,9 +123,10 @@ class Grid:
         width, height, _ = self._texture_size(signature)
         return width * height * math.prod(atlas) * self.channels * self.codec.texel_bytes
 
-    def touched(self, batch_size: int) -> float:
-        """The share of its texels that a batch reads."""
-        return -math.expm1(-batch_size * (8 if self.size[2] > 1 else 4) / self.texels)
+    @property
+    def reach(self) -> float:
+        """The share of its texels that one sample reads."""
+        return (8 if self.size[2] > 1 else 4) / self.texels
 
     def _repeats(self, signature: Signature) -> tuple[bool, ...]:
         x, y, t = wraps(signature)
@@ -146,16 +147,7 @@ class Level(NamedTuple):
     """A grid's place within an encoding."""
 
     grid: Grid
-    first_value: int
     first_feature: int
-
-
-class Sweep(NamedTuple):
-    """The workgroups that take one grid's Adam step."""
-
-    first_workgroup: int
-    workgroups: int
-    by_texel: bool  # or else a thread takes one corner of one sample, if that makes fewer
 
 
 def room_of(grids: Sequence[Grid]) -> Room:
@@ -163,19 +155,8 @@ def room_of(grids: Sequence[Grid]) -> Room:
 
 
 def levels_of(grids: Sequence[Grid]) -> list[Level]:
-    values = accumulate((grid.values for grid in grids), initial=0)
     channels = accumulate((grid.channels for grid in grids), initial=0)
-    return list(map(Level, grids, values, channels))
-
-
-def sweeps_of(grids: Sequence[Grid], batch_size: int, threads: int) -> list[Sweep]:
-    sweeps, first = [], 0
-    for grid in grids:
-        corners = batch_size * (8 if grid.size[2] > 1 else 4)
-        workgroups = math.ceil(min(grid.texels, corners) / threads)
-        sweeps.append(Sweep(first, workgroups, grid.texels <= corners))
-        first += workgroups
-    return sweeps
+    return list(map(Level, grids, channels))
 
 
 def over(signature: Signature) -> tuple[str, str, str]:

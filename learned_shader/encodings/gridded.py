@@ -9,8 +9,8 @@ from ..base import checks
 from ..base.errors import ArgumentError
 from ..checkpoint.codecs.codec import Codec
 from ..signature.signature import Signature
-from .encoding import TrainableEncoding, Update
-from .grid import Grid, Level, Sweep, levels_of, over, sweeps_of, wraps
+from .encoding import TrainableEncoding
+from .grid import Grid, Level, levels_of, over, wraps
 
 
 class Gridded(TrainableEncoding):
@@ -61,12 +61,9 @@ class Gridded(TrainableEncoding):
     def reads(self) -> int:
         return sum(min(grid.size[2], 2) for grid in self.named_grids.values())
 
-    def sweeps(self, batch_size: int, threads: int) -> list[Sweep]:
-        return sweeps_of(list(self.named_grids.values()), batch_size, threads)
-
-    def update(self, batch_size: int, threads: int) -> Update:
-        sweeps = self.sweeps(batch_size, threads)
-        return Update(sum(s.workgroups for s in sweeps), not all(s.by_texel for s in sweeps))
+    @property
+    def reach(self) -> dict[str, float]:
+        return {name: grid.reach for name, grid in self.named_grids.items()}
 
     def resolves(self, size: checks.Size) -> bool:
         return self.levels[0].grid.size[:2] == size

@@ -97,7 +97,7 @@ class Grids(Gridded):
         slopes: Floats,
         gradients: Sequence[Floats],
     ) -> None:
-        for (grid, _, first), gradient in zip(self.levels, gradients, strict=True):
+        for (grid, first), gradient in zip(self.levels, gradients, strict=True):
             own = slopes[:, first : first + grid.channels]
             grid.scatter(signature, gradient, points_in(signature, fields), own)
 

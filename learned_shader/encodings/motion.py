@@ -152,7 +152,7 @@ class Motion(Gridded):
     def channels(self) -> list[tuple[int, int, int]]:
         """Each feature's number, level and channel."""
         levels = enumerate(self.levels[: len(self.keyframes)])
-        return [(first + c, at, c) for at, (grid, _, first) in levels for c in range(grid.channels)]
+        return [(first + c, at, c) for at, (grid, first) in levels for c in range(grid.channels)]
 
     @property
     def width(self) -> int:
@@ -185,7 +185,7 @@ class Motion(Gridded):
         points, count = points_in(signature, fields), len(self.keyframes)
         pull = np.zeros((len(points), 2))
         for read in self._reads(signature, tensors, points):
-            for at, (grid, _, first) in enumerate(self.levels[:count]):
+            for at, (grid, first) in enumerate(self.levels[:count]):
                 own = read.weights * slopes[:, first : first + grid.channels]
                 grid.scatter(signature, gradients[at], read.points, own)
                 for corner in grid.corners(signature, read.points):
@@ -269,14 +269,6 @@ class Motion(Gridded):
     @property
     def parts(self) -> int:
         return 1
-
-    @property
-    def notes_per_sample(self) -> int:
-        return 2 * len(self.levels)
-
-    def noted_levels(self, batch_size: int, threads: int) -> list[int]:
-        """Those whose update visits only the cells that the batch read."""
-        return [at for at, each in enumerate(self.sweeps(batch_size, threads)) if not each.by_texel]
 
     def describe(self) -> str:
         return f"{self.keyframes[0].size[2]} moving keyframes"

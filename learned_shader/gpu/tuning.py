@@ -9,6 +9,7 @@ import wgpu
 # With the first of these optional features, llvmpipe can read and write rgba32float in one kernel.
 WIDE_TEXELS = "texture-adapter-specific-format-features"
 SUBGROUPS = "subgroup"
+LONG_ATOMICS = ("shader-int64", "shader-int64-atomic-all-ops")
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,19 @@ class Tuning:
     in_textures: bool = False  # the tables that kernels pass on; see wgsl/gpu/storage.wgsl
     scratch_in_textures: bool = False  # the tile and Adam's exchange, or else in workgroup memory
     in_quads: bool = False  # see wgsl/mlp/live_quads.wgsl
-    wide_texels: bool = False  # a texel of the tile or the pool holds a vec4; needs WIDE_TEXELS
+    wide_texels: bool = False  # a texel that is read and written holds a vec4; needs WIDE_TEXELS
     lanes: int = 0  # that a subgroup has at least, if kernels may shuffle; needs SUBGROUPS
+    long_atomics: bool = False  # one add serves two of a grid's channels; needs LONG_ATOMICS
 
     @property
     def shuffles(self) -> bool:
         """Whether Adam's workgroup is one subgroup of eight."""
         return self.lanes == self.adam_threads == 8
+
+    @property
+    def texel(self) -> int:
+        """The numbers in a texel that is read and written."""
+        return 4 if self.wide_texels else 1
 
     @property
     def tile_format(self) -> str:
@@ -74,7 +81,10 @@ def tuning_for(device: wgpu.GPUDevice) -> Tuning:
     if _is_llvmpipe(device.adapter):
         usable = set(helpful_features(device.adapter)) & set(device.features)
         return replace(
-            TUNINGS["llvmpipe"], wide_texels=WIDE_TEXELS in usable, lanes=8 * (SUBGROUPS in usable)
+            TUNINGS["llvmpipe"],
+            wide_texels=WIDE_TEXELS in usable,
+            lanes=8 * (SUBGROUPS in usable),
+            long_atomics=usable.issuperset(LONG_ATOMICS),
         )
     if device.adapter.info["backend_type"] == "D3D12":
         return TUNINGS["direct3d"]
@@ -90,7 +100,7 @@ def helpful_features(adapter: wgpu.GPUAdapter) -> list[str]:
     has_eight_lanes = "256 bits" in adapter.info["device"]
     return [
         name
-        for name in [WIDE_TEXELS] + ([SUBGROUPS] if has_eight_lanes else [])
+        for name in [WIDE_TEXELS, *LONG_ATOMICS] + ([SUBGROUPS] if has_eight_lanes else [])
         if name in adapter.features
     ]
 

@@ -41,6 +41,7 @@ from ..optim.adam import adam
 from ..targets.side_files import grid_file_name
 from . import reference
 from .model import Network
+from .options import Options
 from .program import program
 from .shader import LearnedShader
 from .trainer import Trainer
@@ -91,7 +92,7 @@ def _steps(trainer: Trainer, image: Floats, states: list[Snapshot]) -> Iterator[
     start, first, batch = *states[:2], slice(_BATCH_SIZE)
     given = inputs[batch], wanted[batch], valid[batch, 0] > 0
     _, expected = reference.backward(model, start.weights.astype(np.float64), *given)
-    error = tensor_error(model, gradient_of(start, first), expected)
+    error = tensor_error(model, first_gradient(trainer._options, first), expected)
     yield Finding("gradient", error, RELATIVE_LIMIT)
 
     rate = trainer.learning_rate / trainer._options.schedule.warm_up
@@ -101,6 +102,14 @@ def _steps(trainer: Trainer, image: Floats, states: list[Snapshot]) -> Iterator[
     ]
     errors += [_grid_error(model, start, first, rate)] if model.trainable else []
     yield Finding("optimizer", max(errors), RELATIVE_LIMIT)
+
+
+def first_gradient(options: Options, after: Snapshot) -> Floats:
+    """Of a run's first step. Some of the encodings' part still waits in their sums."""
+    gradient = after.first_moment.astype(np.float64) / (1 - BETAS[0])
+    if after.sums is not None:
+        gradient[options.model.network_size :] += after.sums * options.gradient_unit
+    return gradient
 
 
 def _grid_error(model: Network, before: Snapshot, after: Snapshot, rate: float) -> float:

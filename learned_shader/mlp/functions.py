@@ -34,7 +34,7 @@ def live_function(model: Network, tuning: Tuning) -> ShaderFunction:
         render,
         "mlp/live.wgsl",
         model=model,
-        in_textures=tuning.in_textures,
+        tuning=tuning,
         language=WGSL,
         activated=sine("sums") if model.activation == "sine" else "max(sums, vec4f(0.0))",
         fixed=fixed,

@@ -59,8 +59,6 @@ def _plan_for(options: Options, tuning: Tuning) -> Plan:
 
 def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
     model = options.model.in_training
-    # The kernels' deltas are half the loss's slope.
-    delta_limit = SLOPE_LIMIT / 2
     plan = _plan_for(options, tuning)
     recipe, errors = RECIPES[options.recipe], options.batch_size * model.outputs
     values = adam_values(model, tuning, recipe, options.schedule, plan.partial_rows, errors) | {
@@ -83,8 +81,9 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "log_knee": LOG_KNEE,
         "log_gain": LOG_GAIN,
         "encoding_epsilon": EPSILON,
-        "delta_limit": delta_limit,
-        "fixed_point_scale": 0.99 * 2**31 / (options.batch_size * delta_limit),
+        "delta_limit": SLOPE_LIMIT / 2,  # The kernels' deltas are half the loss's slope.
+        "fixed_point_scale": 2 / (errors * options.gradient_unit),
+        "gradient_unit": options.gradient_unit,
         "held_out_skips": reference.HELD_OUT_SKIPS,
     }
     files = {"sample": "mlp"}
@@ -94,8 +93,8 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
     files |= {"steps": "mlp"} if plan.steps_at_once > 1 else {"gradient": "mlp", "adam": "optim"}
     files |= {"find_valid": "mlp"} if recipe.replay else {}
     sources = {name: render(f"{folder}/{name}.wgsl", **values) for name, folder in files.items()}
-    for slot, encoding in model.trainable.items():
-        sources[encoding.name] = render("encodings/adam.wgsl", slot=slot, **values)
+    if model.trainable:
+        sources["sweep"] = render("encodings/sweep.wgsl", sweeps=options.sweeps, **values)
     return sources
 
 
@@ -167,10 +166,9 @@ class Kernels:
             self._dispatch("gradient", gradient, self._plan.workgroups),
             state.dispatch(self._pipelines["adam"], self._partials),
         ]
-        for encoding in self._model.trainable.values():
-            update = encoding.update(self._batch_size, THREADS)
-            resources = [counters, *tables, *([samples] if update.reads_samples else [])]
-            dispatches.append(self._dispatch(encoding.name, resources, update.workgroups))
+        if state.encodings:
+            workgroups = sum(math.ceil(each.length / THREADS) for each in self._options.sweeps)
+            dispatches.append(self._dispatch("sweep", [counters, *tables], workgroups))
         return dispatches
 
     def _steering_dispatches(self, state: DeviceState) -> list[Dispatch]:

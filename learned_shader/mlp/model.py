@@ -138,6 +138,11 @@ class Network:
         return sum(encoding.size for encoding in self.encodings)
 
     @property
+    def table_size(self) -> int:
+        """The same on the GPU, with padding."""
+        return sum(encoding.table_size for encoding in self.encodings)
+
+    @property
     def size(self) -> int:
         return self.network_size + self.encoding_size
 

@@ -12,6 +12,8 @@ from ..base.arrays import Floats
 from ..base.checks import Size
 from ..base.errors import ArgumentError
 from ..checkpoint.checkpoint import Checkpoint
+from ..encodings.encoding import SLOPE_LIMIT
+from ..encodings.sweeps import Sweep, sweeps_of
 from ..kinds.run_options import RunOptions
 from ..optim.losses import LOSSES, Loss
 from ..optim.recipes import RECIPES, Schedule
@@ -87,6 +89,15 @@ class Options(RunOptions):
     @property
     def schedule(self) -> Schedule:
         return RECIPES[self.recipe].schedule(_PEAK_RATES[self.model.activation], self.total_steps)
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        return sweeps_of(self.model.trainable.items(), self.batch_size, self.total_steps)
+
+    @property
+    def gradient_unit(self) -> float:
+        """Of the encodings' integer sums. A whole batch of the steepest slopes just fits in one."""
+        return SLOPE_LIMIT / (0.99 * 2**31 * self.model.outputs)
 
     def steps_per_frame(self, total_steps: int, size: Size, source: Source) -> int:
         """The source often costs more than training does, so `tuned` renders few frames."""

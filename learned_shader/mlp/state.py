@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 import wgpu
 
@@ -14,18 +12,12 @@ from ..gpu.limits import require
 from ..gpu.readback import read_together
 from ..gpu.storage import NUMBER_COLUMNS, StorageArray, number_rows
 from ..gpu.tuning import Tuning
-from ..optim.optimizer import USAGE, Optimizer, named_counters
+from ..optim.optimizer import Optimizer, named_counters
 from ..optim.recipes import BUCKETS, RECIPES
+from .encoding_state import EncodingState
 from .model import Network
 from .options import Options
 from .replay import Regions, bucket_size, record_fields, record_parts
-
-
-class EncodingState(NamedTuple):
-    """As `wgsl/encodings/table.wgsl` binds them."""
-
-    table: StorageArray  # the values as in the flat vector, and then their two moments
-    sums: wgpu.GPUBuffer  # of the values' gradients, and then the encodings' notes
 
 
 def _bucket_numbers(model: Network) -> int:
@@ -36,7 +28,7 @@ def check_fit(device: wgpu.GPUDevice, options: Options, in_textures: bool) -> No
     model = options.model
     tables = {
         "its replay pool": BUCKETS * _bucket_numbers(model) * RECIPES[options.recipe].replay,
-        "its grids": 3 * model.encoding_size,
+        "its grids": 3 * model.table_size,
     }
     for purpose, count in tables.items():
         rows = number_rows(count)
@@ -56,20 +48,12 @@ class DeviceState(Optimizer):
         self._model = model = options.model
         in_textures = tuning.in_textures
         super().__init__(device, model, start, tuning, bool(options.schedule.averaging))
-        self.encodings: EncodingState | None = None
-        if model.trainable:
-            noted = sum(each.notes_per_sample for each in model.trainable.values())
-            count = model.encoding_size + noted * options.batch_size
-            sums = device.create_buffer(size=4 * count, usage=USAGE)
-            self.encodings = EncodingState(
-                self._table_of([start.tensors[:3, model.network_size :]], in_textures), sums
-            )
-
+        self.encodings = EncodingState(device, model, start, tuning) if model.trainable else None
         self.regions = Regions(model, start)
         self.replay_pool: StorageArray | None = None
         if RECIPES[options.recipe].replay:
-            count, channels = BUCKETS * _bucket_numbers(model), 4 if tuning.wide_texels else 1
-            self.replay_pool = StorageArray.of_numbers(device, count, in_textures, channels)
+            count = BUCKETS * _bucket_numbers(model)
+            self.replay_pool = StorageArray.of_numbers(device, count, in_textures, tuning.texel)
             if start.replay_pool:
                 pool = np.zeros((BUCKETS, bucket_size(model), 4 * record_parts(model)), np.float32)
                 for bucket in start.replay_pool:
@@ -79,7 +63,7 @@ class DeviceState(Optimizer):
 
     @property
     def nbytes(self) -> int:
-        own = self.encodings.table.nbytes + int(self.encodings.sums.size) if self.encodings else 0
+        own = self.encodings.nbytes if self.encodings else 0
         return super().nbytes + own + (self.replay_pool.nbytes if self.replay_pool else 0)
 
     def published_weights(self) -> Floats:
@@ -88,16 +72,18 @@ class DeviceState(Optimizer):
 
     def snapshot(self) -> Snapshot:
         pools = [self.replay_pool.resource] if self.replay_pool else []
-        counters, numbers, *pool, encodings = self._read(
-            self.counters, self._numbers.resource, *pools
+        sums = [self.encodings.sums] if self.encodings else []
+        counters, numbers, *rest, encodings = self._read(
+            self.counters, self._numbers.resource, *pools, *sums
         )
+        waiting = self.encodings.sums_in(rest.pop()) if self.encodings else None
         layers = self._layers(counters, numbers)
         # Encodings are never averaged: each step reaches only some of their values.
         weights, first, second, average = np.hstack([layers.tensors, encodings[[0, 1, 2, 0]]])
         average, is_trimmed = self._stored(average)
-        buckets = self._buckets(counters, *pool) if pool else ()
+        buckets = self._buckets(counters, *rest) if rest else ()
         pooled = (buckets, layers.bases, tuple(self.regions.centres), is_trimmed)
-        return Snapshot(layers.progress, weights, first, second, average, *pooled)
+        return Snapshot(layers.progress, weights, first, second, average, *pooled, waiting)
 
     def _stored(self, parameters: Floats) -> tuple[Floats, bool]:
         cut = trimmed(self._model, parameters) if self._model.is_compressed else None
@@ -114,6 +100,7 @@ class DeviceState(Optimizer):
     def _read(self, *resources: wgpu.GPUBuffer | wgpu.GPUTextureView) -> list[Floats]:
         """Those, and then the encodings' values and both moments, all of one moment."""
         tables = [self.encodings.table.resource] if self.encodings else []
-        found, size = read_together(self._device, [*resources, *tables]), self._model.encoding_size
-        table = found.pop() if self.encodings else np.empty(0, np.float32)
-        return [*found, table[: 3 * size].reshape(3, size)]
+        found = read_together(self._device, [*resources, *tables])
+        if self.encodings:
+            return [*found[:-1], self.encodings.values_in(found[-1])]
+        return [*found, np.empty((3, 0), np.float32)]

@@ -27,7 +27,7 @@ _AIM = 0.99  # of the room
 # the velocity find their part before the fine levels take it.
 _FIRST_PENALTY = 0.004
 # How far one update may move a value, in its codec's steps: before a decay, and for good.
-_PEAK_RATE, _STEADY_RATE = 0.3, 0.1
+_PEAK_RATE, _STEADY_RATE = 0.3, 0.14
 
 
 class Surveyed(NamedTuple):
@@ -38,11 +38,12 @@ class Surveyed(NamedTuple):
 
 
 def surveyed(model: Network) -> list[Surveyed]:
-    found, first = [], 0
-    for name, shape in (item for each in model.encodings for item in each.shapes.items()):
-        if isinstance(codec := model.codecs.get(name), Compressed):
-            found.append(Surveyed(first, shape, codec.step, min(math.prod(shape), _MOST_SURVEYED)))
-        first += math.prod(shape)
+    found = []
+    for slot in model.slots:
+        for name, place in slot.places.items():
+            if isinstance(codec := model.codecs.get(name), Compressed):
+                shape, sampled = slot.encoding.shapes[name], min(len(place), _MOST_SURVEYED)
+                found.append(Surveyed(place.start, shape, codec.step, sampled))
     return found
 
 

@@ -9,7 +9,7 @@ import pytest
 from learned_shader.checkpoint.snapshot import Snapshot
 from learned_shader.codegen.expressions import literal
 from learned_shader.codegen.program import Let
-from learned_shader.encodings.encoding import Code, TrainableEncoding, Update
+from learned_shader.encodings.encoding import Code, TrainableEncoding
 from learned_shader.gpu import templates
 from learned_shader.kinds.kind import restored_trainer
 from learned_shader.mlp.description import build_model
@@ -26,18 +26,12 @@ fn ramp_x(sample: u32) -> f32 {
 fn ramp_gather(part: u32, group: u32) {
     let at = 4u * group;
     let x = vec4f(ramp_x(at), ramp_x(at + 1u), ramp_x(at + 2u), ramp_x(at + 3u));
-    store_tile({{ slot.first_feature }}u, group, load_table({{ slot.first_value }}u) * x);
+    store_tile({{ slot.first_feature }}u, group, load_table_from({{ slot.first_place }}u).x * x);
 }
 
 fn ramp_scatter(part: u32, sample: u32) {
     let delta = load_delta({{ slot.first_feature }}u, sample);
-    add_gradient({{ slot.first_value }}u, delta * ramp_x(sample));
-}
-$$ endmacro
-
-$$ macro adam(slot)
-fn ramp_update(workgroup: u32, thread: u32, step: Step) {
-    adam_step({{ slot.first_value }}u, 0u, step);
+    add_gradient({{ slot.first_place }}u, delta * ramp_x(sample));
 }
 $$ endmacro
 
@@ -45,7 +39,7 @@ $$ macro live(slot)
 $$ endmacro
 
 $$ macro live_features(slot)
-    let ramp = round_to_half(vec4f(load_table({{ slot.first_value }}u))).x * x;
+    let ramp = round_to_half(vec4f(load_table_from({{ slot.first_place }}u).x)).x * x;
 $$ endmacro
 """
 
@@ -69,9 +63,6 @@ class Ramp(TrainableEncoding):
 
     def code(self, signature, tensors, first_texture):
         return Code([Let(1, "ramp", f"{literal(tensors[0][0])} * x")], self.features)
-
-    def update(self, batch_size, threads):
-        return Update(1, reads_samples=False)
 
     def describe(self):
         return "a ramp"

@@ -86,8 +86,8 @@ def test_the_gpu_matches_the_reference(
     model = build_model(keys, signature)
     weights = moving_weights(model)
     options = Options(model=model, recipe="classic", batch_size=70)
-    # Both ways of finding the values to update are at work.
-    assert model.encodings[0].noted_levels(70, 64) == [0, 2]
+    # Some gradients wait in their sums, and some are taken at once.
+    assert {each.period > 1 for each in options.sweeps} == {False, True}
     with restored_trainer(device, options, Snapshot.starting_from(weights)) as trainer:
         expected = expected_image(model.rounded(weights), 0.3, model=model)
         assert_drawn(device, drawn(device, trainer, 0.3), expected)

@@ -95,6 +95,14 @@ class Frame:
         return np.hstack([read_texture(device, output).reshape(-1, 4) for output in outputs])
 
 
+def turns_of(trainer, step):
+    """For each of the encodings' values: whether it is due, and how many turns it has had."""
+    sizes = [len(place) for slot in trainer._model.slots for place in slot.places.values()]
+    sweeps = list(zip(trainer._options.sweeps, sizes, strict=True))
+    due = [np.arange(size) // (4 * each.length) == step % each.period for each, size in sweeps]
+    return np.concatenate(due), np.repeat([step // each.period for each, _ in sweeps], sizes)
+
+
 def check_step(device, trainer, frame, options):
     model, before = trainer._model, snapshot(trainer)
     train(device, trainer, frame.textures, frame.parameter, 1, inputs=frame.inputs)
@@ -105,8 +113,16 @@ def check_step(device, trainer, frame, options):
     loss, gradient = reference.backward(model, before.weights.astype("f8"), *batch, options["loss"])
     in_grid = np.arange(model.size) >= model.network_size
     epsilon = np.where(in_grid, encoding.EPSILON, EPSILON)
+    turns = np.full(model.size, step)
+    if model.trainable:
+        # A value takes all that it has gathered, and only when its turn comes.
+        unit, (is_due, turns[in_grid]) = trainer._options.gradient_unit, turns_of(trainer, step)
+        gathered = gradient[in_grid] + before.sums * unit
+        waiting = np.where(is_due, 0, gathered)
+        np.testing.assert_allclose(after.sums * unit, waiting, atol=np.abs(gathered).max() / 5e3)
+        gradient[in_grid] = gathered - waiting
     state = (before.weights, before.first_moment, before.second_moment)
-    weights, first, second = adam(*state, gradient, step, 0.001, epsilon=epsilon)
+    weights, first, second = adam(*state, gradient, turns, 0.001, epsilon=epsilon)
 
     untouched = in_grid & (gradient == 0)
     for old, new in zip(
@@ -141,6 +157,15 @@ def test_the_display_loss_matches_the_reference(device, alpha):
     options = {"model": {"hidden": [16]}, "loss": "display", "alpha": alpha, "batch_size": 257}
     with Trainer(device, recipe="classic", parameter_range=(0, 2), **options) as trainer:
         for step in range(2):
+            check_step(device, trainer, Frame(device, trainer._model, step), options)
+
+
+def test_a_large_grid_is_updated_a_slice_at_a_time(device):
+    grids = [{"size": [21, 15, 3], "channels": 1}, {"size": [3, 3], "channels": 2}]
+    options = {"model": {"hidden": [16], "grids": grids}, "loss": "l2", "batch_size": 80}
+    with Trainer(device, recipe="classic", parameter_range=(0, 2), **options) as trainer:
+        assert [each.period for each in trainer._options.sweeps] == [3, 1]
+        for step in range(5):
             check_step(device, trainer, Frame(device, trainer._model, step), options)
 
 
@@ -205,11 +230,9 @@ def test_a_whole_batch_on_one_texel_does_not_overflow(device):
 
 
 def test_the_work_of_a_step_is_bounded_by_the_batch():
-    small, large = (
-        build_model({"preset": "grid"}, max_kib=kib).encodings[0].update(256, 64)
-        for kib in (2048, 16384)
-    )
-    assert small == large
+    runs = (Options(model=build_model({"preset": "grid"}, max_kib=kib)) for kib in (2048, 16384))
+    small, large = (sum(each.length for each in options.sweeps) for options in runs)
+    assert large == pytest.approx(small, rel=0.05)
 
 
 @pytest.mark.parametrize("tuning", TUNINGS)

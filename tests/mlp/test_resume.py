@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from learned_shader import LearnedShader, LearnedShaderError, Trainer
 from learned_shader.checkpoint.directory import SavedFiles
 from learned_shader.checkpoint.reading import read_checkpoint
+from learned_shader.gpu.adapters import describe, open_device
 from learned_shader.kinds.run_options import read_resume
 from learned_shader.mlp.options import Options
 
-from support import SCHEMA_1, noise_image, state_bytes, train, upload
+from support import SCHEMA_1, noise_image, snapshot, state_bytes, train, upload
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,7 @@ from support import SCHEMA_1, noise_image, state_bytes, train, upload
         {},
         {"recipe": "classic", "seed": 7, "holdout": False},
         {"total_steps": 60, "parameter_range": (-2, 9), "color_space": "srgb", "alpha": "ignore"},
+        {"model": {"hidden": [16], "grids": [{"size": [61, 45, 3], "channels": 1}]}},
     ],
     ids=str,
 )
@@ -64,10 +66,11 @@ def test_another_runs_resume_state_is_refused(device, saved):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 3}, {}, "newer version"),
+        ({"version": 4}, {}, "newer version"),
         ({}, {"bases": np.zeros((3, 2, 2), np.float32)}, "bases has the wrong"),
         ({"options": {"batch_size": 1}}, {}, "batch_size"),
         ({"buckets": [[64, 0]]}, {"bucket_64": np.zeros((1, 7), np.float32)}, "index"),
+        ({}, {"sums": np.zeros(5, np.int32)}, "sums has the wrong"),
         ({}, {"weights": np.zeros(5, np.float32)}, "weights has the wrong"),
         ({}, {"average": np.array([print], object)}, "damaged"),
     ],
@@ -129,3 +132,13 @@ def test_a_save_from_another_thread_is_of_one_moment(device, frame, tmp_path):
             trainer.save(tmp_path / "alone", overwrite=True)
             alone, shared = (np.load(each / "resume.npz") for each in (tmp_path / "alone", save))
             assert [name for name in alone if not np.array_equal(alone[name], shared[name])] == []
+
+
+def test_waiting_gradients_mean_the_same_with_and_without_long_atomics(device):
+    saved, results = SCHEMA_1.with_name("gathering"), []
+    for each in (device, open_device(describe(device.adapter))):
+        with Trainer.resume(each, saved) as trainer:
+            assert (snapshot(trainer).sums < 0).sum() > 50
+            train(each, trainer, upload(each, noise_image(20, 12, 0)), 0.5, 11)
+            results.append(state_bytes(trainer))
+    assert results[0] == results[1]

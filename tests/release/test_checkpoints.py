@@ -19,7 +19,7 @@ SIZE = (32, 18)
 SOURCES = {
     # Schema 1
     "schema1": "stripe",  # resume state 1
-    "resume2": "stripe",  # resume state 2, as is all below but for `schema2`
+    "resume2": "stripe",  # resume state 2, as is all below that names no other
     "tiny": "silk",
     "still": KEPT / "still.png",  # sRGB, and the recipe `classic`
     # Schema 2
@@ -30,6 +30,7 @@ SOURCES = {
     "looped": KEPT / "ramp.wgsl",  # from when a loop's fade read outside its range
     "motion": "silk",  # packed grids, and a loop
     "compressed": "silk",  # every compressed codec
+    "gathering": None,  # resume state 3, with gradients that wait in their sums
     "tiled": KEPT / "still.png",  # x and y repeat
     "sliders": KEPT / "lamp.wgsl",  # no resume state
     "sliders_run": KEPT / "lamp.wgsl",  # a replay pool with regions

@@ -9,11 +9,11 @@ $$ endfor
     return stored;
 }
 
-// What is kept of an unrounded value after a step.
-fn bounded(value: f32, codec: u32) -> f32 {
-    var kept = value;
+// What is kept of unrounded values after a step.
+fn bounded(values: vec4f, codec: u32) -> vec4f {
+    var kept = values;
 $$ for each in model.quantizers
-    kept = select(kept, {{ each.bounded_wgsl("value") }}, codec == {{ loop.index }}u);
+    kept = select(kept, {{ each.bounded_wgsl("values") }}, codec == {{ loop.index }}u);
 $$ endfor
     return kept;
 }

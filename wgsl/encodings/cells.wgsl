@@ -6,7 +6,6 @@ struct Level {
     codec: u32,
     first_value: u32,
     first_feature: u32,
-    touched: f32, // the share of its texels that a batch reads
     wraps: vec3<bool>, // along each axis, whether the first texel follows the last
 }
 

@@ -1,5 +1,5 @@
 {#- Feature grids while they train. table.wgsl says what each macro is for. -#}
-$$ from "encodings/grid.wgsl" import levels, live_point, sample_point, update with context
+$$ from "encodings/grid.wgsl" import levels, live_point, sample_point with context
 
 $$ macro training(slot)
 {{ levels(slot) }}
@@ -19,14 +19,15 @@ fn grids_gather(number: u32, group: u32) {
             {
                 let weight = corner_weight(cell_{{ lane }}, corner);
                 let at = corner_index(level, cell_{{ lane }}, corner);
-                let values = as_read(vec4f(load_table(at + channel), load_table(at + next), 0.0, 0.0), level.codec);
+                let values = as_read(load_table_from(at + channel), level.codec);
                 first[{{ lane }}] += weight * values.x;
                 second[{{ lane }}] += weight * values.y;
             }
             $$ endfor
         }
-        store_tile(level.first_feature + channel, group, first);
+        // In this order, because with one channel both go to the same row.
         store_tile(level.first_feature + next, group, second);
+        store_tile(level.first_feature + channel, group, first);
     }
 }
 
@@ -39,19 +40,18 @@ fn grids_scatter(number: u32, sample: u32) {
         for (var corner = 0u; corner < corner_count(level); corner++) {
             let index = corner_index(level, cell, corner) + channel;
             let amounts = deltas * corner_weight(cell, corner);
-            add_gradient(index, amounts.x);
+$$ set channels = slot.encoding.grids | map(attribute="channels") | list
+$$ if 1 in channels
+            if level.channels == 1u {
+                add_gradient(index, amounts.x);
+            }
+$$ endif
             if level.channels > 1u {
-                add_gradient(index + 1u, amounts.y);
+                add_gradients(index, amounts);
             }
         }
     }
 }
-$$ endmacro
-
-$$ macro adam(slot)
-$$ call update(slot)
-        let cell = cell_at(level, grids_point(step.first_sample + sample));
-$$ endcall
 $$ endmacro
 
 $$ macro live(slot)
@@ -61,8 +61,7 @@ fn grids_look_up(level: Level, point: vec3f) -> vec4f {
     let cell = cell_at(level, point);
     var value = vec4f();
     for (var corner = 0u; corner < corner_count(level); corner++) {
-        let at = corner_index(level, cell, corner) + min(vec4u(0u, 1u, 2u, 3u), vec4u(level.channels - 1u));
-        let texel = vec4f(load_table(at.x), load_table(at.y), load_table(at.z), load_table(at.w));
+        let texel = load_table_from(corner_index(level, cell, corner));
         value += corner_weight(cell, corner) * as_read(texel, level.codec);
     }
     return value;

@@ -1,9 +1,9 @@
 {#- Keyframes that a velocity field carries, while they train. table.wgsl says what each of the last
-    four macros is for, and encodings/motion.py has the mathematics.
+    three macros is for, and encodings/motion.py has the mathematics.
 
     The levels are the keyframes' and then the velocity's. -#}
 $$ from "gpu/loops.wgsl" import each
-$$ from "encodings/grid.wgsl" import levels, live_point, sample_point, update with context
+$$ from "encodings/grid.wgsl" import levels, live_point, sample_point with context
 
 $$ macro reading(slot)
 $$ set motion = slot.encoding
@@ -30,15 +30,13 @@ $$ endfor
     return vec4f(spread, select(vec2f(), slope, wraps | (abs(place) < vec2f(1.0))));
 }
 
-// One channel of a cell's four corners, at its earlier or its later time.
-fn motion_texels(level: Level, cell: Cell, side: u32, channel: u32) -> vec4f {
-    let texels = vec4f(
-        load_table(corner_index(level, cell, 4u * side) + channel),
-        load_table(corner_index(level, cell, 4u * side + 1u) + channel),
-        load_table(corner_index(level, cell, 4u * side + 2u) + channel),
-        load_table(corner_index(level, cell, 4u * side + 3u) + channel),
-    );
-    return as_read(texels, level.codec);
+// A cell's four corners, at its earlier or its later time. A column is one channel of them.
+fn motion_texels(level: Level, cell: Cell, side: u32) -> mat4x4f {
+    return transpose(mat4x4f(
+$$ for corner in range(4)
+        as_read(load_table_from(corner_index(level, cell, 4u * side + {{ corner }}u)), level.codec),
+$$ endfor
+    ));
 }
 
 fn motion_weights(cell: Cell) -> vec4f {
@@ -64,10 +62,8 @@ fn motion_velocity(point: vec3f) -> vec2f {
             let level = motion_level({{ number }}u);
             let cell = cell_at(level, spread);
             let weights = motion_weights(cell) * motion_share(cell, side);
-            velocity += vec2f(
-                motion_blend(motion_texels(level, cell, side, 0u), weights),
-                motion_blend(motion_texels(level, cell, side, 1u), weights),
-            );
+            let texels = motion_texels(level, cell, side);
+            velocity += vec2f(motion_blend(texels[0], weights), motion_blend(texels[1], weights));
         }
         $$ endfor
     $$ endcall
@@ -91,22 +87,13 @@ fn motion_look_up(point: vec3f) -> array<f32, {{ motion.width }}> {
             let level_{{ number }} = motion_level({{ number }}u);
             let cell_{{ number }} = cell_at(level_{{ number }}, read.point);
             let weights_{{ number }} = motion_weights(cell_{{ number }}) * read.weight;
+            let texels_{{ number }} = motion_texels(level_{{ number }}, cell_{{ number }}, side);
         $$ endfor
         $$ for feature, number, channel in motion.channels
-            features[{{ feature }}] += motion_blend(
-                motion_texels(level_{{ number }}, cell_{{ number }}, side, {{ channel }}u), weights_{{ number }},
-            );
+            features[{{ feature }}] += motion_blend(texels_{{ number }}[{{ channel }}], weights_{{ number }});
         $$ endfor
     $$ endcall
     return features;
-}
-$$ endmacro
-
-{#- The velocity changes while the keyframes do, so their update cannot work out which cells a
-    sample read. Scattering leaves it a note of each, after the gradients. -#}
-$$ macro notes(slot)
-fn motion_note(in_batch: u32, number: u32, side: u32) -> u32 {
-    return {{ model.encoding_size }}u + (2u * number + side) * {{ batch_size }}u + in_batch;
 }
 $$ endmacro
 
@@ -116,7 +103,6 @@ $$ set keyframe_levels = range(motion.keyframes | length)
 $$ set velocity_levels = range(motion.keyframes | length, motion.levels | length)
 {{ reading(slot) }}
 {{ sample_point(slot) }}
-{{ notes(slot) }}
 // Each sample's features are shifted in, the last first, so that no vector needs a run-time index.
 fn motion_gather(part: u32, group: u32) {
     $$ for feature in range(motion.width)
@@ -133,16 +119,11 @@ fn motion_gather(part: u32, group: u32) {
     $$ endfor
 }
 
-fn motion_add(level: Level, cell: Cell, side: u32, channel: u32, amounts: vec4f) {
-    add_gradient(corner_index(level, cell, 4u * side) + channel, amounts.x);
-    add_gradient(corner_index(level, cell, 4u * side + 1u) + channel, amounts.y);
-    add_gradient(corner_index(level, cell, 4u * side + 2u) + channel, amounts.z);
-    add_gradient(corner_index(level, cell, 4u * side + 3u) + channel, amounts.w);
-}
-
-fn motion_leave_note(sample: u32, number: u32, side: u32, cell: Cell) {
-    let at = motion_note(sample_number(sample) - batch_start, number, side);
-    atomicStore(&gradients[at], i32(cell.low.x | (cell.low.y << 16u)));
+// To a pair of channels of a cell's four corners.
+fn motion_add(level: Level, cell: Cell, side: u32, channel: u32, deltas: vec2f, weights: vec4f) {
+$$ for corner in range(4)
+    add_gradients(corner_index(level, cell, 4u * side + {{ corner }}u) + channel, deltas * weights[{{ corner }}]);
+$$ endfor
 }
 
 // The slopes of a bilinear read along x and y, as its point goes from -1 to 1.
@@ -152,7 +133,6 @@ fn motion_slopes(level: Level, cell: Cell, texels: vec4f) -> vec2f {
 }
 
 fn motion_scatter(part: u32, sample: u32) {
-    $$ set noted = motion.noted_levels(batch_size, threads)
     let point = motion_point(sample_number(sample));
     let velocity = motion_velocity(point);
     $$ for feature in range(motion.width)
@@ -163,26 +143,24 @@ fn motion_scatter(part: u32, sample: u32) {
     var pull = vec2f();
     $$ call each("side", "0u", 1, 2)
         let read = motion_read(point, velocity, side);
-        $$ for number in keyframe_levels
-            let level_{{ number }} = motion_level({{ number }}u);
-            let cell_{{ number }} = cell_at(level_{{ number }}, read.point);
-            let weights_{{ number }} = motion_weights(cell_{{ number }}) * read.weight;
-            var texels_{{ number }} = vec4f();
-        $$ endfor
-        $$ for feature, number, channel in motion.channels
+        $$ for grid, first in motion.levels[:motion.keyframes | length]
         {
-            let level = level_{{ number }};
-            let cell = cell_{{ number }};
-            motion_add(level, cell, side, {{ channel }}u, delta_{{ feature }} * weights_{{ number }});
-            texels_{{ number }} += delta_{{ feature }} * motion_texels(level, cell, side, {{ channel }}u);
+            let level = motion_level({{ loop.index0 }}u);
+            let cell = cell_at(level, read.point);
+            let weights = motion_weights(cell) * read.weight;
+            let texels = motion_texels(level, cell, side);
+            var along = vec4f();
+            $$ for channel in range(grid.channels)
+                along += delta_{{ first + channel }} * texels[{{ channel }}];
+            $$ endfor
+            pull += read.weight * read.slope * motion_slopes(level, cell, along);
+            $$ for corner in range(4) if grid.channels == 1
+                add_gradient(corner_index(level, cell, 4u * side + {{ corner }}u), delta_{{ first }} * weights[{{ corner }}]);
+            $$ endfor
+            $$ for at in range(first, first + grid.channels - 1, 2)
+                motion_add(level, cell, side, {{ at - first }}u, vec2f(delta_{{ at }}, delta_{{ at + 1 }}), weights);
+            $$ endfor
         }
-        $$ endfor
-        $$ for number in keyframe_levels
-            pull += read.weight * read.slope
-                * motion_slopes(level_{{ number }}, cell_{{ number }}, texels_{{ number }});
-        $$ endfor
-        $$ for number in keyframe_levels if number in noted
-            motion_leave_note(sample, {{ number }}u, side, cell_{{ number }});
         $$ endfor
     $$ endcall
 
@@ -192,28 +170,14 @@ fn motion_scatter(part: u32, sample: u32) {
     let spread = vec3f(motion_spread(point.xy).xy, point.z);
     $$ call each("side", "0u", 1, 2)
         $$ for number in velocity_levels
-            let cell_{{ number }} = cell_at(motion_level({{ number }}u), spread);
-            {
-                let level = motion_level({{ number }}u);
-                let cell = cell_{{ number }};
-                motion_add(level, cell, side, 0u, pull.x * motion_share(cell, side) * motion_weights(cell));
-                motion_add(level, cell, side, 1u, pull.y * motion_share(cell, side) * motion_weights(cell));
-            }
-        $$ endfor
-        $$ for number in velocity_levels if number in noted
-            motion_leave_note(sample, {{ number }}u, side, cell_{{ number }});
+        {
+            let level = motion_level({{ number }}u);
+            let cell = cell_at(level, spread);
+            motion_add(level, cell, side, 0u, pull, motion_share(cell, side) * motion_weights(cell));
+        }
         $$ endfor
     $$ endcall
 }
-$$ endmacro
-
-$$ macro adam(slot)
-{{ notes(slot) }}
-$$ call update(slot)
-        let note = u32(atomicLoad(&gradients[motion_note(sample, number, corner / 4u)]));
-        let time = cell_at(level, motion_point(step.first_sample + sample)).low.z;
-        let cell = cell_from(level, vec3u(note & 0xffffu, note >> 16u, time), vec3f());
-$$ endcall
 $$ endmacro
 
 $$ macro live(slot)

@@ -75,3 +75,49 @@ $$ endif
 }
 $$ endif
 $$ endmacro
+
+{#- A long array of vec4, with load_NAME(index) and store_NAME(index, value). `access` is "read" or
+    "read_write".
+
+    load_NAME_from(number) counts single numbers. It gives that one as x, the next as y if the number
+    is even, and the next two as z and w if it is a multiple of four. -#}
+$$ macro vectors(name, binding, access, tuning)
+$$ set is_narrow = tuning.in_textures and not tuning.wide_texels
+$$ set inner, across = name + "_table", NUMBER_COLUMNS // 4
+$$ if is_narrow
+{{ numbers(inner, binding, access, true) }}
+$$ else
+{{ table(inner, binding, access, across, tuning.in_textures, tuning.in_textures) }}
+$$ endif
+$$ set place = "index %% %du, index / %du" % (across, across) if tuning.in_textures else "index"
+
+fn load_{{ name }}(index: u32) -> vec4f {
+$$ if is_narrow
+    return load_{{ name }}_from(4u * index);
+$$ else
+    return load_{{ inner }}({{ place }});
+$$ endif
+}
+
+fn load_{{ name }}_from(number: u32) -> vec4f {
+$$ if is_narrow
+    return vec4f({% for next in range(4) %}load_{{ inner }}(number | {{ next }}u), {% endfor %});
+$$ else
+    let four = load_{{ name }}(number / 4u);
+    let pair = select(four.xy, four.zw, (number & 2u) != 0u);
+    return vec4f(select(pair.x, pair.y, (number & 1u) != 0u), pair.y, four.zw);
+$$ endif
+}
+$$ if access == "read_write"
+
+fn store_{{ name }}(index: u32, value: vec4f) {
+$$ if is_narrow
+    $$ for next in range(4)
+    store_{{ inner }}(4u * index + {{ next }}u, value[{{ next }}]);
+    $$ endfor
+$$ else
+    store_{{ inner }}({{ place }}, value);
+$$ endif
+}
+$$ endif
+$$ endmacro

@@ -3,10 +3,10 @@
 // Each pass of a layer's loop computes four units, and shifts them into its registers from the end.
 // That needs no indexed array, which would live in slow memory, and keeps the code small enough for
 // a software driver to compile quickly. GPU compilers unroll the loop and the shifts disappear.
-$$ from "gpu/storage.wgsl" import numbers, row
-{{ row("weights", 1, "uniform", model.network_size // 4, in_textures) }}
+$$ from "gpu/storage.wgsl" import row, vectors
+{{ row("weights", 1, "uniform", model.network_size // 4, tuning.in_textures) }}
 $$ if model.trainable
-{{ numbers("table", 2, "read", in_textures) }}
+{{ vectors("table", 2, "read", tuning) }}
 $$ include "gpu/half.wgsl"
 $$ include "checkpoint/codecs.wgsl"
 $$ include "encodings/cells.wgsl"

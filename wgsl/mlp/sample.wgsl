@@ -12,7 +12,7 @@ $$ if recipe.replay
 // An invalid sample never replaces a record. A frame with no valid pixel has no bucket, so its
 // batches come from the pool alone, or are empty if the model could learn that by heart.
 $$ endif
-$$ from "gpu/storage.wgsl" import numbers, table
+$$ from "gpu/storage.wgsl" import table, vectors
 $$ from "gpu/loops.wgsl" import each
 $$ from "sampling/frame.wgsl" import pixel
 $$ include "optim/state.wgsl"
@@ -31,47 +31,18 @@ $$ endfor
 $$ if recipe.replay
 const BUCKET_SIZE = {{ bucket_size }}u;
 
-$$ if tuning.wide_texels
-// A texel holds a whole part of a record, which saves most of the loads and stores.
-@group(0) @binding(3) var replay_pool: texture_storage_2d<rgba32float, read_write>;
-
-fn pool_texel(bucket: u32, place: u32, part: u32) -> vec2u {
-    let at = (bucket * BUCKET_SIZE + place) * {{ parts }}u + part;
-    return vec2u(at % {{ NUMBER_COLUMNS // 4 }}u, at / {{ NUMBER_COLUMNS // 4 }}u);
-}
+{{ vectors("replay_pool", 3, "read_write", tuning) }}
 
 fn recall(bucket: u32, place: u32) -> Sample {
-    return Sample(
-    $$ for part in range(parts)
-        textureLoad(replay_pool, pool_texel(bucket, place, {{ part }}u)),
-    $$ endfor
-    );
+    let at = (bucket * BUCKET_SIZE + place) * {{ parts }}u;
+    return Sample({% for part in range(parts) %}load_replay_pool(at + {{ part }}u), {% endfor %});
 }
 
 fn remember(bucket: u32, place: u32, taken: Sample) {
 $$ for part in range(parts)
-    textureStore(replay_pool, pool_texel(bucket, place, {{ part }}u), taken.part{{ part }});
+    store_replay_pool((bucket * BUCKET_SIZE + place) * {{ parts }}u + {{ part }}u, taken.part{{ part }});
 $$ endfor
 }
-$$ else
-{{ numbers("replay_pool", 3, "read_write", tuning.in_textures) }}
-
-fn recall(bucket: u32, place: u32) -> Sample {
-    let at = (bucket * BUCKET_SIZE + place) * {{ 4 * parts }}u;
-    var taken = Sample();
-$$ for field in range(record | length)
-    taken.part{{ field // 4 }}[{{ field % 4 }}] = load_replay_pool(at + {{ field }}u);
-$$ endfor
-    return taken;
-}
-
-fn remember(bucket: u32, place: u32, taken: Sample) {
-    let at = (bucket * BUCKET_SIZE + place) * {{ 4 * parts }}u;
-$$ for field in range(record | length)
-    store_replay_pool(at + {{ field }}u, taken.part{{ field // 4 }}[{{ field % 4 }}]);
-$$ endfor
-}
-$$ endif
 
 // Remainders of numbers below 2^17. Many processors divide integers slowly, or one lane at a time.
 fn remainder(number: u32, divisor: u32) -> u32 {

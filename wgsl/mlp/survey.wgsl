@@ -1,11 +1,11 @@
 // Counts some of each compressed grid's codes, by context and symbol, as checkpoint/codecs/contexts.py
 // would find them. A thread owns one code, and a row of workgroups one grid.
-$$ from "gpu/storage.wgsl" import numbers
+$$ from "gpu/storage.wgsl" import vectors
 $$ include "optim/state.wgsl"
 $$ include "sampling/pixels.wgsl"
 
 @group(0) @binding(0) var<storage, read_write> state: State;
-{{ numbers("table", 1, "read", tuning.in_textures) }}
+{{ vectors("table", 1, "read", tuning) }}
 // For each grid and context: a count of each symbol, and then the bits that larger codes add.
 @group(0) @binding(2) var<storage, read_write> tally: array<atomic<u32>>;
 
@@ -19,7 +19,7 @@ struct Grid {
 fn code_at(grid: Grid, place: vec4i) -> i32 {
     let at = clamp(place, vec4i(), grid.shape - 1);
     let index = ((at.x * grid.shape.y + at.y) * grid.shape.z + at.z) * grid.shape.w + at.w;
-    return select(0, i32(round(load_table(grid.first_value + u32(index)) * grid.per_step)), all(at == place));
+    return select(0, i32(round(load_table_from(grid.first_value + u32(index)).x * grid.per_step)), all(at == place));
 }
 
 @compute @workgroup_size({{ threads }})

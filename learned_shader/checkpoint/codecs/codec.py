@@ -45,9 +45,9 @@ class Codec(ABC):
     def rounded_wgsl(self, values: str) -> str:
         """The same for the vec4f of that name."""
 
-    def bounded_wgsl(self, value: str) -> str:
-        """What training keeps of the f32 of that name, after a step."""
-        return value
+    def bounded_wgsl(self, values: str) -> str:
+        """What training keeps of the vec4f of that name, after a step."""
+        return values
 
     # In the weights file.
 

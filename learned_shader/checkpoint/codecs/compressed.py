@@ -45,9 +45,9 @@ class Compressed(Codec):
     def rounded_wgsl(self, values: str) -> str:
         return f"round({values} * {literal(1 / self.step)}) * {literal(self.step)}"
 
-    def bounded_wgsl(self, value: str) -> str:
+    def bounded_wgsl(self, values: str) -> str:
         bound = literal((self.limit + 0.4) * self.step)
-        return f"clamp({value}, -{bound}, {bound})"
+        return f"clamp({values}, vec4f(-{bound}), vec4f({bound}))"
 
     def stored_size(self, count: int) -> int:
         return LENGTH_BYTES + entropy.blank_bytes(count, self.limit)

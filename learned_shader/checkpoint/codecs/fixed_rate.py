@@ -31,9 +31,9 @@ class FixedRate(Codec):
         count, limit = self._count, f"vec4f({self._limit})"
         return f"clamp((floor({values} * {count}.0) + 0.5) / {count}.0, -{limit}, {limit})"
 
-    def bounded_wgsl(self, value: str) -> str:
+    def bounded_wgsl(self, values: str) -> str:
         # A value that drifted far past the last code would be slow to come back.
-        return f"clamp({value}, -0.5, 0.5)"
+        return f"clamp({values}, vec4f(-0.5), vec4f(0.5))"
 
     def pack(self, values: Floats) -> bytes:
         """Of the codes that share a byte, the first has its lowest bits."""

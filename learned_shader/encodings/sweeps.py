@@ -1,0 +1,54 @@
+"""Where the encodings' values lie on the GPU, and when each takes its step.
+
+A batch reaches few of a large grid's values, and those are scattered all over its memory. So their
+gradients wait in their sums, and each step updates the next slice of each tensor.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..checkpoint.codecs.codec import Codec
+from ..checkpoint.codecs.half import FP16
+from .encoding import Slot, TrainableEncoding
+
+# That a value gathers between its turns, on average. Fewer and surer steps suit compressed values,
+# but start more slowly, which shows in an open-ended run.
+_GRADIENTS, _GRADIENTS_IF_COMPRESSED = 2, 6
+_FEWEST_TURNS = 128  # that a value has in a run of known length
+
+
+class Sweep(NamedTuple):
+    """Of one tensor."""
+
+    first_vec4: int
+    vec4s: int
+    codec: Codec
+    period: int  # the steps in which it goes round
+    reached: float  # the share of its values that get a gradient in that time
+
+    @property
+    def length(self) -> int:
+        """The vec4s in a slice."""
+        return math.ceil(self.vec4s / self.period)
+
+
+def sweeps_of(
+    trainable: Iterable[tuple[Slot, TrainableEncoding]], batch_size: int, total_steps: int | None
+) -> list[Sweep]:
+    sweeps = []
+    longest = total_steps // _FEWEST_TURNS if total_steps else math.inf
+    for slot, encoding in trainable:
+        for name, place in slot.places.items():
+            codec, per_step = encoding.codecs.get(name, FP16), batch_size * encoding.reach[name]
+            gradients = (
+                _GRADIENTS_IF_COMPRESSED if codec.is_variable and total_steps else _GRADIENTS
+            )
+            period = int(max(1, min(round(gradients / per_step), longest)))
+            reached = -math.expm1(-period * per_step)
+            sweeps.append(
+                Sweep(place.start // 4, math.ceil(len(place) / 4), codec, period, reached)
+            )
+    return sweeps

@@ -1,0 +1,101 @@
+// Updates the next slice of each of the encodings' tensors, as encodings/sweeps.py has it.
+// A thread owns four values. Each moves only if it has gathered a gradient since its last turn.
+$$ from "gpu/storage.wgsl" import vectors
+$$ include "optim/state.wgsl"
+
+@group(0) @binding(0) var<storage, read_write> state: State;
+{{ vectors("table", 1, "read_write", tuning) }}
+@group(0) @binding(2) var<storage, read_write> gradients: array<vec4i>; // in fixed point
+$$ include "optim/schedule.wgsl"
+$$ include "checkpoint/codecs.wgsl"
+
+const FIRST_MOMENT = {{ model.table_size // 4 }}u;
+const SECOND_MOMENT = 2u * FIRST_MOMENT;
+
+struct Sweep {
+    first_workgroup: u32,
+    first_vec4: u32,
+    vec4s: u32,
+    period: u32,
+    length: u32,
+    codec: u32,
+    unit: f32, // the codec's step, if it is compressed
+    stands_for: f32, // a value pays its penalty only when it moves, and then for this many steps
+}
+
+$$ if model.is_compressed
+// A value's cost in bits is taken to be log(1 + |value| / its codec's step). The penalty on that can
+// bring it to zero, but not past it. Updates are far apart, so momentum would only be stale.
+fn penalized_step(sweep: Sweep, index: u32, gradient: vec4f, rate: f32, penalty: f32) {
+    let moves = gradient != vec4f();
+    let value = load_table(index);
+    let pull = penalty * sweep.stands_for / (sweep.unit + abs(value));
+    let square = gradient * gradient + pull * pull;
+    let before = load_table(SECOND_MOMENT + index);
+    let second_moment = select(mix(square, before, 0.95), 4.0 * square, before == vec4f());
+    let scale = rate * {{ steps_per_rate }} * sweep.unit / (sqrt(second_moment) + {{ encoding_epsilon }});
+    let moved = value - scale * gradient;
+    let shrunk = sign(moved) * max(abs(moved) - scale * pull, vec4f());
+    store_table(index, select(value, bounded(shrunk, sweep.codec), moves));
+    store_table(SECOND_MOMENT + index, select(before, second_moment, moves));
+}
+
+$$ endif
+fn plain_step(sweep: Sweep, index: u32, gradient: vec4f, rate: f32, turns: f32) {
+    let moves = gradient != vec4f();
+    let value = load_table(index);
+    let first_before = load_table(FIRST_MOMENT + index);
+    let second_before = load_table(SECOND_MOMENT + index);
+    let first_moment = BETA1 * first_before + (1.0 - BETA1) * gradient;
+    let second_moment = BETA2 * second_before + (1.0 - BETA2) * gradient * gradient;
+    let corrections = 1.0 / (1.0 - pow(vec2f(BETA1, BETA2), vec2f(turns)));
+    let change = rate * corrections.x * first_moment / (sqrt(second_moment * corrections.y) + {{ encoding_epsilon }});
+    store_table(index, select(value, bounded(value - change, sweep.codec), moves));
+    store_table(FIRST_MOMENT + index, select(first_before, first_moment, moves));
+    store_table(SECOND_MOMENT + index, select(second_before, second_moment, moves));
+}
+
+@compute @workgroup_size({{ threads }})
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    var sweep: Sweep;
+$$ set next = namespace(workgroup=0)
+$$ for each in sweeps
+    if workgroup.x >= {{ next.workgroup }}u {
+        sweep = Sweep(
+            {{ next.workgroup }}u, {{ each.first_vec4 }}u, {{ each.vec4s }}u, {{ each.period }}u, {{ each.length }}u,
+            {{ model.codec_number(each.codec) }}u, {{ each.codec.step if each.codec.is_variable else 0.0 }},
+            {{ each.period / each.reached }},
+        );
+    }
+    $$ set next.workgroup = next.workgroup + (each.length + threads - 1) // threads
+$$ endfor
+
+    // Before any branch, where a software driver can load these once for a whole vector of threads.
+    let number = state.current_step;
+    let rate = learning_rate(f32(number + 1u));
+    let penalty = {{ first_penalty if model.is_compressed else 0.0 }} * exp(state.penalty);
+    let rounds = number / sweep.period;
+
+    let item = (workgroup.x - sweep.first_workgroup) * {{ threads }}u + thread;
+    let place = (number - rounds * sweep.period) * sweep.length + item;
+    if (item >= sweep.length) | (place >= sweep.vec4s) {
+        return;
+    }
+    let index = sweep.first_vec4 + place;
+    var sums = gradients[index];
+    gradients[index] = vec4i();
+$$ if tuning.long_atomics
+    sums += vec4i(0, i32(sums.x < 0), 0, i32(sums.z < 0)); // what table.wgsl borrowed
+$$ endif
+    let gradient = vec4f(sums) * {{ gradient_unit }};
+$$ set kinds = sweeps | map(attribute="codec.is_variable") | unique | list
+$$ for is_variable in kinds
+    {{ "if sweep.unit %s 0.0 " % (">" if is_variable else "==") if kinds[1:] }}{
+    $$ if is_variable
+        penalized_step(sweep, index, gradient, rate, penalty);
+    $$ else
+        plain_step(sweep, index, gradient, rate, f32(rounds + 1u));
+    $$ endif
+    }
+$$ endfor
+}
