@@ -5,7 +5,8 @@
 Each SHADER is a Shadertoy export or any other source of sRGB colours. This runs `train`
 as a user would. Then it scores the result and the videos alike: on the frames that the videos
 encode, at 60 a second, and halfway between those, where a video holds its last frame.
-AV1 needs the program `ffmpeg`, built with libaom.
+AV1 needs the program `ffmpeg`, built with libaom. It is slow for large pictures, and
+`--no-av1` leaves it out.
 """
 
 import argparse
@@ -104,10 +105,9 @@ def scores(device, source, ours, size, arguments):
         )
     }
     h264 = video.encode(on, "srgb", RATE, nbytes)
-    for name, (frames, used) in {
-        "H.264": (h264.frames(), h264.nbytes),
-        "AV1": av1(on, nbytes),
-    }.items():
+    videos = {"H.264": (h264.frames(), h264.nbytes)}
+    videos |= {} if arguments.no_av1 else {"AV1": av1(on, nbytes)}
+    for name, (frames, used) in videos.items():
         decoded = list(frames)
         found[name] = used, psnr(decoded, on), psnr(decoded[:-1], between)
     return found
@@ -144,11 +144,12 @@ def main():
     parser.add_argument("--max-kib", type=int, default=256)
     parser.add_argument("--range", nargs=2, type=float, default=(1, 3))
     parser.add_argument("--keep", type=Path, help="a folder for the checkpoints")
+    parser.add_argument("--no-av1", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         rows = [measure(each, folder / Path(each).stem, arguments) for each in arguments.shaders]
-    for name in ("H.264", "AV1"):
+    for name in filter(rows[0].__contains__, ("H.264", "AV1")):
         gains = [row[name] for row in rows]
         print(f"Gain over {name}: {statistics.mean(gains):+.2f} dB; the worst, {min(gains):+.2f}")
     print(f"Median speed over the source: {statistics.median(row['speed'] for row in rows):.1f}x")

@@ -17,7 +17,8 @@ from .encoding import Slot, TrainableEncoding
 # That a value gathers between its turns, on average. Fewer and surer steps suit compressed values,
 # but start more slowly, which shows in an open-ended run.
 _GRADIENTS, _GRADIENTS_IF_COMPRESSED = 2, 6
-_FEWEST_TURNS = 128  # that a value has in a run of known length
+# A run of known length has at least this many turns, unless too little would gather for each.
+_TURNS, _FEWEST_GRADIENTS = 400, 0.25
 
 
 class Sweep(NamedTuple):
@@ -39,16 +40,20 @@ def sweeps_of(
     trainable: Iterable[tuple[Slot, TrainableEncoding]], batch_size: int, total_steps: int | None
 ) -> list[Sweep]:
     sweeps = []
-    longest = total_steps // _FEWEST_TURNS if total_steps else math.inf
     for slot, encoding in trainable:
         for name, place in slot.places.items():
             codec, per_step = encoding.codecs.get(name, FP16), batch_size * encoding.reach[name]
-            gradients = (
-                _GRADIENTS_IF_COMPRESSED if codec.is_variable and total_steps else _GRADIENTS
-            )
-            period = int(max(1, min(round(gradients / per_step), longest)))
+            period = _period(codec, per_step, total_steps)
             reached = -math.expm1(-period * per_step)
             sweeps.append(
                 Sweep(place.start // 4, math.ceil(len(place) / 4), codec, period, reached)
             )
     return sweeps
+
+
+def _period(codec: Codec, per_step: float, total_steps: int | None) -> int:
+    gradients: float = _GRADIENTS
+    if total_steps:
+        most = _GRADIENTS_IF_COMPRESSED if codec.is_variable else _GRADIENTS
+        gradients = min(max(per_step * total_steps / _TURNS, _FEWEST_GRADIENTS), most)
+    return max(1, round(gradients / per_step))
