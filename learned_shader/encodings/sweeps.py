@@ -16,7 +16,7 @@ from .encoding import Slot, TrainableEncoding
 
 # That a value gathers between its turns, on average. Fewer and surer steps suit compressed values,
 # but start more slowly, which shows in an open-ended run.
-_GRADIENTS, _GRADIENTS_IF_COMPRESSED = 2, 6
+_GRADIENTS, _GRADIENTS_IF_COMPRESSED = 1, 6
 # A run of known length has at least this many turns, unless too little would gather for each.
 _TURNS, _FEWEST_GRADIENTS = 400, 0.25
 
@@ -28,7 +28,17 @@ class Sweep(NamedTuple):
     vec4s: int
     codec: Codec
     period: int  # the steps in which it goes round
-    reached: float  # the share of its values that get a gradient in that time
+    per_step: float  # the gradients that a value gathers, on average
+
+    @property
+    def reached(self) -> float:
+        """The share of its values that get a gradient between their turns."""
+        return -math.expm1(-self.period * self.per_step)
+
+    @property
+    def gain(self) -> float:
+        """On Adam's rate. One step stands for several, which would have gone further."""
+        return math.sqrt(self.period * -math.expm1(-self.per_step) / self.reached)
 
     @property
     def length(self) -> int:
@@ -44,9 +54,8 @@ def sweeps_of(
         for name, place in slot.places.items():
             codec, per_step = encoding.codecs.get(name, FP16), batch_size * encoding.reach[name]
             period = _period(codec, per_step, total_steps)
-            reached = -math.expm1(-period * per_step)
             sweeps.append(
-                Sweep(place.start // 4, math.ceil(len(place) / 4), codec, period, reached)
+                Sweep(place.start // 4, math.ceil(len(place) / 4), codec, period, per_step)
             )
     return sweeps
 

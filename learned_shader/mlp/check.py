@@ -40,7 +40,6 @@ from ..optim import preconditioner
 from ..optim.adam import adam
 from ..targets.side_files import grid_file_name
 from . import reference
-from .model import Network
 from .options import Options
 from .program import program
 from .shader import LearnedShader
@@ -100,7 +99,7 @@ def _steps(trainer: Trainer, image: Floats, states: list[Snapshot]) -> Iterator[
         optimizer_error(model, before, after, rate * after.progress.steps)
         for before, after in pairwise(states)
     ]
-    errors += [_grid_error(model, start, first, rate)] if model.trainable else []
+    errors += [_grid_error(trainer._options, start, first, rate)] if model.trainable else []
     yield Finding("optimizer", max(errors), RELATIVE_LIMIT)
 
 
@@ -112,11 +111,13 @@ def first_gradient(options: Options, after: Snapshot) -> Floats:
     return gradient
 
 
-def _grid_error(model: Network, before: Snapshot, after: Snapshot, rate: float) -> float:
-    weights, first, second, _ = before.tensors.astype(np.float64)
+def _grid_error(options: Options, before: Snapshot, after: Snapshot, rate: float) -> float:
+    model, (weights, first, second, _) = options.model, before.tensors.astype(np.float64)
     gradient, grids = gradient_of(before, after), slice(model.network_size, None)
     moved, *_ = adam(weights, first, second, gradient, 0, rate, BETAS, EPSILON)
-    return relative_error((after.weights - weights)[grids], (moved - weights)[grids])
+    sizes = [len(place) for slot in model.slots for place in slot.places.values()]
+    gains = np.repeat([each.gain for each in options.sweeps], sizes)
+    return relative_error((after.weights - weights)[grids], gains * (moved - weights)[grids])
 
 
 def _exported(device: wgpu.GPUDevice, shader: LearnedShader) -> Floats:

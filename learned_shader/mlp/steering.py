@@ -27,7 +27,7 @@ _AIM = 0.99  # of the room
 # the velocity find their part before the fine levels take it.
 _FIRST_PENALTY = 0.004
 # How far one update may move a value, in its codec's steps: before a decay, and for good.
-_PEAK_RATE, _STEADY_RATE = 0.3, 0.14
+_PEAK_RATE, _STEADY_RATE = 0.3, 0.1
 
 
 class Surveyed(NamedTuple):

@@ -58,7 +58,7 @@ def test_this_adapter_passes_for_every_preset_and_a_filter(cli):
         ("tiny", "value > vec4f(0.0));", "value > vec4f(0.1));", "gradient"),
         ("tiny", "- BASIS_RATE * gradient", "+ BASIS_RATE * gradient", "optimizer"),
         ("tiny", ", vec4f(0.0, 0.0, 0.0, 0.0));", ", vec4f(0.1, 0.0, 0.0, 0.0));", "exports"),
-        ("grid", "load_table(index) - change", "load_table(index) - 2.0 * change", "optimizer"),
+        ("grid", "value - change", "value - 2.0 * change", "optimizer"),
         ("filter", "0.5625 * check_read", "0.5 * check_read", "exports"),
     ),
 )

@@ -85,7 +85,7 @@ def test_the_gpu_matches_the_reference(
     use_tuning(monkeypatch, tuning)
     model = build_model(keys, signature)
     weights = moving_weights(model)
-    options = Options(model=model, recipe="classic", batch_size=70)
+    options = Options(model=model, recipe="classic", batch_size=33)
     # Some gradients wait in their sums, and some are taken at once.
     assert {each.period > 1 for each in options.sweeps} == {False, True}
     with restored_trainer(device, options, Snapshot.starting_from(weights)) as trainer:

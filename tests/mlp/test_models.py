@@ -96,11 +96,12 @@ class Frame:
 
 
 def turns_of(trainer, step):
-    """For each of the encodings' values: whether it is due, and how many turns it has had."""
+    """For each of the encodings' values: whether it is due, the turns it has had, and its gain."""
     sizes = [len(place) for slot in trainer._model.slots for place in slot.places.values()]
     sweeps = list(zip(trainer._options.sweeps, sizes, strict=True))
     due = [np.arange(size) // (4 * each.length) == step % each.period for each, size in sweeps]
-    return np.concatenate(due), np.repeat([step // each.period for each, _ in sweeps], sizes)
+    turns, gains = np.repeat([(step // each.period, each.gain) for each, _ in sweeps], sizes, 0).T
+    return np.concatenate(due), turns, gains
 
 
 def check_step(device, trainer, frame, options):
@@ -113,16 +114,17 @@ def check_step(device, trainer, frame, options):
     loss, gradient = reference.backward(model, before.weights.astype("f8"), *batch, options["loss"])
     in_grid = np.arange(model.size) >= model.network_size
     epsilon = np.where(in_grid, encoding.EPSILON, EPSILON)
-    turns = np.full(model.size, step)
+    turns, gains = np.full(model.size, step), np.ones(model.size)
     if model.trainable:
         # A value takes all that it has gathered, and only when its turn comes.
-        unit, (is_due, turns[in_grid]) = trainer._options.gradient_unit, turns_of(trainer, step)
+        is_due, turns[in_grid], gains[in_grid] = turns_of(trainer, step)
+        unit = trainer._options.gradient_unit
         gathered = gradient[in_grid] + before.sums * unit
         waiting = np.where(is_due, 0, gathered)
         np.testing.assert_allclose(after.sums * unit, waiting, atol=np.abs(gathered).max() / 5e3)
         gradient[in_grid] = gathered - waiting
     state = (before.weights, before.first_moment, before.second_moment)
-    weights, first, second = adam(*state, gradient, turns, 0.001, epsilon=epsilon)
+    weights, first, second = adam(*state, gradient, turns, 0.001 * gains, epsilon=epsilon)
 
     untouched = in_grid & (gradient == 0)
     for old, new in zip(
@@ -162,7 +164,7 @@ def test_the_display_loss_matches_the_reference(device, alpha):
 
 def test_a_large_grid_is_updated_a_slice_at_a_time(device):
     grids = [{"size": [21, 15, 3], "channels": 1}, {"size": [3, 3], "channels": 2}]
-    options = {"model": {"hidden": [16], "grids": grids}, "loss": "l2", "batch_size": 80}
+    options = {"model": {"hidden": [16], "grids": grids}, "loss": "l2", "batch_size": 40}
     with Trainer(device, recipe="classic", parameter_range=(0, 2), **options) as trainer:
         assert [each.period for each in trainer._options.sweeps] == [3, 1]
         for step in range(5):

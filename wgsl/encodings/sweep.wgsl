@@ -21,6 +21,7 @@ struct Sweep {
     codec: u32,
     unit: f32, // the codec's step, if it is compressed
     stands_for: f32, // a value pays its penalty only when it moves, and then for this many steps
+    gain: f32,
 }
 
 $$ if model.is_compressed
@@ -64,7 +65,7 @@ $$ for each in sweeps
         sweep = Sweep(
             {{ next.workgroup }}u, {{ each.first_vec4 }}u, {{ each.vec4s }}u, {{ each.period }}u, {{ each.length }}u,
             {{ model.codec_number(each.codec) }}u, {{ each.codec.step if each.codec.is_variable else 0.0 }},
-            {{ each.period / each.reached }},
+            {{ each.period / each.reached }}, {{ each.gain }},
         );
     }
     $$ set next.workgroup = next.workgroup + (each.length + threads - 1) // threads
@@ -94,7 +95,7 @@ $$ for is_variable in kinds
     $$ if is_variable
         penalized_step(sweep, index, gradient, rate, penalty);
     $$ else
-        plain_step(sweep, index, gradient, rate, f32(rounds + 1u));
+        plain_step(sweep, index, gradient, rate * sweep.gain, f32(rounds + 1u));
     $$ endif
     }
 $$ endfor
