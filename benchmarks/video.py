@@ -113,9 +113,16 @@ def scores(device, source, ours, size, arguments):
     return found
 
 
-def measure(shader, directory, arguments):
+def train(shader, directory, arguments):
     flags = ["--size", arguments.size, "--max-kib", arguments.max_kib, "--range", *arguments.range]
-    trained, mebibytes = run("train", shader, "-o", directory, "--model", arguments.model, *flags)
+    return (
+        shader,
+        directory,
+        *run("train", shader, "-o", directory, "--model", arguments.model, *flags),
+    )
+
+
+def measure(shader, directory, trained, mebibytes, arguments):
     device, size = open_device(), tuple(map(int, arguments.size.split("x")))
     source, ours = open_source(device, shader), LearnedShader.load(device, directory)
     row = {
@@ -148,7 +155,9 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
-        rows = [measure(each, folder / Path(each).stem, arguments) for each in arguments.shaders]
+        # All of these come first, because a child's peak memory starts at its parent's.
+        runs = [train(each, folder / Path(each).stem, arguments) for each in arguments.shaders]
+        rows = [measure(*each, arguments) for each in runs]
     for name in filter(rows[0].__contains__, ("H.264", "AV1")):
         gains = [row[name] for row in rows]
         print(f"Gain over {name}: {statistics.mean(gains):+.2f} dB; the worst, {min(gains):+.2f}")
