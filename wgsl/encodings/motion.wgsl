@@ -99,7 +99,6 @@ $$ endmacro
 
 $$ macro training(slot)
 $$ set motion = slot.encoding
-$$ set keyframe_levels = range(motion.keyframes | length)
 $$ set velocity_levels = range(motion.keyframes | length, motion.levels | length)
 {{ reading(slot) }}
 {{ sample_point(slot) }}
