@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-.PHONY: demo test test-all test-newest lint bench pictures gpu-report system test-system
+.PHONY: demo test test-all test-newest lint bench pictures gpu-report kernel-report system test-system
 
 # Each run gets a new directory, because a checkpoint is never overwritten.
 demo: .venv/installed
@@ -43,6 +43,13 @@ pictures: .venv/installed-dev examples/threejs/node_modules
 gpu-report:
 	@PYTHONPATH="$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH}" $(or $(wildcard $(BIN)/python),$(PYTHON)) \
 		benchmarks/gpu_report.py $(if $(ADAPTER),--adapter "$(ADAPTER)") $(if $(REPORT),-o "$(REPORT)")
+
+kernel-report: .venv/installed .venv/installed-compilers
+	$(BIN)/python benchmarks/kernel_report.py .venv/gpu-compilers
+
+.venv/installed-compilers: tools/gpu-compilers.sh | .venv/installed
+	@sh tools/gpu-compilers.sh .venv/gpu-compilers
+	@touch $@
 
 system:
 	@PYTHON="$(PYTHON)" sh tools/system-packages.sh run

@@ -41,7 +41,7 @@ def subgroup_lanes(device):
 def changes(device, own):
     """Each size with the values to try for it, the most promising first."""
     yield "lanes", {0, subgroup_lanes(device)}
-    for name in ("samples", "threads", "max_workgroups", "adam_threads", "largest_block"):
+    for name in ("samples", "threads", "max_workgroups", "largest_block"):
         size = getattr(own, name)
         yield name, {each for each in (size // 2, 2 * size, 4 * size) if 8 <= each <= 256}
     yield "sample_groups_per_thread", {1, 2}

@@ -54,7 +54,7 @@ def share_kernels(patch):
     patch.setattr(
         GPUDevice,
         "create_compute_pipeline",
-        lambda device, layout, compute: pipeline(device, layout, **compute),
+        lambda device, layout, compute, label="": pipeline(device, layout, **compute),
     )
 
 

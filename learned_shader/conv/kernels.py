@@ -9,16 +9,17 @@ import wgpu
 
 from ..checkpoint.snapshot import Snapshot
 from ..codegen.languages import WGSL
-from ..gpu.recording import Arguments, Dispatch, record_pass
+from ..gpu.recording import Arguments, Dispatch, due, record_pass
 from ..gpu.textures import FLOAT_FORMATS, as_argument_error
 from ..gpu.tuning import Tuning
 from ..optim.optimizer import Optimizer
+from ..optim.preconditioner import PERIOD
 from ..optim.recipes import BUCKETS
 from .chain import Shape
 from .model import LUMA
 from .options import PATCH, RECIPE, FilterOptions
 from .stack import Backward, Stack
-from .steps import adam_pipeline, step_dispatches
+from .steps import adam_pipelines, step_dispatches
 from .tiles import sample_groups
 
 _CALL = struct.Struct("fI8x")  # as in wgsl/conv/patches.wgsl
@@ -31,7 +32,7 @@ class FilterKernels:
         shape = Shape(options.batch_size, options.model.convolutions[0].inputs, side, side)
         self._stack = stack = Stack(device, options.model, shape, tuning)
         self._backward = Backward(stack, "l2")
-        self._adam = adam_pipeline(stack, self._backward, RECIPE, options.schedule)
+        self._adam = adam_pipelines(stack, self._backward, RECIPE, options.schedule)
         self._arguments = Arguments(device, _CALL.size)
         threads, across = stack.workgroups(side**2)
         self._sampler_counts = (across, sample_groups(shape))
@@ -76,11 +77,12 @@ class FilterKernels:
         sampler: Dispatch,
         encode_srgb: int,
         learning_rate: float,
-        steps: int,
+        steps: range,
         timestamp_writes: dict[str, object] | None = None,
     ) -> None:
         self._arguments.record(encoder, _CALL.pack(learning_rate, encode_srgb))
-        record_pass(encoder, [sampler, *self._step] * steps, timestamp_writes)
+        dispatches = (each for step in steps for each in (sampler, *due(self._step, step)))
+        record_pass(encoder, dispatches, timestamp_writes)
 
     def _warm_up(self) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""
@@ -89,6 +91,6 @@ class FilterKernels:
             view = self._device.create_texture(
                 size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"
             ).create_view()
-            self.record(encoder, self.sampler([view, view]), 0, 0.0, 1)
+            self.record(encoder, self.sampler([view, view]), 0, 0.0, range(PERIOD)[-1:])
         self._device.queue.submit([encoder.finish()])
         self.state.progress()

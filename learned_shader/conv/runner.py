@@ -13,14 +13,14 @@ from ..base.arrays import Floats
 from ..base.checks import MASKED
 from ..base.errors import ArgumentError
 from ..checkpoint.snapshot import Snapshot
-from ..gpu.recording import Dispatch, record_pass
+from ..gpu.recording import Dispatch, due, record_pass
 from ..gpu.storage import StorageArray
 from ..gpu.tuning import tuning_for
 from ..optim.optimizer import Optimizer
 from ..optim.recipes import RECIPES, Schedule
 from .chain import IDENTITY, Chain, Shape
 from .stack import Backward, Stack, packed, unpacked
-from .steps import adam_pipeline, step_dispatches
+from .steps import Pipelines, adam_pipelines, step_dispatches
 
 _MOST_TRAINED = 2**16  # Adam's kernel lists its blocks one by one
 
@@ -99,7 +99,7 @@ class AdamSteps:
             start = optimizer.snapshot() if optimizer else Snapshot.starting_from(parameters)
             start = replace(start, weights=parameters)
             optimizer = Optimizer(self._device, self._chain, start, stack.tuning, False)
-            self._dispatches = step_dispatches(stack, backward, optimizer, adam)
+            self._dispatches = due(step_dispatches(stack, backward, optimizer, adam), 0)
             self._optimizer, self._shape = optimizer, shape
         optimizer.set_learning_rate(learning_rate)
         stack.values[0].write(packed(values))
@@ -108,7 +108,7 @@ class AdamSteps:
         self._parameters = optimizer.weights.read()
         return self._parameters.copy(), float(backward.sums()[0, -4:].sum() / wanted.size)
 
-    def _prepare(self, shape: Shape) -> tuple[Stack, Backward, wgpu.GPUComputePipeline]:
+    def _prepare(self, shape: Shape) -> tuple[Stack, Backward, Pipelines]:
         stack = Stack(self._device, self._chain, shape, tuning_for(self._device))
         backward = Backward(stack, self._loss)
-        return stack, backward, adam_pipeline(stack, backward, RECIPES["classic"], Schedule(0.0))
+        return stack, backward, adam_pipelines(stack, backward, RECIPES["classic"], Schedule(0.0))

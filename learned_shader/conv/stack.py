@@ -14,7 +14,7 @@ from ..base.arrays import Floats
 from ..base.errors import ArgumentError
 from ..gpu.recording import Dispatch
 from ..gpu.storage import StorageArray
-from ..gpu.templates import bind_group, compute_pipeline, render
+from ..gpu.templates import compute_pipeline, render
 from ..gpu.tuning import Tuning
 from ..optim.recipes import BUCKETS
 from .chain import IDENTITY, Chain, Convolution, Placed, Shape
@@ -126,15 +126,14 @@ class Stack:
             **values,
         )
         if code not in self._pipelines:
-            self._pipelines[code] = compute_pipeline(self.device, code)
+            self._pipelines[code] = compute_pipeline(self.device, code, kernel)
         return self._pipelines[code]
 
     def bound(
         self, pipeline: wgpu.GPUComputePipeline, bound: Sequence[Any], counts: Sequence[int]
     ) -> Dispatch:
         resources = [item.resource if isinstance(item, StorageArray) else item for item in bound]
-        group = bind_group(self.device, pipeline.get_bind_group_layout(0), resources)
-        return Dispatch(pipeline, group, *counts)
+        return Dispatch.of(self.device, pipeline, resources, *counts)
 
 
 class Backward:

@@ -102,9 +102,14 @@ class GatherTile:
         return sample_groups(self.result) * self.result.height * self.runs
 
     @property
+    def loads(self) -> int:
+        return self.rows_at_once * (len(self.offsets) + self.channels * self.layer.vec4_count)
+
+    @property
     def cost(self) -> float:
-        loads = self.rows_at_once * (len(self.offsets) + self.channels * self.layer.vec4_count)
-        one_pass = _LOAD_COST * loads + self.statements + _CARRY_COST * self.run * self.channels
+        one_pass = (
+            _LOAD_COST * self.loads + self.statements + _CARRY_COST * self.run * self.channels
+        )
         return self.runs * self.blocks * one_pass / self.rows_at_once
 
     @property
@@ -167,9 +172,12 @@ class ProductTile:
         return self.channels * self.rows * self.operation.kernel[1]
 
     @property
+    def loads(self) -> int:
+        return self.channels * self.run + self.rows * len(self.offsets)
+
+    @property
     def cost(self) -> float:
-        loads = self.channels * self.run + self.rows * len(self.offsets)
-        return self.threads / self.run * (_LOAD_COST * loads + self.sums * self.run)
+        return self.threads / self.run * (_LOAD_COST * self.loads + self.sums * self.run)
 
 
 def sample_groups(shape: Shape) -> int:
@@ -195,6 +203,7 @@ def gather_tile(
         tile
         for tile in tiles
         if 4 * tile.run * tile.channels <= tuning.largest_block
+        and 4 * (tile.run * tile.channels + tile.loads) <= tuning.registers
         and tile.statements <= _MOST_STATEMENTS
     )
     return min(fitting, key=lambda tile: tile.cost, default=tiles[0])
@@ -212,6 +221,8 @@ def product_tile(layer: Placed, given: Shape, output: Shape, tuning: Tuning) -> 
     fitting = (
         tile
         for tile in tiles
-        if tile.sums <= tuning.largest_block and tile.sums * tile.run <= _MOST_STATEMENTS
+        if tile.sums <= tuning.largest_block
+        and tile.sums + 4 * tile.loads <= tuning.registers
+        and tile.sums * tile.run <= _MOST_STATEMENTS
     )
     return min(fitting, key=lambda tile: tile.cost, default=tiles[0])

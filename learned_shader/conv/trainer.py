@@ -90,7 +90,8 @@ class FilterTrainer(Learner, FilterDrawer):
         sampler = self._samplers.get((input, target), (), lambda: self._sampler(input, target))
         steps = checks.integer("iterations", iterations, 1, checks.MAX_ITERATIONS)
         with self._timer.measure(encoder, "train_ms") as timestamp_writes:
-            self._kernels.record(encoder, *sampler, self._rate, steps, timestamp_writes)
+            numbers = range(self._steps, self._steps + steps)
+            self._kernels.record(encoder, *sampler, self._rate, numbers, timestamp_writes)
         self._steps += steps
 
     def metrics(self, input: Texture, target: Texture) -> Metrics:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 from ..checkpoint.codecs.codec import Codec
@@ -25,10 +26,14 @@ class Sweep(NamedTuple):
     """Of one tensor."""
 
     first_vec4: int
-    vec4s: int
+    size: int  # in values
     codec: Codec
     period: int  # the steps in which it goes round
     per_step: float  # the gradients that a value gathers, on average
+
+    @property
+    def vec4s(self) -> int:
+        return math.ceil(self.size / 4)
 
     @property
     def reached(self) -> float:
@@ -54,10 +59,13 @@ def sweeps_of(
         for name, place in slot.places.items():
             codec, per_step = encoding.codecs.get(name, FP16), batch_size * encoding.reach[name]
             period = _period(codec, per_step, total_steps)
-            sweeps.append(
-                Sweep(place.start // 4, math.ceil(len(place) / 4), codec, period, per_step)
-            )
+            sweeps.append(Sweep(place.start // 4, len(place), codec, period, per_step))
     return sweeps
+
+
+def first_workgroups(sweeps: Iterable[Sweep], threads: int) -> list[int]:
+    """Of each sweep in the one dispatch that takes them all, and then that dispatch's count."""
+    return list(accumulate((math.ceil(each.length / threads) for each in sweeps), initial=0))
 
 
 def _period(codec: Codec, per_step: float, total_steps: int | None) -> int:

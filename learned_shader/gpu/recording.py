@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import wgpu
 
+from .templates import bind_group
 from .textures import as_argument_error, check_not_destroyed
 
 Value = TypeVar("Value")
@@ -19,6 +20,28 @@ class Dispatch(NamedTuple):
     workgroups: int
     workgroups_down: int = 1
     workgroups_deep: int = 1
+
+    @classmethod
+    def of(
+        cls,
+        device: wgpu.GPUDevice,
+        pipeline: wgpu.GPUComputePipeline,
+        resources: Sequence[Any],
+        *workgroups: int,
+    ) -> Dispatch:
+        group = bind_group(device, pipeline.get_bind_group_layout(0), resources)
+        return cls(pipeline, group, *workgroups)
+
+
+class Repeated(NamedTuple):
+    """A dispatch that is part of every step, or of the last one of each `period`."""
+
+    dispatch: Dispatch
+    period: int = 1
+
+
+def due(work: Iterable[Repeated], step: int) -> list[Dispatch]:
+    return [dispatch for dispatch, period in work if (step + 1) % period == 0]
 
 
 def record_pass(

@@ -31,10 +31,11 @@ def render(template: str, /, **values: Any) -> str:
     return _ENVIRONMENT.get_template(template).render(values)
 
 
-def compute_pipeline(device: wgpu.GPUDevice, code: str) -> wgpu.GPUComputePipeline:
+def compute_pipeline(device: wgpu.GPUDevice, code: str, label: str = "") -> wgpu.GPUComputePipeline:
+    """`label` is its name in GPU debuggers."""
     module = device.create_shader_module(code=code)
     return device.create_compute_pipeline(
-        layout="auto", compute={"module": module, "entry_point": "main"}
+        label=label, layout="auto", compute={"module": module, "entry_point": "main"}
     )
 
 

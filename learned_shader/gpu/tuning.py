@@ -10,16 +10,18 @@ import wgpu
 WIDE_TEXELS = "texture-adapter-specific-format-features"
 SUBGROUPS = "subgroup"
 LONG_ATOMICS = ("shader-int64", "shader-int64-atomic-all-ops")
+_STACK = 4096
 
 
 @dataclass(frozen=True)
 class Tuning:
     threads: int  # per workgroup of the gradient kernel
     samples: int  # that a workgroup holds at once, if its memory allows
-    sample_groups_per_thread: int  # a sample group is the four samples in a vec4
     max_workgroups: int
-    adam_threads: int = 128
-    largest_block: int = 64  # weights whose gradients a thread sums in registers
+    sample_groups_per_thread: int = 1  # a sample group is the four samples in a vec4
+    registers: int = 96  # that a plan may fill in a thread. On a CPU the stack serves as well.
+    adam_threads: int = 0  # that share a block, on llvmpipe; with none, each weight has its own
+    largest_block: int = 32  # weights whose gradients a thread sums in registers
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
     in_textures: bool = False  # the tables that kernels pass on; see wgsl/gpu/storage.wgsl
     scratch_in_textures: bool = False  # the tile and Adam's exchange, or else in workgroup memory
@@ -34,6 +36,11 @@ class Tuning:
         return self.lanes == self.adam_threads == 8
 
     @property
+    def holds_inputs(self) -> bool:
+        """Whether a thread has room for all of a layer's inputs."""
+        return self.registers >= _STACK
+
+    @property
     def texel(self) -> int:
         """The numbers in a texel that is read and written."""
         return 4 if self.wide_texels else 1
@@ -44,29 +51,21 @@ class Tuning:
 
 
 TUNINGS = {
-    "discrete": Tuning(threads=64, samples=32, sample_groups_per_thread=1, max_workgroups=128),
-    "integrated": Tuning(threads=64, samples=32, sample_groups_per_thread=1, max_workgroups=32),
+    "discrete": Tuning(threads=128, samples=32, max_workgroups=128),
+    "integrated": Tuning(threads=128, samples=32, max_workgroups=32),
     # wgpu clears workgroup memory in one statement, on one thread. Direct3D's FXC takes minutes to
     # compile that for a tile, and DXC seconds (gfx-rs/wgpu#7443), so there it is a texture.
     # Tables stay buffers. wgpu puts a barrier between two uses of a storage texture only if the
     # first was read-write (`transition_textures` in wgpu-hal's dx12/command.rs), as scratch's are.
-    "direct3d": Tuning(
-        threads=64,
-        samples=32,
-        sample_groups_per_thread=1,
-        max_workgroups=128,
-        most_samples=256,
-        scratch_in_textures=True,
-    ),
+    "direct3d": Tuning(threads=128, samples=32, max_workgroups=128, scratch_in_textures=True),
     # On a CPU, eight threads are one SIMD vector, so a barrier has nobody to wait for.
-    "cpu": Tuning(
-        threads=8, samples=32, sample_groups_per_thread=1, max_workgroups=32, adam_threads=8
-    ),
+    "cpu": Tuning(threads=8, samples=32, max_workgroups=32, registers=_STACK, largest_block=64),
     "llvmpipe": Tuning(
         threads=8,
         samples=64,
         sample_groups_per_thread=2,
         max_workgroups=32,
+        registers=_STACK,
         adam_threads=8,
         largest_block=128,
         most_samples=512,

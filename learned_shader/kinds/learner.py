@@ -27,7 +27,8 @@ from ..checkpoint.snapshot import Snapshot
 from ..gpu.resource import Resource
 from ..metrics.report import Metrics, Report
 from ..metrics.scoring import NoValidPixelError
-from ..optim.optimizer import NO_LOSS, Optimizer
+from ..optim.kernels import NO_LOSS
+from ..optim.optimizer import Optimizer
 from .run_options import RunOptions, read_resume
 
 

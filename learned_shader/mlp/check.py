@@ -115,8 +115,7 @@ def _grid_error(options: Options, before: Snapshot, after: Snapshot, rate: float
     model, (weights, first, second, _) = options.model, before.tensors.astype(np.float64)
     gradient, grids = gradient_of(before, after), slice(model.network_size, None)
     moved, *_ = adam(weights, first, second, gradient, 0, rate, BETAS, EPSILON)
-    sizes = [len(place) for slot in model.slots for place in slot.places.values()]
-    gains = np.repeat([each.gain for each in options.sweeps], sizes)
+    gains = np.concatenate([np.full(each.size, each.gain) for each in options.sweeps])
     return relative_error((after.weights - weights)[grids], gains * (moved - weights)[grids])
 
 

@@ -13,13 +13,14 @@ from ..base import checks
 from ..checkpoint.snapshot import Snapshot
 from ..codegen.expressions import sine
 from ..encodings.encoding import EPSILON, SLOPE_LIMIT, fixed_code
-from ..gpu.recording import Arguments, Dispatch, WhileAlive, record_pass
+from ..encodings.sweeps import first_workgroups
+from ..gpu.recording import Arguments, Dispatch, Repeated, WhileAlive, due, record_pass
 from ..gpu.storage import StorageArray
-from ..gpu.templates import bind_group, compute_pipeline, render
+from ..gpu.templates import compute_pipeline, render
 from ..gpu.textures import FLOAT_FORMATS, as_argument_error
 from ..gpu.tuning import Tuning
+from ..optim.kernels import adam_kernels, adam_values
 from ..optim.lightness import TOE
-from ..optim.optimizer import adam_values
 from ..optim.recipes import RECIPES
 from ..sampling.host_frames import Inputs, Textures, identity, source_views
 from ..sampling.lattice import WHOLE, Lattice
@@ -90,11 +91,15 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
     if model.is_compressed:
         values |= steering.steering_values(model, options.schedule)
         files |= {"survey": "mlp", "steer": "mlp"}
-    files |= {"steps": "mlp"} if plan.steps_at_once > 1 else {"gradient": "mlp", "adam": "optim"}
+    if plan.steps_at_once > 1:
+        files |= {"steps": "mlp"}
+    else:
+        files |= {"gradient": "mlp"} | dict.fromkeys(adam_kernels(tuning, recipe), "optim")
     files |= {"find_valid": "mlp"} if recipe.replay else {}
     sources = {name: render(f"{folder}/{name}.wgsl", **values) for name, folder in files.items()}
     if model.trainable:
-        sources["sweep"] = render("encodings/sweep.wgsl", sweeps=options.sweeps, **values)
+        sweeps = list(zip(options.sweeps, first_workgroups(options.sweeps, THREADS), strict=False))
+        sources["sweep"] = render("encodings/sweep.wgsl", sweeps=sweeps, **values)
     return sources
 
 
@@ -110,7 +115,9 @@ class Kernels:
         check_fit(device, options, in_textures)
 
         sources = kernel_sources(options, tuning)
-        self._pipelines = {name: compute_pipeline(device, code) for name, code in sources.items()}
+        self._pipelines = {
+            name: compute_pipeline(device, code, name) for name, code in sources.items()
+        }
         self._calls = 0
 
         self._no_ts = (0.0,) * 4 * model.signature.t_vectors
@@ -149,37 +156,35 @@ class Kernels:
         Writing over the old would run ahead of commands that are recorded but not yet submitted.
         """
         state = DeviceState(self._device, self._options, start, self._tuning)
-        self._step = self._step_dispatches(state)
-        self._steering = self._steering_dispatches(state)
+        self._step = self._step_dispatches(state) + self._steering_dispatches(state)
         self._frames: WhileAlive[Frame] = WhileAlive()
         self.state = state
 
-    def _step_dispatches(self, state: DeviceState) -> list[Dispatch]:
+    def _step_dispatches(self, state: DeviceState) -> list[Repeated]:
         if self._plan.steps_at_once > 1:
             resources = [*state.bindings(self._partials), self._samples.resource]
-            return [self._dispatch("steps", resources, 1)]
+            return [Repeated(self._dispatch("steps", resources, 1))]
         counters, samples = state.counters, self._samples.resource
         weights, partials = state.weights.resource, self._partials.resource
         tables = [state.encodings.table.resource, state.encodings.sums] if state.encodings else []
         gradient = [counters, samples, weights, partials, *self._tiles, *tables]
         dispatches = [
-            self._dispatch("gradient", gradient, self._plan.workgroups),
-            state.dispatch(self._pipelines["adam"], self._partials),
+            Repeated(self._dispatch("gradient", gradient, self._plan.workgroups)),
+            *state.dispatches(self._pipelines, self._partials),
         ]
         if state.encodings:
-            workgroups = sum(math.ceil(each.length / THREADS) for each in self._options.sweeps)
-            dispatches.append(self._dispatch("sweep", [counters, *tables], workgroups))
+            workgroups = first_workgroups(self._options.sweeps, THREADS)[-1]
+            dispatches.append(Repeated(self._dispatch("sweep", [counters, *tables], workgroups)))
         return dispatches
 
-    def _steering_dispatches(self, state: DeviceState) -> list[Dispatch]:
+    def _steering_dispatches(self, state: DeviceState) -> list[Repeated]:
         if not (state.encodings and self._model.is_compressed):
             return []
         tally = self._device.create_buffer(size=steering.tally_bytes(self._model), usage="STORAGE")
         resources = [state.counters, state.encodings.table.resource, tally]
-        return [
-            self._dispatch("survey", resources, *steering.survey_workgroups(self._model)),
-            self._dispatch("steer", [state.counters, tally], 1),
-        ]
+        survey = self._dispatch("survey", resources, *steering.survey_workgroups(self._model))
+        steer = self._dispatch("steer", [state.counters, tally], 1)
+        return [Repeated(survey, steering.PERIOD), Repeated(steer, steering.PERIOD)]
 
     def frame(self, texture: Textures, inputs: Inputs = None) -> Frame:
         """Checks and binds the host's textures, unless it has seen them before."""
@@ -216,15 +221,11 @@ class Kernels:
             run = steps[done : done + longest]
             dispatches.append(Dispatch(self._pipelines["sample"], frame.group, across, len(run)))
             for step in run[:: self._plan.steps_at_once]:
-                dispatches += self._step
-                if (step + 1) % steering.PERIOD == 0:
-                    dispatches += self._steering
+                dispatches += due(self._step, step)
         record_pass(encoder, dispatches, timestamp_writes)
 
     def _dispatch(self, name: str, resources: Sequence[Any], *workgroups: int) -> Dispatch:
-        pipeline = self._pipelines[name]
-        group = bind_group(self._device, pipeline.get_bind_group_layout(0), resources)
-        return Dispatch(pipeline, group, *workgroups)
+        return Dispatch.of(self._device, self._pipelines[name], resources, *workgroups)
 
     def _warm_up(self) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""

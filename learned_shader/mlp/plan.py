@@ -16,6 +16,7 @@ _WORKGROUP_VEC4S = 16384 // 16
 _TEXTURE_SIDE = 8192
 # What a load from the tile costs, in multiply-adds.
 _LOAD_COST = 8
+_MOST_SUMS = 4  # of units, in a thread that does not hold their inputs
 _CACHED_NUMBERS = 2**16  # in a tile that stays in a CPU's second-level cache
 # The most weights that a thread of the resident kernel owns. It holds each three times. A GPU's
 # thread has about 250 registers. On a CPU the limit is compile time, which grows faster than this.
@@ -34,6 +35,9 @@ class Stage:
     output_row: int
     rows: int
     columns: int
+    units_at_once: int  # whose sums a thread holds in the forward pass
+    vec4s_at_once: int  # of their inputs, that it loads together
+    deltas_at_once: int  # that it loads together in the backward pass
 
     @property
     def blocks_across(self) -> int:
@@ -93,10 +97,6 @@ def make_plan(
 ) -> Plan:
     heights = [model.layers[0].columns, *(layer.rows for layer in model.layers)]
     tops = list(accumulate(heights, initial=0))
-    stages = tuple(
-        Stage(layer, tops[index], tops[index + 1], *_block(layer, tuning))
-        for index, layer in enumerate(model.layers)
-    )
     tile_rows = tops[-1] + (0 if loss.is_squared_error else model.outputs)
     samples = tuning.samples
     if tuning.scratch_in_textures:
@@ -111,6 +111,17 @@ def make_plan(
     group_threads = min(samples // 4 // tuning.sample_groups_per_thread, tuning.threads)
     if units := _units_per_thread(model, tuning):
         group_threads = min(samples, tuning.lanes)
+    unit_threads = tuning.threads // group_threads
+    stages = tuple(
+        Stage(
+            layer,
+            tops[index],
+            tops[index + 1],
+            *_block(layer, tuning),
+            *_at_once(layer, tuning, unit_threads),
+        )
+        for index, layer in enumerate(model.layers)
+    )
     chunks = math.ceil(batch_size / samples)
     workgroups = chunks if units and tuning.in_textures else min(chunks, tuning.max_workgroups)
     is_fused = units and tuning.shuffles and tuning.wide_texels and not model.trainable
@@ -124,7 +135,7 @@ def make_plan(
         tile_rows=tile_rows,
         samples=samples,
         group_threads=group_threads,
-        unit_threads=tuning.threads // group_threads,
+        unit_threads=unit_threads,
         chunks=chunks,
         workgroups=1 if is_fused else workgroups,
         partial_rows=chunks if tuning.in_textures else workgroups,
@@ -143,6 +154,22 @@ def _units_per_thread(model: Network, tuning: Tuning) -> int:
     return next((units for units in choices if units * tuning.lanes >= widest), 0)
 
 
+def _at_once(layer: Layer, tuning: Tuning, unit_threads: int) -> tuple[int, int, int]:
+    """Units, vec4s of inputs, and deltas: as many as leave a third of the registers free."""
+    units = 1 if tuning.holds_inputs else min(math.ceil(layer.rows / unit_threads), _MOST_SUMS)
+    room = tuning.registers * 2 // 3
+    # A vec4 of weights for each unit meets four inputs, or one delta, of four samples.
+    return (
+        units,
+        _largest_divisor(layer.columns // 4, room // (16 + 4 * units)),
+        _largest_divisor(layer.rows, room // 8),
+    )
+
+
+def _largest_divisor(count: int, most: int) -> int:
+    return max(size for size in range(1, most + 1) if count % size == 0)
+
+
 def _block(layer: Layer, tuning: Tuning) -> tuple[int, int]:
     """The shape with which the busiest thread has the least to do."""
 
@@ -153,7 +180,8 @@ def _block(layer: Layer, tuning: Tuning) -> tuple[int, int]:
 
     heights = _divisors(layer.rows) if layer.activation else [layer.rows]
     blocks = [(rows, columns) for rows in heights for columns in _divisors(layer.columns)]
-    return min((block for block in blocks if math.prod(block) <= tuning.largest_block), key=cost)
+    fitting = (block for block in blocks if math.prod(block) <= tuning.largest_block)
+    return min(fitting, key=cost, default=blocks[0])
 
 
 def _divisors(count: int) -> list[int]:

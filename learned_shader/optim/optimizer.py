@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,12 @@ from ..base.checks import STEPS_AHEAD
 from ..checkpoint.model import Layout
 from ..checkpoint.snapshot import Progress, Snapshot
 from ..gpu.readback import read_together
-from ..gpu.recording import Dispatch
+from ..gpu.recording import Dispatch, Repeated
 from ..gpu.storage import StorageArray
-from ..gpu.templates import bind_group
 from ..gpu.tuning import Tuning
-from . import preconditioner
-from .adam import EPSILON, GRADIENT_LIMIT
-from .preconditioner import plain_bases
-from .recipes import BUCKETS, Recipe, Schedule
+from .kernels import basis_workgroups, first_workgroups, table_parts
+from .preconditioner import PERIOD, plain_bases
+from .recipes import BUCKETS
 
 # The struct in wgsl/optim/state.wgsl.
 STATE = np.dtype(
@@ -47,39 +45,6 @@ STATE = np.dtype(
     ]
 )
 USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
-# The table that wgsl/optim/step.wgsl works in. Each part but the last is a network long.
-_PARTS = ("weights", "first_moment", "second_moment", "average", "exchange", "along", "bases")
-# The loss until a valid sample has been seen, and where it is too large for float32.
-NO_LOSS = 2.0**127
-
-
-def adam_values(
-    model: Layout,
-    tuning: Tuning,
-    recipe: Recipe,
-    schedule: Schedule,
-    partial_rows: int,
-    errors_per_batch: int,
-) -> dict[str, Any]:
-    """What `wgsl/optim/adam.wgsl` is made from, but for the sizes of a replay pool."""
-    blocks = preconditioner.blocks(model)
-    return {
-        "model": model,
-        "tuning": tuning,
-        "recipe": recipe,
-        "schedule": schedule,
-        "partial_rows": partial_rows,
-        "errors_per_batch": errors_per_batch,
-        "buckets": BUCKETS,
-        "preconditioner": preconditioner,
-        "blocks": blocks,
-        "side": preconditioner.SIDE,
-        "used_columns": sorted({column for block in blocks for column in block.columns}),
-        "optimizer_parts": _PARTS,
-        "no_loss": NO_LOSS,
-        "gradient_limit": GRADIENT_LIMIT,
-        "epsilon": EPSILON,
-    }
 
 
 class Optimizer:
@@ -93,7 +58,7 @@ class Optimizer:
         tuning: Tuning,
         is_averaged: bool,
     ) -> None:
-        self._device, self._layout = device, model
+        self._device, self._layout, self._tuning = device, model, tuning
         self._is_averaged = is_averaged
         network, in_textures = model.network_size, tuning.in_textures
         self.weights = StorageArray(device, network // 4, None, in_textures)
@@ -102,8 +67,11 @@ class Optimizer:
         self.published.write(to_half(start.average[:network]))
         self.counters = device.create_buffer_with_data(data=_counters(start), usage=USAGE)
         bases = plain_bases(model) if start.bases is None else start.bases
-        parts = [start.tensors[:, :network], np.zeros(2 * network), bases]
-        self._numbers = self._table_of(parts, tuning.scratch_in_textures)
+        self._parts = parts = table_parts(model, tuning)
+        self._numbers = StorageArray.of_numbers(device, parts["end"], tuning.scratch_in_textures)
+        self._numbers.write(
+            np.concatenate([*start.tensors[:, :network], np.zeros(network), bases.ravel()])
+        )
 
     @property
     def nbytes(self) -> int:
@@ -114,9 +82,17 @@ class Optimizer:
         tables = (self._numbers, partials, self.weights, self.published)
         return [self.counters, *(table.resource for table in tables)]
 
-    def dispatch(self, adam: wgpu.GPUComputePipeline, partials: StorageArray) -> Dispatch:
-        group = bind_group(self._device, adam.get_bind_group_layout(0), self.bindings(partials))
-        return Dispatch(adam, group, len(preconditioner.blocks(self._layout)))
+    def dispatches(
+        self, pipelines: Mapping[str, wgpu.GPUComputePipeline], partials: StorageArray
+    ) -> list[Repeated]:
+        """`pipelines` has those that `adam_kernels` names."""
+        model, bindings = self._layout, self.bindings(partials)
+        workgroups = first_workgroups(model, self._tuning)[-1]
+        found = [Repeated(Dispatch.of(self._device, pipelines["adam"], bindings, workgroups))]
+        if improve := pipelines.get("improve"):
+            dispatch = Dispatch.of(self._device, improve, bindings[:2], *basis_workgroups(model))
+            found.append(Repeated(dispatch, PERIOD))
+        return found
 
     def set_learning_rate(self, rate: float) -> None:
         """For steps that have no sampler to do it, and that are submitted straight away."""
@@ -135,19 +111,13 @@ class Optimizer:
 
     def _layers(self, counters: Floats, numbers: Floats) -> Snapshot:
         size = self._layout.network_size
-        tensors, rest = np.split(numbers, [_PARTS.index("bases") * size])
+        tensors, rest = np.split(numbers, [self._parts["bases"]])
         weights, first_moment, second_moment, average, *_ = tensors.reshape(-1, size)
         bases = np.resize(rest, plain_bases(self._layout).shape)
         # Where nothing is averaged, the latest weights stand in.
         published = average if self._is_averaged else weights
         progress = _progress(counters)
         return Snapshot(progress, weights, first_moment, second_moment, published, (), bases)
-
-    def _table_of(self, parts: Sequence[Floats], in_texture: bool) -> StorageArray:
-        values = np.concatenate([part.ravel() for part in parts])
-        table = StorageArray.of_numbers(self._device, len(values), in_texture)
-        table.write(values)
-        return table
 
 
 def named_counters(data: Any) -> NDArray[np.void]:

@@ -97,10 +97,10 @@ class Frame:
 
 def turns_of(trainer, step):
     """For each of the encodings' values: whether it is due, the turns it has had, and its gain."""
-    sizes = [len(place) for slot in trainer._model.slots for place in slot.places.values()]
-    sweeps = list(zip(trainer._options.sweeps, sizes, strict=True))
-    due = [np.arange(size) // (4 * each.length) == step % each.period for each, size in sweeps]
-    turns, gains = np.repeat([(step // each.period, each.gain) for each, _ in sweeps], sizes, 0).T
+    sweeps = trainer._options.sweeps
+    due = [np.arange(each.size) // (4 * each.length) == step % each.period for each in sweeps]
+    facts = [(step // each.period, each.gain) for each in sweeps]
+    turns, gains = np.repeat(facts, [each.size for each in sweeps], 0).T
     return np.concatenate(due), turns, gains
 
 

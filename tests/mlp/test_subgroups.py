@@ -57,7 +57,7 @@ def test_gradients_match_the_reference(device, frame, monkeypatch, lanes, model,
     tuning = replace(TUNINGS["discrete"], lanes=lanes, max_workgroups=2)
     monkeypatch.setattr("learned_shader.mlp.trainer.tuning_for", lambda _: tuning)
     make = kernels.compute_pipeline
-    monkeypatch.setattr(kernels, "compute_pipeline", lambda on, code: make(on, emulated(code)))
+    monkeypatch.setattr(kernels, "compute_pipeline", lambda on, code, _: make(on, emulated(code)))
     with Trainer(device, model=model, recipe="classic", batch_size=150) as trainer:
         assert trainer._kernels._plan.units_per_thread == units
         found, expected = first_gradients(device, trainer, frame, 0.3)

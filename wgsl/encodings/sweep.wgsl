@@ -59,16 +59,14 @@ fn plain_step(sweep: Sweep, index: u32, gradient: vec4f, rate: f32, turns: f32) 
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
     var sweep: Sweep;
-$$ set next = namespace(workgroup=0)
-$$ for each in sweeps
-    if workgroup.x >= {{ next.workgroup }}u {
+$$ for each, first_workgroup in sweeps
+    if workgroup.x >= {{ first_workgroup }}u {
         sweep = Sweep(
-            {{ next.workgroup }}u, {{ each.first_vec4 }}u, {{ each.vec4s }}u, {{ each.period }}u, {{ each.length }}u,
+            {{ first_workgroup }}u, {{ each.first_vec4 }}u, {{ each.vec4s }}u, {{ each.period }}u, {{ each.length }}u,
             {{ model.codec_number(each.codec) }}u, {{ each.codec.step if each.codec.is_variable else 0.0 }},
             {{ each.period / each.reached }}, {{ each.gain }},
         );
     }
-    $$ set next.workgroup = next.workgroup + (each.length + threads - 1) // threads
 $$ endfor
 
     // Before any branch, where a software driver can load these once for a whole vector of threads.
@@ -89,7 +87,7 @@ $$ if tuning.long_atomics
     sums += vec4i(0, i32(sums.x < 0), 0, i32(sums.z < 0)); // what table.wgsl borrowed
 $$ endif
     let gradient = vec4f(sums) * {{ gradient_unit }};
-$$ set kinds = sweeps | map(attribute="codec.is_variable") | unique | list
+$$ set kinds = sweeps | map(attribute="0.codec.is_variable") | unique | list
 $$ for is_variable in kinds
     {{ "if sweep.unit %s 0.0 " % (">" if is_variable else "==") if kinds[1:] }}{
     $$ if is_variable

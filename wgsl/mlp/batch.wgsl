@@ -99,6 +99,11 @@ fn take_batch(workgroup: u32, thread: u32) {
     }
 $$ call each("own_chunk", "workgroup", plan.workgroups, plan.chunks)
         chunk = own_chunk;
+    $$ if plan.chunks > plan.workgroups and not tuning.holds_inputs
+        // This adds zero. A compiler that knew it would work out every address before the loop, and spill them.
+        take_chunk(workgroup, thread + ((batch_start + chunk) >> 31u));
+    $$ else
         take_chunk(workgroup, thread);
+    $$ endif
 $$ endcall
 }

@@ -12,11 +12,9 @@ fn take_bits(row: u32, run: f32) -> f32 {
     var logs = 0.0;
     var used = -1.0;
     for (var symbol = 0u; symbol < {{ symbols }}u; symbol++) {
-        codes += f32(tally[row + symbol]);
-    }
-    for (var symbol = 0u; symbol < {{ symbols }}u; symbol++) {
         let count = f32(tally[row + symbol]);
-        logs += count * log2(max(codes, 1.0) / max(count, 1.0));
+        codes += count;
+        logs += count * log2(max(count, 1.0));
         used += min(count, 1.0);
         tally[row + symbol] = 0u;
     }
@@ -24,7 +22,7 @@ fn take_bits(row: u32, run: f32) -> f32 {
     tally[row + {{ symbols }}u] = 0u;
     // A sample looks more orderly than the whole, and the coder has to learn each symbol's odds.
     let per_symbol = 0.72 * (run - 1.0) + 0.5 * log2(codes + 1.0);
-    return logs + beyond + max(used, 0.0) * per_symbol;
+    return codes * log2(max(codes, 1.0)) - logs + beyond + max(used, 0.0) * per_symbol;
 }
 
 @compute @workgroup_size({{ threads }})

@@ -15,7 +15,7 @@ $$ set columns = model.network_size // 4
 {{ row("published", 4, "write", columns, true) }}
 {{ table("samples", 5, "sampled", sample_columns, true) }}
 $$ include "mlp/batch.wgsl"
-$$ include "optim/step.wgsl"
+$$ include "optim/by_block.wgsl"
 
 @compute @workgroup_size({{ tuning.lanes }})
 fn main(@builtin(subgroup_invocation_id) thread: u32) {

@@ -3,8 +3,9 @@
 // The workgroup keeps every unit's activation for the chunk in the tile. In the backward pass, each
 // layer's deltas (the loss's gradients at its pre-activations) overwrite its activations.
 // A thread has two roles:
-// - Going through a layer, it owns a few sample groups. It holds all their inputs in registers and
-//   streams the weights past them, so that each weight that it loads serves every sample.
+// - Going through a layer, it owns a few sample groups. On a CPU it holds all their inputs and
+//   streams the weights past them. A GPU has too few registers for that. There a thread holds the
+//   sums of a few units, and loads each input as it needs it.
 // - For weight gradients, it owns a block of the matrix. The block's sums stay in registers while
 //   it streams the tile's samples past them.
 //
@@ -44,72 +45,108 @@ fn load_four_rows(row: u32, group: u32) -> mat4x4f {
     );
 }
 
-$$ for layer in range(last)
-$$ set vec4s = range(layers[layer].columns // 4)
-fn forward_{{ layer }}(first_group: u32, first_unit: u32) {
-    {{ constants(layer) }}
-
-    // Load the layer's inputs into registers.
+{# Loads some of a layer's inputs, or of its outputs' deltas, for each of the thread's sample groups. -#}
+$$ macro load_inputs(vec4s, first="0u")
     $$ for own in own_groups
-        let group_{{ own }} = first_group + {{ own }}u * GROUP_THREADS;
         $$ for vec in vec4s
-            let in_{{ own }}_{{ vec }} = load_four_rows(INPUT_ROW + {{ 4 * vec }}u, group_{{ own }});
+            let in_{{ own }}_{{ vec }} = load_four_rows(INPUT_ROW + 4u * ({{ first }} + {{ vec }}u), group_{{ own }});
         $$ endfor
     $$ endfor
+$$ endmacro
 
-    $$ call each("unit", "first_unit", plan.unit_threads, layers[layer].rows)
-        // Start from the unit's bias.
-        let bias = load_weights(BIASES + unit / 4u)[unit % 4u];
-        let row = WEIGHTS + unit * STRIDE;
-        $$ for own in own_groups
-            var sum_{{ own }} = vec4f(bias);
+$$ macro load_deltas(units, first="0u")
+    $$ for own in own_groups
+        $$ for unit in units
+            let delta_{{ own }}_{{ unit }} = load_tile(OUTPUT_ROW + {{ first }} + {{ unit }}u, group_{{ own }});
         $$ endfor
+    $$ endfor
+$$ endmacro
 
-        // Multiply the inputs by its row of weights.
-        $$ for vec in vec4s
-            let weights_{{ vec }} = load_weights(row + {{ vec }}u);
+$$ macro own_group_numbers()
+    $$ for own in own_groups
+        let group_{{ own }} = first_group + {{ own }}u * GROUP_THREADS;
+    $$ endfor
+$$ endmacro
+
+$$ for layer in range(last)
+$$ set together, vec4s = range(plan.stages[layer].units_at_once), range(plan.stages[layer].vec4s_at_once)
+fn forward_{{ layer }}(first_group: u32, first_unit: u32) {
+    {{ constants(layer) }}
+    {{ own_group_numbers() }}
+    {{ load_inputs(vec4s) if tuning.holds_inputs }}
+
+    $$ call each("first", "first_unit", plan.unit_threads * together | length, layers[layer].rows)
+        // Start from the units' biases.
+        $$ for next in together
+            let unit_{{ next }} = min(first + {{ next * plan.unit_threads }}u, ROWS - 1u);
+            let bias_{{ next }} = load_weights(BIASES + unit_{{ next }} / 4u)[unit_{{ next }} % 4u];
             $$ for own in own_groups
-                sum_{{ own }} = add_products(sum_{{ own }}, in_{{ own }}_{{ vec }}, weights_{{ vec }});
+                var sum_{{ next }}_{{ own }} = vec4f(bias_{{ next }});
             $$ endfor
         $$ endfor
 
+        // Multiply the inputs by their rows of weights.
+        $$ call each("first_vec", "0u", vec4s | length, layers[layer].columns // 4)
+            {{ load_inputs(vec4s, "first_vec") if not tuning.holds_inputs }}
+            $$ for vec in vec4s
+                $$ for next in together
+                {
+                    let four = load_weights(WEIGHTS + unit_{{ next }} * STRIDE + first_vec + {{ vec }}u);
+                    $$ for own in own_groups
+                        sum_{{ next }}_{{ own }} = add_products(sum_{{ next }}_{{ own }}, in_{{ own }}_{{ vec }}, four);
+                    $$ endfor
+                }
+                $$ endfor
+            $$ endfor
+        $$ endcall
+
         // Activate and store.
-        $$ for own in own_groups
-            store_tile(OUTPUT_ROW + unit, group_{{ own }}, activate(sum_{{ own }}));
+        $$ for next in together
+            {{ "if first + %du < ROWS " % (next * plan.unit_threads) if next }}{
+                $$ for own in own_groups
+                    store_tile(OUTPUT_ROW + unit_{{ next }}, group_{{ own }}, activate(sum_{{ next }}_{{ own }}));
+                $$ endfor
+            }
         $$ endfor
     $$ endcall
 }
 $$ endfor
 
 // The output layer has no activation. It stores its deltas, which start the backward pass.
-$$ set vec4s = range(layers[last].columns // 4)
+$$ set vec4s = range(plan.stages[last].vec4s_at_once)
 fn forward_{{ last }}(first_group: u32, first_unit: u32) {
     {{ constants(last) }}
-
-    // Load the layer's inputs, and the samples' targets.
+    {{ own_group_numbers() }}
+    {{ load_inputs(vec4s) if tuning.holds_inputs }}
     $$ for own in own_groups
-        let group_{{ own }} = first_group + {{ own }}u * GROUP_THREADS;
-        $$ for vec in vec4s
-            let in_{{ own }}_{{ vec }} = load_four_rows(INPUT_ROW + {{ 4 * vec }}u, group_{{ own }});
-        $$ endfor
         let targets_{{ own }} = load_targets(group_{{ own }});
     $$ endfor
 
     $$ call each("unit", "first_unit", plan.unit_threads, layers[last].rows)
-        // Load the unit's bias and its row of weights.
         let bias = load_weights(BIASES + unit / 4u)[unit % 4u];
-        let row = WEIGHTS + unit * STRIDE;
-        $$ for vec in vec4s
-            let weights_{{ vec }} = load_weights(row + {{ vec }}u);
+        $$ for own in own_groups
+            var sum_{{ own }} = vec4f();
         $$ endfor
+
+        // Multiply, and add in pairs as resident.wgsl must, so that on a CPU both give the same bits.
+        $$ call each("first_vec", "0u", vec4s | length, layers[last].columns // 4)
+            {{ load_inputs(vec4s, "first_vec") if not tuning.holds_inputs }}
+            $$ for vec in vec4s
+                let weights_{{ vec }} = load_weights(WEIGHTS + unit * STRIDE + first_vec + {{ vec }}u);
+            $$ endfor
+            $$ for own in own_groups
+            {
+                $$ for vec in vec4s
+                    let dot_{{ vec }} = add_products(vec4f(), in_{{ own }}_{{ vec }}, weights_{{ vec }});
+                $$ endfor
+                sum_{{ own }} += {{ pairwise_sum("dot", vec4s) | trim }};
+            }
+            $$ endfor
+        $$ endcall
 
         $$ for own in own_groups
         {
-            // Multiply, and add in pairs as resident.wgsl must, so that both give the same bits.
-            $$ for vec in vec4s
-                let dot_{{ vec }} = add_products(vec4f(), in_{{ own }}_{{ vec }}, weights_{{ vec }});
-            $$ endfor
-            let output = {{ pairwise_sum("dot", vec4s) | trim }} + bias;
+            let output = sum_{{ own }} + bias;
 
             // Compare with the target. The L2 loss is the delta squared, and so is not stored.
             let targets = targets_{{ own }};
@@ -184,20 +221,14 @@ fn weight_gradients_{{ layer }}(block: u32) {
 $$ endfor
 
 $$ for layer in backward_layers
-$$ set units = range(layers[layer].outputs)
+$$ set units = range(plan.stages[layer].deltas_at_once)
 $$ set inputs = layers[layer].columns if layer > 0 else model.trainable_features
 // Replaces the layer's inputs with their deltas, four inputs at a time. Those need one vec4 from
 // each unit's row of the matrix, so no transposed copy of it is needed.
 fn backward_{{ layer }}(first_group: u32, first_column: u32) {
     {{ constants(layer) }}
-
-    // Load the deltas of the layer's outputs into registers.
-    $$ for own in own_groups
-        let group_{{ own }} = first_group + {{ own }}u * GROUP_THREADS;
-        $$ for unit in units
-            let delta_{{ own }}_{{ unit }} = load_tile(OUTPUT_ROW + {{ unit }}u, group_{{ own }});
-        $$ endfor
-    $$ endfor
+    {{ own_group_numbers() }}
+    {{ load_deltas(units) if tuning.holds_inputs }}
 
     $$ call each("column", "first_column", plan.unit_threads, (inputs + 3) // 4)
         $$ for own in own_groups
@@ -207,17 +238,20 @@ fn backward_{{ layer }}(first_group: u32, first_column: u32) {
         $$ endfor
 
         // Multiply the deltas by a column of vec4s of the matrix.
-        $$ for unit in units
-        {
-            let four = load_weights(WEIGHTS + {{ unit }}u * STRIDE + column);
-            $$ for own in own_groups
-                sum_{{ own }}_0 = fma(delta_{{ own }}_{{ unit }}, vec4f(four.x), sum_{{ own }}_0);
-                sum_{{ own }}_1 = fma(delta_{{ own }}_{{ unit }}, vec4f(four.y), sum_{{ own }}_1);
-                sum_{{ own }}_2 = fma(delta_{{ own }}_{{ unit }}, vec4f(four.z), sum_{{ own }}_2);
-                sum_{{ own }}_3 = fma(delta_{{ own }}_{{ unit }}, vec4f(four.w), sum_{{ own }}_3);
+        $$ call each("first", "0u", units | length, layers[layer].rows)
+            {{ load_deltas(units, "first") if not tuning.holds_inputs }}
+            $$ for unit in units
+            {
+                let four = load_weights(WEIGHTS + (first + {{ unit }}u) * STRIDE + column);
+                $$ for own in own_groups
+                    sum_{{ own }}_0 = fma(delta_{{ own }}_{{ unit }}, vec4f(four.x), sum_{{ own }}_0);
+                    sum_{{ own }}_1 = fma(delta_{{ own }}_{{ unit }}, vec4f(four.y), sum_{{ own }}_1);
+                    sum_{{ own }}_2 = fma(delta_{{ own }}_{{ unit }}, vec4f(four.z), sum_{{ own }}_2);
+                    sum_{{ own }}_3 = fma(delta_{{ own }}_{{ unit }}, vec4f(four.w), sum_{{ own }}_3);
+                $$ endfor
+            }
             $$ endfor
-        }
-        $$ endfor
+        $$ endcall
 
         // Go back through the previous layer's activation, if there is one, and store.
         $$ for input in range(4)

@@ -1,0 +1,29 @@
+#!/bin/sh
+# Unpacks Debian unstable's Mesa into the folder $1, with the shims by which its drivers for AMD,
+# NVIDIA and Apple start without a card. It needs no root, and leaves the system as it is.
+set -eu
+
+# shellcheck disable=SC2016
+mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 2>/dev/null | head -n 1)
+if [ -z "$mirror" ]; then
+    echo "The GPU compilers come from Debian's mirror. Use Debian, and run apt-get update first." >&2
+    exit 1
+fi
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/lists/partial" "$work/cache/archives/partial" "$1"
+touch "$work/status"
+echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" >"$work/sources"
+apart() {
+    apt-get -qq -o Dir::Etc::SourceList="$work/sources" -o Dir::Etc::SourceParts=- \
+        -o Dir::State::Lists="$work/lists" -o Dir::State::Status="$work/status" \
+        -o Dir::Cache="$work/cache" -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+echo "Unpacking Mesa's compilers for real GPUs into $1"
+apart update
+apart install --yes --download-only --no-install-recommends mesa-vulkan-drivers mesa-drm-shim
+for package in "$work"/cache/archives/*.deb; do
+    dpkg-deb --extract "$package" "$1"
+done
