@@ -6,7 +6,7 @@ import os
 
 from harness import announced_device
 
-PARTS = ("training", "race", "drawing", "overheads", "filter_speed")
+PARTS = ("training", "race", "drawing", "overheads", "preparing", "filter_speed")
 
 
 def main():

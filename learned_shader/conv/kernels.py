@@ -9,11 +9,10 @@ import wgpu
 
 from ..checkpoint.snapshot import Snapshot
 from ..codegen.languages import WGSL
-from ..gpu.recording import Arguments, Dispatch, due, record_pass
-from ..gpu.textures import FLOAT_FORMATS, as_argument_error
+from ..gpu.recording import Arguments, Dispatch, due, record_pass, run_in_turn
+from ..gpu.textures import FLOAT_FORMATS, as_argument_error, stand_in
 from ..gpu.tuning import Tuning
 from ..optim.optimizer import Optimizer
-from ..optim.preconditioner import PERIOD
 from ..optim.recipes import BUCKETS
 from .chain import Shape
 from .model import LUMA
@@ -86,11 +85,6 @@ class FilterKernels:
 
     def _warm_up(self) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""
-        encoder = self._device.create_command_encoder()
-        for format in FLOAT_FORMATS:
-            view = self._device.create_texture(
-                size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"
-            ).create_view()
-            self.record(encoder, self.sampler([view, view]), 0, 0.0, range(PERIOD)[-1:])
-        self._device.queue.submit([encoder.finish()])
-        self.state.progress()
+        views = (stand_in(self._device, format).create_view() for format in FLOAT_FORMATS)
+        samplers = [self.sampler([view, view]) for view in views]
+        run_in_turn(self._device, [*samplers, *(each.dispatch for each in self._step)])

@@ -10,9 +10,10 @@ from ..base import checks
 from ..base.errors import ArgumentError
 from ..base.files import PathLike
 from ..checkpoint.snapshot import Snapshot
+from ..gpu.offscreen import submit
 from ..gpu.recording import Dispatch, WhileAlive
 from ..gpu.storage import StorageArray
-from ..gpu.textures import Texture, check_encoder
+from ..gpu.textures import Texture, check_encoder, stand_in
 from ..gpu.tuning import tuning_for
 from ..kinds.learner import Learner
 from ..metrics.report import Metrics
@@ -111,6 +112,11 @@ class FilterTrainer(Learner, FilterDrawer):
         given, encodes, wanted = self._checked_pair(input, target)
         check_room(self._model, given.size[:2])
         return self._kernels.sampler([given, *wanted.views]), wanted.encode_srgb | encodes << 1
+
+    def _warm_up_for(self, format: str) -> None:
+        given, target = (stand_in(self._device, format, scale) for scale in (1, self.scale))
+        submit(self._device, lambda encoder: self.train(encoder, given, target, 1))
+        submit(self._device, lambda encoder: self.evaluate(encoder, given, target))
 
     def _live_weights(self) -> StorageArray:
         return self._kernels.state.published

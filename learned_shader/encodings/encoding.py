@@ -94,6 +94,10 @@ class Encoding(ABC):
         """Which of those are always zero."""
         return [False] * self.width
 
+    def steady(self, signature: Signature) -> Sequence[bool]:
+        """Which of those are the same for all the pixels of one call."""
+        return [False] * self.width
+
     def without(self, axis: int) -> Self:
         """For training where that axis never moves. Weights mean the same in both."""
         return self

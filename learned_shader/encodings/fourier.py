@@ -103,6 +103,10 @@ class Fourier(Encoding):
     def unused(self) -> Sequence[bool]:
         return [feature.kind == "zero" for feature in self.features]
 
+    def steady(self, signature: Signature) -> Sequence[bool]:
+        place = len(signature.domain.coordinates)
+        return [not any(feature.multiples[:place]) for feature in self.features]
+
     def without(self, axis: int) -> Fourier:
         return Fourier(
             tuple(replace(f, kind="zero") if f.multiples[axis] else f for f in self.features)

@@ -90,6 +90,8 @@ class Spread:
             else f"clamp({place}, -1.0, 1.0)"
             for at, place in enumerate(places)
         ]
+        if all(len(set(each)) == 1 for each in self.densities):
+            return [Let(size, name, vector(within))]
         statements: list[Statement] = [
             Let(size, f"{name}_from", vector(within)),
             Var(size, name, vector(["-1.0"] * size)),

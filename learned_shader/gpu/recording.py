@@ -60,6 +60,16 @@ def record_pass(
     compute.end()
 
 
+def run_in_turn(device: wgpu.GPUDevice, dispatches: Iterable[Dispatch]) -> None:
+    """Waits for each, so that another thread's work can come between them."""
+    fence = device.create_buffer(size=4, usage="COPY_SRC")
+    for dispatch in dispatches:
+        encoder = device.create_command_encoder()
+        record_pass(encoder, [dispatch])
+        device.queue.submit([encoder.finish()])
+        device.queue.read_buffer(fence)
+
+
 class Arguments:
     """A uniform buffer whose contents change in their turn among an encoder's commands.
 

@@ -174,3 +174,10 @@ def begin_drawing(
             color_attachments=[{"view": each, "store_op": "store", **clearing} for each in views],
             timestamp_writes=timestamp_writes,
         )
+
+
+def stand_in(device: wgpu.GPUDevice, format: str, scale: int = 1) -> wgpu.GPUTexture:
+    """For a host's texture. Mesa compiles apart for sides that are powers of two, and few are."""
+    size, usage = (21 * scale, 19 * scale, 1), "TEXTURE_BINDING|RENDER_ATTACHMENT"
+    with as_argument_error(f"a texture of {format}"):
+        return device.create_texture(size=size, format=format, usage=usage)

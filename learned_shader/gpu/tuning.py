@@ -25,6 +25,7 @@ class Tuning:
     most_samples: int = 0  # that a tile in a texture grows to, for large batches
     in_textures: bool = False  # the tables that kernels pass on; see wgsl/gpu/storage.wgsl
     scratch_in_textures: bool = False  # the tile and Adam's exchange, or else in workgroup memory
+    uniform_cost: int = 1  # of reading one number in a pixel, in multiply-adds
     in_quads: bool = False  # see wgsl/mlp/live_quads.wgsl
     wide_texels: bool = False  # a texel that is read and written holds a vec4; needs WIDE_TEXELS
     lanes: int = 0  # that a subgroup has at least, if kernels may shuffle; needs SUBGROUPS
@@ -71,13 +72,14 @@ TUNINGS = {
         most_samples=512,
         in_textures=True,
         scratch_in_textures=True,
+        uniform_cost=8,
         in_quads=True,
     ),
 }
 
 
 def tuning_for(device: wgpu.GPUDevice) -> Tuning:
-    if _is_llvmpipe(device.adapter):
+    if is_llvmpipe(device.adapter):
         usable = set(helpful_features(device.adapter)) & set(device.features)
         return replace(
             TUNINGS["llvmpipe"],
@@ -93,7 +95,7 @@ def tuning_for(device: wgpu.GPUDevice) -> Tuning:
 
 def helpful_features(adapter: wgpu.GPUAdapter) -> list[str]:
     """Optional features that make training faster on this adapter."""
-    if not _is_llvmpipe(adapter):
+    if not is_llvmpipe(adapter):
         return []
     # Its subgroup is a SIMD vector, whose width is in its name. With NEON that holds only four.
     has_eight_lanes = "256 bits" in adapter.info["device"]
@@ -104,6 +106,6 @@ def helpful_features(adapter: wgpu.GPUAdapter) -> list[str]:
     ]
 
 
-def _is_llvmpipe(adapter: wgpu.GPUAdapter) -> bool:
+def is_llvmpipe(adapter: wgpu.GPUAdapter) -> bool:
     """Mesa's software driver has this name under Vulkan (lavapipe) and OpenGL alike."""
     return "llvmpipe" in adapter.info["device"]

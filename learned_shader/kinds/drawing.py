@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -133,7 +132,7 @@ class Drawable(Resource):
         ts: Sequence[float],
         inputs: Sequence[wgpu.GPUTextureView],
     ) -> wgpu.GPUBindGroup:
-        call = uniform_buffer(self._device, struct.pack(f"{len(ts)}f", *ts))
+        call = uniform_buffer(self._device, self._function.call_data(ts))
         resources = [call, *self._weight_bindings(), *inputs]
         with as_argument_error("inputs"):
             return bind_group(self._device, pipeline.get_bind_group_layout(0), resources)

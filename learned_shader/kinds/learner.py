@@ -6,6 +6,7 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from types import EllipsisType
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
@@ -24,11 +25,13 @@ from ..checkpoint.provenance import SourceFile, provenance_files
 from ..checkpoint.reading import read_checkpoint
 from ..checkpoint.resume import resume_file
 from ..checkpoint.snapshot import Snapshot
+from ..gpu.preparing import prepared
 from ..gpu.resource import Resource
 from ..metrics.report import Metrics, Report
 from ..metrics.scoring import NoValidPixelError
 from ..optim.kernels import NO_LOSS
 from ..optim.optimizer import Optimizer
+from .drawing import check_color_format
 from .run_options import RunOptions, read_resume
 
 
@@ -56,6 +59,34 @@ class Learner(Resource, ABC):
     @abstractmethod
     def _build(self, device: wgpu.GPUDevice, options: Any) -> None:
         """All of `__init__` that follows from the options. It calls `_begin`."""
+
+    @abstractmethod
+    def _warm_up_for(self, format: str) -> None:
+        """Compiles whatever training on that format, and drawing into it, still would."""
+
+    @classmethod
+    def prepare(
+        cls, device: wgpu.GPUDevice, *, formats: Sequence[str] = (), **options: Any
+    ) -> Future[Self]:
+        """Makes a trainer on another thread, and returns at once.
+
+        `options` are the constructor's. `formats` are those of the textures that it will train on
+        or draw into, so that their first use has nothing left to compile.
+        """
+        checks.instance("device", device, wgpu.GPUDevice)
+        listed = checks.listed("formats", formats)
+        for format in listed:
+            check_color_format(format)
+
+        def build(on: wgpu.GPUDevice) -> Any:
+            trainer = cls(on, **options)
+            for format in listed:
+                trainer._warm_up_for(format)
+                trainer._kernels.state.progress()  # which waits for that
+            trainer.reset()
+            return trainer
+
+        return prepared(device, build)
 
     @classmethod
     def _restored(cls, device: wgpu.GPUDevice, options: RunOptions, snapshot: Snapshot) -> Self:

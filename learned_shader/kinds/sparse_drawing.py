@@ -33,7 +33,7 @@ def draw_sparsely(
             fragment={"module": module, "targets": [{"format": frame.format}]},
         )
     pipeline, ts = drawable._pipelines[key], drawable._signature.to_ts(parameter)
-    call = uniform_buffer(device, struct.pack(f"{len(ts)}f", *ts))
+    call = uniform_buffer(device, drawable._function.call_data(ts))
     places = struct.pack("5f12x", *lattice.whole, *lattice.corner, lattice.pitch)
     resources = [call, *drawable._weight_bindings(), uniform_buffer(device, places)]
     group = bind_group(device, pipeline.get_bind_group_layout(0), resources)

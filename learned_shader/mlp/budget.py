@@ -41,6 +41,7 @@ class Budget:
     max_cost: int
     max_gpu_kib: int | None = None
     codec: Codec = COMPRESSED  # of compressed grids' fine levels
+    counts_reads: bool = False  # whether texture reads take their share of `max_cost`
 
     @classmethod
     def of(cls, description: Description, signature: Signature, limits: Given) -> Budget:
@@ -51,7 +52,8 @@ class Budget:
         usual = usual if signature.adjustable else max(usual, TINY.cost)
         usual = TINY.cost if "inputs" in shared else usual
         max_kib, max_cost = limits.get("max_kib", DEFAULT_KIB), limits.get("max_cost", usual)
-        return cls(shared, signature, max_kib, max_cost, limits.get("max_gpu_kib"))
+        gpu_kib, is_given = limits.get("max_gpu_kib"), "max_cost" in limits
+        return cls(shared, signature, max_kib, max_cost, gpu_kib, counts_reads=is_given)
 
     def cut_to(self, max_kib: int) -> Budget:
         """Its textures shrink too, but to no less than is usual for those bytes."""
@@ -86,7 +88,10 @@ class Budget:
 
     def _holds(self, model: Network, any_layers: bool) -> bool:
         is_modest = 2 * model.network_size <= _LAYERS_SHARE * 1024 * self.max_kib
-        fits = model.cost <= self.max_cost and model.encoding_size <= checks.MOST_TRAINED_VALUES
+        # The narrowest layers are always allowed, or a low limit would rule out all grids.
+        has_choice = self.counts_reads and list(model.hidden) != _HIDDEN[-1]
+        cost = model.drawing_cost if has_choice else model.cost
+        fits = cost <= self.max_cost and model.encoding_size <= checks.MOST_TRAINED_VALUES
         return fits and (is_modest or any_layers)
 
     def plain(self) -> list[Description]:

@@ -17,11 +17,13 @@ from ..codegen.program import Result, Return
 from ..encodings.encoding import fixed_code
 from ..gpu.limits import require
 from ..gpu.templates import render
-from ..gpu.tuning import Tuning
+from ..gpu.tuning import Tuning, tuning_for
 from ..kinds.precision import language_for
-from ..signature.shader_function import ShaderFunction
+from ..signature.shader_function import PER_CALL, PerCall, ShaderFunction
+from .folding import Folding
 from .model import Network
-from .program import program
+from .program import program_with
+from .pruning import pruned
 
 
 def live_function(model: Network, tuning: Tuning) -> ShaderFunction:
@@ -52,12 +54,20 @@ def baked_function(
 ) -> tuple[ShaderFunction, list[Any]]:
     """The WGSL export, so that what the library draws is what users take away; its bindings."""
     language = language_for(device, precision)
-    baked = program(checkpoint, DEFAULT_NAME, "clamp")
+    layers = pruned(checkpoint.model, checkpoint.weights)
+    baked = program_with(checkpoint, DEFAULT_NAME, "clamp", *layers)
     bindings: list[Any] = [texture.uploaded(device, texture.data) for texture in baked.textures]
     textures = len(bindings) + len(checkpoint.signature.inputs)
     require(device, "max-sampled-textures-per-shader-stage", textures, "its grids and inputs")
     if bindings:
         bindings.append(device.create_sampler(mag_filter="linear", min_filter="linear"))
-    return ShaderFunction(
-        checkpoint.signature, emit(baked, language, group=0), len(bindings)
-    ), bindings
+    function = ShaderFunction(checkpoint.signature, emit(baked, language, group=0), len(bindings))
+    if (folding := Folding(*layers)).features > tuning_for(device).uniform_cost:
+        folded = program_with(
+            checkpoint, DEFAULT_NAME, "clamp", layers[0], folding.weights, PER_CALL
+        )
+        per_call = PerCall(
+            partial(emit, folded, language, group=0), folding.biases, layers[0].layers[0].rows // 4
+        )
+        function = replace(function, per_call=per_call)
+    return function, bindings

@@ -14,10 +14,10 @@ from ..checkpoint.snapshot import Snapshot
 from ..codegen.expressions import sine
 from ..encodings.encoding import EPSILON, SLOPE_LIMIT, fixed_code
 from ..encodings.sweeps import first_workgroups
-from ..gpu.recording import Arguments, Dispatch, Repeated, WhileAlive, due, record_pass
+from ..gpu.recording import Arguments, Dispatch, Repeated, WhileAlive, due, record_pass, run_in_turn
 from ..gpu.storage import StorageArray
 from ..gpu.templates import compute_pipeline, render
-from ..gpu.textures import FLOAT_FORMATS, as_argument_error
+from ..gpu.textures import FLOAT_FORMATS, as_argument_error, stand_in
 from ..gpu.tuning import Tuning
 from ..optim.kernels import adam_kernels, adam_values
 from ..optim.lightness import TOE
@@ -55,7 +55,8 @@ class Frame(NamedTuple):
 
 def _plan_for(options: Options, tuning: Tuning) -> Plan:
     model, recipe = options.model.in_training, RECIPES[options.recipe]
-    return make_plan(model, tuning, options.batch_size, options.kernel_loss, recipe.preconditioned)
+    is_plain = options.kernel_loss.is_squared_error and options.candidates == 1
+    return make_plan(model, tuning, options.batch_size, is_plain, recipe.preconditioned)
 
 
 def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
@@ -68,6 +69,7 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "sine": sine,
         "batch_size": options.batch_size,
         "seed": options.seed,
+        "candidates": options.candidates,
         "holdout": options.holdout,
         "alpha": options.alpha,
         "threads": THREADS,
@@ -142,7 +144,11 @@ class Kernels:
 
         start = Snapshot.starting_from(options.initial_parameters())
         self.load(start)
-        self._warm_up()
+        for format in FLOAT_FORMATS:
+            texture, signature = stand_in(device, format), model.signature
+            self.warm_up(
+                [texture] * signature.targets, {each.name: texture for each in signature.inputs}
+            )
         self.load(start)
 
     @property
@@ -227,16 +233,11 @@ class Kernels:
     def _dispatch(self, name: str, resources: Sequence[Any], *workgroups: int) -> Dispatch:
         return Dispatch.of(self._device, self._pipelines[name], resources, *workgroups)
 
-    def _warm_up(self) -> None:
-        """Some drivers compile at the first dispatch. That must not be in the host's frame."""
-        encoder = self._device.create_command_encoder()
-        for format in FLOAT_FORMATS:
-            texture = self._device.create_texture(
-                size=(7, 5, 1), format=format, usage="TEXTURE_BINDING"
-            )
-            signature = self._model.signature
-            inputs = {each.name: texture for each in signature.inputs}
-            frame = self.frame([texture] * signature.targets, inputs)
-            self.record(encoder, frame, Call(), range(steering.PERIOD)[-1:])
-        self._device.queue.submit([encoder.finish()])
-        self.state.progress()
+    def warm_up(self, texture: Textures, inputs: Inputs) -> None:
+        """Some drivers compile at the first dispatch. That must not be in the host's frame.
+
+        It takes a step, so `load` must follow.
+        """
+        frame = self.frame(texture, inputs)
+        sampler = Dispatch(self._pipelines["sample"], frame.group, 1)
+        run_in_turn(self._device, [*frame.search, sampler, *(each.dispatch for each in self._step)])

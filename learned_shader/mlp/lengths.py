@@ -11,6 +11,7 @@ from ..signature.axis import Axis
 from .model import Network
 
 _GRID_STEPS, _GRID_BATCH = 6000, 4096
+_FEWEST_STEPS = 1500
 _SAMPLES_PER_BYTE = 128
 # Compressed grids have many more values for their bytes, unless the picture is small.
 _MORE_IF_COMPRESSED, _SAMPLES_PER_VALUE = 4, 96
@@ -36,6 +37,16 @@ def default_length(recipe: str, model: Network, is_chosen: bool = False) -> tupl
     while batch_size < _LARGEST_BATCH and samples > 1.5 * _MOST_STEPS * batch_size:
         batch_size *= 2
     return min(max(round(samples // batch_size, -2), _GRID_STEPS), _MOST_STEPS), batch_size
+
+
+def halved(steps: int, batch_size: int, times: int) -> tuple[int, int]:
+    """A run with grids, cut to half its samples that many times, or until it is short."""
+    for _ in range(times):
+        if batch_size > _GRID_BATCH:
+            batch_size //= 2
+        elif steps >= 2 * _FEWEST_STEPS:
+            steps //= 2
+    return steps, batch_size
 
 
 def frames_for(source: Source, size: Size) -> int:

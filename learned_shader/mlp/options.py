@@ -28,6 +28,7 @@ _PEAK_RATES = {"relu": 0.03, "sine": 0.01}
 _CLASSIC_STEPS = 8  # on each frame
 _KEPT_PIXELS = 2**26  # in all the frames that a run goes round. Any cache has room for these.
 _FEWEST_FRAMES = 2048
+_CANDIDATES = 4
 _PIXELS_PER_SAMPLE = 256  # at most, so that showing a frame costs less than learning from it
 # The keys of `weights.json` that say how a model was trained.
 _SAID = {"maxKib": "max_kib", "searched": "searched", "loss": "loss", "steps": "total_steps"}
@@ -77,6 +78,15 @@ class Options(RunOptions):
     def kernel_loss(self) -> Loss:
         puts_out_light = self.model.signature.is_light and self.model.transform == "linear"
         return LOSSES[self.loss].for_outputs(puts_out_light)
+
+    @property
+    def candidates(self) -> int:
+        """The pixels that are looked at for each sample; `wgsl/mlp/picking.wgsl` says why.
+
+        Their neighbours are looked at too, and a held-out pixel must have no such say.
+        """
+        is_picky = self.model.is_compressed and self.recipe == "tuned" and not self.holdout
+        return _CANDIDATES if is_picky else 1
 
     @property
     def sweep(self) -> str:

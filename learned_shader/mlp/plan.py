@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from ..gpu.tuning import Tuning
-from ..optim.losses import LOSSES, Loss
 from .model import Layer, Network
 
 THREADS = 64  # of the sampler and the encodings' Adam
@@ -92,12 +91,12 @@ def make_plan(
     model: Network,
     tuning: Tuning,
     batch_size: int,
-    loss: Loss = LOSSES["l2"],
+    loss_is_delta_squared: bool = True,
     preconditioned: bool = True,
 ) -> Plan:
     heights = [model.layers[0].columns, *(layer.rows for layer in model.layers)]
     tops = list(accumulate(heights, initial=0))
-    tile_rows = tops[-1] + (0 if loss.is_squared_error else model.outputs)
+    tile_rows = tops[-1] + (0 if loss_is_delta_squared else model.outputs)
     samples = tuning.samples
     if tuning.scratch_in_textures:
         # Every tile costs a row of partial gradients, and a texture has room for larger ones.
@@ -131,7 +130,7 @@ def make_plan(
         units_per_thread=units,
         lanes=tuning.lanes,
         stages=stages,
-        loss_row=None if loss.is_squared_error else tops[-1],
+        loss_row=None if loss_is_delta_squared else tops[-1],
         tile_rows=tile_rows,
         samples=samples,
         group_threads=group_threads,

@@ -17,10 +17,11 @@ from ..metrics.validity import counted
 from ..options.table import OPTIONS, Given, Group, in_groups
 from ..sampling.held_out_frames import HeldOutFrames
 from ..sampling.holdout import held_out
+from ..sampling.sweep import PREVIEW_TS
 from ..signature.signature import Signature
 from .budget import Budget, is_auto
 from .description import AUTO, as_model_file, build_model, read_description, within_cost
-from .lengths import cycle_for, default_length, frames_for, played_cycle
+from .lengths import cycle_for, default_length, frames_for, halved, played_cycle
 from .model import Network
 from .options import Options
 from .quality_search import QualitySearch
@@ -76,17 +77,16 @@ class Planner:
         usual = "deep" if self._signature.adjustable else "tiny"
         description = described(given, usual if quality is None else AUTO)
         if is_auto(description):
-            model = self._searched(description, quality)
-        else:
-            preview = self._preview(description.get("transform", "linear"))
-            limits = given.get("max_kib"), preview, given.get("max_gpu_kib")
-            model = build_model(description, self._signature, *limits)
-            within_cost(model, given.get("max_cost"))
-            if "max_kib" in given and not model.trainable:
-                note("This model has no grids to fill --max-kib with. For those, add --model auto.")
-        return self._for_model(model) if self._open_ended else self._whole_run(model)
+            return self._searched(description, quality)
+        preview = self._preview(description.get("transform", "linear"))
+        limits = given.get("max_kib"), preview, given.get("max_gpu_kib")
+        model = build_model(description, self._signature, *limits)
+        within_cost(model, given.get("max_cost"))
+        if "max_kib" in given and not model.trainable:
+            note("This model has no grids to fill --max-kib with. For those, add --model auto.")
+        return self._run_of(model)
 
-    def _searched(self, description: Mapping[str, Any], quality: float | None) -> Network:
+    def _searched(self, description: Mapping[str, Any], quality: float | None) -> Options:
         given = self._given
         budget = Budget.of(description, self._signature, given)
         like = self._for_model(budget.build(budget.first()))
@@ -100,14 +100,18 @@ class Planner:
             chosen, model = Search(
                 budget.suiting(preview), self._runner, preview, self._whole_run
             ).best()
+            options = self._run_of(model)
         else:
-            chosen, model = QualitySearch(
+            chosen, options = QualitySearch(
                 budget, quality, self._runner, preview, self._whole_run
             ).smallest()
-        if quality is None or model.trainable:
-            text = as_model_file(chosen, model)
+        if quality is None or options.model.trainable:
+            text = as_model_file(chosen, options.model)
             note(f"Chose this model. As a .toml file for --model, it skips the search:\n{text}")
-        return model
+        return options
+
+    def _run_of(self, model: Network) -> Options:
+        return self._for_model(model) if self._open_ended else self._whole_run(model)
 
     def _is_bright(self, like: Options) -> bool:
         if not self._signature.is_light:
@@ -120,9 +124,11 @@ class Planner:
         holdout = self._grids_hold_out if model.trainable else self._options.holdout
         return replace(self._options, model=model, holdout=holdout)
 
-    def _whole_run(self, model: Network) -> Options:
+    def _whole_run(self, model: Network, halvings: int = 0) -> Options:
         options, source = self._for_model(model), self._task.source
         steps, batch_size = default_length(options.recipe, model, options.searched)
+        if not self._given.keys() & {"steps", "batch_size"}:
+            steps, batch_size = halved(steps, batch_size, halvings)
         # Where `auto` will render the frames anyway, a plain network shares them.
         shares = options.searched and wanted_quality(self._given) is None
         goes_round = (shares or model.trainable) and options.recipe == "tuned"
@@ -144,7 +150,11 @@ class Planner:
         task, holdout = self._task, self._grids_hold_out
         frames = HeldOutFrames(task.source, task.span, holdout)
 
+        played = played_cycle(task.span)[0]
+
         def frame(t: float) -> Floats:
+            if self._options.searched and played >= len(PREVIEW_TS):
+                t = 2 * round((t + 1) / 2 * played) / played - 1  # Its trials need this one too.
             query = task.space.at(frames.avoid(task.span.from_t(t)))
             pixels = task.signature.displayed(self._runner.pixels(query))
             return _trained_part(pixels, holdout, self._options.alpha, transform)

@@ -44,9 +44,23 @@ _COLORS = {
 
 def program(checkpoint: Checkpoint[Network], name: str, out_of_range: str) -> Program:
     """Defines `NAME`, and `NAME_network`, which takes the coordinates, for it to call."""
+    return program_with(
+        checkpoint, name, out_of_range, *pruned(checkpoint.model, checkpoint.weights)
+    )
+
+
+def program_with(
+    checkpoint: Checkpoint[Network],
+    name: str,
+    out_of_range: str,
+    layers: Network,
+    weights: Floats,
+    first_biases: str | None = None,
+) -> Program:
+    """With other layers in place of the checkpoint's. `first_biases` names an array of vec4s."""
     model, result = checkpoint.model, Result(f"{name}_result", checkpoint.model.outputs)
     encoding, textures = _encoding(model, checkpoint.weights)
-    body = [*encoding, *_layers(*pruned(model, checkpoint.weights), result)]
+    body = [*encoding, *_layers(layers, weights, result, first_biases)]
     network = Function(
         f"{name}_network", [(1, axis) for axis in model.signature.coordinates], result, body
     )
@@ -102,7 +116,9 @@ def _encoding(model: Network, weights: Floats) -> tuple[list[Statement], list[Te
     return statements, textures
 
 
-def _layers(model: Network, weights: Floats, result: Result) -> Iterator[Statement]:
+def _layers(
+    model: Network, weights: Floats, result: Result, first_biases: str | None
+) -> Iterator[Statement]:
     """The first layer's units are in b0, b1 and so on, four to each; the second's in c0, c1."""
     for depth, layer in enumerate(model.layers):
         below, own = ascii_lowercase[depth], ascii_lowercase[depth + 1]
@@ -114,7 +130,10 @@ def _layers(model: Network, weights: Floats, result: Result) -> Iterator[Stateme
             units = slice(4 * number, 4 * number + 4)
             columns = [list(map(weight_literal, column)) for column in matrix[units].T]
             yield ""
-            yield Units(size, name, vector(list(map(weight_literal, biases[units]))))
+            start = vector(list(map(weight_literal, biases[units])))
+            yield Units(
+                size, name, f"{first_biases}[{number}]" if first_biases and not depth else start
+            )
             for at in range(0, layer.inputs, 4):
                 yield Accumulate(name, f"{below}{at // 4}", columns[at : at + 4])
             if layer.activation == "relu":

@@ -29,6 +29,7 @@ from .options import Options
 
 # Two seconds have 121 frames, and each of these counts puts its keyframes on some of them.
 _KEYFRAMES = (2, 3, 5, 9, USUAL_KEYFRAMES, 31, 61, 121)
+_FEW_KEYFRAMES = 5  # With more, grids that do not move seldom do as well.
 _TRIAL_BATCH = 2048
 # A trial's share of a whole run's samples, and the usual number of trials. A still's are longer,
 # because only late in a run do fine grids start to learn its pixels by heart.
@@ -37,6 +38,7 @@ _TRIALS, _STILL_TRIALS = (1 / 32, 5), (1 / 8, 4)
 _BITS_MARGIN_DB = 0.2
 _LAYERS_MARGIN_DB = 0.75  # that the widest must gain, because they take twice as long to draw
 _AFTER_TRIAL_DB, _PER_DOUBLING_DB = 2.0, 0.5
+_BY_PICKING_DB = 0.7  # Most of the pixels that a trial would pick among are outside its part.
 _AS_GOOD_DB = 0.2  # Within this of the best, the cheapest to draw is taken.
 
 
@@ -59,7 +61,9 @@ class Search:
         """The time for the usual number of trials, and for one whole run."""
         like = self._whole_run(self._or_first(self.likeliest)[1])
         samples = (like.total_steps or 0) * like.batch_size * (1 + self._usual_trials * self._share)
-        self._runner.announce(like, round(samples), self._usual_trials)
+        # A driver that has compiled the first trial's kernels for this need not do so again.
+        timed = self._shortened(like) if like.model.trainable else like
+        self._runner.announce(timed, round(samples), self._usual_trials)
 
     def best(self) -> Candidate:
         self.announce()
@@ -67,9 +71,12 @@ class Search:
         plain = self._pick({"preset": name} for name in plain_presets(self.budget.signature))
         return self._or_first(self._pick([plain, self.best_grids()]))
 
-    def best_grids(self) -> Description:
+    def best_grids(self, is_enough: Callable[[Description], bool] = lambda _: False) -> Description:
+        """Once a shape `is_enough`, it leaves out those that seldom win or cost more to draw."""
         is_still = self.budget.signature.still
-        best = self._pick(self._still_shapes() if is_still else self._moving_shapes())
+        best = self._pick(self._still_shapes() if is_still else self._moving_shapes(is_enough))
+        if is_enough(best):
+            return best
         # Without a list of layers, it gets the widest that fit.
         widest = {key: value for key, value in best.items() if key != "hidden"}
         return widest if self._score(widest) > self._score(best) + _LAYERS_MARGIN_DB else best
@@ -90,15 +97,17 @@ class Search:
             return found
         return self.budget.first(), self.budget.build(self.budget.first(), self._preview)
 
-    def _moving_shapes(self) -> list[Description]:
+    def _moving_shapes(self, is_enough: Callable[[Description], bool]) -> list[Description]:
         keys = self.likeliest
         if "keyframes" not in keys:
             return [keys]
         counts = [{**keys, "keyframes": count} for count in _KEYFRAMES]
         best = self._climb(counts, _KEYFRAMES.index(keys["keyframes"]))
-        shapes = [each for each in counts if repr(each) in self._trials]
+        shapes: list[Description] = [each for each in counts if repr(each) in self._trials]
         if has_backdrop(self._preview):
             shapes.append({**best, "grids": "backdrop"})
+        if best["keyframes"] > _FEW_KEYFRAMES and any(map(is_enough, shapes)):
+            return shapes
         unmoving = {key: value for key, value in keys.items() if key != "keyframes"}
         return [*shapes, {**unmoving, "preset": "grid"}]
 
@@ -143,11 +152,7 @@ class Search:
             found = self._runner.score(options, Trial.WHOLE)
             note(f"  {found.psnr:5.1f} dB in a trial of a {model.describe()}")
             return found
-        # A part of the picture is learned, so each value gets as far as in a longer run.
-        batch_size = min(options.batch_size, max(_TRIAL_BATCH, options.batch_size // 4))
-        samples = (options.total_steps or 0) * options.batch_size * self._share
-        short = replace(options, batch_size=batch_size, total_steps=math.ceil(samples / batch_size))
-        found = self._runner.score(short, Trial.PART)
+        found = self._runner.score(self._shortened(options), Trial.PART)
         forecast = found.improved(_gain_of_a_whole_run(model))
         note(
             f"  {found.psnr:5.1f} dB in a trial of a {model.describe()}, "
@@ -156,10 +161,16 @@ class Search:
         )
         return forecast
 
+    def _shortened(self, options: Options) -> Options:
+        """A part of the picture is learned, so each value gets as far as in a longer run."""
+        batch_size = min(options.batch_size, max(_TRIAL_BATCH, options.batch_size // 4))
+        samples = (options.total_steps or 0) * options.batch_size * self._share
+        return replace(options, batch_size=batch_size, total_steps=math.ceil(samples / batch_size))
+
 
 def _gain_of_a_whole_run(model: Network) -> float:
     """In dB, as a rule. The more keyframes there are, the less each has learned in a trial."""
     depth = max(each.depth for each in model.trainable.values())
-    if not model.is_compressed or depth == 1:
+    if not model.is_compressed:
         return _AFTER_TRIAL_DB
-    return _AFTER_TRIAL_DB + _PER_DOUBLING_DB * max(math.log2(depth / 4), 0)
+    return _AFTER_TRIAL_DB + _BY_PICKING_DB + _PER_DOUBLING_DB * max(math.log2(depth / 4), 0)

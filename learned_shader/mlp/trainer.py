@@ -13,7 +13,9 @@ import wgpu
 from ..base import checks
 from ..base.errors import ArgumentError
 from ..base.files import PathLike
-from ..gpu.textures import check_encoder
+from ..gpu.filling import record_fill
+from ..gpu.offscreen import submit
+from ..gpu.textures import check_encoder, stand_in
 from ..gpu.tuning import tuning_for
 from ..kinds.drawing import Drawable
 from ..kinds.learner import Learner
@@ -168,6 +170,18 @@ class Trainer(Learner, Drawable):
     def close(self) -> None:
         self._scorer = None
         super().close()
+
+    def _warm_up_for(self, format: str) -> None:
+        device, signature = self._device, self._signature
+        inputs = {each.name: stand_in(device, "rgba16float") for each in signature.inputs}
+        frames = [stand_in(device, format) for _ in range(signature.targets)]
+        self._kernels.warm_up(frames, inputs)
+        pipeline = self._pipeline([format] * signature.targets)
+        views = [[each.create_view() for each in some] for some in (frames, inputs.values())]
+        group = self._group(pipeline, (0.0,) * 4 * signature.t_vectors, views[1])
+        submit(
+            device, lambda encoder: record_fill(device, encoder, pipeline, group, views[0], None)
+        )
 
     def _settle(self) -> None:
         if self._model.is_compressed and (now := self._kernels.state.snapshot()).is_trimmed:

@@ -60,17 +60,22 @@ class HeadlessRun:
         longest = min(
             checks.MAX_ITERATIONS, max(1, _SAMPLES_PER_SUBMISSION // options.samples_per_step)
         )
-        periods = [period for period in (per_frame, per_point, pause_every) if period]
+        stops, heard = [period for period in (per_point, pause_every) if period], trainer.steps
         while (step := trainer.steps) < self.total_steps:
-            steps = min(longest, self.total_steps - step, *(n - step % n for n in periods))
+            left = (heard + longest - step, self.total_steps - step)
+            steps = min(*left, *(n - step % n for n in (per_frame, *stops)))
             encoder = self.loop.device.create_command_encoder()
             self.loop.train(encoder, step // per_frame, steps)
             self.loop.device.queue.submit([encoder.finish()])
+            # Until the loss is asked for, Python records ahead of the GPU.
+            if steps not in left and all(trainer.steps % n for n in stops):
+                continue
             if trainer.steps == self.total_steps:
                 trainer._settle()
-            loss = trainer.loss
-            if trainer.steps % per_point == 0 or trainer.steps == self.total_steps:
-                self._history.append((trainer.steps, float(f"{loss:.6g}")))
+                self.loop.forget_frames()
+            loss, heard = trainer.loss, trainer.steps
+            if heard % per_point == 0 or heard == self.total_steps:
+                self._history.append((heard, float(f"{loss:.6g}")))
             yield loss
 
     def score(self) -> Report:

@@ -68,11 +68,17 @@ class Loop:
             )
         room = max(1, _KEPT_BYTES // (16 * self.size[0] * self.size[1]))
         self._capacity = min(frames_to_keep(self.options.sweep), room)
+        # Copying a frame to the GPU can take as long as the steps that it then serves.
+        if frames and (cycle := self.options.cycle) and cycle < room // 2:
+            self._capacity = cycle + 1
         self._rendered: dict[tuple[FrameQuery, Jitter], wgpu.GPUTexture] = {}
 
     def train(self, encoder: wgpu.GPUCommandEncoder, index: int, steps: int) -> None:
         """Records `steps` steps on frame number `index`."""
         self.task.train(self.trainer, encoder, *self.render(encoder, index), steps)
+
+    def forget_frames(self) -> None:
+        self._rendered.clear()
 
     def steps_per_frame(self, total_steps: int) -> int:
         return self.options.steps_per_frame(total_steps, self.size, self.source)

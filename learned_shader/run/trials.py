@@ -36,6 +36,9 @@ from .loop import Loop
 UNSCORED = Display(-math.inf, -math.inf, -math.inf, 0.0, 1.0)
 _BLOCKS, _LEAST_SIDE = 4, 64  # of a picture that a trial learns one in so many parts of
 
+# A trial of grids is scored on one frame in so many. A prime does not keep step with keyframes.
+_STRIDE, _FEWEST_SCORED = 7, 16
+
 # The block that it takes from each row. As in the whole, one in four is central and one a corner.
 _COLUMNS = (2, 1, 3, 0)
 
@@ -123,7 +126,10 @@ class Trials:
         self._has_judged = True
         is_rough = trial is Trial.SPARSE and self.task.source.sparse
         pixels = ROUGH_PIXELS if is_rough else PIXELS
-        return DisplayScorer(self.task, self.frames, options, list(self._queries(options)), pixels)
+        queries = list(self._queries(options))
+        if trial is Trial.PART and len(queries) >= _STRIDE * _FEWEST_SCORED:
+            queries, pixels = queries[_STRIDE // 2 :: _STRIDE], pixels // _STRIDE
+        return DisplayScorer(self.task, self.frames, options, queries, pixels)
 
     def _queries(self, options: RunOptions) -> Iterator[FrameQuery]:
         held = HeldOutFrames(self.task.source, self.task.span, options.holdout)

@@ -15,7 +15,6 @@ from learned_shader.mlp.kernels import kernel_sources
 from learned_shader.mlp.options import Options
 from learned_shader.mlp.plan import make_plan
 from learned_shader.optim.adam import EPSILON, adam
-from learned_shader.optim.losses import LOSSES
 
 from support import snapshot, state_bytes, train, upload, use_tuning
 
@@ -241,7 +240,7 @@ def test_the_work_of_a_step_is_bounded_by_the_batch():
 def test_the_largest_network_keeps_to_the_default_limits(tuning):
     inputs = dict.fromkeys("abc", 4) | {"d": 3}
     model = build_model({"hidden": [64] * 4, "inputs": inputs, "bands": 3, "outputs": 16})
-    plan = make_plan(model, TUNINGS[tuning], 65536, LOSSES["l1"])
+    plan = make_plan(model, TUNINGS[tuning], 65536, loss_is_delta_squared=False)
     code = kernel_sources(Options(model=model, batch_size=65536, loss="l1"), TUNINGS[tuning])[
         "gradient"
     ]

@@ -5,9 +5,8 @@
 $$ from "gpu/loops.wgsl" import each
 $$ from "encodings/grid.wgsl" import levels, live_point, sample_point with context
 
-$$ macro reading(slot)
+$$ macro reading(slot, sides=2)
 $$ set motion = slot.encoding
-$$ set keyframe_levels = range(motion.keyframes | length)
 $$ set velocity_levels = range(motion.keyframes | length, motion.levels | length)
 {{ levels(slot) }}
 // Where a sample reads one of its two keyframes.
@@ -78,30 +77,52 @@ fn motion_read(point: vec3f, velocity: vec2f, side: u32) -> motion_Read {
     return motion_Read(vec3f(spread.xy, point.z), travel * spread.zw, motion_share(cell, side));
 }
 
-fn motion_look_up(point: vec3f) -> array<f32, {{ motion.width }}> {
-    let velocity = motion_velocity(point);
-    var features = array<f32, {{ motion.width }}>();
-    $$ call each("side", "0u", 1, 2)
-        let read = motion_read(point, velocity, side);
-        $$ for number in keyframe_levels
-            let level_{{ number }} = motion_level({{ number }}u);
-            let cell_{{ number }} = cell_at(level_{{ number }}, read.point);
-            let weights_{{ number }} = motion_weights(cell_{{ number }}) * read.weight;
-            let texels_{{ number }} = motion_texels(level_{{ number }}, cell_{{ number }}, side);
-        $$ endfor
-        $$ for feature, number, channel in motion.channels
-            features[{{ feature }}] += motion_blend(texels_{{ number }}[{{ channel }}], weights_{{ number }});
+// The slopes of a bilinear read along x and y, as its point crosses a cell.
+fn motion_slopes(cell: Cell, texels: vec4f) -> vec2f {
+    return mix(texels.yz - texels.xx, texels.ww - texels.zy, cell.share.yx);
+}
+
+struct motion_Found {
+    velocity: vec2f,
+$$ for feature in range(motion.width)
+    feature_{{ feature }}: f32,
+    slope_{{ feature }}: vec2f, // as the velocity changes
+$$ endfor
+}
+
+fn motion_look_up(point: vec3f) -> motion_Found {
+    var found = motion_Found();
+    found.velocity = motion_velocity(point);
+    $$ call each("side", "0u", 1, sides)
+        let read = motion_read(point, found.velocity, side);
+        $$ for grid, first in motion.levels[:motion.keyframes | length]
+        {
+            let level = motion_level({{ loop.index0 }}u);
+            let cell = cell_at(level, read.point);
+            let weights = motion_weights(cell) * read.weight;
+            let pace = 0.5 * cell_counts(level).xy * (read.weight * read.slope);
+            let texels = motion_texels(level, cell, side);
+            $$ for channel in range(grid.channels)
+                found.feature_{{ first + channel }} += motion_blend(texels[{{ channel }}], weights);
+                found.slope_{{ first + channel }} += pace * motion_slopes(cell, texels[{{ channel }}]);
+            $$ endfor
+        }
         $$ endfor
     $$ endcall
-    return features;
+    return found;
 }
 $$ endmacro
 
 $$ macro training(slot)
 $$ set motion = slot.encoding
 $$ set velocity_levels = range(motion.keyframes | length, motion.levels | length)
-{{ reading(slot) }}
+{{ reading(slot, 2 if tuning.holds_inputs else "2u + hidden_zero()") }}
 {{ sample_point(slot) }}
+$$ if plan.resident
+// There one thread gathers and scatters a sample, and need not read its texels again.
+var<private> motion_found: motion_Found;
+
+$$ endif
 // Each sample's features are shifted in, the last first, so that no vector needs a run-time index.
 fn motion_gather(part: u32, group: u32) {
     $$ for feature in range(motion.width)
@@ -109,8 +130,9 @@ fn motion_gather(part: u32, group: u32) {
     $$ endfor
     $$ call each("lane", "0u", 1, plan.group_size)
         let found = motion_look_up(motion_point(sample_number(4u * group + {{ plan.group_size - 1 }}u - lane)));
+        {{ "motion_found = found;" if plan.resident }}
         $$ for feature in range(motion.width)
-            features_{{ feature }} = vec4f(found[{{ feature }}], features_{{ feature }}.xyz);
+            features_{{ feature }} = vec4f(found.feature_{{ feature }}, features_{{ feature }}.xyz);
         $$ endfor
     $$ endcall
     $$ for feature in range(motion.width)
@@ -125,34 +147,23 @@ $$ for corner in range(4)
 $$ endfor
 }
 
-// The slopes of a bilinear read along x and y, as its point goes from -1 to 1.
-fn motion_slopes(level: Level, cell: Cell, texels: vec4f) -> vec2f {
-    let steps = mix(texels.yz - texels.xx, texels.ww - texels.zy, cell.share.yx);
-    return 0.5 * cell_counts(level).xy * steps;
-}
-
 fn motion_scatter(part: u32, sample: u32) {
     let point = motion_point(sample_number(sample));
-    let velocity = motion_velocity(point);
+    let found = {{ "motion_found" if plan.resident else "motion_look_up(point)" }};
+    var pull = vec2f();
     $$ for feature in range(motion.width)
         let delta_{{ feature }} = load_delta({{ slot.first_feature + feature }}u, sample);
+        pull += delta_{{ feature }} * found.slope_{{ feature }};
     $$ endfor
 
-    // The keyframes. The velocity's gradient comes through the slopes of their reads.
-    var pull = vec2f();
+    // The keyframes.
     $$ call each("side", "0u", 1, 2)
-        let read = motion_read(point, velocity, side);
+        let read = motion_read(point, found.velocity, side);
         $$ for grid, first in motion.levels[:motion.keyframes | length]
         {
             let level = motion_level({{ loop.index0 }}u);
             let cell = cell_at(level, read.point);
             let weights = motion_weights(cell) * read.weight;
-            let texels = motion_texels(level, cell, side);
-            var along = vec4f();
-            $$ for channel in range(grid.channels)
-                along += delta_{{ first + channel }} * texels[{{ channel }}];
-            $$ endfor
-            pull += read.weight * read.slope * motion_slopes(level, cell, along);
             $$ for corner in range(4) if grid.channels == 1
                 add_gradient(corner_index(level, cell, 4u * side + {{ corner }}u), delta_{{ first }} * weights[{{ corner }}]);
             $$ endfor
@@ -186,6 +197,6 @@ $$ endmacro
 $$ macro live_features(slot)
     let found = motion_look_up({{ live_point(slot) }});
 $$ for name in slot.encoding.features
-    let {{ name }} = found[{{ loop.index0 }}];
+    let {{ name }} = found.feature_{{ loop.index0 }};
 $$ endfor
 $$ endmacro

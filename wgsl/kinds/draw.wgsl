@@ -1,10 +1,10 @@
 // Draws a network, live or baked, over the whole viewport.
-$$ from "sampling/frame.wgsl" import fields, predict, ts
-{{ function.in_fragments() if function.in_fragments else function.code }}
+$$ from "sampling/frame.wgsl" import fields, predict
+{{ function.in_fragments() if function.in_fragments else function.drawing_code }}
 $$ include "gpu/fullscreen.wgsl"
 $$ include "gpu/srgb.wgsl"
 
-@group(0) @binding(0) var<uniform> parameters: {{ ts(signature) }};
+$$ include "kinds/call.wgsl"
 var<private> learned_shader_pixel: vec2u;
 {{ fields(signature, 0, 1 + function.bindings) }}
 {{ predict(signature, function) }}
@@ -36,7 +36,7 @@ $$ if is_sparse is defined
 $$ else
     let xy = fragment.xy;
 $$ endif
-    let colors = predict(load_fields(learned_shader_pixel, xy, parameters));
+    let colors = predict(load_fields(learned_shader_pixel, xy, learned_shader_call.parameters));
     return Targets(
 $$ for decode in decode_srgb
 $$ if decode

@@ -23,6 +23,12 @@ $$ if plan.resident
 var<private> own_sample: u32; // in the chunk; it fills every slot
 $$ endif
 
+// A zero that no compiler can know. It stops a GPU's from unrolling a loop, or from working out every
+// address ahead of one, where the registers would not hold them.
+fn hidden_zero() -> u32 {
+    return (batch_start + chunk) >> 31u;
+}
+
 // A slot is a component of one of the chunk's sample groups.
 fn place_in_batch(slot: u32) -> u32 {
     return chunk * CHUNK_SIZE + {{ "own_sample" if plan.resident else "slot" }};
@@ -83,11 +89,16 @@ $$ for file in loss.includes
 $$ include file
 
 $$ endfor
-// `units` says which of the network's outputs each of the four is.
-fn loss_term(output: vec4f, wanted: vec4f, valid: vec4<bool>, units: vec4u) -> LossTerm {
+fn plain_loss_term(output: vec4f, wanted: vec4f, valid: vec4<bool>, units: vec4u) -> LossTerm {
     let error = select(vec4f(0.0), output - wanted, valid);
     let is_color = valid & (units < vec4({{ model.signature.colors }}u));
     {{ loss.wgsl }}
+}
+
+// `units` says which of the network's outputs each of the four is. An invalid one has no weight.
+fn loss_term(output: vec4f, wanted: vec4f, weight: vec4f, units: vec4u) -> LossTerm {
+    let term = plain_loss_term(output, wanted, weight > vec4f(), units);
+    return {{ "LossTerm(weight * term.delta, weight * term.loss)" if candidates > 1 else "term" }};
 }
 
 $$ include "mlp/resident.wgsl" if plan.resident else "mlp/tiled.wgsl"
@@ -100,8 +111,7 @@ fn take_batch(workgroup: u32, thread: u32) {
 $$ call each("own_chunk", "workgroup", plan.workgroups, plan.chunks)
         chunk = own_chunk;
     $$ if plan.chunks > plan.workgroups and not tuning.holds_inputs
-        // This adds zero. A compiler that knew it would work out every address before the loop, and spill them.
-        take_chunk(workgroup, thread + ((batch_start + chunk) >> 31u));
+        take_chunk(workgroup, thread + hidden_zero());
     $$ else
         take_chunk(workgroup, thread);
     $$ endif

@@ -32,7 +32,7 @@ fn encode(group: u32) {
 }
 
 struct Targets {
-    valid: vec4f, // above zero for the samples that count
+    valid: vec4f, // how much each sample counts
     wanted: array<vec4f, {{ model.outputs }}>,
 }
 

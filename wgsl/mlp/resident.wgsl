@@ -165,8 +165,8 @@ fn take_chunk(workgroup: u32, thread: u32) {
                 output += subgroupShuffleXor(output, {{ distance }}u);
             $$ endfor
             let is_output = vec4(0, 1, 2, 3) < vec4({{ model.outputs }});
-            let is_valid = is_output & vec4(subgroupShuffle(targets.valid.x, turn) > 0.0);
-            let term = loss_term(output + output_bias, subgroupShuffle(wanted, turn), is_valid, vec4u(0, 1, 2, 3));
+            let weight = select(vec4f(), vec4(subgroupShuffle(targets.valid.x, turn)), is_output);
+            let term = loss_term(output + output_bias, subgroupShuffle(wanted, turn), weight, vec4u(0, 1, 2, 3));
             loss += term.loss;
             output_bias_gradient += term.delta;
 

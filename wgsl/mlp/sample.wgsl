@@ -51,10 +51,13 @@ fn remainder(number: u32, divisor: u32) -> u32 {
 $$ endif
 const BATCH_SIZE = {{ batch_size }}u;
 
+$$ include "mlp/picking.wgsl"
+
 fn take_pixel(random: u32) -> Sample {
     let size = textureDimensions(frame0);
     let pixels = size.x * size.y;
-    var pixel = random % pixels;
+    let pick = pick_pixel(random, size);
+    var pixel = pick.pixel;
     let whole = picture_size(size);
     var place = place_of(texel_of(pixel, size));
 $$ if holdout
@@ -74,7 +77,7 @@ $$ endif
 $$ for name in model.signature.fields
     let {{ name }} = found.fields.{{ name }};
 $$ endfor
-    let valid = 1.0;
+    let valid = pick.weight;
 $$ for output in range(model.outputs)
 $$ set color = model.signature.normalized("found.colors[%d][%d]" % (output // 4, output % 4))
 $$ if model.transform == "log" and output < model.signature.colors

@@ -150,7 +150,7 @@ fn forward_{{ last }}(first_group: u32, first_unit: u32) {
 
             // Compare with the target. The L2 loss is the delta squared, and so is not stored.
             let targets = targets_{{ own }};
-            let term = loss_term(output, targets.wanted[unit], targets.valid > vec4f(), vec4(unit));
+            let term = loss_term(output, targets.wanted[unit], targets.valid, vec4(unit));
             store_tile(OUTPUT_ROW + unit, group_{{ own }}, term.delta);
             $$ if plan.loss_row
                 store_tile({{ plan.loss_row }}u + unit, group_{{ own }}, term.loss);
