@@ -88,7 +88,7 @@ def _forward(pairs, values, linear, relu):
     return linear(values, *pairs[-1])
 
 
-def _tensor(values):
+def tensor(values):
     return torch.from_numpy(values).to(TORCH_DEVICE)
 
 
@@ -96,13 +96,13 @@ class Torch:
     """Eager, with fused Adam."""
 
     def __init__(self, frames, batch_size):
-        self._data = _tensor(frames.colors.reshape(-1, 3)), _tensor(frames.places)
+        self._data = tensor(frames.colors.reshape(-1, 3)), tensor(frames.places)
         self._shape, self._batch_size = frames.colors.shape, batch_size
         self.restart(Schedule())
 
     def restart(self, schedule):
         torch.manual_seed(42)
-        self._pairs = [[_tensor(part).requires_grad_() for part in p] for p in _first_weights()]
+        self._pairs = [[tensor(part).requires_grad_() for part in p] for p in _first_weights()]
         self._adam = torch.optim.Adam([part for p in self._pairs for part in p], fused=True)
         self._rates = map(schedule.rate, itertools.count())
 
@@ -144,11 +144,27 @@ class Jax:
         return _flat(self._state[0])
 
 
-def _hash(value):
+def hash32(value):
     """Ours, which is cheaper than JAX's own generator."""
     value = (value ^ (value >> 16)) * jnp.uint32(0x7FEB352D)
     value = (value ^ (value >> 15)) * jnp.uint32(0x846CA68B)
     return value ^ (value >> 16)
+
+
+def randoms(step, count):
+    return hash32(jnp.arange(count, dtype=jnp.uint32) ^ hash32(step + 42))
+
+
+def jax_adam(state, gradient, rate):
+    parameters, first, second, done = state
+    first = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, first, gradient)
+    second = jax.tree.map(lambda v, g: 0.999 * v + 0.001 * g * g, second, gradient)
+    count = done + 1.0
+
+    def stepped(weight, m, v):
+        return weight - rate * m / (1 - 0.9**count) / (jnp.sqrt(v / (1 - 0.999**count)) + 1e-8)
+
+    return jax.tree.map(stepped, parameters, first, second), first, second, done + 1
 
 
 @jax.jit(static_argnums=(3, 4, 5))
@@ -158,17 +174,10 @@ def _jax_steps(state, data, schedule, shape, batch_size, steps):
         return jnp.mean((predicted - wanted) ** 2)
 
     def step(state, _):
-        pairs, first, second, done = state
-        random = _hash(jnp.arange(batch_size, dtype=jnp.uint32) ^ _hash(done + 42))
-        gradient = jax.grad(loss)(pairs, *_batch(jnp, *data, shape, random % len(data[0])))
-        first = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, first, gradient)
-        second = jax.tree.map(lambda v, g: 0.999 * v + 0.001 * g * g, second, gradient)
-        count, rate = done + 1.0, schedule.rate(done, jnp.minimum)
-
-        def stepped(weight, m, v):
-            return weight - rate * m / (1 - 0.9**count) / (jnp.sqrt(v / (1 - 0.999**count)) + 1e-8)
-
-        return (jax.tree.map(stepped, pairs, first, second), first, second, done + 1), None
+        pairs, *_, done = state
+        pixel = randoms(done, batch_size) % len(data[0])
+        gradient = jax.grad(loss)(pairs, *_batch(jnp, *data, shape, pixel))
+        return jax_adam(state, gradient, schedule.rate(done, jnp.minimum)), None
 
     return jax.lax.scan(step, state, length=steps)[0]
 

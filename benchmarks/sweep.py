@@ -56,7 +56,7 @@ class Run:
     def __init__(self, device, frame, tuning, work):
         self._device, self._texture, self._steps = device, frame, work[-1]
         self._options = options_of(*work)
-        self._kernels = Kernels(device, self._options, tuning)
+        self._kernels = Kernels(device, self._options, tuning, [frame.format])
         self._start = self._kernels.state.snapshot()
         self._fence = device.create_buffer(size=4, usage="COPY_SRC")
         self.sources = kernel_sources(self._options, tuning)

@@ -12,8 +12,10 @@ from learned_shader.gpu.storage import StorageArray
 from learned_shader.gpu.templates import bind_group, compute_pipeline
 from learned_shader.gpu.textures import read_texture
 from learned_shader.gpu.tuning import helpful_features
+from learned_shader.mlp import reference
 from learned_shader.mlp.model import TINY
 
+import motion_peers
 import peers
 from harness import T, fill_pool, finishing, report, report_ratio, stripe_frame, take_turns
 
@@ -74,6 +76,32 @@ def compare(devices, frames, batch_size, most):
             report_ratio(f"  over {peer}", seconds[peer], times, least)
 
 
+def compare_motion(device, frame, colors):
+    """Both peers must first draw what the reference does."""
+    batch_size, steps = 4096, 32
+    trainer = Trainer(device, model="motion", batch_size=batch_size)
+    fill_pool(device, trainer, frame, 4)
+    model, rivals = trainer._model, {}
+    points = np.random.default_rng(0).uniform(-1, 1, (99, 3)).astype(np.float32)
+    weights = model.initial_parameters(42)
+    weights[model.network_size :] = np.random.default_rng(0).uniform(-0.5, 0.5, model.encoding_size)
+    expected = reference.forward(model, model.rounded(weights), points)
+    for name, peer in {"PyTorch": motion_peers.Torch, "JAX": motion_peers.Jax}.items():
+        found = peer(model, weights, colors, batch_size).predict(points)
+        np.testing.assert_allclose(found, expected, atol=1e-3)
+        first = peer(model, model.initial_parameters(42), colors, batch_size)
+        rivals[name] = partial(first.train, steps)
+    ours = finishing(device, lambda encoder: trainer.train(encoder, frame, T, steps))
+    seconds = take_turns(rivals | {"ours": ours}, ROUNDS)
+    for name, times in seconds.items():
+        rate = batch_size * steps / statistics.median(times) / 1e6
+        report(
+            f"motion, batch {batch_size:,}, {name}", f"{rate:.2f} million samples/s", figure=rate
+        )
+    for peer in rivals:
+        report_ratio(f"  over {peer}", seconds[peer], seconds["ours"], 1.5)
+
+
 def run(device, adapter):
     report("The peers", peers.describe())
     most = peak(device)
@@ -84,3 +112,4 @@ def run(device, adapter):
     colors = np.ascontiguousarray(read_texture(device, frame)[None, ..., :3])
     for batch_size in STEPS:
         compare(devices, peers.Frames(colors, np.float32([[T, 0, 0]])), batch_size, most)
+    compare_motion(device, frame, colors[0])

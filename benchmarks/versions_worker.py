@@ -35,14 +35,17 @@ half, whole, output = picture(480, 270), picture(960, 540), picture(960, 540)
 jobs = {}
 for model, batch_size, steps in [
     ("tiny", 256, 512),
+    ("tiny", 1024, 256),
     ("tiny", 4096, 128),
     ("wide", 1024, 32),
     ("grid", 1024, 32),
-    ("motion", 1024, 32),
+    ("motion", 4096, 32),
 ]:
     trainer = Trainer(device, model=model, batch_size=batch_size)
+    # A real run has samples from the whole range in its replay pool.
+    for t in np.linspace(-1, 1, 64).tolist():
+        finish(trainer.train, whole, t, 4)
     train = partial(finish, trainer.train, whole, 0.2, steps)
-    train()
     jobs[f"Training {model}, batch {batch_size:,}"] = train
     jobs[f"Drawing {model}, live"] = partial(finish, trainer.evaluate, output, 0.2)
     jobs[f"Drawing {model}, frozen"] = partial(finish, trainer.freeze().evaluate, output, 0.2)

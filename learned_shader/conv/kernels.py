@@ -10,7 +10,7 @@ import wgpu
 from ..checkpoint.snapshot import Snapshot
 from ..codegen.languages import WGSL
 from ..gpu.recording import Arguments, Dispatch, due, record_pass, run_in_turn
-from ..gpu.textures import FLOAT_FORMATS, as_argument_error, stand_in
+from ..gpu.textures import as_argument_error, stand_in
 from ..gpu.tuning import Tuning
 from ..optim.optimizer import Optimizer
 from ..optim.recipes import BUCKETS
@@ -25,7 +25,9 @@ _CALL = struct.Struct("fI8x")  # as in wgsl/conv/patches.wgsl
 
 
 class FilterKernels:
-    def __init__(self, device: wgpu.GPUDevice, options: FilterOptions, tuning: Tuning) -> None:
+    def __init__(
+        self, device: wgpu.GPUDevice, options: FilterOptions, tuning: Tuning, formats: Sequence[str]
+    ) -> None:
         self._device, self._options = device, options
         side = PATCH + 2 * options.model.reach
         shape = Shape(options.batch_size, options.model.convolutions[0].inputs, side, side)
@@ -50,7 +52,7 @@ class FilterKernels:
         )
         start = Snapshot.starting_from(options.initial_parameters())
         self.load(start)
-        self._warm_up()
+        self._warm_up(formats)
         self.load(start)
 
     @property
@@ -83,8 +85,8 @@ class FilterKernels:
         dispatches = (each for step in steps for each in (sampler, *due(self._step, step)))
         record_pass(encoder, dispatches, timestamp_writes)
 
-    def _warm_up(self) -> None:
+    def _warm_up(self, formats: Sequence[str]) -> None:
         """Some drivers compile at the first dispatch. That must not be in the host's frame."""
-        views = (stand_in(self._device, format).create_view() for format in FLOAT_FORMATS)
+        views = (stand_in(self._device, format).create_view() for format in formats)
         samplers = [self.sampler([view, view]) for view in views]
         run_in_turn(self._device, [*samplers, *(each.dispatch for each in self._step)])

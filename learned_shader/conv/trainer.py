@@ -67,7 +67,7 @@ class FilterTrainer(Learner, FilterDrawer):
 
     def _build(self, device: wgpu.GPUDevice, options: FilterOptions) -> None:
         super().__init__(device, options.model, None)
-        self._begin(options, FilterKernels(device, options, tuning_for(device)))
+        self._begin(options, FilterKernels(device, options, tuning_for(device), self._formats))
         self._samplers: WhileAlive[tuple[Dispatch, int]] = WhileAlive()
 
     @classmethod
@@ -113,9 +113,8 @@ class FilterTrainer(Learner, FilterDrawer):
         check_room(self._model, given.size[:2])
         return self._kernels.sampler([given, *wanted.views]), wanted.encode_srgb | encodes << 1
 
-    def _warm_up_for(self, format: str) -> None:
+    def _draw_once(self, format: str) -> None:
         given, target = (stand_in(self._device, format, scale) for scale in (1, self.scale))
-        submit(self._device, lambda encoder: self.train(encoder, given, target, 1))
         submit(self._device, lambda encoder: self.evaluate(encoder, given, target))
 
     def _live_weights(self) -> StorageArray:

@@ -27,6 +27,7 @@ from ..checkpoint.resume import resume_file
 from ..checkpoint.snapshot import Snapshot
 from ..gpu.preparing import prepared
 from ..gpu.resource import Resource
+from ..gpu.textures import FLOAT_FORMATS
 from ..metrics.report import Metrics, Report
 from ..metrics.scoring import NoValidPixelError
 from ..optim.kernels import NO_LOSS
@@ -55,18 +56,19 @@ class _Kernels(Protocol):
 
 class Learner(Resource, ABC):
     _options_type: ClassVar[type[RunOptions]]
+    _formats: Sequence[str] = FLOAT_FORMATS  # of the frames that its kernels are compiled for
 
     @abstractmethod
     def _build(self, device: wgpu.GPUDevice, options: Any) -> None:
         """All of `__init__` that follows from the options. It calls `_begin`."""
 
     @abstractmethod
-    def _warm_up_for(self, format: str) -> None:
-        """Compiles whatever training on that format, and drawing into it, still would."""
+    def _draw_once(self, format: str) -> None:
+        """So that drawing into that format has nothing left to compile."""
 
     @classmethod
     def prepare(
-        cls, device: wgpu.GPUDevice, *, formats: Sequence[str] = (), **options: Any
+        cls, device: wgpu.GPUDevice, *, formats: Sequence[str] = ("rgba16float",), **options: Any
     ) -> Future[Self]:
         """Makes a trainer on another thread, and returns at once.
 
@@ -75,15 +77,18 @@ class Learner(Resource, ABC):
         """
         checks.instance("device", device, wgpu.GPUDevice)
         listed = checks.listed("formats", formats)
+        if not listed:
+            raise ArgumentError('formats must list at least one, such as ["rgba16float"].')
         for format in listed:
             check_color_format(format)
 
         def build(on: wgpu.GPUDevice) -> Any:
-            trainer = cls(on, **options)
+            trainer = cls.__new__(cls)
+            trainer._formats = listed
+            cls.__init__(trainer, on, **options)
             for format in listed:
-                trainer._warm_up_for(format)
+                trainer._draw_once(format)
                 trainer._kernels.state.progress()  # which waits for that
-            trainer.reset()
             return trainer
 
         return prepared(device, build)

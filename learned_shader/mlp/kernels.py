@@ -17,7 +17,7 @@ from ..encodings.sweeps import first_workgroups
 from ..gpu.recording import Arguments, Dispatch, Repeated, WhileAlive, due, record_pass, run_in_turn
 from ..gpu.storage import StorageArray
 from ..gpu.templates import compute_pipeline, render
-from ..gpu.textures import FLOAT_FORMATS, as_argument_error, stand_in
+from ..gpu.textures import as_argument_error, stand_in
 from ..gpu.tuning import Tuning
 from ..optim.kernels import adam_kernels, adam_values
 from ..optim.lightness import TOE
@@ -54,9 +54,9 @@ class Frame(NamedTuple):
 
 
 def _plan_for(options: Options, tuning: Tuning) -> Plan:
-    model, recipe = options.model.in_training, RECIPES[options.recipe]
+    model = options.model.in_training
     is_plain = options.kernel_loss.is_squared_error and options.candidates == 1
-    return make_plan(model, tuning, options.batch_size, is_plain, recipe.preconditioned)
+    return make_plan(model, tuning, options.batch_size, is_plain)
 
 
 def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
@@ -106,7 +106,9 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
 
 
 class Kernels:
-    def __init__(self, device: wgpu.GPUDevice, options: Options, tuning: Tuning) -> None:
+    def __init__(
+        self, device: wgpu.GPUDevice, options: Options, tuning: Tuning, formats: Sequence[str]
+    ) -> None:
         self._device = device
         self._model = model = options.model.in_training
         self._tuning = tuning
@@ -144,11 +146,8 @@ class Kernels:
 
         start = Snapshot.starting_from(options.initial_parameters())
         self.load(start)
-        for format in FLOAT_FORMATS:
-            texture, signature = stand_in(device, format), model.signature
-            self.warm_up(
-                [texture] * signature.targets, {each.name: texture for each in signature.inputs}
-            )
+        for format in formats:
+            self._warm_up(stand_in(device, format))
         self.load(start)
 
     @property
@@ -233,11 +232,11 @@ class Kernels:
     def _dispatch(self, name: str, resources: Sequence[Any], *workgroups: int) -> Dispatch:
         return Dispatch.of(self._device, self._pipelines[name], resources, *workgroups)
 
-    def warm_up(self, texture: Textures, inputs: Inputs) -> None:
-        """Some drivers compile at the first dispatch. That must not be in the host's frame.
-
-        It takes a step, so `load` must follow.
-        """
-        frame = self.frame(texture, inputs)
+    def _warm_up(self, texture: wgpu.GPUTexture) -> None:
+        """Some drivers compile at the first dispatch. That must not be in the host's frame."""
+        signature = self._model.signature
+        frame = self.frame(
+            [texture] * signature.targets, {each.name: texture for each in signature.inputs}
+        )
         sampler = Dispatch(self._pipelines["sample"], frame.group, 1)
         run_in_turn(self._device, [*frame.search, sampler, *(each.dispatch for each in self._step)])

@@ -21,8 +21,9 @@ _CACHED_NUMBERS = 2**16  # in a tile that stays in a CPU's second-level cache
 # thread has about 250 registers. On a CPU the limit is compile time, which grows faster than this.
 _OWN_WEIGHTS_ON_GPU, _OWN_WEIGHTS_ON_CPU = 72, 400
 # Up to this batch size, one core does a step's work sooner than two dispatches can start.
-_FUSED_BATCH = 512
-_FUSED_STEPS = 16  # a step takes under 3,000 of the 65,535 passes of loops that Mesa 22 allows
+_FUSED_BATCH = 1024
+# In one dispatch. That keeps well within the 65,535 passes of loops that Mesa 22 allows.
+_FUSED_STEPS, _FUSED_SAMPLES = 16, 4096
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,6 @@ def make_plan(
     tuning: Tuning,
     batch_size: int,
     loss_is_delta_squared: bool = True,
-    preconditioned: bool = True,
 ) -> Plan:
     heights = [model.layers[0].columns, *(layer.rows for layer in model.layers)]
     tops = list(accumulate(heights, initial=0))
@@ -124,8 +124,7 @@ def make_plan(
     chunks = math.ceil(batch_size / samples)
     workgroups = chunks if units and tuning.in_textures else min(chunks, tuning.max_workgroups)
     is_fused = units and tuning.shuffles and tuning.wide_texels and not model.trainable
-    # The preconditioner is worth sharing between cores, and would be slow to compile with the rest.
-    is_fused = is_fused and batch_size <= _FUSED_BATCH and not preconditioned
+    is_fused = is_fused and batch_size <= _FUSED_BATCH
     return Plan(
         units_per_thread=units,
         lanes=tuning.lanes,
@@ -138,7 +137,7 @@ def make_plan(
         chunks=chunks,
         workgroups=1 if is_fused else workgroups,
         partial_rows=chunks if tuning.in_textures else workgroups,
-        steps_at_once=_FUSED_STEPS if is_fused else 1,
+        steps_at_once=min(_FUSED_STEPS, _FUSED_SAMPLES // batch_size) if is_fused else 1,
     )
 
 

@@ -95,7 +95,7 @@ class Trainer(Learner, Drawable):
     def _build(self, device: wgpu.GPUDevice, options: Options) -> None:
         self._model, tuning = options.model.in_training, tuning_for(device)
         super().__init__(device, live_function(self._model, tuning))
-        self._begin(options, Kernels(device, options, tuning))
+        self._begin(options, Kernels(device, options, tuning, self._formats))
         self._scorer: Scorer | None = None
 
     @classmethod
@@ -171,11 +171,10 @@ class Trainer(Learner, Drawable):
         self._scorer = None
         super().close()
 
-    def _warm_up_for(self, format: str) -> None:
+    def _draw_once(self, format: str) -> None:
         device, signature = self._device, self._signature
         inputs = {each.name: stand_in(device, "rgba16float") for each in signature.inputs}
         frames = [stand_in(device, format) for _ in range(signature.targets)]
-        self._kernels.warm_up(frames, inputs)
         pipeline = self._pipeline([format] * signature.targets)
         views = [[each.create_view() for each in some] for some in (frames, inputs.values())]
         group = self._group(pipeline, (0.0,) * 4 * signature.t_vectors, views[1])

@@ -55,7 +55,7 @@ fn motion_share(cell: Cell, side: u32) -> f32 {
 fn motion_velocity(point: vec3f) -> vec2f {
     let spread = vec3f(motion_spread(point.xy).xy, point.z);
     var velocity = vec2f();
-    $$ call each("side", "0u", 1, 2)
+    $$ call each("side", "0u", 1, sides)
         $$ for number in velocity_levels
         {
             let level = motion_level({{ number }}u);
@@ -116,7 +116,8 @@ $$ endmacro
 $$ macro training(slot)
 $$ set motion = slot.encoding
 $$ set velocity_levels = range(motion.keyframes | length, motion.levels | length)
-{{ reading(slot, 2 if tuning.holds_inputs else "2u + hidden_zero()") }}
+$$ set sides = 2 if tuning.holds_inputs else "2u + hidden_zero()"
+{{ reading(slot, sides) }}
 {{ sample_point(slot) }}
 $$ if plan.resident
 // There one thread gathers and scatters a sample, and need not read its texels again.
@@ -157,7 +158,7 @@ fn motion_scatter(part: u32, sample: u32) {
     $$ endfor
 
     // The keyframes.
-    $$ call each("side", "0u", 1, 2)
+    $$ call each("side", "0u", 1, sides)
         let read = motion_read(point, found.velocity, side);
         $$ for grid, first in motion.levels[:motion.keyframes | length]
         {
@@ -178,7 +179,7 @@ fn motion_scatter(part: u32, sample: u32) {
     let limit = vec2f({{ delta_limit * fixed_point_scale }});
     pull = clamp(pull, -limit, limit);
     let spread = vec3f(motion_spread(point.xy).xy, point.z);
-    $$ call each("side", "0u", 1, 2)
+    $$ call each("side", "0u", 1, sides)
         $$ for number in velocity_levels
         {
             let level = motion_level({{ number }}u);
