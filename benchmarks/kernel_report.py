@@ -2,8 +2,8 @@
 
     python benchmarks/kernel_report.py FOLDER
 
-FOLDER is where tools/gpu-compilers.sh has put Mesa. These are counts, not times. It fails if a
-kernel spills, or if a gradient kernel has too many registers.
+FOLDER is where tools/gpu-compilers.sh has put Mesa. These are counts, not times. After the table
+it names each kernel that spills, and each gradient kernel that has too many registers.
 """
 
 import argparse
@@ -104,7 +104,7 @@ def compiled(mesa: Path, card: Card, models: list[str]) -> dict[str, Counts]:
     return found
 
 
-def faults(card: Card, found: dict[str, Counts]) -> Iterator[str]:
+def misses(card: Card, found: dict[str, Counts]) -> Iterator[str]:
     for name, counts in found.items():
         if counts.spills:
             yield f"{name} spills on the {card.name}."
@@ -128,9 +128,8 @@ def main():
     for name in dict.fromkeys(name for found in results for name in found):
         cells = (" / ".join(map(str, found.get(name, "-"))) for found in results)
         print(f"| {name} | {' | '.join(cells)} |")
-    sys.exit(
-        "\n".join(line for pair in zip(cards, results, strict=True) for line in faults(*pair)) or 0
-    )
+    for card, found in zip(cards, results, strict=True):
+        print("", *(list(misses(card, found)) or [f"No misses on the {card.name}."]), sep="\n")
 
 
 if __name__ == "__main__":

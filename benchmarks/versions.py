@@ -22,6 +22,11 @@ ROOT = Path(__file__).parent.parent
 ROUNDS = 21
 
 
+def unpack(commit, folder):
+    archive = subprocess.check_output(["git", "archive", "--", commit], cwd=ROOT)
+    subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+
+
 def do(worker, job):
     print(job, file=worker.stdin, flush=True)
     if not worker.stdout.readline():
@@ -38,8 +43,7 @@ def main():
     command += [adapter.summary, *helpful_features(adapter)]
     with ExitStack() as stack:
         other = stack.enter_context(tempfile.TemporaryDirectory())
-        archive = subprocess.check_output(["git", "archive", "--", arguments.commit], cwd=ROOT)
-        subprocess.run(["tar", "x"], input=archive, cwd=other, check=True)
+        unpack(arguments.commit, other)
         workers = {}
         for name, root in {"theirs": other, "ours": ROOT}.items():
             worker = subprocess.Popen(

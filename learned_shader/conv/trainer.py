@@ -114,7 +114,8 @@ class FilterTrainer(Learner, FilterDrawer):
         return self._kernels.sampler([given, *wanted.views]), wanted.encode_srgb | encodes << 1
 
     def _draw_once(self, format: str) -> None:
-        given, target = (stand_in(self._device, format, scale) for scale in (1, self.scale))
+        given = stand_in(self._device, format)
+        target = stand_in(self._device, format, "RENDER_ATTACHMENT", self.scale)
         submit(self._device, lambda encoder: self.evaluate(encoder, given, target))
 
     def _live_weights(self) -> StorageArray:

@@ -176,8 +176,9 @@ def begin_drawing(
         )
 
 
-def stand_in(device: wgpu.GPUDevice, format: str, scale: int = 1) -> wgpu.GPUTexture:
+def stand_in(
+    device: wgpu.GPUDevice, format: str, usage: str = "TEXTURE_BINDING", scale: int = 1
+) -> wgpu.GPUTexture:
     """For a host's texture. Mesa compiles apart for sides that are powers of two, and few are."""
-    size, usage = (21 * scale, 19 * scale, 1), "TEXTURE_BINDING|RENDER_ATTACHMENT"
     with as_argument_error(f"a texture of {format}"):
-        return device.create_texture(size=size, format=format, usage=usage)
+        return device.create_texture(size=(21 * scale, 19 * scale, 1), format=format, usage=usage)

@@ -83,9 +83,12 @@ class Options(RunOptions):
     def candidates(self) -> int:
         """The pixels that are looked at for each sample; `wgsl/mlp/picking.wgsl` says why.
 
-        Their neighbours are looked at too, and a held-out pixel must have no such say.
+        Their neighbours are looked at too, and no held-out or invalid pixel may have such a say.
+        One texture must be enough to tell which those are.
         """
-        is_picky = self.model.is_compressed and self.recipe == "tuned" and not self.holdout
+        signature = self.model.signature
+        is_plain = signature.targets == 1 and not signature.inputs and not self.holdout
+        is_picky = self.model.is_compressed and self.recipe == "tuned" and is_plain
         return _CANDIDATES if is_picky else 1
 
     @property

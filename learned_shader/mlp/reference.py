@@ -76,9 +76,10 @@ def backward(
     targets: Floats,
     valid: NDArray[np.bool_],
     loss: str = "l2",
+    weights: Floats | float = 1.0,
 ) -> tuple[float, Floats]:
     """The valid samples' mean loss, on the network's own outputs; and the gradient of the whole
-    batch's mean, to which invalid samples add 0.
+    batch's mean, to which invalid samples add 0. `weights` is a column of how much each counts.
     """
     low, high = model.signature.results
     targets = (targets - low) / (high - low)
@@ -87,7 +88,7 @@ def backward(
         targets[:, : model.signature.colors] = to_log(targets[:, : model.signature.colors])
     values = activations(model, parameters, inputs)
     losses, slopes = LOSSES[loss].terms(values.pop(), targets, model.signature.colors)
-    delta = np.where(valid[:, None], slopes, 0)
+    losses, delta = weights * losses, np.where(valid[:, None], weights * slopes, 0)
 
     gradient = np.zeros(model.size)
     for lower, layer in reversed(list(zip((None, *model.layers), model.layers, strict=False))):

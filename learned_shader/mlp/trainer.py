@@ -174,7 +174,7 @@ class Trainer(Learner, Drawable):
     def _draw_once(self, format: str) -> None:
         device, signature = self._device, self._signature
         inputs = {each.name: stand_in(device, "rgba16float") for each in signature.inputs}
-        frames = [stand_in(device, format) for _ in range(signature.targets)]
+        frames = [stand_in(device, format, "RENDER_ATTACHMENT") for _ in range(signature.targets)]
         pipeline = self._pipeline([format] * signature.targets)
         views = [[each.create_view() for each in some] for some in (frames, inputs.values())]
         group = self._group(pipeline, (0.0,) * 4 * signature.t_vectors, views[1])

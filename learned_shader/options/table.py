@@ -174,7 +174,8 @@ _ROWS = (
         "max_cost",
         Group.MODEL,
         types.Integer(1, checks.MAX_COST),
-        "The most multiply-adds that a pixel may take. Default: 1,632, unless a model is named.",
+        "The most multiply-adds that a pixel may take. A search counts texture reads against it. "
+        "Default: 1,632 for the layers, unless a model is named.",
         "N",
         kinds=[NETWORK],
     ),

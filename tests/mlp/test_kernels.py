@@ -95,7 +95,7 @@ def test_steps_match_the_reference(backend_device, monkeypatch, tuning, batch_si
 @pytest.mark.parametrize("tuning", TUNINGS)
 @pytest.mark.slow
 def test_workgroups_that_take_several_tiles(device, monkeypatch, tuning):
-    batch_size = 33_001 if tuning == "direct3d" else 16_901
+    batch_size = 16_901
     plan = make_plan(TINY, TUNINGS[tuning], batch_size)
     assert plan.chunks > plan.workgroups
     use_tuning(monkeypatch, tuning)
@@ -133,7 +133,6 @@ def test_a_network_in_registers_gives_the_tiled_kernels_bytes(device, model, los
         pytest.skip("this adapter keeps no network in registers")
     results = []
     for each in (device, richer):
-        # With `classic`, small batches take 16 steps in a dispatch.
         recipe = "tuned" if loss == "l2" else "classic"
         with Trainer(each, model=model, loss=loss, batch_size=batch_size, recipe=recipe) as trainer:
             assert trainer._kernels._plan.resident == (each is richer)
@@ -144,21 +143,22 @@ def test_a_network_in_registers_gives_the_tiled_kernels_bytes(device, model, los
 
 
 @pytest.mark.slow
-def test_the_longest_fused_dispatch_is_not_cut_short_by_a_loop_limit():
+@pytest.mark.parametrize(("batch_size", "steps_at_once"), [(256, 16), (1024, 4)])
+def test_the_longest_fused_dispatch_is_not_cut_short_by_a_loop_limit(batch_size, steps_at_once):
     device, results = open_device(), []
     if not tuning_for(device).shuffles:
         pytest.skip("this adapter fuses no steps")
     frame = upload(device, noise_image(64, 48))
     model = {"hidden": [32, 32, 32], "bands": [3, 1]}
-    with Trainer(device, model=model, batch_size=512, recipe="classic") as trainer:
-        assert trainer._kernels._plan.steps_at_once == 16
-        # 130 steps are also more than one dispatch of the sampler makes.
-        for calls in ([130], [2] * 65):
+    with Trainer(device, model=model, batch_size=batch_size) as trainer:
+        assert trainer._kernels._plan.steps_at_once == steps_at_once
+        # 260 steps are also more than one dispatch of the sampler makes.
+        for calls in ([260], [2] * 130):
             trainer.reset()
             for steps in calls:
                 train(device, trainer, frame, 0.0, steps)
             results.append(state_bytes(trainer))
-    assert results[0][0] == 130
+    assert results[0][0] == 260
     assert results[0] == results[1]
 
 
@@ -166,6 +166,34 @@ def test_the_longest_fused_dispatch_is_not_cut_short_by_a_loop_limit():
 def test_the_largest_batch_is_not_cut_short_by_a_loop_limit(device):
     with Trainer(device, recipe="classic", batch_size=65536) as trainer:
         check_steps(device, trainer, noise_image(64, 48), 65536)
+
+
+@pytest.mark.parametrize("batch_size", [256, 1024, 65536])
+def test_direct3d_shares_out_a_batch_as_vulkan_does(batch_size):
+    plans = [make_plan(TINY, TUNINGS[name], batch_size) for name in ("direct3d", "discrete")]
+    assert plans[0].workgroups == plans[1].workgroups == min(batch_size // 32, 128)
+
+
+@pytest.mark.parametrize("tuning", ["discrete", "direct3d"])
+@pytest.mark.slow
+def test_a_gpus_adam_repeats_to_the_bit_however_the_steps_are_divided(device, monkeypatch, tuning):
+    use_tuning(monkeypatch, tuning)
+    frames, results = (
+        [upload(device, image) for image in (flawed_image(37, 21), np.zeros((8, 8, 4)))],
+        [],
+    )
+    with Trainer(device, model={"hidden": [36, 18]}, batch_size=1500) as trainer:
+        for calls in ([21], [3] * 7):
+            trainer.reset()
+            for steps in calls:
+                train(device, trainer, frames[0], 0.5, steps)
+            results.append(state_bytes(trainer))
+        # A blank frame changes nothing, even on a step that would improve the bases.
+        before = snapshot(trainer)
+        train(device, trainer, frames[1], 0.5, 8)
+        np.testing.assert_array_equal(snapshot(trainer).tensors, before.tensors)
+        np.testing.assert_array_equal(snapshot(trainer).bases, before.bases)
+    assert results[0] == results[1]
 
 
 def test_huge_values_clamp_and_overflowing_gradients_count_as_zero(device):

@@ -16,6 +16,7 @@ from learned_shader.mlp.search import _gain_of_a_whole_run
 from learned_shader.signature.signature import PICTURE, Signature
 
 PREVIEW = Preview((640, 360), None)
+STEPS = 96
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +38,7 @@ class Formula:
             trial_lag,
             plain_detail,
         )
-        self.whole_runs = []
+        self.whole_runs, self.shares, self.trials = [], [], []
 
     def announce(self, like, samples, runs):
         pass
@@ -50,6 +51,9 @@ class Formula:
         psnr -= _gain_of_a_whole_run(model) + self.lag if trial is Trial.PART else 0
         if trial is Trial.WHOLE:
             self.whole_runs.append(kib(model))
+            self.shares.append(options.total_steps / STEPS)
+            psnr += 0.8 * math.log2(self.shares[-1])
+        self.trials += [model] * (trial is Trial.PART)
         return Display(psnr, psnr - 1, 20, 1.0 if model.trainable else self.detail, 0.1)
 
 
@@ -60,9 +64,9 @@ def kib(model):
 def smallest(runner, quality=40, max_kib=256, **limits):
     budget = Budget.of({}, PICTURE, {"max_kib": max_kib, **limits})
     search = QualitySearch(
-        budget, quality, runner, PREVIEW, lambda m: Options(model=m, total_steps=99)
+        budget, quality, runner, PREVIEW, lambda m, n: Options(model=m, total_steps=STEPS >> n)
     )
-    model = search.smallest()[1]
+    model = search.smallest().options.model
     assert model.file_size <= 1024 * max_kib
     assert model.cost <= budget.max_cost
     return model
@@ -84,6 +88,29 @@ def test_only_the_smallest_that_will_do_is_trained_to_its_end(in_16_kib, size):
 def test_a_forecast_is_not_believed():
     assert kib(smallest(runner := Formula(39, 35, trial_lag=-6))) == 64
     assert runner.whole_runs == ["plain", 16, 64]
+
+
+@pytest.mark.parametrize(("in_16_kib", "share"), [(34.5, 1), (35.5, 1 / 2), (36.8, 1 / 8)])
+def test_a_run_is_no_longer_than_the_quality_takes(in_16_kib, share):
+    assert kib(smallest(runner := Formula(22, in_16_kib))) == 64
+    assert runner.shares == [share]
+
+
+def test_a_short_run_that_falls_short_is_made_again_in_full():
+    assert kib(smallest(runner := Formula(22, 34.5, trial_lag=-2))) == 64
+    assert (runner.whole_runs, runner.shares) == ([64, 64], [1 / 4, 1])
+    assert kib(smallest(runner := Formula(22, 20, trial_lag=-10))) == 256
+    assert runner.shares[-1] == 1
+
+
+def test_costlier_and_unlikely_shapes_are_tried_only_when_needed():
+    def tried(in_16_kib):
+        smallest(runner := Formula(22, in_16_kib))
+        return [(each.encodings[0].name, len(each.hidden)) for each in runner.trials]
+
+    assert tried(60) == [("motion", 1)] * 2
+    assert set(tried(32)) == {("motion", 1)}
+    assert set(tried(20)) == {("motion", 1), ("grids", 1), ("grids", 2)}
 
 
 def test_a_high_score_is_not_enough_if_it_does_not_look_right():

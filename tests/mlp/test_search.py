@@ -96,6 +96,15 @@ def test_with_sliders_the_deep_network_is_within_the_usual_cost():
     assert chosen(lambda model: 1 + (model != deep), SLIDERS) == deep
 
 
+def test_a_cost_that_is_given_counts_the_texture_reads():
+    def error(model):
+        return 1 / model.cost if shape(model)[0] == "motion" else 9
+
+    assert chosen(error).drawing_cost > 1632
+    assert 1200 < chosen(error, max_cost=1632).drawing_cost <= 1632
+    assert chosen(error, max_cost=700).hidden == (16,)
+
+
 def test_a_plain_network_can_win_but_only_within_the_cost():
     def error(model):
         return 1.0 if model.trainable else 1 / model.cost

@@ -16,13 +16,18 @@ $$ from "gpu/loops.wgsl" import each
 
 const UNUSED = vec4(0, 1, 2, 3) >= vec4({{ model.outputs }});
 
+fn counts(color: vec4f) -> bool {
+    let is_opaque = {{ "is_finite(color).a & (abs(color.a - 1.0) <= 0.001)" if alpha == "mask" and model.outputs < 4 else "true" }};
+    return all(is_finite(color) | UNUSED) & is_opaque;
+}
+
 fn squared_change(own: vec4f, texel: vec2u, size: vec2u) -> f32 {
     let other = textureLoad(frame0, min(texel, size - 1u), 0);
     var change = own - other;
 $$ if model.signature.is_light
     change /= abs(own) + abs(other) + 0.2;
 $$ endif
-    change = min(select(vec4f(), abs(change), is_finite(change) & !UNUSED), vec4f(1.0));
+    change = min(select(vec4f(), abs(change), is_finite(change) & !UNUSED & vec4(counts(other))), vec4f(1.0));
     return dot(change, change);
 }
 
@@ -31,11 +36,7 @@ $$ endif
 fn appeal_of(texel: vec2u, size: vec2u) -> f32 {
     let own = textureLoad(frame0, texel, 0);
     let contrast = squared_change(own, texel ^ vec2u(1u, 0u), size) + squared_change(own, texel ^ vec2u(0u, 1u), size);
-    var is_valid = all(is_finite(own) | UNUSED);
-$$ if alpha == "mask" and model.outputs < 4
-    is_valid &= abs(own.a - 1.0) <= 0.001;
-$$ endif
-    return select(0.0, pow(contrast + 1e-5, 0.4), is_valid);
+    return select(0.0, pow(contrast + 1e-5, 0.4), counts(own));
 }
 
 fn pick_pixel(first_random: u32, size: vec2u) -> Pick {
