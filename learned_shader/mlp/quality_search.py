@@ -22,7 +22,6 @@ from .search import Search
 
 _SPARSE_SHARE = 1 / 8  # of a whole run's steps, and of its frames where there are sliders
 _MOST_AFTER_SPARSE = 10.0  # dB, that a whole run gains on a sparse trial
-_BY_SHAPE = 1.5  # that the best shape may gain on the likeliest
 _USUAL_PER_DOUBLING, _LEAST_PER_DOUBLING = 3.0, 1.0  # that twice the bytes gain
 _PER_HALVING, _MOST_HALVINGS = 0.8, 3  # that a run loses with half its samples
 _SPARE = 0.3  # by which a shortened run is to pass the quality, since a second one costs more
@@ -126,16 +125,15 @@ class QualitySearch:
                 yield from self._runs(search, shape, is_last=False)
 
     def _smallest_promising(self, searches: Sequence[Search]) -> tuple[int, Description]:
-        """A budget's place among them, and its best shape. The largest shows where to start."""
+        """A budget's place among them, and a shape for it. The largest shows where to start,
+        and other shapes are tried only if even that is too small for the likeliest."""
         at = top = len(searches) - 1
         if (first := searches[top].forecast(searches[top].likeliest)) and first.psnr > -math.inf:
-            spare = min(first.psnr + _BY_SHAPE - self._quality, _USUAL_PER_DOUBLING * top)
+            spare = min(first.psnr - self._quality, _USUAL_PER_DOUBLING * top)
             at -= max(math.floor(spare / _USUAL_PER_DOUBLING), 0)
-        while at < top and not self._promises(searches[at], searches[at].likeliest, _BY_SHAPE):
+        while at < top and not self._promises(searches[at], searches[at].likeliest):
             at += 1
         search = searches[at]
-        if at == 0 and self._promises(search, search.likeliest):
-            return 0, search.likeliest
         shape = search.best_grids(partial(self._promises, search))
         while (
             at > 0

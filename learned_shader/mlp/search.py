@@ -29,7 +29,6 @@ from .options import Options
 
 # Two seconds have 121 frames, and each of these counts puts its keyframes on some of them.
 _KEYFRAMES = (2, 3, 5, 9, USUAL_KEYFRAMES, 31, 61, 121)
-_FEW_KEYFRAMES = 5  # With more, grids that do not move seldom do as well.
 _TRIAL_BATCH = 2048
 # A trial's share of a whole run's samples, and the usual number of trials. A still's are longer,
 # because only late in a run do fine grids start to learn its pixels by heart.
@@ -38,8 +37,15 @@ _TRIALS, _STILL_TRIALS = (1 / 32, 5), (1 / 8, 4)
 _BITS_MARGIN_DB = 0.2
 _LAYERS_MARGIN_DB = 0.75  # that the widest must gain, because they take twice as long to draw
 _AFTER_TRIAL_DB, _PER_DOUBLING_DB = 2.0, 0.5
-_BY_PICKING_DB = 0.7  # Most of the pixels that a trial would pick among are outside its part.
+# More for compressed grids, of a still and otherwise. A trial gains little from picking its pixels.
+_IF_STILL_DB, _IF_MOVING_DB = 0.7, 1.5
 _AS_GOOD_DB = 0.2  # Within this of the best, the cheapest to draw is taken.
+
+Enough = Callable[[Description], bool]
+
+
+def _never(_: Description) -> bool:
+    return False
 
 
 class Search:
@@ -71,8 +77,8 @@ class Search:
         plain = self._pick({"preset": name} for name in plain_presets(self.budget.signature))
         return self._or_first(self._pick([plain, self.best_grids()]))
 
-    def best_grids(self, is_enough: Callable[[Description], bool] = lambda _: False) -> Description:
-        """Once a shape `is_enough`, it leaves out those that seldom win or cost more to draw."""
+    def best_grids(self, is_enough: Enough = _never) -> Description:
+        """It looks no further once a shape `is_enough`."""
         is_still = self.budget.signature.still
         best = self._pick(self._still_shapes() if is_still else self._moving_shapes(is_enough))
         if is_enough(best):
@@ -97,16 +103,18 @@ class Search:
             return found
         return self.budget.first(), self.budget.build(self.budget.first(), self._preview)
 
-    def _moving_shapes(self, is_enough: Callable[[Description], bool]) -> list[Description]:
+    def _moving_shapes(self, is_enough: Enough) -> list[Description]:
         keys = self.likeliest
         if "keyframes" not in keys:
             return [keys]
         counts = [{**keys, "keyframes": count} for count in _KEYFRAMES]
-        best = self._climb(counts, _KEYFRAMES.index(keys["keyframes"]))
+        best = self._climb(counts, _KEYFRAMES.index(keys["keyframes"]), is_enough=is_enough)
+        if is_enough(best):
+            return [best]
         shapes: list[Description] = [each for each in counts if repr(each) in self._trials]
         if has_backdrop(self._preview):
             shapes.append({**best, "grids": "backdrop"})
-        if best["keyframes"] > _FEW_KEYFRAMES and any(map(is_enough, shapes)):
+        if any(map(is_enough, shapes)):
             return shapes
         unmoving = {key: value for key, value in keys.items() if key != "keyframes"}
         return [*shapes, {**unmoving, "preset": "grid"}]
@@ -128,11 +136,13 @@ class Search:
 
         return min((each for each in scored if each[0] >= best - _AS_GOOD_DB), key=rank)[1]
 
-    def _climb(self, row: Sequence[Description], at: int, margin: float = 0.0) -> Description:
+    def _climb(
+        self, row: Sequence[Description], at: int, margin: float = 0.0, is_enough: Enough = _never
+    ) -> Description:
         """Goes along the row while that gains: up if it can, and otherwise down."""
         for step in (1, -1):
             start = at
-            while 0 <= at + step < len(row):
+            while 0 <= at + step < len(row) and not is_enough(row[at]):
                 here = self._score(row[at])
                 if self._score(row[at + step]) <= here + margin and math.isfinite(here):
                     break
@@ -173,4 +183,5 @@ def _gain_of_a_whole_run(model: Network) -> float:
     depth = max(each.depth for each in model.trainable.values())
     if not model.is_compressed:
         return _AFTER_TRIAL_DB
-    return _AFTER_TRIAL_DB + _BY_PICKING_DB + _PER_DOUBLING_DB * max(math.log2(depth / 4), 0)
+    more = _IF_STILL_DB if model.signature.still else _IF_MOVING_DB
+    return _AFTER_TRIAL_DB + more + _PER_DOUBLING_DB * max(math.log2(depth / 4), 0)
