@@ -56,10 +56,8 @@ class QualitySearch:
         put_off = []
         for description in self._budget.plain():
             model = self._budget.build(description)
-            sparse_trial, choice = (
-                self._sparse_trial(model),
-                Choice(description, self._whole_run(model)),
-            )
+            choice = Choice(description, self._whole_run(model))
+            sparse_trial = self._sparse_trial(model)
             hope = sparse_trial.improved(_MOST_AFTER_SPARSE)
             if hope.reaches(self._quality) or not math.isfinite(hope.psnr):
                 if self._reaches(choice):
@@ -116,13 +114,17 @@ class QualitySearch:
         top = len(searches) - 1
         searches[top].announce()
         at, shape = self._smallest_promising(searches)
-        for search in searches[at:]:
-            if search is searches[top]:
-                if not self._promises(search, shape):
-                    shape = search.best_grids(partial(self._promises, search))
-                yield from self._runs(search, shape, is_last=True)
-            elif self._promises(search, shape):
-                yield from self._runs(search, shape, is_last=False)
+        for search in searches[at:top]:
+            yield from self._runs(search, shape, is_last=False)
+        # Each run that falls short corrects the forecasts, and so may call for another shape.
+        search, trained = searches[top], []
+        while True:
+            if not self._promises(search, shape):
+                shape = search.best_grids(partial(self._promises, search))
+            if shape in trained:
+                return
+            trained.append(shape)
+            yield from self._runs(search, shape, is_last=True)
 
     def _smallest_promising(self, searches: Sequence[Search]) -> tuple[int, Description]:
         """A budget's place among them, and a shape for it. The largest shows where to start,

@@ -103,6 +103,16 @@ def test_a_short_run_that_falls_short_is_made_again_in_full():
     assert runner.shares[-1] == 1
 
 
+def test_if_the_largest_falls_short_after_all_other_shapes_are_tried():
+    class FewerKeyframes(Formula):
+        def score(self, options, trial):
+            depth = options.model.encodings[0].depth if options.model.trainable else 0
+            return super().score(options, trial).improved(2 * (depth == 9))
+
+    model = smallest(runner := FewerKeyframes(22, 27, trial_lag=-1.5))
+    assert (model.encodings[0].depth, runner.whole_runs) == (9, [256, 256])
+
+
 def test_costlier_and_unlikely_shapes_are_tried_only_when_needed():
     def tried(in_16_kib):
         smallest(runner := Formula(22, in_16_kib))
