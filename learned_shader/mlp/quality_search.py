@@ -25,6 +25,7 @@ _MOST_AFTER_SPARSE = 10.0  # dB, that a whole run gains on a sparse trial
 _USUAL_PER_DOUBLING, _LEAST_PER_DOUBLING = 3.0, 1.0  # that twice the bytes gain
 _PER_HALVING, _MOST_HALVINGS = 0.8, 3  # that a run loses with half its samples
 _SPARE = 0.3  # by which a shortened run is to pass the quality, since a second one costs more
+_BRIEF_SAMPLES = 24_000_000  # Twice the bytes are preferred to a run with twice these.
 _WORTH_MORE_BYTES = 0.2  # that a larger model must gain, where none reaches the quality
 _MARGIN = 0.05  # The last score also counts any held-out pixels, and must not then fall short.
 _LEAST_KIB = 16  # below which grids have too few texels to be worth a trial
@@ -133,14 +134,14 @@ class QualitySearch:
         if (first := searches[top].forecast(searches[top].likeliest)) and first.psnr > -math.inf:
             spare = min(first.psnr - self._quality, _USUAL_PER_DOUBLING * top)
             at -= max(math.floor(spare / _USUAL_PER_DOUBLING), 0)
-        while at < top and not self._promises(searches[at], searches[at].likeliest):
+        while at < top and not self._promises_soon(searches[at], searches[at].likeliest):
             at += 1
         search = searches[at]
-        shape = search.best_grids(partial(self._promises, search))
+        shape = search.best_grids(partial(self._promises_soon, search))
         while (
             at > 0
             and self._promises(searches[at], shape, -_LEAST_PER_DOUBLING)
-            and self._promises(searches[at - 1], shape)
+            and self._promises_soon(searches[at - 1], shape)
         ):
             at -= 1
         return at, shape
@@ -152,7 +153,7 @@ class QualitySearch:
             return
         description, model = found
         whole = self._whole_run(model)
-        spares = (n * _PER_HALVING + _SPARE for n in range(1, _MOST_HALVINGS + 1))
+        spares = map(_spare_for, range(1, _MOST_HALVINGS + 1))
         halvings = sum(self._promises(search, shape, -spare) for spare in spares)
         for options in dict.fromkeys([self._halved_run(model, halvings), whole]):
             if not (self._may_gain(trial) if is_last else self._promises(search, shape)):
@@ -178,11 +179,22 @@ class QualitySearch:
         trial = search.forecast(shape)
         return bool(trial and trial.improved(self._correction + allowance).reaches(self._quality))
 
+    def _promises_soon(self, search: Search, shape: Description) -> bool:
+        """Even in a brief run."""
+        found = search.candidate(shape)
+        briefs = _samples(self._whole_run(found[1])) // _BRIEF_SAMPLES if found else 0
+        halvings = min(briefs.bit_length() - 1, _MOST_HALVINGS)
+        return self._promises(search, shape, -_spare_for(halvings) if halvings > 0 else 0.0)
+
     def _may_gain(self, trial: Display) -> bool:
         if not (self._best and math.isfinite(trial.psnr)):
             return True
         forecast = trial.improved(self._correction)
         return forecast.reaches(self._quality) or forecast.psnr > self._best[0].psnr
+
+
+def _spare_for(halvings: int) -> float:
+    return halvings * _PER_HALVING + _SPARE
 
 
 def _samples(options: Options) -> int:

@@ -96,6 +96,13 @@ def test_a_run_is_no_longer_than_the_quality_takes(in_16_kib, share):
     assert runner.shares == [share]
 
 
+@pytest.mark.parametrize(("in_16_kib", "size", "share"), [(34.5, 128, 1 / 8), (36, 64, 1 / 4)])
+def test_twice_the_bytes_are_preferred_to_a_long_run(monkeypatch, in_16_kib, size, share):
+    monkeypatch.setattr("learned_shader.mlp.quality_search._BRIEF_SAMPLES", STEPS * 256 // 4)
+    assert kib(smallest(runner := Formula(22, in_16_kib))) == size
+    assert runner.shares == [share]
+
+
 def test_a_short_run_that_falls_short_is_made_again_in_full():
     assert kib(smallest(runner := Formula(22, 34.5, trial_lag=-2))) == 64
     assert (runner.whole_runs, runner.shares) == ([64, 64], [1 / 4, 1])
