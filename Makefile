@@ -17,7 +17,7 @@ test: .venv/installed-dev examples/threejs/node_modules
 	@$(BIN)/python -m compileall -q learned_shader
 	LP_NUM_THREADS=0 $(PYTEST) -m "not slow"
 
-test-all: test test-newest tests/node_modules
+test-all: test test-newest tests/node_modules .venv/installed-godot
 	$(PYTEST) -m slow
 
 test-newest: test-system
@@ -47,8 +47,13 @@ gpu-report:
 kernel-report: .venv/installed .venv/installed-compilers
 	$(BIN)/python benchmarks/kernel_report.py .venv/gpu-compilers
 
-.venv/installed-compilers: tools/gpu-compilers.sh | .venv/installed
-	@sh tools/gpu-compilers.sh .venv/gpu-compilers
+# With the shims by which Mesa's drivers for AMD, NVIDIA and Apple start without a card.
+.venv/installed-compilers: tools/unpack-unstable.sh | .venv/installed
+	@sh tools/unpack-unstable.sh .venv/gpu-compilers mesa-vulkan-drivers mesa-drm-shim
+	@touch $@
+
+.venv/installed-godot: tools/unpack-unstable.sh | .venv/installed
+	@sh tools/unpack-unstable.sh .venv/godot godot
 	@touch $@
 
 system:

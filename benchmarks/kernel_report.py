@@ -2,7 +2,7 @@
 
     python benchmarks/kernel_report.py FOLDER
 
-FOLDER is where tools/gpu-compilers.sh has put Mesa. These are counts, not times. After the table
+FOLDER is where `make kernel-report` has put Mesa. These are counts, not times. After the table
 it names each kernel that spills, and each gradient kernel that has too many registers.
 """
 

@@ -15,7 +15,7 @@ ORDER = [
     *("base", "gpu", "glsl", "media", "codegen"),
     *("signature", "options", "checkpoint", "optim", "sampling", "metrics"),
     *("hosts", "targets", "kinds", "encodings", "mlp", "conv"),
-    *("sources", "run", "viewer", "cli"),
+    *("sources", "run", "materials", "viewer", "cli"),
 ]
 PACKAGE = ROOT / "learned_shader"
 

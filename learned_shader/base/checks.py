@@ -26,8 +26,9 @@ MAX_BANDS, MAX_GRIDS, MAX_FEATURES = 10, 8, 128
 MAX_KIB, MAX_COST = 16_384, 1_000_000
 GPU_PER_FILE = 16  # bytes of textures for each byte of the weights, unless a limit is given
 MAX_GRID_VALUES = 2**25
-# WebGPU's default limit on a buffer has room for this many, with their two moments.
+# A search takes no more than this many, which with their two moments are 128 MiB.
 MOST_TRAINED_VALUES = 2**27 // 12
+MAX_MAP_SIDE, BITS_PER_TEXEL = 8192, (1, 24)  # of a material
 IDENTIFIER = r"[A-Za-z](_?[A-Za-z0-9]){0,63}"  # safe in every shader language
 MAX_FLOAT32 = 3.4028234663852886e38
 

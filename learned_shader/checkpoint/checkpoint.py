@@ -17,6 +17,7 @@ from ..base.arrays import Floats
 from ..base.errors import ArgumentError, LearnedShaderError
 from ..options.value_types import Interval
 from ..signature.signature import Signature
+from .codecs.half import FP16
 from .directory import METADATA, WEIGHTS
 from .formats import ModelFormat, format_of
 from .model import Model, Tensor
@@ -60,8 +61,23 @@ class Checkpoint(Generic[AnyModel]):
 
     @property
     def gpu_bytes(self) -> int:
-        """Of the textures that drawing reads. The other weights are part of the shader."""
-        return sum(each.texels.nbytes for each in self.format.program(self, "f", "clamp").textures)
+        """Of the textures that drawing reads. A material's layers count too."""
+        return self._gpu_sizes[0]
+
+    @property
+    def fallback_bytes(self) -> int:
+        """The same on a device that lacks their formats."""
+        return self._gpu_sizes[1]
+
+    @cached_property
+    def _gpu_sizes(self) -> tuple[int, int]:
+        program = self.format.program(self, "f", "clamp")
+        rest = sum(each.texels.nbytes for each in program.textures)
+        if program.mipmaps:
+            tensors = self.model.tensors(self.weights)
+            rest += sum(2 * each.values.size for each in tensors if each.codec == FP16)
+        own = sum(each.nbytes for each in program.mipmaps)
+        return rest + own, rest + sum(each.fallback_bytes for each in program.mipmaps)
 
     @property
     def sha256(self) -> str:

@@ -40,7 +40,7 @@ LEARNED_FROM = "learned-from.json"
 
 # What is read, with the most bytes that each can have.
 _TO_DRAW = {METADATA: 1024 * MAX_KIB, WEIGHTS: 1024 * MAX_KIB, LEARNED_FROM: 2**27}
-_TO_RESUME = {**_TO_DRAW, RESUME: 2**29, LOSS_HISTORY: 2**24}
+_TO_RESUME = {**_TO_DRAW, RESUME: 2**30, LOSS_HISTORY: 2**24}
 _MOST_OPENINGS = 100
 
 _STAGED = ".saving"

@@ -13,6 +13,7 @@ from ..checkpoint.reading import read_checkpoint
 from ..gpu.adapters import open_device
 from ..kinds.kind import kind_of
 from ..kinds.precision import features_for
+from ..materials.task import MaterialTask
 from ..metrics.report import Metrics, Report
 from ..run.display_scorer import DisplayScorer
 from ..run.evaluation import is_unseen, score_checkpoint
@@ -22,6 +23,7 @@ from ..run.verdict.judging import Candidate, Verdict
 from ..run.verdict.measuring import measure, render_ahead
 from ..signature.uniforms import parameter_text
 from ..sources import source_bytes
+from . import material
 from .output import say, say_json, say_table
 
 
@@ -43,6 +45,11 @@ def run(
     name = task.source.name
     if checkpoint.is_of_another_source(task.source.digest) and not checkpoint.format.takes_input:
         note(f"Warning: {directory} was learned from another source, or {name} has changed.")
+    if isinstance(task, MaterialTask):
+        if parameters:
+            raise ArgumentError("A material is scored at every level. Leave out --parameter.")
+        material.evaluate(task, kind.frozen(device, checkpoint, precision), not no_verdict, as_json)
+        return
     span = task.span.part(given.get("parameter_range"), name)
     values, model = task.space.unseen(span, parameters), kind.frozen(device, checkpoint, precision)
     no_verdict |= checkpoint.format.takes_input

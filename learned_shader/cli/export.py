@@ -22,8 +22,9 @@ def run(
     force: bool,
     credit: str | None,
 ) -> None:
+    checkpoint = with_credit(read_checkpoint(directory), credit)
     used, (file, *others) = export(
-        with_credit(read_checkpoint(directory), credit),
+        checkpoint,
         output,
         format,
         name,
@@ -35,3 +36,8 @@ def run(
     note(f"Wrote {output}: {used}, {file.stat().st_size:,} bytes")
     if others:
         note(f"{FORMATS[used].next_step}: {', '.join(map(str, others))}")
+    if checkpoint.fallback_bytes != checkpoint.gpu_bytes:
+        note(
+            f"It takes {checkpoint.gpu_bytes:,} bytes on a GPU that has its latents' format, and "
+            f"{checkpoint.fallback_bytes:,} on any other."
+        )

@@ -54,11 +54,13 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
     checkpoint = read_checkpoint(directory)
     metadata = checkpoint.as_json()
     resumable, textures = holds_file(directory, RESUME), checkpoint.gpu_bytes
+    fallback = checkpoint.fallback_bytes
     is_half = all(each.codec == FP16 for each in checkpoint.model.tensors(checkpoint.weights))
     if as_json:
         metrics = metadata.get("metrics")
         psnr = metrics.get("psnr") if isinstance(metrics, dict) else None
         sizes = {"bytes": len(checkpoint.data), "gpuBytes": textures}
+        sizes |= {"fallbackGpuBytes": fallback} if fallback != textures else {}
         say_json({**metadata, "psnr": psnr, **sizes, "resumable": resumable})
         return
     facts = {
@@ -67,6 +69,9 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
         **checkpoint.format.summary(checkpoint.model),
         "weights": f"{len(checkpoint.data):,} bytes" + (" of FP16" if is_half else ""),
         "on the GPU": f"{textures:,} bytes of textures" if textures else None,
+        "in 8 bits": f"{fallback:,} bytes, where its format is lacking"
+        if fallback != textures
+        else None,
         "sha256": checkpoint.sha256,
         "colour space": checkpoint.signature.color_space,
         "trained at": "{}x{}".format(*checkpoint.size) if checkpoint.size else None,

@@ -12,6 +12,7 @@ from ..base.console import printable
 from ..base.errors import LearnedShaderError
 from ..options.kinds import FILTER, NETWORK
 from ..options.table import Group
+from ..signature.roles import ROLES
 from ..targets import FORMATS
 from . import flags
 
@@ -33,7 +34,8 @@ def main() -> None:
     """Train a tiny neural network to imitate a shader, in portable WGSL.
 
     SOURCE is a Shadertoy shader (.glsl, .frag, .json), a .wgsl scene, an image, a video, a folder
-    of frames, a .py source, or the name of a built-in scene (see `info`). DIR is a checkpoint.
+    of frames or of a material's maps, a .py source, or the name of a built-in scene (see `info`).
+    DIR is a checkpoint.
 
     \b
     Try:  learned-shader train nebula -o out/nebula
@@ -64,6 +66,10 @@ def train(**arguments: Any) -> None:
     metavar="N",
     help="Sweep the range in N frames, for .gif and .mp4. Default: 25 a second, or a clip's own.",
 )
+@click.option(
+    "--show", type=click.Choice(list(ROLES)), help="A material's map. Default: a lit ball."
+)
+@click.option("--level", type=int, metavar="N", help="A material's mip level. Default: 0.")
 @flags.precision
 @flags.options(_DRAWING)
 def render(**arguments: Any) -> None:

@@ -26,15 +26,17 @@ from ..media.images import EXTENSIONS, check_extension, write_image
 from ..media.timing import FRAMES_PER_SECOND, Timing
 from ..mlp.shader import LearnedShader
 from ..options.kinds import NETWORK
-from ..options.table import checked
+from ..options.table import Given, checked
 from ..run.opening import admitted, open_request
 from ..sampling.looping import looped_source
 from ..sampling.source import Settings
 from ..signature.axis import Axis
+from ..signature.domains.surface import Surface
 from ..signature.space import FrameQuery, ParameterSpace
 from ..signature.uniforms import Uniform, Value
 from ..signature.varying import Declared, choose
 from ..sources import names_checkpoint, refuse_options
+from . import material
 
 _SHORTEST = 1e-4  # seconds of a clip's frame that must lie in the range, for it to be shown
 _PLACING = ("uniforms", "vary")  # the source options that also say where to draw a checkpoint
@@ -45,6 +47,8 @@ def run(
     output: Path,
     parameter: float | None,
     frames: int | None,
+    show: str | None,
+    level: int | None,
     precision: str,
     **options: Any,
 ) -> None:
@@ -64,13 +68,19 @@ def run(
     check_not_read(output, [Path(subject), *settings.files])
 
     device = open_device(given.get("adapter"), features_for(precision))
+    request = _request(device, subject, output, given, parameter, precision)
+    saved, source = request.saved, request.target
+    if (saved.signature.domain.name if saved else source and source.domain_name) == Surface.name:
+        if parameter is not None:
+            raise ArgumentError("A material has levels, and no parameter. Give --level.")
+        material.render(request, output, show, level, precision)
+        return
+    if show or level is not None:
+        raise ArgumentError(f"--show and --level are for materials, and {subject} is not one.")
+
     draw: Draw
     frame_times: Sequence[float] = ()
-    if names_checkpoint(subject):
-        refuse_options([name for name in settings.options if name not in _PLACING], subject)
-        saved = read_checkpoint(subject, NETWORK)
-        check_not_source(output, (), saved)
-        request = Request(device, admitted(kind_of(saved), given, saved), None, saved=saved)
+    if saved:
         player, model = kind_of(saved).player(request), LearnedShader(device, saved, precision)
         size, signature, space = player.size, saved.signature, player.space
         declared = {
@@ -84,12 +94,7 @@ def run(
             player.draw(model, encoder, {"learned": frame}, query, lambda: frame)
 
     else:
-        if precision != "fp32":
-            raise ArgumentError(f"--precision is for checkpoints, and {subject} is a source.")
-        values = [] if parameter is None else [parameter]
-        source = open_request(device, given, subject, parameters=values, revisits=False).target
         assert source
-        check_not_read(output, source.files)
         size = settings.size or source.default_size
         source, span = looped_source(device, source, size, given)
         draw, signature = source.render, source.signature
@@ -114,6 +119,31 @@ def run(
     is_raw = output.suffix.lower() in (".exr", ".npy")
     write_image(output, pixels if is_raw else signature.displayed(pixels), signature.color_space)
     note(f"Wrote {output}: {size[0]}x{size[1]} {space.describe(query)}")
+
+
+def _request(
+    device: wgpu.GPUDevice,
+    subject: str,
+    output: Path,
+    given: Given,
+    parameter: float | None,
+    precision: str,
+) -> Request:
+    """With the checkpoint or the source that `subject` names."""
+    if names_checkpoint(subject):
+        refuse_options(
+            [name for name in Settings.of(given).options if name not in _PLACING], subject
+        )
+        saved = read_checkpoint(subject, NETWORK)
+        check_not_source(output, (), saved)
+        return Request(device, admitted(kind_of(saved), given, saved), None, saved=saved)
+    if precision != "fp32":
+        raise ArgumentError(f"--precision is for checkpoints, and {subject} is a source.")
+    values = [] if parameter is None else [parameter]
+    request = open_request(device, given, subject, parameters=values, revisits=False)
+    assert request.target
+    check_not_read(output, request.target.files)
+    return request
 
 
 def _schedule(

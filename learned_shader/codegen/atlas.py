@@ -58,7 +58,7 @@ def flattened(program: Program) -> Program:
         if not isinstance(statement, Sample) or program.textures[statement.texture].dimensions == 2:
             yield statement
             return
-        name, number, place = statement
+        name, number, place, *_ = statement
         texture = program.textures[number]
         atlas, depth = Atlas.suiting(texture.size), texture.size[2]
         scales = vector(list(map(literal, texture.scales[:2])))

@@ -22,7 +22,7 @@ def emit(program: Program, language: Language, header: Sequence[str] = (), group
             features=max((len(each.results) for each in program.passes[:-1]), default=0),
             **values,
         )
-    dimensions = [texture.dimensions for texture in program.textures]
+    dimensions = [texture.dimensions for texture in program.textures] + [2] * len(program.mipmaps)
     declarations = language.directives()
     declarations += (
         language.textures(program.name, dimensions, group)

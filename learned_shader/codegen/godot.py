@@ -27,8 +27,8 @@ class GodotLanguage(Language):
     def identifier(self, name: str) -> str:
         return f"given_{name}" if name in self.prefixed else name
 
-    def number(self, literal: str) -> str:
-        return literal.replace("+", "")  # Godot 3 takes no plus in an exponent.
+    def number(self, text: str) -> str:
+        return text.replace("+", "")  # Godot 3 takes no plus in an exponent.
 
     def weights(self, values: Sequence[str]) -> str:
         return super().weights([self.number(value) for value in values])
@@ -44,27 +44,27 @@ class GodotLanguage(Language):
         return super().printed(folded)
 
     def _lines(self, statement: Statement, prefix: str) -> Iterator[str]:
-        if isinstance(statement, Return) and statement.result.size > 4:
-            for at, (_, part) in enumerate(statement.result.parts):
-                yield f"{part} = {self.expression(self.vector(statement.values[4 * at :][:4]))};"
+        if isinstance(statement, Return) and not statement.result.is_vector:
+            for part, own in statement.result.split(statement.values).items():
+                yield f"{part} = {self.expression(self.vector(own))};"
         else:
             yield from super()._lines(statement, prefix)
 
     def call(
         self, function: str, arguments: Sequence[str], result: Result, name: str | None
     ) -> list[str]:
-        if result.size <= 4:
+        if result.is_vector:
             return super().call(function, arguments, result, name)
         parts = [(size, f"{name}_{part}" if name else part) for size, part in result.parts]
         call = f"{function}({', '.join([*arguments, *(part for _, part in parts)])})"
         return [*(self.variable(*part) for part in parts if name), call]
 
     def arguments(self, function: Function) -> list[tuple[str, str]]:
-        parts = function.result.parts if function.result.size > 4 else ()
+        parts = () if function.result.is_vector else function.result.parts
         return super().arguments(function) + [(f"out {self.type(n)}", part) for n, part in parts]
 
     def result_type(self, result: Result) -> str:
-        return "void" if result.size > 4 else super().result_type(result)
+        return super().result_type(result) if result.is_vector else "void"
 
     def result_declarations(self, result: Result) -> list[str]:
         return []

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from .expressions import TYPES
+from .expressions import TYPES, literal
 from .program import (
     Accumulate,
     Call,
@@ -38,6 +38,7 @@ class Language:
     is_half: bool = False  # layers compute in FP16
     # What every function takes after its own arguments, and passes on: a type and a name.
     passed: tuple[tuple[str, str], ...] = ()
+    sampling: str = "linear_clamp"  # in a sampler's name, where a host goes by that
 
     def at(self, precision: str) -> Self:
         return replace(self, is_half=precision == "fp16")
@@ -62,18 +63,20 @@ class Language:
                 yield f"{self.units(size, name, spelt(value))};"
             case Rectify(size, name):
                 yield f"{name} = max({name}, {self.weights(['0.0'] * size)});"
-            case Sample(name, texture, place):
-                yield f"{self.constant(4, name)} = {self.sample(prefix, texture, spelt(place))};"
+            case Sample(name, texture, place, level, bias):
+                amount = spelt(level or literal(bias))
+                read = self.sample(prefix, texture, spelt(place), amount, level is None)
+                yield f"{self.constant(4, name)} = {read};"
             case Accumulate():
                 yield from (f"{line};" for line in self.accumulate(*statement))
             case When(condition, then):
                 yield from (f"if ({spelt(condition)}) {{", f"  {spelt(then)};", "}")
-            case Return(result, values) if result.size <= 4:
+            case Return(result, values) if result.is_vector:
                 yield f"return {spelt(self.vector(values))};"
             case Return(result, values):
                 yield f"{self.instance(result.struct, 'result')};"
-                for at, (_, part) in enumerate(result.parts):
-                    yield f"result.{part} = {spelt(self.vector(values[4 * at : 4 * at + 4]))};"
+                for part, own in result.split(values).items():
+                    yield f"result.{part} = {spelt(self.vector(own))};"
                 yield "return result;"
             case Call(function, arguments, result, name):
                 listed = [*map(spelt, arguments), *(each for _, each in self.passed)]
@@ -85,7 +88,7 @@ class Language:
         self, function: str, arguments: Sequence[str], result: Result, name: str | None
     ) -> list[str]:
         call = f"{function}({', '.join(arguments)})"
-        if name is None or result.size <= 4:
+        if name is None or result.is_vector:
             return [
                 f"{self.constant(result.size, f'{name}_color')} = {call}"
                 if name
@@ -115,8 +118,8 @@ class Language:
                 return self.applied(function, list(map(self.printed, arguments)))
             case Token("name", name):
                 return self.identifier(name)
-            case Token("number", literal):
-                return self.number(literal)
+            case Token("number", text):
+                return self.number(text)
             case _:
                 return term.text
 
@@ -133,14 +136,14 @@ class Language:
     def identifier(self, name: str) -> str:
         return name
 
-    def number(self, literal: str) -> str:
-        return literal
+    def number(self, text: str) -> str:
+        return text
 
     def result_type(self, result: Result) -> str:
-        return self.type(result.size) if result.size <= 4 else result.struct
+        return self.type(result.size) if result.is_vector else result.struct
 
     def result_declarations(self, result: Result) -> list[str]:
-        return [] if result.size <= 4 else [self.struct(result.struct, result.parts)]
+        return [] if result.is_vector else [self.struct(result.struct, result.parts)]
 
     def type(self, size: int) -> str:
         return self.types[size - 1]
@@ -204,8 +207,8 @@ class Language:
         """Functions that the other spellings call."""
         return []
 
-    def sample(self, prefix: str, number: int, place: str) -> str:
-        return f"textureLod({prefix}_grid{number}, {place}, 0.0)"
+    def sample(self, prefix: str, number: int, place: str, level: str, is_bias: bool) -> str:
+        return f"{'texture' if is_bias else 'textureLod'}({prefix}_grid{number}, {place}, {level})"
 
     # The rest is for passes.
 
@@ -266,15 +269,16 @@ class _Hlsl(Language):
     def textures(self, prefix: str, dimensions: Sequence[int], group: int) -> list[str]:
         # Unity sets up a sampler by the words in its name.
         grids = [f"Texture{n}D<float4> {prefix}_grid{at};" for at, n in enumerate(dimensions)]
-        return [*grids, f"SamplerState {prefix}_linear_clamp;"]
+        return [*grids, f"SamplerState {prefix}_{self.sampling};"]
 
-    def sample(self, prefix: str, number: int, place: str) -> str:
-        return f"{prefix}_grid{number}.SampleLevel({prefix}_linear_clamp, {place}, 0.0)"
+    def sample(self, prefix: str, number: int, place: str, level: str, is_bias: bool) -> str:
+        method = "SampleBias" if is_bias else "SampleLevel"
+        return f"{prefix}_grid{number}.{method}({prefix}_{self.sampling}, {place}, {level})"
 
     def passing_textures(self, prefix: str, count: int) -> Self:
         grids = [("Texture2D", f"{prefix}_grid{at}") for at in range(count)]
         return replace(
-            self, passed=(*grids, ("SamplerState", f"{prefix}_linear_clamp")) if grids else ()
+            self, passed=(*grids, ("SamplerState", f"{prefix}_{self.sampling}")) if grids else ()
         )
 
     def pixel_function(self, name: str) -> str:
@@ -342,8 +346,9 @@ class _Wgsl(Language):
             for binding, kind in enumerate([*kinds, "sampler: sampler"], int(group == 0))
         ]
 
-    def sample(self, prefix: str, number: int, place: str) -> str:
-        return f"textureSampleLevel({prefix}_grid{number}, {prefix}_sampler, {place}, 0.0)"
+    def sample(self, prefix: str, number: int, place: str, level: str, is_bias: bool) -> str:
+        function = "textureSampleBias" if is_bias else "textureSampleLevel"
+        return f"{function}({prefix}_grid{number}, {prefix}_sampler, {place}, {level})"
 
     def passing_textures(self, prefix: str, count: int) -> Self:
         grids = [("texture_2d<f32>", f"{prefix}_grid{at}") for at in range(count)]

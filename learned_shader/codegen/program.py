@@ -7,9 +7,10 @@ pixel's place modulo 2. `Language.expression` parses one, and prints it in that 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from .mipmaps import Mipmaps
 from .textures import Texture
 
 # Each is a size from 1 to 4, and a name.
@@ -20,16 +21,27 @@ Notes = Sequence[tuple[str, str]]
 
 
 class Result(NamedTuple):
-    """What a function gives: one vector, or for over four numbers a struct of several."""
+    """What a function gives: one vector, or a struct if it has over four numbers or names them."""
 
     struct: str
     size: int
+    members: Named = ()
+
+    @property
+    def is_vector(self) -> bool:
+        return self.size <= 4 and not self.members
 
     @property
     def parts(self) -> Named:
-        if self.size <= 4:
+        if self.is_vector:
             return [(self.size, "color")]
-        return [(min(4, self.size - at), f"part{at // 4}") for at in range(0, self.size, 4)]
+        fours = [(min(4, self.size - at), f"part{at // 4}") for at in range(0, self.size, 4)]
+        return self.members or fours
+
+    def split(self, values: Sequence[str]) -> dict[str, list[str]]:
+        """By the part that they belong to."""
+        rest = iter(values)
+        return {name: [next(rest) for _ in range(size)] for size, name in self.parts}
 
 
 class Let(NamedTuple):
@@ -68,6 +80,8 @@ class Sample(NamedTuple):
     name: str
     texture: int
     place: str
+    level: str | None = "0.0"  # With None, the sampler chooses one, and adds `bias` to it.
+    bias: float = 0.0
 
 
 class Accumulate(NamedTuple):
@@ -152,6 +166,15 @@ class Program:
     passes: Sequence[Pass] = ()
     scale: int = 1  # the size of the last pass's target over the input's
     base: str = "input"  # how the input is enlarged, before the last pass adds to it
+    mipmaps: Sequence[Mipmaps] = ()  # in place of `textures`
+
+    def filtered(self) -> Program:
+        """With the sampler choosing every mip level. It then runs only in a fragment shader."""
+
+        def body(function: Function) -> list[Statement]:
+            return [s._replace(level=None) if isinstance(s, Sample) else s for s in function.body]
+
+        return replace(self, functions=[replace(each, body=body(each)) for each in self.functions])
 
 
 def components(named: Named) -> list[str]:

@@ -14,6 +14,7 @@ import numpy as np
 from ..base.arrays import Floats, rounded_up
 from ..base.checks import Size
 from ..checkpoint.codecs.codec import Codec
+from ..codegen.mipmaps import Mipmaps
 from ..codegen.program import Let, Statement
 from ..codegen.textures import Texture
 from ..sampling.sweep import PREVIEW_TS
@@ -34,6 +35,7 @@ class Code(NamedTuple):
     statements: Sequence[Statement] = ()
     features: Sequence[str] = ()
     textures: Sequence[Texture] = ()
+    mipmaps: Sequence[Mipmaps] = ()
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,15 @@ class TrainableEncoding(Encoding):
     def reach(self) -> Mapping[str, float]:
         """For each tensor, the share of its values to which one sample gives a gradient."""
         return dict.fromkeys(self.shapes, 1.0)
+
+    def pace(self, batch_size: int) -> tuple[int, float] | None:
+        """The steps between its values' turns and a gain on their rate, unless `reach` tells."""
+        return None
+
+    @property
+    def starts_flat(self) -> bool:
+        """Whether its features are all about zero at first, and slow to leave that."""
+        return any(codec.is_variable for codec in self.codecs.values())
 
     @abstractmethod
     def initialize(self, tensors: Sequence[Floats], random: np.random.Generator) -> None: ...

@@ -70,7 +70,16 @@ class Fourier(Encoding):
         return cls(kept or (Feature("one", (0,) * len(repeats)),))
 
     @classmethod
-    def read(cls, entry: Keys, signature: Signature) -> Fourier:
+    def of_sliders(cls, signature: Signature) -> Fourier:
+        """Just their positions."""
+        count, sliders = len(signature.coordinates), len(signature.named_fields)
+        axes = np.eye(count, dtype=int)[count - sliders :].tolist()
+        return cls(tuple(Feature("linear", tuple(axis)) for axis in axes))
+
+    @classmethod
+    def read(cls, entry: Keys, signature: Signature) -> Fourier | None:
+        if entry.get("latents") and not entry["features"]:
+            return None
         features = tuple(
             Feature(
                 checks.choice("A feature's kind", each["kind"], _SAVED_KINDS),  # type: ignore[arg-type]

@@ -30,10 +30,16 @@ class Sweep(NamedTuple):
     codec: Codec
     period: int  # the steps in which it goes round
     per_step: float  # the gradients that a value gathers, on average
+    own_gain: float | None = None
 
     @property
     def vec4s(self) -> int:
         return math.ceil(self.size / 4)
+
+    @property
+    def items(self) -> int:
+        """Each is one thread's: a vec4, or a block of them."""
+        return self.vec4s // self.codec.block[0]
 
     @property
     def reached(self) -> float:
@@ -43,12 +49,12 @@ class Sweep(NamedTuple):
     @property
     def gain(self) -> float:
         """On Adam's rate. One step stands for several, which would have gone further."""
-        return math.sqrt(self.period * -math.expm1(-self.per_step) / self.reached)
+        return self.own_gain or math.sqrt(self.period * -math.expm1(-self.per_step) / self.reached)
 
     @property
     def length(self) -> int:
-        """The vec4s in a slice."""
-        return math.ceil(self.vec4s / self.period)
+        """The items in a slice."""
+        return math.ceil(self.items / self.period)
 
 
 def sweeps_of(
@@ -58,8 +64,11 @@ def sweeps_of(
     for slot, encoding in trainable:
         for name, place in slot.places.items():
             codec, per_step = encoding.codecs.get(name, FP16), batch_size * encoding.reach[name]
-            period = _period(codec, per_step, total_steps)
-            sweeps.append(Sweep(place.start // 4, len(place), codec, period, per_step))
+            period, gain = encoding.pace(batch_size) or (
+                _period(codec, per_step, total_steps),
+                None,
+            )
+            sweeps.append(Sweep(place.start // 4, len(place), codec, period, per_step, gain))
     return sweeps
 
 

@@ -101,9 +101,8 @@ def find_adapter(wanted: str | None = None) -> wgpu.GPUAdapter:
 
 def open_device(wanted: str | None = None, optional_features: Sequence[str] = ()) -> wgpu.GPUDevice:
     adapter = find_adapter(wanted)
-    features = [
-        name for name in (*optional_features, FLOAT32_FILTERING) if name in adapter.features
-    ]
+    wished = (*optional_features, FLOAT32_FILTERING, "texture-compression-bc")
+    features = [name for name in wished if name in adapter.features]
     if adapter.info["backend_type"] != "OpenGL":
         return _request(adapter, features)
     key = (describe(adapter), *features)

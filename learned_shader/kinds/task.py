@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import wgpu
 
@@ -116,6 +116,10 @@ class Player:
 
 class Task(ABC):
     """A kind of model, set to learn from a request's sources or to be scored against them."""
+
+    has_presets: ClassVar[bool] = True  # so the viewer offers others of its kind's
+    has_gaps: ClassVar[bool] = True  # some of its source's pixels may not be valid
+    loop_type: ClassVar[Any] = None  # a subclass of `run.loop.Loop`, if its frames are no pictures
 
     def __init__(self, request: Request, source: Source, size: Size, span: Axis) -> None:
         """`source` renders what the model should draw, at `size`, for parameters in `span`."""

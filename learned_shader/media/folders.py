@@ -64,7 +64,8 @@ def order_frames(folder: Path, names: Iterable[str]) -> tuple[list[str], list[st
             groups.setdefault(run, []).append(name)
     if not groups:
         raise LearnedShaderError(
-            f"{folder} holds no numbered images, such as frame1.png and frame2.png."
+            f"{folder} holds no numbered images, such as frame1.png and frame2.png. If it is a "
+            "material, say what its files are, as in --map color=FILE."
         )
     frames, *others = sorted(groups.values(), key=len, reverse=True)
     if others and len(others[0]) == len(frames):

@@ -20,26 +20,29 @@ def resample(pixels: Floats, size: Size, weighted: bool = True) -> Floats:
     if pixels.shape[1::-1] == size:
         return pixels
     if (pixels[..., 3] == 1).all() and np.isfinite(pixels).all():
-        result = _filter(pixels, size)
+        result = filtered(pixels, size)
         result[..., 3] = 1
         return result
 
     finite = np.isfinite(pixels).all(-1, keepdims=True)
     alpha = np.where(finite, pixels[..., 3:].clip(0, 1), 0)
     # The shares do not add up to exactly 1, but a sum of zeros is exact. So 1 - alpha comes too.
-    covered, clear = np.split(_filter(np.concatenate([alpha, 1 - alpha], -1), size), 2, -1)
+    covered, clear = np.split(filtered(np.concatenate([alpha, 1 - alpha], -1), size), 2, -1)
     color, known = (
         np.zeros((*covered.shape[:2], 3), np.float32),
         np.where(finite, pixels[..., :3], 0),
     )
     for weight in [finite.astype(np.float32), alpha][: 1 + weighted]:
-        sums, total = np.split(_filter(np.concatenate([known * weight, weight], -1), size), [3], -1)
+        sums, total = np.split(
+            filtered(np.concatenate([known * weight, weight], -1), size), [3], -1
+        )
         with np.errstate(over="ignore"):
             np.divide(sums, total, out=color, where=total > 0)
     return np.concatenate([color, covered / (covered + clear)], -1)
 
 
-def _filter(values: Floats, size: Size) -> Floats:
+def filtered(values: Floats, size: Size, repeats: bool = False) -> Floats:
+    """The same for any channels, each by itself. If it `repeats`, its edges meet."""
     # The axis that shrinks more goes first, so that the picture between is the smaller one.
     for axis in sorted((0, 1), key=lambda axis: size[1 - axis] / values.shape[axis]):
         old, new = values.shape[axis], size[1 - axis]
@@ -47,7 +50,8 @@ def _filter(values: Floats, size: Size) -> Floats:
             continue
         places, shares = _areas(old, new) if new < old else _neighbours(old, new)
         total = np.zeros((*values.shape[:axis], new, *values.shape[axis + 1 :]), np.float32)
-        for place, share in zip(places.clip(0, old - 1), shares.astype(np.float32), strict=True):
+        places = places % old if repeats else places.clip(0, old - 1)
+        for place, share in zip(places, shares.astype(np.float32), strict=True):
             term = values.take(place, axis)
             term *= share.reshape((-1, 1, 1) if axis == 0 else (-1, 1))
             with np.errstate(over="ignore"):

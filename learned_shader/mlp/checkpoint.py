@@ -18,8 +18,8 @@ from ..signature.domains.choosing import TYPES, saved_domain
 from ..signature.signature import PICTURE, Signature
 from ..signature.uniforms import PARAMETER, Uniform, check_names, within_limit
 from .description import assembled, within_limits
+from .exporting import exported_arguments
 from .model import TINY, Network
-from .program import arguments
 
 # Readers compare "requires" in order, so this one is part of the format. Any others follow it.
 _ORDER = (
@@ -69,6 +69,7 @@ def model_entry(model: Network) -> Json:
     entry: Json = {"domain": model.signature.domain.name, "grids": []}
     for encoding in model.encodings:
         entry |= encoding.entry(model.signature)
+    entry.setdefault("features", [])
     entry["hidden"] = list(model.hidden)
     entry |= {"activation": model.activation, "transform": model.transform}
     entry |= {"maxBytes": model.max_bytes} if model.is_compressed else {}
@@ -129,9 +130,9 @@ def summary(model: Network) -> dict[str, Any]:
         **{key: text for each in model.trainable.values() for key, text in each.summary().items()},
         "cost": f"{model.cost:,} multiply-adds a pixel",
         "repeats": ", ".join(axis.name for axis in signature.axes if axis.repeats) or None,
-        "takes": ", ".join(name for _, name in arguments(model)),
+        "takes": ", ".join(name for _, name in exported_arguments(model)),
         "transform": None if model.transform == "linear" else model.transform,
-        **signature.domain.entry(),
+        **signature.domain.summary(),
         "parameter range": spans if signature.domain.has_parameter else None,
         **{f"range of {each.name}": each.range_text for each in signature.adjustable},
     }

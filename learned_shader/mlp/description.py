@@ -196,6 +196,7 @@ def _checked_signature(signature: Signature) -> Signature:
     """The same in plain Python numbers."""
     outputs = checks.integer("outputs", signature.outputs, 1, checks.MAX_OUTPUTS)
     signature = replace(signature, outputs=outputs)
+    signature.domain.check_outputs(outputs)
     count = len(signature.varying_fields)
     if count > checks.MAX_INPUTS:
         raise ArgumentError(

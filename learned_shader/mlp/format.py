@@ -7,8 +7,8 @@ from ..checkpoint.checkpoint import Checkpoint
 from ..checkpoint.formats import Json, ModelFormat
 from ..options.kinds import NETWORK
 from . import checkpoint, reference
+from .exporting import exported
 from .model import Network
-from .program import program
 
 
 def _tensors(saved: Checkpoint[Network]) -> tuple[dict[str, Floats], Json]:
@@ -23,6 +23,7 @@ def _tensors(saved: Checkpoint[Network]) -> tuple[dict[str, Floats], Json]:
     keys = ("parameterRange", "colorSpace") + (
         ("inputs", "outputs", "model") if not model.is_tiny else ()
     )
+    keys += ("material",) if "material" in document else ()
     features = checkpoint.model_entry(model)["features"]
     return tensors, {"features": features} | {key: document[key] for key in keys}
 
@@ -43,7 +44,7 @@ FORMAT = ModelFormat(
     ranges=checkpoint.ranges,
     read=checkpoint.read,
     summary=checkpoint.summary,
-    program=program,
+    program=exported,
     tensors=_tensors,
     evaluate=_evaluate,
 )

@@ -12,6 +12,7 @@ from ..checkpoint.checkpoint import Checkpoint
 from ..codegen.emitting import emit
 from ..codegen.expressions import sine
 from ..codegen.languages import WGSL
+from ..codegen.mipmaps import repeating_sampler
 from ..codegen.names import DEFAULT_NAME
 from ..codegen.program import Result, Return
 from ..encodings.encoding import fixed_code
@@ -57,11 +58,16 @@ def baked_function(
     layers = pruned(checkpoint.model, checkpoint.weights)
     baked = program_with(checkpoint, DEFAULT_NAME, "clamp", *layers)
     bindings: list[Any] = [texture.uploaded(device, texture.data) for texture in baked.textures]
+    bindings += [each.uploaded(device) for each in baked.mipmaps]
     textures = len(bindings) + len(checkpoint.signature.inputs)
     require(device, "max-sampled-textures-per-shader-stage", textures, "its grids and inputs")
-    if bindings:
+    if baked.mipmaps:
+        bindings.append(repeating_sampler(device))
+    elif bindings:
         bindings.append(device.create_sampler(mag_filter="linear", min_filter="linear"))
     function = ShaderFunction(checkpoint.signature, emit(baked, language, group=0), len(bindings))
+    if baked.mipmaps:
+        function = replace(function, filtered=partial(emit, baked.filtered(), language, group=0))
     if (folding := Folding(*layers)).features > tuning_for(device).uniform_cost:
         folded = program_with(
             checkpoint, DEFAULT_NAME, "clamp", layers[0], folding.weights, PER_CALL

@@ -21,7 +21,6 @@ from ..gpu.textures import as_argument_error, stand_in
 from ..gpu.tuning import Tuning
 from ..optim.kernels import adam_kernels, adam_values
 from ..optim.lightness import TOE
-from ..optim.recipes import RECIPES
 from ..sampling.host_frames import Inputs, Textures, identity, source_views
 from ..sampling.lattice import WHOLE, Lattice
 from . import reference, steering
@@ -62,7 +61,7 @@ def _plan_for(options: Options, tuning: Tuning) -> Plan:
 def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
     model = options.model.in_training
     plan = _plan_for(options, tuning)
-    recipe, errors = RECIPES[options.recipe], options.batch_size * model.outputs
+    recipe, errors = options.method, options.batch_size * model.outputs
     values = adam_values(model, tuning, recipe, options.schedule, plan.partial_rows, errors) | {
         "fixed": fixed_code(model.encodings, model.signature),
         "plan": plan,
@@ -89,7 +88,7 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
         "gradient_unit": options.gradient_unit,
         "held_out_skips": reference.HELD_OUT_SKIPS,
     }
-    files = {"sample": "mlp"}
+    files: dict[str, str] = {}
     if model.is_compressed:
         values |= steering.steering_values(model, options.schedule)
         files |= {"survey": "mlp", "steer": "mlp"}
@@ -98,7 +97,8 @@ def kernel_sources(options: Options, tuning: Tuning) -> dict[str, str]:
     else:
         files |= {"gradient": "mlp"} | dict.fromkeys(adam_kernels(tuning, recipe), "optim")
     files |= {"find_valid": "mlp"} if recipe.replay else {}
-    sources = {name: render(f"{folder}/{name}.wgsl", **values) for name, folder in files.items()}
+    sources = {"sample": render(f"mlp/{model.signature.domain.sampler}.wgsl", **values)}
+    sources |= {name: render(f"{folder}/{name}.wgsl", **values) for name, folder in files.items()}
     if model.trainable:
         sweeps = list(zip(options.sweeps, first_workgroups(options.sweeps, THREADS), strict=False))
         sources["sweep"] = render("encodings/sweep.wgsl", sweeps=sweeps, **values)
@@ -179,7 +179,8 @@ class Kernels:
         ]
         if state.encodings:
             workgroups = first_workgroups(self._options.sweeps, THREADS)[-1]
-            dispatches.append(Repeated(self._dispatch("sweep", [counters, *tables], workgroups)))
+            swept = [counters, *state.encodings.swept]
+            dispatches.append(Repeated(self._dispatch("sweep", swept, workgroups)))
         return dispatches
 
     def _steering_dispatches(self, state: DeviceState) -> list[Repeated]:

@@ -190,6 +190,11 @@ class Network:
         """Those of them that round in training."""
         return [codec for codec in dict.fromkeys(self.codecs.values()) if codec != FP16]
 
+    @property
+    def block_codec(self) -> Codec | None:
+        """If its tensors are rounded in blocks. Then they all are."""
+        return next((codec for codec in self.quantizers if codec.block[1]), None)
+
     def codec_number(self, codec: Codec) -> int:
         """By which the kernels know it."""
         return [FP16, *self.quantizers].index(codec)
@@ -238,7 +243,7 @@ class Network:
             )
         for slot, encoding in self.trainable.items():
             encoding.initialize(self.tensors_of(slot, parameters), random)
-        if self.is_compressed:
+        if any(encoding.starts_flat for encoding in self.trainable.values()):
             # Such grids start at zero, where a ReLU with no bias would pass no gradient. The first
             # few units stay on, and so make a linear path for the colours.
             self.layers[0].bias(parameters)[:] = 0.1
@@ -262,7 +267,7 @@ class Network:
             f"{LOG_KNEE} * (exp({LOG_GAIN} * min({output}, {LOG_LIMIT})) - 1.0)"
             for output in outputs[:colors]
         ] + list(outputs[colors:])
-        return list(map(self.signature.denormalized, learned))
+        return self.signature.domain.finishing(list(map(self.signature.denormalized, learned)))
 
     def describe_size(self) -> str:
         return f"{'at most ' * self.is_compressed}{self.file_size:,} bytes"

@@ -15,8 +15,8 @@ from ..checkpoint.checkpoint import Checkpoint
 from ..encodings.encoding import SLOPE_LIMIT
 from ..encodings.sweeps import Sweep, sweeps_of
 from ..kinds.run_options import RunOptions
-from ..optim.losses import LOSSES, Loss
-from ..optim.recipes import RECIPES, Schedule
+from ..optim.losses import LOSSES, Loss, SaturatingL2
+from ..optim.recipes import RECIPES, Recipe, Schedule
 from ..options.table import OPTIONS
 from ..sampling.source import Source
 from ..sampling.sweep import SAMPLES_PER_FRAME, shared_steps
@@ -75,7 +75,15 @@ class Options(RunOptions):
         return options
 
     @property
+    def method(self) -> Recipe:
+        """The recipe, as far as the domain allows."""
+        recipe = RECIPES[self.recipe]
+        return replace(recipe, replay=recipe.replay and self.model.signature.domain.replays)
+
+    @property
     def kernel_loss(self) -> Loss:
+        if self.model.signature.domain.saturates:
+            return SaturatingL2()
         puts_out_light = self.model.signature.is_light and self.model.transform == "linear"
         return LOSSES[self.loss].for_outputs(puts_out_light)
 

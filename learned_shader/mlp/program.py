@@ -11,6 +11,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..checkpoint.checkpoint import Checkpoint
 from ..codegen.expressions import TYPES, literal, sine, vector, weight_literal
+from ..codegen.mipmaps import Mipmaps
 from ..codegen.names import DEFAULT_NAME, argument_names
 from ..codegen.program import (
     Accumulate,
@@ -30,6 +31,7 @@ from ..codegen.program import (
     components,
 )
 from ..codegen.textures import Texture
+from ..encodings.encoding import Code
 from ..signature.axis import PARAMETER_FIELDS, Axis
 from ..signature.uniforms import DIRECTION, PARAMETER, Uniform
 from .model import Network
@@ -59,8 +61,8 @@ def program_with(
 ) -> Program:
     """With other layers in place of the checkpoint's. `first_biases` names an array of vec4s."""
     model, result = checkpoint.model, Result(f"{name}_result", checkpoint.model.outputs)
-    encoding, textures = _encoding(model, checkpoint.weights)
-    body = [*encoding, *_layers(layers, weights, result, first_biases)]
+    encoding = _encoding(model, checkpoint.weights)
+    body = [*encoding.statements, *_layers(layers, weights, result, first_biases)]
     network = Function(
         f"{name}_network", [(1, axis) for axis in model.signature.coordinates], result, body
     )
@@ -68,7 +70,10 @@ def program_with(
     types = {argument: each.type for argument, each in _named(model, name) if each.is_whole}
     outer = Function(name, taken, result, list(_call(model, name, out_of_range)), types)
     title = f"{name}({', '.join(argument for _, argument in taken)}): a {model.describe()}"
-    return Program(name, title, _notes(checkpoint, name, out_of_range), [network, outer], textures)
+    notes = _notes(checkpoint, name, out_of_range)
+    return Program(
+        name, title, notes, [network, outer], encoding.textures, mipmaps=encoding.mipmaps
+    )
 
 
 def arguments(model: Network, name: str = DEFAULT_NAME) -> Named:
@@ -100,20 +105,22 @@ def _parameters(model: Network, name: str) -> list[tuple[str, Axis]]:
     return list(zip(names, signature.parameters, strict=True))
 
 
-def _encoding(model: Network, weights: Floats) -> tuple[list[Statement], list[Texture]]:
+def _encoding(model: Network, weights: Floats) -> Code:
     """It leaves the first layer's inputs in a0, a1 and so on."""
     statements: list[Statement] = []
     features: list[str] = []
     textures: list[Texture] = []
+    mipmaps: list[Mipmaps] = []
     for slot in model.slots:
         code = slot.encoding.code(model.signature, model.tensors_of(slot, weights), len(textures))
         statements += code.statements
         features += code.features
         textures += code.textures
+        mipmaps += code.mipmaps
     features += ["0.0"] * 3
     for at in range(0, model.shape[0], 4):
         statements.append(Units(4, f"a{at // 4}", vector(features[at : at + 4])))
-    return statements, textures
+    return Code(statements, features, textures, mipmaps)
 
 
 def _layers(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats, hash32
 from ..encodings.encoding import SLOPE_LIMIT
-from ..optim.losses import LOSSES
+from ..optim.losses import LOSSES, SaturatingL2
 from ..sampling.holdout import held_out
 from .model import LOG_GAIN, LOG_KNEE, LOG_LIMIT, Network
 
@@ -61,7 +61,7 @@ def forward(model: Network, parameters: Floats, inputs: Floats) -> Floats:
         colors = outputs[:, : model.signature.colors]
         colors[:] = LOG_KNEE * np.expm1(LOG_GAIN * np.minimum(colors, LOG_LIMIT))
     low, high = model.signature.results
-    return low + (high - low) * outputs
+    return model.signature.domain.finished(low + (high - low) * outputs)
 
 
 def to_log(colors: Floats) -> Floats:
@@ -87,7 +87,8 @@ def backward(
     if model.transform == "log":
         targets[:, : model.signature.colors] = to_log(targets[:, : model.signature.colors])
     values = activations(model, parameters, inputs)
-    losses, slopes = LOSSES[loss].terms(values.pop(), targets, model.signature.colors)
+    measure = SaturatingL2() if model.signature.domain.saturates else LOSSES[loss]
+    losses, slopes = measure.terms(values.pop(), targets, model.signature.colors)
     losses, delta = weights * losses, np.where(valid[:, None], weights * slopes, 0)
 
     gradient = np.zeros(model.size)

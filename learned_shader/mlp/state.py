@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import wgpu
 
@@ -13,7 +15,7 @@ from ..gpu.readback import read_together
 from ..gpu.storage import NUMBER_COLUMNS, StorageArray, number_rows
 from ..gpu.tuning import Tuning
 from ..optim.optimizer import Optimizer, named_counters
-from ..optim.recipes import BUCKETS, RECIPES
+from ..optim.recipes import BUCKETS
 from .encoding_state import EncodingState
 from .model import Network
 from .options import Options
@@ -27,8 +29,8 @@ def _bucket_numbers(model: Network) -> int:
 def check_fit(device: wgpu.GPUDevice, options: Options, in_textures: bool) -> None:
     model = options.model
     tables = {
-        "its replay pool": BUCKETS * _bucket_numbers(model) * RECIPES[options.recipe].replay,
-        "its grids": 3 * model.table_size,
+        "its replay pool": BUCKETS * _bucket_numbers(model) * options.method.replay,
+        "its grids": model.table_size,
     }
     for purpose, count in tables.items():
         rows = number_rows(count)
@@ -51,7 +53,7 @@ class DeviceState(Optimizer):
         self.encodings = EncodingState(device, model, start, tuning) if model.trainable else None
         self.regions = Regions(model, start)
         self.replay_pool: StorageArray | None = None
-        if RECIPES[options.recipe].replay:
+        if options.method.replay:
             count = BUCKETS * _bucket_numbers(model)
             self.replay_pool = StorageArray.of_numbers(device, count, in_textures, tuning.texel)
             if start.replay_pool:
@@ -67,25 +69,33 @@ class DeviceState(Optimizer):
         return super().nbytes + own + (self.replay_pool.nbytes if self.replay_pool else 0)
 
     def published_weights(self) -> Floats:
-        layers, encodings = self._read(self.published.resource)
-        return self._stored(np.concatenate([layers, encodings[0]]))[0]
+        if not self.encodings:
+            return super().published_weights()
+        tables = [self.published.resource, self.encodings.table.resource]
+        layers, values = read_together(self._device, tables)
+        return self._stored(self.encodings.values_in(values, layers))[0]
 
     def snapshot(self) -> Snapshot:
-        pools = [self.replay_pool.resource] if self.replay_pool else []
-        sums = [self.encodings.sums] if self.encodings else []
-        counters, numbers, *rest, encodings = self._read(
-            self.counters, self._numbers.resource, *pools, *sums
-        )
-        waiting = self.encodings.sums_in(rest.pop()) if self.encodings else None
+        own, resources = self.encodings, [self.counters, self._numbers.resource]
+        resources += [self.replay_pool.resource] if self.replay_pool else []
+        resources += [own.sums, *(each.resource for each in own.arrays)] if own else []
+        counters, numbers, *rest = read_together(self._device, resources)
         layers = self._layers(counters, numbers)
+        buckets = self._buckets(counters, rest.pop(0)) if self.replay_pool else ()
+        layers = replace(layers, replay_pool=buckets, regions=tuple(self.regions.centres))
+        if not own:
+            return layers
+        waiting = own.sums_in(rest.pop(0))
         # Encodings are never averaged: each step reaches only some of their values.
-        weights, first, second, average = np.hstack([layers.tensors, encodings[[0, 1, 2, 0]]])
-        average, is_trimmed = self._stored(average)
-        buckets = self._buckets(counters, *rest) if rest else ()
-        pooled = (buckets, layers.bases, tuple(self.regions.centres), is_trimmed)
-        return Snapshot(layers.progress, weights, first, second, average, *pooled, waiting)
+        published = own.values_in(rest[-1 if self._model.block_codec else 0], layers.average)
+        weights, first, second = (own.values_in(rest.pop(0), part) for part in layers.tensors[:3])
+        average, is_trimmed = self._stored(published)
+        layers = replace(layers, weights=weights, first_moment=first, second_moment=second)
+        return replace(layers, average=average, is_trimmed=is_trimmed, sums=waiting)
 
     def _stored(self, parameters: Floats) -> tuple[Floats, bool]:
+        if self._model.block_codec:
+            return parameters, False
         cut = trimmed(self._model, parameters) if self._model.is_compressed else None
         return self._model.rounded(parameters if cut is None else cut), cut is not None
 
@@ -96,11 +106,3 @@ class DeviceState(Optimizer):
             Bucket(int(at), int(named["cursor"][at]), rings[at, : named["filled"][at], :fields])
             for at in named["used"][: named["used_count"]]
         )
-
-    def _read(self, *resources: wgpu.GPUBuffer | wgpu.GPUTextureView) -> list[Floats]:
-        """Those, and then the encodings' values and both moments, all of one moment."""
-        tables = [self.encodings.table.resource] if self.encodings else []
-        found = read_together(self._device, [*resources, *tables])
-        if self.encodings:
-            return [*found[:-1], self.encodings.values_in(found[-1])]
-        return [*found, np.empty((3, 0), np.float32)]

@@ -24,7 +24,7 @@ from ..kinds.run_options import RunOptions
 from ..kinds.sparse_drawing import draw_sparsely
 from ..kinds.task import Growth, Player, Request, Score, Task, TrialRunner
 from ..metrics.report import Metrics, Report
-from ..options.table import OPTIONS, Given, Group, checked, flags_of, rows
+from ..options.table import ONLY, OPTIONS, Given, Group, checked, flags_of, rows
 from ..sampling.lattice import Jitter, Lattice
 from ..sampling.looping import Looped, looped_source, saved_fade, source_as_trained
 from ..sampling.playing import MOST_FRAMES, MOST_PIXELS, whole_range_parameters
@@ -55,13 +55,36 @@ def check_request(given: Given, saved: Checkpoint[Network] | None) -> None:
         needs = {
             f"takes the inputs {names} from a renderer": bool(names),
             f"has {len(signature.parameters)} parameters": len(signature.parameters) > 1,
-            f"has {signature.outputs} outputs": signature.outputs > 4,
+            f"has {signature.outputs} outputs": signature.picture.outputs > 4,
         }
         for reason in filter(needs.get, needs):
             raise ArgumentError(
                 f"This model {reason}, so it is trained, drawn and scored from Python. "
                 "`info` and `export` can open its checkpoint."
             )
+
+
+def task(request: Request) -> Task:
+    source = request.target
+    assert source
+    if source.domain_name != Source.domain_name:
+        raise ArgumentError(f"{source.name} is a material, and the checkpoint is not of one.")
+    if foreign := [name for name in request.given if OPTIONS[name].for_materials is ONLY]:
+        raise ArgumentError(
+            f"{flags_of(foreign[:1])} is for materials, and {source.name} is not one. A material "
+            "is a folder of maps, or a function that gives them."
+        )
+    return NetworkTask(request)
+
+
+def held_sliders(given: Given, signature: Signature) -> Mapping[str, Any]:
+    """Of a checkpoint that is drawn alone."""
+    values: Mapping[str, Any] = given.get("uniforms", {})
+    for name in values.keys() - {each.name for each in signature.adjustable}:
+        known = ", ".join(each.name for each in signature.adjustable)
+        others = f"It has {known}." if known else "It has none: `train --vary` keeps them."
+        raise ArgumentError(f"The checkpoint has no uniform {name!r}. {others}")
+    return values
 
 
 def player(request: Request) -> Player:
@@ -75,11 +98,8 @@ def player(request: Request) -> Player:
             f"A checkpoint repeats only as it was trained to. Give {flags_of(lacking)} to `train`."
         )
     span = saved.signature.parameters[0].part(given.get("parameter_range"), "The checkpoint")
-    size, values = given.get("size") or saved.size or Source.default_size, given.get("uniforms", {})
-    for name in values.keys() - {each.name for each in saved.signature.adjustable}:
-        known = ", ".join(each.name for each in saved.signature.adjustable)
-        others = f"It has {known}." if known else "It has none: `train --vary` keeps them."
-        raise ArgumentError(f"The checkpoint has no uniform {name!r}. {others}")
+    size = given.get("size") or saved.size or Source.default_size
+    values = held_sliders(given, saved.signature)
     return _Player(request.device, size, saved.signature, saved.signature.space(span, values))
 
 
@@ -126,7 +146,7 @@ class NetworkTask(Task):
         super().__init__(request, target, size, span)
         self.original = source
         if saved:
-            _check_same_uniforms(saved.signature, source)
+            check_same_uniforms(saved.signature, source)
             _check_same_space(saved.signature, given)
         self.signature = saved.signature if saved else source.signature
         self.space = self.signature.space(span, given.get("uniforms"))
@@ -219,7 +239,7 @@ class NetworkTask(Task):
         return NetworkTask(replace(self.request, target=target, given=given))
 
 
-def _check_same_uniforms(saved: Signature, source: Source) -> None:
+def check_same_uniforms(saved: Signature, source: Source) -> None:
     def flags(signature: Signature) -> str:
         words = [
             f"{OPTIONS[name].flag} {word}"

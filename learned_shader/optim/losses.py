@@ -35,6 +35,18 @@ class L2(Loss):
         return (outputs - targets) ** 2, 2 * (outputs - targets)
 
 
+class SaturatingL2(L2):
+    """For outputs that are clamped. Where 0 or 1 is wanted, going past it is no error."""
+
+    wgsl = """let is_past = select(wanted >= vec4f(1.0), wanted <= vec4f(), error < vec4f());
+    let seen = select(error, vec4f(), is_past);
+    return LossTerm(seen, seen * seen);"""
+
+    def terms(self, outputs: Floats, targets: Floats, colors: int) -> tuple[Floats, Floats]:
+        is_past = ((targets <= 0) & (outputs < targets)) | ((targets >= 1) & (outputs > targets))
+        return super().terms(np.where(is_past, targets, outputs), targets, colors)
+
+
 class L1(Loss):
     wgsl = "return LossTerm(0.5 * sign(error), abs(error));"
 

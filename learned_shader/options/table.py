@@ -35,6 +35,10 @@ class Group(Enum):
     DEVICE = auto()
 
 
+# Whether a material takes an option.
+NEVER, ALSO, ONLY = "never", "also", "only"
+
+
 @dataclass(frozen=True)
 class Option:
     name: str  # the Python keyword
@@ -48,6 +52,7 @@ class Option:
     may_change: bool = False  # when a run is resumed
     is_saved: bool = True  # or else the command that resumes a run must give it again
     kinds: Sequence[str] = tuple(KINDS)
+    for_materials: str = ALSO
     # Fields that differ for a kind of model.
     variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
@@ -88,6 +93,7 @@ _ROWS = (
         "The parameter's values. Default: -1 1; 0 2 for GLSL; all of a video or checkpoint.",
         "A B",
         spelling="--range",
+        for_materials=NEVER,
     ),
     Option(
         "loop",
@@ -96,6 +102,7 @@ _ROWS = (
         "The range is one period. A source that does not repeat fades into its start.",
         default=False,
         kinds=[NETWORK],
+        for_materials=NEVER,
     ),
     Option(
         "fade",
@@ -104,6 +111,7 @@ _ROWS = (
         "The share of a loop that fades. Default: 0.25.",
         "X",
         kinds=[NETWORK],
+        for_materials=NEVER,
     ),
     Option(
         "tile",
@@ -143,6 +151,7 @@ _ROWS = (
                 "metavar": "NAME",
             }
         },
+        for_materials=NEVER,
     ),
     Option(
         "quality",
@@ -153,6 +162,7 @@ _ROWS = (
         default=40.0,
         may_change=True,
         kinds=[NETWORK],
+        for_materials=NEVER,
     ),
     Option(
         "max_kib",
@@ -161,6 +171,7 @@ _ROWS = (
         "The most that the weights may take, which grids fill. Default: 256.",
         "N",
         kinds=[NETWORK],
+        for_materials=NEVER,
     ),
     Option(
         "max_gpu_kib",
@@ -169,13 +180,33 @@ _ROWS = (
         "The most that the grids' textures may take. Default: 16 times --max-kib.",
         "N",
         kinds=[NETWORK],
+        for_materials=NEVER,
+    ),
+    Option(
+        "bits_per_texel",
+        Group.MODEL,
+        types.Number(*checks.BITS_PER_TEXEL),
+        "What a material may take on the GPU, with its mips and its network. Default: 8.",
+        "N",
+        default=8.0,
+        kinds=[NETWORK],
+        for_materials=ONLY,
+    ),
+    Option(
+        "latents",
+        Group.MODEL,
+        types.Choice("bc5", "rgba4"),
+        "The format of a material's textures: bc5 for desktops (the default), rgba4 for phones.",
+        default="bc5",
+        kinds=[NETWORK],
+        for_materials=ONLY,
     ),
     Option(
         "max_cost",
         Group.MODEL,
         types.Integer(1, checks.MAX_COST),
         "The most multiply-adds that a pixel may take. A search counts texture reads against it. "
-        "Default: 1,632 for the layers, unless a model is named.",
+        "Default: 1,632 for the layers, unless a model is named; 1,000 for a material.",
         "N",
         kinds=[NETWORK],
     ),
@@ -185,6 +216,7 @@ _ROWS = (
         types.Choice(*PICTURE_DOMAINS),
         "direction learns an equirectangular source as a sky. Default: picture.",
         kinds=[NETWORK],
+        for_materials=NEVER,
     ),
     Option(
         "transform",
@@ -193,6 +225,7 @@ _ROWS = (
         "log learns the logarithm of an HDR source. Default: linear, unless the model is searched "
         "for and the source is very bright.",
         kinds=[NETWORK],
+        for_materials=NEVER,
     ),
     Option(
         "recipe",
@@ -201,6 +234,7 @@ _ROWS = (
         "Default: tuned.",
         default="tuned",
         kinds=[NETWORK],
+        for_materials=NEVER,
     ),
     Option(
         "batch_size",
@@ -236,6 +270,7 @@ _ROWS = (
         "Default: display, which weighs errors as a screen shows them; l2 for the recipe classic.",
         default="l2",
         kinds=[NETWORK],
+        for_materials=NEVER,
     ),
     Option(
         "alpha",
@@ -249,6 +284,7 @@ _ROWS = (
                 "help": "Skip pixels whose alpha is not 1 (mask, the default), or ignore alpha.",
             }
         },
+        for_materials=NEVER,
     ),
     Option(
         "holdout",
@@ -297,6 +333,17 @@ _ROWS = (
         is_saved=False,
     ),
     Option(
+        "maps",
+        Group.SOURCE,
+        types.Maps(),
+        "Say what a file in a material's folder is: normal=bumps.png; repeatable.",
+        "ROLE=FILE",
+        default={},
+        spelling="--map",
+        is_saved=False,
+        kinds=[NETWORK],
+    ),
+    Option(
         "uniforms",
         Group.SOURCE,
         types.Uniforms(),
@@ -319,7 +366,8 @@ _ROWS = (
         "function",
         Group.SOURCE,
         types.Text(),
-        "Take this one function of a GLSL or WGSL file. Each argument needs a --vary.",
+        "Take this one function of a GLSL or WGSL file. Each argument needs a --vary, unless it "
+        "gives a material's maps.",
         "NAME",
         kinds=[NETWORK],
     ),

@@ -52,6 +52,19 @@ class Integer(Value):
         return checks.integer(name, value, self.low, self.high)
 
 
+@dataclass(frozen=True)
+class Number(Value):
+    words = (float,)
+    low: float
+    high: float
+
+    def check(self, name: str, value: Any) -> float:
+        number = checks.number(name, value)
+        if not self.low <= number <= self.high:
+            raise ArgumentError(f"{name} must be from {self.low} to {self.high}, not {value!r}.")
+        return number
+
+
 class Choice(Value):
     def __init__(self, *choices: str) -> None:
         self.choices = choices
@@ -180,6 +193,33 @@ class Channels(Value):
 
     def files(self, value: Any) -> list[Path]:
         return list(value.values())
+
+
+class Maps(Value):
+    """For each of some roles: a file, or "none"."""
+
+    repeatable = True
+
+    def check(self, name: str, value: Any) -> dict[str, Path]:
+        checks.instance(name, value, Mapping)
+        return {str(role): as_path(f"The file for {role}", path) for role, path in value.items()}
+
+    def parse(self, flag: str, words: Any) -> dict[str, Path]:
+        maps: dict[str, Path] = {}
+        for word in words:
+            role, _, file = word.partition("=")
+            if not (role and file):
+                raise SpellingError("write it like normal=bumps.png, or height=none.")
+            if role in maps:
+                raise SpellingError(f"{role} is given twice.")
+            maps[role] = Path(file).expanduser()
+        return maps
+
+    def spell(self, value: Any) -> list[list[str]]:
+        return [[f"{role}={path}"] for role, path in value.items()]
+
+    def files(self, value: Any) -> list[Path]:
+        return [path for path in value.values() if os.path.isfile(path)]
 
 
 class Folders(Value):

@@ -57,6 +57,24 @@ def comparison_png(
     picture.paste(top)
     for at, half in enumerate(halves):
         picture.paste(half, (at % 2 * half.width, top.height + at // 2 * half.height))
+    return _png(picture)
+
+
+def columns_png(columns: Mapping[str, Sequence[Floats]]) -> bytes:
+    """Under each caption: a source, what was learned, and the error. All are sRGB, of one size."""
+    from PIL import Image
+
+    panels = [_panels(caption, source, own, "srgb") for caption, (source, own) in columns.items()]
+    cells = [[_row({text: pixels}, 13, 1) for text, pixels in each.items()] for each in panels]
+    width, height = cells[0][0].size
+    picture = Image.new("RGB", (len(cells) * width, len(cells[0]) * height), _BACKGROUND)
+    for x, column in enumerate(cells):
+        for y, cell in enumerate(column):
+            picture.paste(cell, (x * width, y * height))
+    return _png(picture)
+
+
+def _png(picture: Image.Image) -> bytes:
     file = io.BytesIO()
     picture.save(file, "PNG")
     return file.getvalue()

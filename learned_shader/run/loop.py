@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
+from typing import Any
 
 import wgpu
 
@@ -166,3 +167,8 @@ class Loop:
                 raise SourceError(str(error)) from error
             self._rendered[frame] = texture
         return self._rendered[frame], parameter, jitter
+
+
+def loop_for(task: Task, trainer: Learner, *arguments: Any, **options: Any) -> Loop:
+    loop: Loop = (task.loop_type or Loop)(task, trainer, *arguments, **options)
+    return loop

@@ -31,7 +31,7 @@ from .estimate import announce
 from .frames import FrameCache
 from .headless import HeadlessRun
 from .history import History
-from .loop import Loop
+from .loop import loop_for
 
 UNSCORED = Display(-math.inf, -math.inf, -math.inf, 0.0, 1.0)
 _BLOCKS, _LEAST_SIDE = 4, 64  # of a picture that a trial learns one in so many parts of
@@ -80,7 +80,7 @@ class Trials:
         with restored_trainer(self.task.device, like, start) as trainer:
             building = time.perf_counter() - began
             frames = self.frames if like.cycle else None
-            announce(Loop(self.task, trainer, frames=frames), samples, runs, building)
+            announce(loop_for(self.task, trainer, frames=frames), samples, runs, building)
         self.has_announced = True
 
     def score(self, options: RunOptions, trial: Trial) -> Display:
@@ -104,12 +104,12 @@ class Trials:
         frames = self.frames if options.cycle else None
         if trial is Trial.PART:
             frames = _Masked(self.task, self.frames, self._masks(options, trial)[0])
-        loop = Loop(self.task, trainer, frames=frames, is_sparse=trial is Trial.SPARSE)
+        loop = loop_for(self.task, trainer, frames=frames, is_sparse=trial is Trial.SPARSE)
         return HeadlessRun(loop, history, self.frames if self._has_judged else None)
 
     def check_source(self, run: HeadlessRun) -> None:
         """Says, once, which pixels will not be learned. Raises if that is all of them."""
-        if not self._has_checked:
+        if self.task.has_gaps and not self._has_checked:
             _note_invalid_pixels(run.check_source(), self.task.source, run.loop.options)
         self._has_checked = True
 

@@ -66,6 +66,7 @@ class Source(ABC):
     digest: str  # SHA-256, in hex
     fixed_state: str
     credit = ""  # what it declares of its authors and its licence
+    domain_name = "picture"  # its row among the domains, as far as that decides its task
     color_space = "linear"
     default_size: Size = (960, 540)
     default_range: Axis = DEFAULT_RANGE

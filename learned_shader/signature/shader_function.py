@@ -33,6 +33,8 @@ class ShaderFunction:
     # in `learned_shader_pixel`.
     in_fragments: Callable[[], str] | None = None
     per_call: PerCall | None = None
+    # Gives code for fragment shaders in which the sampler chooses mip levels.
+    filtered: Callable[[], str] | None = None
 
     @property
     def arguments(self) -> Sequence[str]:
@@ -58,5 +60,5 @@ class ShaderFunction:
 
 def drawn_function(signature: Signature) -> ShaderFunction:
     """Reads a picture that a function with this signature has already drawn."""
-    code = render("signature/drawn.wgsl", outputs=signature.outputs, language=WGSL)
+    code = render("signature/drawn.wgsl", outputs=signature.picture.outputs, language=WGSL)
     return ShaderFunction(signature.picture, code, 1)

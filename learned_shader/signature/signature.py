@@ -171,7 +171,8 @@ class Signature:
     @property
     def picture(self) -> Signature:
         """Of a picture that holds this function's outputs."""
-        return Signature(outputs=self.outputs, alpha=self.alpha, color_space=self.color_space)
+        outputs = self.domain.shown_outputs(self.outputs)
+        return Signature(outputs=outputs, alpha=self.alpha, color_space=self.color_space)
 
     def displayed(self, pixels: Floats) -> Floats:
         """A frame of its outputs, as a picture."""

@@ -31,7 +31,7 @@ class SourceType(NamedTuple):
 
 
 _ADJUSTING = ("uniforms", "vary", "function")
-_FOLDER = SourceType("folders of frames", (), "clips:open_frame_folder")
+_FOLDER = SourceType("folders of maps", (), "clips:open_folder", ["maps"])
 _SCENE = SourceType("WGSL scenes", [".wgsl"], "scene:open_scene_file", _ADJUSTING)
 SOURCE_TYPES = (
     SourceType(
@@ -106,7 +106,7 @@ def source_path(argument: str) -> Path | None:
         if not path.exists():
             raise ArgumentError(f"{path} is neither a file nor a built-in scene. {listing}")
     raise ArgumentError(
-        f"{path} cannot be used as a source: it must be a folder of frames, "
+        f"{path} cannot be used as a source: it must be a folder of frames or of maps, "
         f"or a file that ends with one of {' '.join(_BY_EXTENSION)}."
     )
 

@@ -10,7 +10,7 @@ import wgpu
 from ..base import checks
 from ..base.arrays import Floats
 from ..base.errors import LearnedShaderError
-from ..base.files import explained
+from ..base.files import explained, file_digest
 from ..gpu.textures import record_upload
 from ..media.clip import Clip, settled
 from ..media.folders import FrameFolder, pictures_in
@@ -21,6 +21,8 @@ from ..sampling.lattice import Jitter
 from ..sampling.source import Settings, Source, Values, frame_at
 from ..signature.axis import STILL, Axis
 from ..signature.uniforms import PARAMETER
+from .materials.choosing import is_material
+from .materials.sets import MapSet
 
 
 class Media(Source):
@@ -66,10 +68,13 @@ class Media(Source):
 
 def open_media_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
     clip = open_clip(path)
-    return Media(device, path, clip, _file_digest(path), settings.alpha)
+    with explained(f"read {path}"):
+        return Media(device, path, clip, file_digest(path), settings.alpha)
 
 
-def open_frame_folder(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
+def open_folder(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
+    if not settings.any_pictures and (settings["maps"] or is_material(path)):
+        return MapSet(device, path, settings)
     folder: FrameFolder | PictureSet
     try:
         folder = FrameFolder(path)
@@ -79,10 +84,6 @@ def open_frame_folder(device: wgpu.GPUDevice, path: Path, settings: Settings) ->
         if not settings.any_pictures:
             raise
         folder = PictureSet(path)
-    digest = hashlib.sha256("".join(map(_file_digest, folder.files)).encode()).hexdigest()
+    with explained(f"read {path}"):
+        digest = hashlib.sha256("".join(map(file_digest, folder.files)).encode()).hexdigest()
     return Media(device, path, settled(folder), digest, settings.alpha)
-
-
-def _file_digest(path: Path) -> str:
-    with explained(f"read {path}"), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

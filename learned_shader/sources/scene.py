@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import wgpu
@@ -17,18 +19,29 @@ from ..signature.uniforms import text as spelt
 from ..signature.varying import choose, choose_arguments, left_at_zero
 from .fragment import FragmentSource, Program, point_codes, varied_codes
 from .function import FunctionSource, function_signature, padded
+from .materials.procedural import (
+    FUNCTION,
+    PART,
+    SIZE,
+    Procedural,
+    members_of,
+    parts_of,
+    unused_members,
+)
 from .notices import credit_from, notices_in
 from .probe import CompileError, CrashError, probe
 from .wgsl.defaults import at_defaults
 from .wgsl.findings import findings
 from .wgsl.function import prototype
+from .wgsl.material import check_takes_uv, returned_members
 from .wgsl.module import Module
 from .wgsl.tokens import WgslError, comments_of
 from .wgsl.uniforms import Uniforms, built
 
 _CONTRACT = (
     "A scene defines `fn scene(xy: vec2f, parameter: f32) -> vec4f`. It may read `resolution`, "
-    "but not declare it, nor any bindings or entry points."
+    "but not declare it, nor any bindings or entry points. A material defines `fn material(uv: "
+    "vec2f)`, which returns a struct with members such as color, normal and roughness."
 )
 
 
@@ -71,15 +84,26 @@ def built_in_scenes() -> dict[str, str]:
 
 def open_built_in(device: wgpu.GPUDevice, name: str, settings: Settings) -> Source:
     path = SCENES / f"{name}.wgsl"
-    if settings["function"]:
-        return _open_function(device, path, name, settings)
-    return Scene(device, name, read_text(path), settings)
+    return _open(device, path, name, settings, is_own=False)
 
 
 def open_scene_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
-    if settings["function"]:
-        return _open_function(device, path, path.name, settings)
-    return Scene(device, path.name, read_text(path), settings, path)
+    return _open(device, path, path.name, settings, is_own=True)
+
+
+def _open(
+    device: wgpu.GPUDevice, path: Path, name: str, settings: Settings, is_own: bool
+) -> Source:
+    text, function = read_text(path), settings["function"]
+    if function or re.search(rf"\bfn\s+{FUNCTION}\b", text):
+        module = _read(device, path, text, settings)
+        if function or "scene" not in module.declarations:
+            sizes = returned_members(module, function or FUNCTION)
+            if members_of(sizes, function or FUNCTION):
+                return _open_material(device, path, name, module, settings, sizes)
+        if function:
+            return _open_function(device, path, name, module, settings)
+    return Scene(device, name, text, settings, path if is_own else None)
 
 
 def _code(
@@ -111,9 +135,44 @@ def _adjusted(module: Module, settings: Settings, name: str) -> Program:
     return Program(_code(scene, statements), uniforms=varied)
 
 
-def _open_function(device: wgpu.GPUDevice, path: Path, name: str, settings: Settings) -> Source:
-    text, function = read_text(path), settings["function"]
-    module = _read(device, path, text, settings)
+def _open_material(
+    device: wgpu.GPUDevice,
+    path: Path,
+    name: str,
+    module: Module,
+    settings: Settings,
+    sizes: Mapping[str, int],
+) -> Source:
+    function = settings["function"] or FUNCTION
+    check_takes_uv(module, function, str(path))
+    members, overrides = members_of(sizes, function), Uniforms(module, buffers=True)
+    varied = choose(overrides.declared, settings["vary"], str(path), "override")
+    codes = varied_codes([*varied, PART])
+    (part,) = codes.pop(PART.name)
+    scene, statements = overrides.rewritten(settings["uniforms"], codes)
+    fours = "), vec4f(".join(parts_of(members, "learned_shader_maps."))
+    statements = [
+        *statements,
+        f"let learned_shader_maps = {function}(learned_shader_place / learned_shader_size);",
+        f"var learned_shader_parts = array(vec4f({fours}));",
+    ]
+    call = f"learned_shader_parts[u32({part})]"
+    code = _code(scene, statements, call, "resolution" in module.declarations)
+    program, asked = Program(code, uniforms=(*varied, PART)), replace(settings, size=SIZE)
+    warnings = _probed(device, program, asked, path, module.text)
+    starts = at_defaults(device, module, varied, settings["uniforms"]) if varied else ()
+    program = replace(program, uniforms=(*starts, PART))
+    source = Procedural(device, program, members, name, function, "linear", y_down=True)
+    source.digest, source.credit = _digest(module.text, settings), _credit(module.text)
+    source.fixed_state = "; ".join([source.fixed_state, *_held(settings)])
+    source.warnings = [*warnings, *unused_members(sizes, members, function)]
+    return source
+
+
+def _open_function(
+    device: wgpu.GPUDevice, path: Path, name: str, module: Module, settings: Settings
+) -> Source:
+    text, function = module.text, settings["function"]
     own, outputs = prototype(module, function, str(path))
     uniforms = Uniforms(module, buffers=True)
     arguments = choose_arguments(own, uniforms.declared, settings["vary"], function)

@@ -21,14 +21,15 @@ class Format(NamedTuple):
     refusal: str = ""  # why it cannot hold the other
     next_step: str = "Its first lines say how to bind the grids"  # once there are several files
     host: Host | None = None  # plain code has none
+    lit: str | None = None  # the module for a material, if it can hold one
 
 
 _NO_PASSES = "it draws in one pass, and a filter needs several with textures between them"
 
 FORMATS = {
-    "wgsl": Format("code", (".wgsl",), "wgsl", takes_passes=True),
-    "glsl": Format("code", (".glsl",), "glsl", takes_passes=True),
-    "hlsl": Format("hlsl", (".hlsl", ".hlsli", ".cginc"), "hlsl", takes_passes=True),
+    "wgsl": Format("code", (".wgsl",), "wgsl", takes_passes=True, lit="code"),
+    "glsl": Format("code", (".glsl",), "glsl", takes_passes=True, lit="code"),
+    "hlsl": Format("hlsl", (".hlsl", ".hlsli", ".cginc"), "hlsl", takes_passes=True, lit="hlsl"),
     **{
         host.name: Format(
             "templated", host.extensions[:1], "glsl", "mirror", refusal=_NO_PASSES, host=host
@@ -37,15 +38,16 @@ FORMATS = {
         if host.template
     },
     WEBGL.name: Format("page", (".html", ".htm"), "glsl", "mirror", refusal=_NO_PASSES, host=WEBGL),
-    "safetensors": Format("tensors", (".safetensors",), None, takes_passes=True),
+    "safetensors": Format("tensors", (".safetensors",), None, takes_passes=True, lit="tensors"),
     GODOT.name: Format(
         "godot",
         (".gdshader",),
         "glsl",
         "mirror",
         refusal=_NO_PASSES,
-        next_step="Keep these beside it, and use the .tres file as a material (.mesh.tres in 3D)",
+        next_step="Keep these beside it, and use the .tres as a material (in 3D, any .mesh.tres)",
         host=GODOT,
+        lit="lit.godot",
     ),
     # It comes first, because its extensions end with those of three.js.
     "web": Format(
@@ -58,7 +60,13 @@ FORMATS = {
         host=WEBGL,
     ),
     THREEJS.name: Format(
-        "threejs", (".js", ".mjs"), "glsl", "mirror", takes_passes=True, host=THREEJS
+        "threejs",
+        (".js", ".mjs"),
+        "glsl",
+        "mirror",
+        takes_passes=True,
+        host=THREEJS,
+        lit="lit.threejs",
     ),
     UNITY.name: Format(
         "unity",
@@ -68,6 +76,7 @@ FORMATS = {
         refusal=_NO_PASSES,
         next_step="Keep these beside it, and use the .mat file as a material",
         host=UNITY,
+        lit="lit.unity",
     ),
     MPV.name: Format(
         "mpv",

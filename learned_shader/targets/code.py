@@ -8,13 +8,18 @@ from .export import Export, Files
 from .header import header
 from .manifest import with_manifest
 from .side_files import grid_file_name
-from .texture_files import ktx2
+from .texture_files import ktx2, mipmapped_ktx2
 
 _BINDING = (
     "Bind each file as a texture with no mipmaps, and sample it linearly, clamped to its "
     "edges. A file is bare {}: channels, then x, then y, then depth. "
     "Upload it as it is, with no flip and no padding of rows. The .ktx2 file beside it "
     "holds the same texture, and the .json file lists them all."
+)
+_MIPMAP_BINDING = (
+    "Upload each file as it is, with all its mip levels and no flip. Sample it trilinearly, and "
+    "let it repeat. Where its format is lacking, take the .u8.ktx2 file beside it, which has the "
+    "same in twice the bytes."
 )
 _ENTRY_POINTS = "Each draws 3 vertices with {0}_vertex and {0}_pass0, {0}_pass1 and so on."
 _RUNNING = {
@@ -33,7 +38,7 @@ def files(export: Export) -> Files:
 
 
 def code(export: Export) -> str:
-    comment = header(export, _pass_notes(export), _texture_notes(export))
+    comment = header(export, _pass_notes(export), [*_texture_notes(export), *_mipmap_notes(export)])
     return emit(export.program, export.language, comment)
 
 
@@ -46,7 +51,23 @@ def with_textures(export: Export, text: str) -> Files:
         )
         files |= {bare: each.data, standard: ktx2(each)}
         entries.append({"file": standard, "bareFile": bare})
-    return with_manifest(export, files, export.program.textures, entries)
+    for at, chain in enumerate(export.program.mipmaps):
+        own, fallback = _mipmap_files(export, at)
+        files |= {own: mipmapped_ktx2(chain), fallback: mipmapped_ktx2(chain, is_fallback=True)}
+        entries.append({"file": own, "fallbackFile": fallback})
+    return with_manifest(export, files, export.program.textures or export.program.mipmaps, entries)
+
+
+def _mipmap_files(export: Export, number: int) -> tuple[str, str]:
+    return f"{export.stem}.grid{number}.ktx2", f"{export.stem}.grid{number}.u8.ktx2"
+
+
+def _mipmap_notes(export: Export) -> Notes:
+    notes = []
+    for at, each in enumerate(export.program.mipmaps):
+        file, (width, height) = _mipmap_files(export, at)[0], each.size
+        notes.append(("", f"{export.name}_grid{at}: {file}, {width} x {height}, {each.format}"))
+    return [("latents", _MIPMAP_BINDING), *notes] if notes else []
 
 
 def _pass_notes(export: Export) -> Notes:

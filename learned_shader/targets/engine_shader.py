@@ -15,6 +15,7 @@ from ..codegen.languages import Language
 from ..codegen.names import argument_names
 from ..codegen.program import Call, Function, Let, Program, Result, Return, Statement, Var, When
 from ..codegen.program import components as components_of
+from ..signature.roles import ROLES
 from ..signature.signature import Signature
 from ..signature.uniforms import DIRECTION, PARAMETER
 from .controls import arguments as slice_arguments
@@ -26,6 +27,8 @@ SPEED = "playback_speed"
 _TAKEN = [SPEED, "uv", "shown", "shown_part", "time", "picture", "position", "normal"]
 _TAKEN += ["mid_grey", "time_rollover"]
 _TAKEN += "xyzwe"  # Saved materials know uniforms with these names as x_value and so on.
+# And what a lit material has beside its sliders.
+_LIT_TAKEN = [*ROLES, "uv_scale", "uv_offset", "flipY", "maps", "diffuse", "emissive", "map"]
 
 
 class HostUniform(NamedTuple):
@@ -59,16 +62,8 @@ class EngineShader:
         """`stages` are functions that the engine's shader has, beside what its host reserves."""
         program, signature = flattened(export.program), export.checkpoint.signature
         function, is_sky = program.functions[-1], signature.domain.material == "sky"
-        # Some engines refuse a local variable with the name of a uniform.
-        taken = {*_TAKEN, *stages, *(name for _, name in program.functions[0].arguments)}
-        taken = taken.union(*(each.variables for each in program.functions))
-        uniforms, reserves = list(_uniforms(signature)), export.host.reserves
-        wanted = (f"{name}_value" if reserves(name) else name for name, *_ in uniforms)
-        names = argument_names(wanted, export.name, taken)
-        uniforms = [
-            uniform if uniform.name == PARAMETER else uniform._replace(name=name)
-            for uniform, name in zip(uniforms, names, strict=True)
-        ]
+        taken = [*stages, *(name for _, name in program.functions[0].arguments)]
+        uniforms = _named_uniforms(export, program, taken)
         if signature.outputs > 4:
             uniforms.append(HostUniform("shown_part", "int", (0,), 0, signature.targets - 1))
 
@@ -85,6 +80,22 @@ class EngineShader:
         cycle = crossings * span if plays and crossings else None
         return cls(program, uniforms, plays, span / axis.seconds, is_sky, cycle)
 
+    @classmethod
+    def lit(cls, export: Export, language: Language) -> EngineShader:
+        """Of a material. Its place is a UV, and its result has the maps."""
+        program, signature = export.program, export.checkpoint.signature
+        function, uniforms = program.functions[-1], _named_uniforms(export, program, _LIT_TAKEN)
+        given = {f"in_{each.name}": each for each in uniforms}
+        whole = {name for name, each in given.items() if each.type == DIRECTION}
+        call = Call(
+            function.name,
+            ["uv", *slice_arguments(signature, [*given], language, whole)],
+            function.result,
+        )
+        taking = [(2, "uv"), *((each.size, name) for name, each in given.items())]
+        maps = Function(f"{export.name}_maps", taking, function.result, [call])
+        return cls(replace(program, functions=[function, maps]), uniforms, None, 0.0, False, None)
+
     @property
     def defaults(self) -> Values:
         starts = {each.name: each.start for each in self.uniforms if each.type != "map"}
@@ -98,11 +109,22 @@ class EngineShader:
         return {name: list(map(float, start)) for name, start in starts.items()}
 
 
+def _named_uniforms(export: Export, program: Program, taken: Collection[str]) -> list[HostUniform]:
+    # Some engines refuse a local variable with the name of a uniform.
+    used = {*_TAKEN, *taken}.union(*(each.variables for each in program.functions))
+    uniforms, reserves = list(_uniforms(export.checkpoint.signature)), export.host.reserves
+    wanted = (f"{name}_value" if reserves(name) else name for name, *_ in uniforms)
+    return [
+        uniform if uniform.name == PARAMETER else uniform._replace(name=name)
+        for uniform, name in zip(uniforms, argument_names(wanted, export.name, used), strict=True)
+    ]
+
+
 def _uniforms(signature: Signature) -> Iterator[HostUniform]:
     for name, channels, _ in signature.domain.maps:
         yield HostUniform(f"{name}_map", "map", size=channels)
     for at, axis in enumerate(signature.parameters):
-        if not axis.still:
+        if not axis.still and signature.domain.plays:
             start = axis.from_t(0) if at else axis.low
             yield HostUniform(
                 axis.name if at else signature.parameter_name, "float", (start,), *axis

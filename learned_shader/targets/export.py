@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -64,4 +64,5 @@ class Export:
     @property
     def language(self) -> Language:
         assert self.format.language
-        return LANGUAGES[self.format.language].at(self.precision)
+        language = LANGUAGES[self.format.language].at(self.precision)
+        return replace(language, sampling="trilinear_repeat") if self.program.mipmaps else language

@@ -18,5 +18,6 @@ def files(export: Export) -> Files:
         # Shader Graph has no whole numbers, so the entry points take floats for those.
         arguments=[(size, name, function.types.get(name)) for size, name in function.arguments],
         outputs=function.result.parts,
+        is_vector=function.result.is_vector,
     )
     return with_textures(export, text)

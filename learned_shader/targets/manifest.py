@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..codegen.mipmaps import Mipmaps, level_sizes
 from ..codegen.textures import Texture
 from .defaults import Values
 from .export import Export, Files
@@ -16,7 +17,7 @@ from .side_files import GENERATOR, manifest_name
 def with_manifest(
     export: Export,
     files: Files,
-    textures: Sequence[Texture],
+    textures: Sequence[Texture | Mipmaps],
     entries: Sequence[Mapping[str, Any]],
     defaults: Values | None = None,
 ) -> Files:
@@ -24,7 +25,9 @@ def with_manifest(
     if len(files) == 1:
         return files
     signature, name = export.checkpoint.signature, manifest_name(export.stem)
-    parameters = signature.parameters if signature.domain.has_parameter else ()
+    parameters = (
+        signature.parameters if signature.domain.has_parameter and signature.domain.plays else ()
+    )
     first = {
         "name": signature.parameter_name,
         "type": "float",
@@ -45,14 +48,7 @@ def with_manifest(
         "colorSpace": signature.color_space,
         "arguments": ([first] if parameters else []) + [u.as_json() for u in signature.adjustable],
         "textures": [
-            {
-                "name": f"{export.name}_grid{at}",
-                **entry,
-                "size": list(texture.size[: texture.dimensions]),
-                "format": texture.format,
-                "filter": "linear",
-                "addressing": "clamp",
-            }
+            {"name": f"{export.name}_grid{at}", **entry, **_described(texture)}
             for at, (texture, entry) in enumerate(zip(textures, entries, strict=True))
         ],
     }
@@ -61,3 +57,15 @@ def with_manifest(
     if defaults is not None:
         document["defaults"] = defaults
     return {**files, name: json.dumps(document, indent=2).encode() + b"\n"}
+
+
+def _described(texture: Texture | Mipmaps) -> dict[str, Any]:
+    if isinstance(texture, Mipmaps):
+        size, reading = texture.size, {"filter": "trilinear", "addressing": "repeat"}
+        return {
+            "size": list(size),
+            "levels": len(level_sizes(size)),
+            "format": texture.format,
+        } | reading
+    reading = {"filter": "linear", "addressing": "clamp"}
+    return {"size": list(texture.size[: texture.dimensions]), "format": texture.format} | reading

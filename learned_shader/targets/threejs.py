@@ -41,16 +41,20 @@ def files(export: Export) -> Files:
         comment=kept_comment(header(export)),
         shader=shader,
         speed=SPEED,
-        controls={uniform.name: _control(uniform) for uniform in shader.uniforms},
+        controls=controls_of(shader),
         grids=shader.program.textures,
         unpacking=unpacking_script(bare.textures, weights),
         code={
-            "glsl": _parts(bare, glsl),
-            "wgsl": _parts(without_weights(EngineShader.of(export, wgsl).program)[0], wgsl),
+            "glsl": code_parts(bare, glsl),
+            "wgsl": code_parts(without_weights(EngineShader.of(export, wgsl).program)[0], wgsl),
         },
         **values,
     )
     return {export.file_name: text.encode()}
+
+
+def controls_of(shader: EngineShader) -> dict[str, Any]:
+    return {uniform.name: _control(uniform) for uniform in shader.uniforms}
 
 
 def _control(uniform: HostUniform) -> dict[str, Any]:
@@ -66,7 +70,7 @@ def _control(uniform: HostUniform) -> dict[str, Any]:
     }
 
 
-def _parts(program: Program, language: Language) -> list[str]:
+def code_parts(program: Program, language: Language) -> list[str]:
     """The network with any struct, the function and the picture, each for a node of its own."""
     first, *rest = program.functions
     network = emit(replace(program, functions=[first]), language)

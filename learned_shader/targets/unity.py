@@ -26,11 +26,19 @@ _SHADER, _MATERIAL, _TEXTURE, _CUBEMAP = 4800000, 2100000, 2800000, 8600000
 _HALF_FORMATS = {1: 15, 2: 16, 4: 17}  # TextureFormat's RHalf, RGHalf and RGBAHalf
 
 
-def files(export: Export) -> Files:
+def check_file_name(export: Export) -> None:
     if not export.file_name.lower().endswith(".shader"):
         raise ArgumentError(
             "Unity loads a shader only from a .shader file. End the name with that."
         )
+
+
+def plain_number(number: float) -> str:
+    return np.format_float_positional(np.float32(number), trim="-")
+
+
+def files(export: Export) -> Files:
+    check_file_name(export)
     language = export.language.passing_textures(export.name, len(export.program.textures))
     shader, stem = EngineShader.of(export, language), export.stem
     images = [as_image(each) if each.is_bytes else each for each in shader.program.textures]
@@ -45,7 +53,7 @@ def files(export: Export) -> Files:
         "shader": shader,
         "signature": export.checkpoint.signature,
         "speed": SPEED,
-        "plain": lambda number: np.format_float_positional(np.float32(number), trim="-"),
+        "plain": plain_number,
         "grids": properties,
     }
     comment = [f"Draws {include}, {SIGNATURE}.", UNSEALED]
@@ -60,27 +68,33 @@ def files(export: Export) -> Files:
         ),
     }
     bound = dict(zip(properties, grids, strict=True))
-    texts[material] = _material(export, material, export.defaults(shader.defaults), bound)
-    objects = {material: _MATERIAL} | dict.fromkeys(grids, _TEXTURE)
+    texts[material] = material_text(export, material, export.defaults(shader.defaults), bound)
     if shader.is_sky:
         name, drawn_by = f"{stem}.cubemap.asset", _reference(export, material, _MATERIAL)
-        objects[name] = _CUBEMAP
         texts[name] = _kept(export, name) or render(
             "targets/unity_cubemap.asset", title=f"{stem}.cubemap", material=drawn_by
         )
     files = {name: text.encode(errors="replace") for name, text in texts.items()} | grids
-    for name in list(files):
+    entries = [{"file": name, "bottomUp": name.endswith(".png")} for name in grids]
+    return with_manifest(export, with_settings(export, files), images, entries, shader.defaults)
+
+
+def with_settings(export: Export, files: Files) -> Files:
+    """With a .meta file for each."""
+    metas = {}
+    for name in files:
+        extension = name.rpartition(".")[2]
+        asset = _CUBEMAP if name.endswith(".cubemap.asset") else _TEXTURE
         settings = render(
             "targets/unity.meta",
             guid=_guid(export, name),
-            extension=name.rpartition(".")[2],
-            main_object=objects.get(name),
+            extension=extension,
+            main_object=_MATERIAL if extension == "mat" else asset,
         )
         # Only a picture's settings change what is drawn. The rest are such as labels and bundles.
-        kept = "" if name.endswith(".png") else _kept(export, f"{name}.meta")
-        files[f"{name}.meta"] = (kept or settings).encode(errors="replace")
-    entries = [{"file": name, "bottomUp": name.endswith(".png")} for name in grids]
-    return with_manifest(export, files, images, entries, shader.defaults)
+        kept = "" if extension == "png" else _kept(export, f"{name}.meta")
+        metas[f"{name}.meta"] = (kept or settings).encode(errors="replace")
+    return files | metas
 
 
 def _grid_file(stem: str, image: Texture) -> tuple[str, bytes]:
@@ -98,11 +112,12 @@ def _grid_file(stem: str, image: Texture) -> tuple[str, bytes]:
         height=height,
         format=_HALF_FORMATS[image.channels],
         data=image.data,
+        levels=1,
     )
     return f"{stem}.asset", text.encode()
 
 
-def _material(export: Export, name: str, defaults: Defaults, grids: Mapping[str, str]) -> str:
+def material_text(export: Export, name: str, defaults: Defaults, grids: Mapping[str, str]) -> str:
     """`grids` has the file for each of those properties."""
     main, text = export.file_name, export.earlier(name)
     if not re.search(MATERIALS[".mat"], text):

@@ -30,14 +30,16 @@ from ..checkpoint.overwriting import check_not_source
 from ..codegen.languages import LANGUAGES
 from ..codegen.names import DEFAULT_NAME, check_name, name_clash
 from ..signature.axis import OUT_OF_RANGE_MODES
-from ..signature.signature import Signature
+from ..signature.signature import PICTURE, Signature
 from . import FORMATS
 from .export import Export, Files
 from .ownership import MATERIALS, check_replaceable, is_export, sealed
 from .side_files import free_stem, own_side_files
 
 
-def formats_for(kind: ModelFormat) -> list[str]:
+def formats_for(kind: ModelFormat, signature: Signature = PICTURE) -> list[str]:
+    if signature.domain.material == "lit":
+        return [name for name, each in FORMATS.items() if each.lit]
     return [
         name
         for name, each in FORMATS.items()
@@ -84,18 +86,20 @@ def export(
         raise ArgumentError(
             f"{format} holds no code, so it takes no name and no out-of-range mode."
         )
-    if out_of_range and not (signature.domain.has_parameter and signature.parameters):
+    is_lit = signature.domain.material == "lit"
+    if out_of_range and (is_lit or not (signature.domain.has_parameter and signature.parameters)):
         noun = signature.domain.noun if signature.parameters else kind.noun
         raise ArgumentError(f"A {noun} has no parameter, so it takes no out-of-range mode.")
-    if format not in formats_for(kind):
+    if format not in (known := formats_for(kind, signature)):
+        noun, refusal = ("material", "it lights nothing") if is_lit else (kind.noun, chosen.refusal)
         raise ArgumentError(
-            f"A {kind.noun}'s format must be one of {', '.join(formats_for(kind))}; not "
-            f"{format!r}, because {chosen.refusal}."
+            f"A {noun}'s format must be one of {', '.join(known)}; not {format!r}, "
+            f"because {refusal}."
         )
 
     repeats = any(axis.repeats for axis in signature.parameters)
     mode = out_of_range or ("wrap" if repeats else chosen.out_of_range)
-    files = import_module(f".{chosen.module}", __package__).files
+    files = import_module(f".{chosen.lit if is_lit else chosen.module}", __package__).files
     asked = Export(checkpoint, chosen, name, mode, file.name, "", precision, file.parent, version)
     return format, _write(file, asked, files, force)
 

@@ -42,7 +42,8 @@ class App:
 
         With the `opening` that the session came from, its model can be changed.
         """
-        self.switcher = ModelSwitcher(opening) if opening and opening.models else None
+        has_presets = session.task and session.task.has_presets
+        self.switcher = ModelSwitcher(opening) if opening and has_presets else None
         self.session = session
         self.view = View(session.size, panes=session.panes)
         self.view.mode = self.view.modes[0]
@@ -51,7 +52,7 @@ class App:
         self.reloader = reloader
         if reloader and session.task and (target := session.task.request.target):
             reloader.watch(target.files)
-        self.playing = session.source is None
+        self.playing = session.source is None and session.signature.domain.plays
         self.play_mode = "loop" if session.range.repeats else "back and forth"
         self.cursor: Point | None = None
         self.export_format = "wgsl"

@@ -47,7 +47,7 @@ class Display:
                 color_space=session.color_space_of(panel.shows),
                 has_alpha=session.signature.alpha,
                 is_grey=not session.signature.domain.gives_colors
-                and session.signature.outputs == 1,
+                and session.signature.picture.outputs == 1,
                 results=session.signature.results,
                 looks_around=view.camera is not None,
                 in_tiles=session.options.in_tiles,

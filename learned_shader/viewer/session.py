@@ -26,7 +26,7 @@ from ..metrics.scoring import NoValidPixelError
 from ..run.crediting import credit_of
 from ..run.frames import FrameCache
 from ..run.inputs import learned_from
-from ..run.loop import Loop
+from ..run.loop import Loop, loop_for
 from ..sampling.lattice import Lattice
 from ..sampling.source import Source
 from ..signature.space import FrameQuery
@@ -64,7 +64,7 @@ class Session:
         self.panes = given + (("source", "learned", "error") if task else ("learned",))
         self.timer = PassTimer(self.device, enabled=bool(task and task.source.timed))
         self.steps_per_frame = self.kind.viewer_steps
-        self.parameter = self.range.from_t(0)
+        self.parameter = self.range.from_t(0 if self.signature.domain.plays else -1)
         self.controls = self.signature.controls
         self.positions = [  # of each of them
             float(position)
@@ -221,7 +221,7 @@ class Session:
         self._frame_index = 0
         self._source_shown = self._learned_shown = None
         self._loop = (
-            Loop(self.task, self.trainer, self.timer) if self.task and self.trainer else None
+            loop_for(self.task, self.trainer, self.timer) if self.task and self.trainer else None
         )
 
     def _draw_source(self, encoder: wgpu.GPUCommandEncoder) -> wgpu.GPUTexture:

@@ -1,21 +1,27 @@
 // Updates the next slice of each of the encodings' tensors, as encodings/sweeps.py has it.
-// A thread owns four values. Each moves only if it has gathered a gradient since its last turn.
+// A thread owns four values, or a block if the codec rounds those together. A value moves only if it
+// has gathered a gradient since its last turn.
+$$ from "gpu/loops.wgsl" import each
 $$ from "gpu/storage.wgsl" import vectors
 $$ include "optim/state.wgsl"
 
 @group(0) @binding(0) var<storage, read_write> state: State;
 {{ vectors("table", 1, "read_write", tuning) }}
 @group(0) @binding(2) var<storage, read_write> gradients: array<vec4i>; // in fixed point
+{{ vectors("second_moments", 3, "read_write", tuning) }}
+{{ vectors("first_moments", 4, "read_write", tuning) }}
 $$ include "optim/schedule.wgsl"
 $$ include "checkpoint/codecs.wgsl"
-
-const FIRST_MOMENT = {{ model.table_size // 4 }}u;
-const SECOND_MOMENT = 2u * FIRST_MOMENT;
+$$ set codec = model.block_codec
+$$ if codec
+{{ vectors("rounded_copy", 5, "read_write", tuning) }}
+$$ include codec.block[1]
+$$ endif
 
 struct Sweep {
     first_workgroup: u32,
     first_vec4: u32,
-    vec4s: u32,
+    items: u32,
     period: u32,
     length: u32,
     codec: u32,
@@ -32,39 +38,55 @@ fn penalized_step(sweep: Sweep, index: u32, gradient: vec4f, rate: f32, penalty:
     let value = load_table(index);
     let pull = penalty * sweep.stands_for / (sweep.unit + abs(value));
     let square = gradient * gradient + pull * pull;
-    let before = load_table(SECOND_MOMENT + index);
+    let before = load_second_moments(index);
     let second_moment = select(mix(square, before, 0.95), 4.0 * square, before == vec4f());
     let scale = rate * {{ steps_per_rate }} * sweep.unit / (sqrt(second_moment) + {{ encoding_epsilon }});
     let moved = value - scale * gradient;
     let shrunk = sign(moved) * max(abs(moved) - scale * pull, vec4f());
     store_table(index, select(value, bounded(shrunk, sweep.codec), moves));
-    store_table(SECOND_MOMENT + index, select(before, second_moment, moves));
+    store_second_moments(index, select(before, second_moment, moves));
 }
 
 $$ endif
-fn plain_step(sweep: Sweep, index: u32, gradient: vec4f, rate: f32, turns: f32) {
+struct Stepped {
+    value: vec4f,
+    is_used: vec4<bool>, // It has had a gradient at some time.
+}
+
+fn plain_step(sweep: Sweep, index: u32, gradient: vec4f, rate: f32, turns: f32) -> Stepped {
     let moves = gradient != vec4f();
     let value = load_table(index);
-    let first_before = load_table(FIRST_MOMENT + index);
-    let second_before = load_table(SECOND_MOMENT + index);
+    let first_before = load_first_moments(index);
+    let second_before = load_second_moments(index);
     let first_moment = BETA1 * first_before + (1.0 - BETA1) * gradient;
     let second_moment = BETA2 * second_before + (1.0 - BETA2) * gradient * gradient;
     let corrections = 1.0 / (1.0 - pow(vec2f(BETA1, BETA2), vec2f(turns)));
     let change = rate * corrections.x * first_moment / (sqrt(second_moment * corrections.y) + {{ encoding_epsilon }});
-    store_table(index, select(value, bounded(value - change, sweep.codec), moves));
-    store_table(FIRST_MOMENT + index, select(first_before, first_moment, moves));
-    store_table(SECOND_MOMENT + index, select(second_before, second_moment, moves));
+    let moved = select(value, bounded(value - change, sweep.codec), moves);
+    store_table(index, moved);
+    store_first_moments(index, select(first_before, first_moment, moves));
+    store_second_moments(index, select(second_before, second_moment, moves));
+    return Stepped(moved, moves | (second_before > vec4f()));
+}
+
+fn take_gradient(index: u32) -> vec4f {
+    var sums = gradients[index];
+    gradients[index] = vec4i();
+$$ if tuning.long_atomics
+    sums += vec4i(0, i32(sums.x < 0), 0, i32(sums.z < 0)); // what table.wgsl borrowed
+$$ endif
+    return vec4f(sums) * {{ gradient_unit }};
 }
 
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
     var sweep: Sweep;
-$$ for each, first_workgroup in sweeps
+$$ for own, first_workgroup in sweeps
     if workgroup.x >= {{ first_workgroup }}u {
         sweep = Sweep(
-            {{ first_workgroup }}u, {{ each.first_vec4 }}u, {{ each.vec4s }}u, {{ each.period }}u, {{ each.length }}u,
-            {{ model.codec_number(each.codec) }}u, {{ each.codec.step if each.codec.is_variable else 0.0 }},
-            {{ each.period / each.reached }}, {{ each.gain }},
+            {{ first_workgroup }}u, {{ own.first_vec4 }}u, {{ own.items }}u, {{ own.period }}u, {{ own.length }}u,
+            {{ model.codec_number(own.codec) }}u, {{ own.codec.step if own.codec.is_variable else 0.0 }},
+            {{ own.period / own.reached }}, {{ own.gain }},
         );
     }
 $$ endfor
@@ -77,16 +99,25 @@ $$ endfor
 
     let item = (workgroup.x - sweep.first_workgroup) * {{ threads }}u + thread;
     let place = (number - rounds * sweep.period) * sweep.length + item;
-    if (item >= sweep.length) | (place >= sweep.vec4s) {
+    if (item >= sweep.length) | (place >= sweep.items) {
         return;
     }
+$$ if codec
+$$ set vec4s = range(codec.block[0])
+    let index = sweep.first_vec4 + {{ vec4s | length }}u * place;
+    $$ for at in vec4s
+    let stepped_{{ at }} = plain_step(sweep, index + {{ at }}u, take_gradient(index + {{ at }}u), rate * sweep.gain, f32(rounds + 1u));
+    $$ endfor
+    let block = rounded_block(
+        array({% for at in vec4s %}stepped_{{ at }}.value, {% endfor %}),
+        array({% for at in vec4s %}stepped_{{ at }}.is_used, {% endfor %}),
+    );
+    $$ for at in vec4s
+    store_rounded_copy(index + {{ at }}u, block[{{ at }}]);
+    $$ endfor
+$$ else
     let index = sweep.first_vec4 + place;
-    var sums = gradients[index];
-    gradients[index] = vec4i();
-$$ if tuning.long_atomics
-    sums += vec4i(0, i32(sums.x < 0), 0, i32(sums.z < 0)); // what table.wgsl borrowed
-$$ endif
-    let gradient = vec4f(sums) * {{ gradient_unit }};
+    let gradient = take_gradient(index);
 $$ set kinds = sweeps | map(attribute="0.codec.is_variable") | unique | list
 $$ for is_variable in kinds
     {{ "if sweep.unit %s 0.0 " % (">" if is_variable else "==") if kinds[1:] }}{
@@ -97,4 +128,5 @@ $$ for is_variable in kinds
     $$ endif
     }
 $$ endfor
+$$ endif
 }

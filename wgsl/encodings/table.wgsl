@@ -7,7 +7,7 @@
       add_gradients.
     - live and live_features: its functions, and its statements, in live.wgsl.
 
-    The table holds unrounded values. Both here and in live.wgsl, pass them through `as_read`.
+    The table holds unrounded values, unless their codec rounds blocks. Both here and in live.wgsl, pass them through `as_read`.
     All three macros may use the functions of cells.wgsl. -#}
 $$ from "gpu/storage.wgsl" import vectors
 $$ include "gpu/finite.wgsl"

@@ -3,19 +3,7 @@ $$ if kind == "spatial"
 render_mode unshaded{{ ", cull_disabled, depth_draw_never" if shader.is_sky }};
 $$ endif
 
-$$ for uniform in shader.uniforms
-$$ if uniform.type == "map"
-uniform sampler2D {{ uniform.name }};
-$$ elif uniform.type == "direction"
-uniform vec3 {{ uniform.name }} = vec3({{ uniform.start | map("round", 6) | map("float") | join(", ") }});
-$$ elif uniform.type == "bool"
-uniform bool {{ uniform.name }} = {{ "true" if uniform.start[0] else "false" }};
-$$ elif uniform.type == "int"
-uniform int {{ uniform.name }} : hint_range({{ uniform.low | int }}, {{ uniform.high | int }}) = {{ uniform.start[0] | int }};
-$$ else
-uniform float {{ uniform.name }} : hint_range({{ literal(uniform.low) }}, {{ literal(uniform.high) }}, {{ literal((uniform.high - uniform.low) / 1000) }}) = {{ literal(uniform.start[0]) }};
-$$ endif
-$$ endfor
+$$ include "targets/godot_uniforms.gdshader"
 $$ if shader.plays
 // What each second adds to {{ shader.plays }}. At 0, that alone says where it is.
 uniform float {{ speed }} = {{ literal(shader.speed) }};

@@ -10,7 +10,7 @@ void {{ name }}_{{ precision }}({% for size, argument, type in arguments %}{{ "b
 $$ set call
 {{ name }}({% for size, argument, type in arguments %}{{ "(%s%s)round(%s)" % (type, size if size > 1 else "", argument) if type in ("int", "uint") else argument }}{{ ", " if not loop.last }}{% endfor %})
 $$ endset
-$$ if outputs | length == 1
+$$ if is_vector
   color = {{ call | trim }};
 $$ else
   {{ name }}_result result = {{ call | trim }};

@@ -20,6 +20,9 @@ class Codec(ABC):
 
     capabilities: ClassVar[tuple[str, ...]] = ()  # for a checkpoint's "requires"
     is_variable: ClassVar[bool] = False  # whether its size in the file depends on its values
+    # If it rounds several vec4s together: how many, and the file in `wgsl/` with `rounded_block`.
+    # Training then keeps a rounded copy of the values.
+    block: ClassVar[tuple[int, str]] = (1, "")
     bits: int  # that a value takes in the file, unless it is variable
 
     @property

@@ -28,7 +28,7 @@ class FixedRate(Codec):
         return self._values(self._codes(values))
 
     def rounded_wgsl(self, values: str) -> str:
-        count, limit = self._count, f"vec4f({self._limit})"
+        count, limit = self._count, f"vec4f({self.limit})"
         return f"clamp((floor({values} * {count}.0) + 0.5) / {count}.0, -{limit}, {limit})"
 
     def bounded_wgsl(self, values: str) -> str:
@@ -53,14 +53,14 @@ class FixedRate(Codec):
         return render("checkpoint/fixed_rate.js", bits=self.bits)
 
     def decoded(self, texel: str) -> str:
-        return f"{texel} * {literal(2 * self._limit)} - {literal(self._limit)}"
+        return f"{texel} * {literal(2 * self.limit)} - {literal(self.limit)}"
 
     @property
     def _count(self) -> int:
         return 1 << self.bits
 
     @property
-    def _limit(self) -> float:
+    def limit(self) -> float:
         """The largest value, and minus the smallest."""
         return 0.5 - 0.5 / self._count
 

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import math
-import statistics
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import cycle, islice
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import wgpu
@@ -41,25 +38,12 @@ from .judging import Candidate, Verdict
 from .playback import Playback, playback
 from .table import tabulate
 from .texture import BakedTexture
+from .timing import Time, median_times, timed
 
 if TYPE_CHECKING:
     from .video import Video
 
-_FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 5, 50, 1.0
-# More than Python and the driver add to a draw, which the wall clock counts and the GPU's does not.
-_OVERHEAD_MS = 20.0
 _NEARLY_WHITE = 1.05
-
-
-class _Time(NamedTuple):
-    """Of one draw, in milliseconds."""
-
-    wall: float
-    gpu: float | None
-
-
-# Draws at a parameter.
-_Timed = Callable[[FrameQuery], _Time]
 
 
 def render_ahead(task: Task, frames: FrameCache) -> None:
@@ -126,7 +110,7 @@ def measure(
     # A picture is uploaded, not drawn, so it has no time.
     if not source.stored:
         rivals.append(partial(_time_source, device, source, frame))
-    clock, (learned_ms, texture_ms, *source_ms) = _median_times(rivals, parameters)
+    clock, (learned_ms, texture_ms, *source_ms) = median_times(rivals, parameters)
     learned = Candidate(
         learned_ms, report.total.all.psnr, nbytes, report.display, played_back(drawn(shader))
     )
@@ -183,43 +167,17 @@ def _video(
     return Candidate(None, seen.psnr, video.nbytes, display, seen) if seen else None
 
 
-def _median_times(
-    rivals: Sequence[_Timed], parameters: Sequence[FrameQuery]
-) -> tuple[str, list[float]]:
-    """The clock, and each rival's time. They take turns, so that the machine's changes of pace
-    fall on all alike. The GPU's clock is used only if it makes sense for them all."""
-    for draw in rivals:
-        draw(parameters[0])  # which compiles it
-    rounds, deadline = [], time.perf_counter() + _SECONDS
-    for parameter in islice(cycle(parameters), _MOST_ROUNDS):
-        rounds.append([draw(parameter) for draw in rivals])
-        if len(rounds) >= _FEWEST_ROUNDS and time.perf_counter() > deadline:
-            break
-    by_rival = list(zip(*rounds, strict=True))
-    wall = [statistics.median(each.wall for each in times) for times in by_rival]
-    gpu = [statistics.median(each.gpu or 0.0 for each in times) for times in by_rival]
-    is_complete = all(each.gpu for times in by_rival for each in times)
-    pairs = zip(gpu, wall, strict=True)
-    agree = all((outer - _OVERHEAD_MS) / 2 < inner <= outer for inner, outer in pairs)
-    return ("gpu", gpu) if is_complete and agree else ("wall", wall)
-
-
-def _time_drawable(task: Task, drawable: Drawable, frame: wgpu.GPUTexture, at: FrameQuery) -> _Time:
+def _time_drawable(task: Task, drawable: Drawable, frame: wgpu.GPUTexture, at: FrameQuery) -> Time:
     parameter, inputs = task.asked(at)
     wall = wall_milliseconds(
         task.device, lambda e: drawable.evaluate(e, frame, parameter, inputs=inputs)
     )
-    return _Time(wall, drawable.timings.get("evaluate_ms"))
+    return Time(wall, drawable.timings.get("evaluate_ms"))
 
 
 def _time_source(
     device: wgpu.GPUDevice, source: Source, frame: wgpu.GPUTexture, at: FrameQuery
-) -> _Time:
+) -> Time:
     # A Python source has no pass to stamp.
     timer = PassTimer(device, enabled=source.timed)
-
-    def record(encoder: wgpu.GPUCommandEncoder) -> None:
-        with timer.measure(encoder, "source") as timestamp_writes:
-            source.render_anew(encoder, frame, at, timestamp_writes)
-
-    return _Time(wall_milliseconds(device, record), timer.milliseconds().get("source"))
+    return timed(device, timer, lambda e, stamps: source.render_anew(e, frame, at, stamps))

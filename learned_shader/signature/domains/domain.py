@@ -65,8 +65,16 @@ class Domain(ABC):
         return cls.from_keys(document["model"])
 
     def entry(self) -> dict[str, Any]:
-        """Any keys of its own in `weights.json`, which `info` shows too."""
+        """Any keys of its own in `weights.json`."""
         return {}
+
+    def summary(self) -> dict[str, Any]:
+        """Rows for `info`."""
+        return self.entry()
+
+    def check_outputs(self, outputs: int) -> None:
+        """Raises if a model of it cannot have that many."""
+        return
 
     # Where a sample lies.
 
@@ -125,6 +133,9 @@ class Domain(ABC):
     # Each frame has new random points, whatever its size. So none is held out or replayed.
     is_scattered: ClassVar[bool] = False
     has_parameter: ClassVar[bool] = True
+    sampler: ClassVar[str] = "sample"  # the kernel in `wgsl/mlp/` that draws a batch from a frame
+    replays: ClassVar[bool] = True  # that kernel can mix in samples of earlier frames
+    saturates: ClassVar[bool] = False  # outputs are clamped to 0 and 1, so they may overshoot those
     # Otherwise its outputs have no black, white or alpha, and the source says how many there are.
     gives_colors: ClassVar[bool] = True
 
@@ -132,12 +143,25 @@ class Domain(ABC):
         """Chooses the frames that a run trains on, is scored on, shows, and bakes its rival of."""
         return SliderSpace if adjustable else ParameterSpace
 
+    def finished(self, outputs: Floats) -> Floats:
+        """The source's own numbers, from a row of a network's for each sample."""
+        return outputs
+
+    def finishing(self, outputs: Sequence[str]) -> list[str]:
+        """The same in shader code."""
+        return list(outputs)
+
     # Showing it to a person.
 
     noun: ClassVar[str] = "shader"  # for its source
     caption: ClassVar[str] = ""  # under it on a page
     across: ClassVar[int] = 0  # how many of the controls lie across the picture, and are no sliders
+    plays: ClassVar[bool] = True  # its parameter is something to run through, as time is
     looks_around: ClassVar[bool] = False  # it surrounds a camera
+
+    def shown_outputs(self, outputs: int) -> int:
+        """The channels of the frames that show it."""
+        return outputs
 
     def displayed(self, pixels: Floats, outputs: int, results: tuple[float, float]) -> Floats:
         return pixels
@@ -153,7 +177,7 @@ class Domain(ABC):
 
     # Exports.
 
-    # What an engine gets: "unlit", "sky", or a "function" to call, with a material that shows it.
+    # What an engine gets: "unlit", "lit", "sky", or a "function" with a material that shows it.
     material: ClassVar[str] = "unlit"
 
     @property

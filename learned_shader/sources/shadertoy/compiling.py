@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...base.errors import ArgumentError, LearnedShaderError
@@ -19,11 +19,12 @@ from ..buffers import PICTURE, Buffer, BufferChannel
 from ..channels import Channel, Sampling
 from ..fragment import Program, point_codes, varied_codes
 from ..function import function_signature
+from ..materials.procedural import PART
 from .conventions import FIXED
 from .dialects import read_effect
 from .effect import Input, Pass
 from .inputs import Loader
-from .isolating import isolated
+from .isolating import UV, isolated
 from .library import Library
 from .listing import Listing, Text
 from .translating import Translated, translated
@@ -50,6 +51,7 @@ class Compiled:
     warnings: list[str]
     credit: str
     function: Signature | None = None  # if one function was asked for
+    maps: Mapping[str, int] = field(default_factory=dict)  # or if that gives these of a material
 
 
 def compile_shader(library: Library, settings: Settings, abilities: Abilities) -> Compiled:
@@ -61,8 +63,13 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
     warnings = [*effect.notes, *check_given(passes, types, given)]
     known = declared(passes, types, settings.size or Source.default_size)
     adjustable: Sequence[Uniform] = ()
-    if own_function:
-        name, (_, taken, outputs) = settings["function"], own_function
+    maps = own_function.maps if own_function else {}
+    if maps:
+        sliders = {name: each for name, each in known.items() if name not in (UV, PART.name)}
+        adjustable = (*choose(sliders, settings["vary"], str(path)), PART)
+        varied = {**varied_codes(adjustable), UV: ["uv.x", "uv.y"]}
+    elif own_function:
+        name, (_, taken, outputs, _) = settings["function"], own_function
         arguments = choose_arguments(taken, known, settings["vary"], name)
         function = function_signature(name, arguments, outputs)
         varied = {own_function.uniform_of(k): v for k, v in point_codes(arguments).items()}
@@ -111,7 +118,7 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
             "been, and not only on where it is. Hold it still with --uniform, in place of --vary."
         )
     warnings = [*dict.fromkeys(warnings)]
-    return Compiled(passes, programs, has_feedback, digest, warnings, effect.credit, function)
+    return Compiled(passes, programs, has_feedback, digest, warnings, effect.credit, function, maps)
 
 
 def _needed(library: Library, passes: Sequence[Pass], settings: Settings) -> list[Translated]:

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+import re
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 import wgpu
 
 from ...base.errors import ArgumentError, LearnedShaderError
+from ...base.text import text_digest
 from ...gpu.adapters import FLOAT32_FILTERING, compiles_with_fxc
-from ...sampling.source import Settings, Source
+from ...sampling.source import LINEAR_LIGHT, Settings, Source
 from ...signature.axis import Axis
 from ..buffers import FLOAT32
 from ..channels import Channel
 from ..feedback import frame_number
 from ..function import FunctionSource
+from ..materials.procedural import FUNCTION, Procedural, members_of, unused_members
 from ..passes import check_memory
 from ..probe import CompileError, probe
 from ..wgsl.findings import findings
@@ -62,18 +66,22 @@ class Shadertoy(Canvas):
 
 
 def open_shader(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
-    if settings["function"] and settings["color_space"]:
-        raise ArgumentError(
-            "A function's results are learned as they are. Leave out --color-space."
-        )
     library = Library(path, settings["include_folders"])
     try:
+        if not settings["function"] and _is_material(library.read(path)):
+            settings = replace(settings, options={**settings.options, "function": FUNCTION})
         compiled, probed = _compiled_and_probed(device, library, settings)
     except LearnedShaderError as error:
         error._files = list(library.sought)
         raise
     source: Source
-    if compiled.function:
+    if compiled.maps:
+        source, probed = _material(device, compiled, path, settings, probed)
+    elif compiled.function:
+        if settings["color_space"]:
+            raise ArgumentError(
+                "A function's results are learned as they are. Leave out --color-space."
+            )
         source = FunctionSource(device, compiled.programs[0], compiled.function, path.name)
         source.fixed_state = "; ".join([source.fixed_state, *_held(compiled, settings)])
         source.digest = compiled.digest
@@ -83,6 +91,28 @@ def open_shader(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Sourc
     source.files = [*{os.path.realpath(f): f for f in library.sought if os.path.isfile(f)}.values()]
     source.warnings = compiled.warnings + probed + _halved_precision(device, compiled, path)
     return source
+
+
+def _is_material(text: str) -> bool:
+    """It has a function of that name, and nothing that draws a picture."""
+    heads = set(re.findall(r"\b\w+\s+(\w+)\s*\([^()]*\)\s*\{", text))
+    return FUNCTION in heads and not heads & {"main", "mainImage"}
+
+
+def _material(
+    device: wgpu.GPUDevice, compiled: Compiled, path: Path, settings: Settings, warnings: list[str]
+) -> tuple[Source, list[str]]:
+    function, host = settings["function"], compiled.passes[0].source.host
+    # A checkpoint's digest tells which its colours were.
+    digests = {"srgb": compiled.digest, "linear": text_digest(compiled.digest + LINEAR_LIGHT)}
+    learned = "linear" if settings.learned_digest == digests["linear"] else host.color_space
+    space, members = settings["color_space"] or learned, members_of(compiled.maps, function)
+    source = Procedural(
+        device, compiled.programs[0], members, path.name, function, space, host.y_down
+    )
+    source.fixed_state = "; ".join([source.fixed_state, *_held(compiled, settings)])
+    source.digest = digests[space]
+    return source, warnings + unused_members(compiled.maps, members, function)
 
 
 def _held(compiled: Compiled, settings: Settings) -> list[str]:

@@ -1,18 +1,21 @@
 #!/bin/sh
-# Unpacks Debian unstable's Mesa into the folder $1, with the shims by which its drivers for AMD,
-# NVIDIA and Apple start without a card. It needs no root, and leaves the system as it is.
+# Unpacks some of Debian unstable's packages, with all that they need, into a folder:
+#   sh tools/unpack-unstable.sh FOLDER PACKAGE...
+# It needs no root, and leaves the system as it is.
 set -eu
+folder=$1
+shift
 
 # shellcheck disable=SC2016
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 2>/dev/null | head -n 1)
 if [ -z "$mirror" ]; then
-    echo "The GPU compilers come from Debian's mirror. Use Debian, and run apt-get update first." >&2
+    echo "These come from Debian's mirror: $*. Use Debian, and run apt-get update first." >&2
     exit 1
 fi
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mkdir -p "$work/lists/partial" "$work/cache/archives/partial" "$1"
+mkdir -p "$work/lists/partial" "$work/cache/archives/partial" "$folder"
 touch "$work/status"
 echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" >"$work/sources"
 apart() {
@@ -21,9 +24,9 @@ apart() {
         -o Dir::Cache="$work/cache" -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
-echo "Unpacking Mesa's compilers for real GPUs into $1"
+echo "Unpacking $* into $folder"
 apart update
-apart install --yes --download-only --no-install-recommends mesa-vulkan-drivers mesa-drm-shim
+apart install --yes --download-only --no-install-recommends "$@"
 for package in "$work"/cache/archives/*.deb; do
-    dpkg-deb --extract "$package" "$1"
+    dpkg-deb --extract "$package" "$folder"
 done

@@ -1,0 +1,1 @@
+"""Learning, scoring and judging a material. `sources/materials` reads one."""

@@ -1,0 +1,1 @@
+"""Materials as sources: sets of maps, and functions that give them."""

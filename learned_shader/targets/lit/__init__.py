@@ -1,0 +1,1 @@
+"""A material for each engine, which feeds that engine's own lighting."""
