@@ -53,7 +53,7 @@ kernel-report: .venv/installed .venv/installed-compilers
 	@touch $@
 
 .venv/installed-godot: tools/unpack-unstable.sh | .venv/installed
-	@sh tools/unpack-unstable.sh .venv/godot godot
+	@sh tools/unpack-unstable.sh .venv/godot godot mesa-vulkan-drivers
 	@touch $@
 
 system:

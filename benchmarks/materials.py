@@ -60,7 +60,7 @@ def astc(maps, block, folder):
 
 def measure(source, bits, folder):
     directory = folder / f"{source.name}-{bits}"
-    _, seconds, mebibytes = command(
+    _, seconds, megabytes = command(
         None, "train", source, "-o", directory, "--bits-per-texel", bits
     )
     result = command(None, "eval", directory, source)[0]
@@ -71,12 +71,13 @@ def measure(source, bits, folder):
     worst = min(level["psnr"] for level in result["levels"][1:]) - ours
     print(
         f"{source.name}, {maps.surface.outputs} channels of {maps.surface.size}: "
-        f"{ours:.1f} dB in {result['bitsPerTexel']:.2f} bits; ASTC {theirs:.1f} in {their_bits:.2f}; "
+        f"{ours:.1f} dB in {result['bitsPerTexel']:.2f} bits; "
+        f"ASTC {theirs:.1f} in {their_bits:.2f}; "
         f"{texture['formats']} {texture['psnr']:.1f}; worst level {worst:+.1f}; "
         f"lit {learned['display']['psnr']:.1f} to BC's {texture['display']['psnr']:.1f}, "
         f"FLIP {learned['display']['flip']:.3f}; {learned['cost']} multiply-adds, "
         f"{learned['ms'] / texture['ms']:.1f}x plain textures' time; best: {verdict['best']}; "
-        f"{seconds:.0f} s, {mebibytes:,.0f} MiB",
+        f"{seconds:.0f} s, {megabytes:,.0f} MB",
         flush=True,
     )
     return ours - theirs, ours - texture["psnr"], worst

@@ -11,6 +11,7 @@ from learned_shader import Trainer
 from learned_shader.cli.main import main
 from learned_shader.gpu.adapters import find_adapter, list_adapters
 
+from maps import AMBIENT_CG, saved_set
 from support import DEFAULT_LIMITS, ROOT, first_is_quick, gradient_image, lacking, train, upload
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -92,3 +93,12 @@ def mesa():
             return pickle.load(child.stdout)
 
         yield draw
+
+
+@pytest.fixture(scope="session")
+def learned_material(cli, tmp_path_factory):
+    """A set with every role but opacity, and its checkpoint."""
+    folder = tmp_path_factory.mktemp("material")
+    source = saved_set(folder / "Rock030", (128, 128), AMBIENT_CG | {"Emission": "emission"})
+    cli("train", source, "-o", folder / "rock", "--steps", 1500)
+    return source, folder / "rock"

@@ -36,7 +36,7 @@ def run(
     note(f"Wrote {output}: {used}, {file.stat().st_size:,} bytes")
     if others:
         note(f"{FORMATS[used].next_step}: {', '.join(map(str, others))}")
-    if checkpoint.fallback_bytes != checkpoint.gpu_bytes:
+    if FORMATS[used].language and checkpoint.fallback_bytes != checkpoint.gpu_bytes:
         note(
             f"It takes {checkpoint.gpu_bytes:,} bytes on a GPU that has its latents' format, and "
             f"{checkpoint.fallback_bytes:,} on any other."

@@ -55,6 +55,7 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
     metadata = checkpoint.as_json()
     resumable, textures = holds_file(directory, RESUME), checkpoint.gpu_bytes
     fallback = checkpoint.fallback_bytes
+    counted = " of textures" if fallback == textures else ", with its mips and its network"
     is_half = all(each.codec == FP16 for each in checkpoint.model.tensors(checkpoint.weights))
     if as_json:
         metrics = metadata.get("metrics")
@@ -68,7 +69,7 @@ def _show_checkpoint(directory: Path, as_json: bool) -> None:
         "network": checkpoint.model.describe(" -> "),
         **checkpoint.format.summary(checkpoint.model),
         "weights": f"{len(checkpoint.data):,} bytes" + (" of FP16" if is_half else ""),
-        "on the GPU": f"{textures:,} bytes of textures" if textures else None,
+        "on the GPU": f"{textures:,} bytes{counted}" if textures else None,
         "in 8 bits": f"{fallback:,} bytes, where its format is lacking"
         if fallback != textures
         else None,

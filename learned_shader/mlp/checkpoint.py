@@ -123,7 +123,7 @@ def read(document: Json) -> Network:
 
 
 def summary(model: Network) -> dict[str, Any]:
-    signature = model.signature
+    signature, domain = model.signature, model.signature.domain
     spans = ", ".join(f"{low:g} to {high:g}" for low, high in signature.parameters)
     spans = "none: a still" if signature.still else spans
     return {
@@ -132,8 +132,8 @@ def summary(model: Network) -> dict[str, Any]:
         "repeats": ", ".join(axis.name for axis in signature.axes if axis.repeats) or None,
         "takes": ", ".join(name for _, name in exported_arguments(model)),
         "transform": None if model.transform == "linear" else model.transform,
-        **signature.domain.summary(),
-        "parameter range": spans if signature.domain.has_parameter else None,
+        **domain.summary(),
+        "parameter range": spans if domain.has_parameter and domain.plays else None,
         **{f"range of {each.name}": each.range_text for each in signature.adjustable},
     }
 

@@ -23,7 +23,7 @@ _HEAD_BYTES = 2**16
 
 # Engines save these again in their own way, so they have no checksum. Each says what it must hold.
 MATERIALS = {".tres": r'\A\s*\[gd_resource [^\]]*type="ShaderMaterial"', ".mat": r"(?m)^Material:"}
-_IMAGE_TEXTURE = r'\s*\[gd_resource [^\]]*type="ImageTexture"'
+_IMAGE_TEXTURE = r'\A\s*\[gd_resource [^\]]*type="ImageTexture"'
 ENGINE_FILES = (*MATERIALS, ".import", ".meta", ".asset")
 
 
@@ -55,13 +55,17 @@ def is_export(file: Path) -> bool:
     return False
 
 
+def is_material(file: Path) -> bool:
+    """Godot's textures have the same extension."""
+    return file.suffix in MATERIALS and not re.search(r"\.grid\d+$", file.stem)
+
+
 def is_as_listed(file: Path, listed: str | None) -> bool:
     """Whether a side file is still the export's. `listed` is its checksum, if it has one."""
     with suppress(OSError, UnicodeError):
-        if re.search(r"\.grid\d+\.tres$", file.name):
-            return bool(re.match(_IMAGE_TEXTURE, decode(file.read_bytes())))
         if file.suffix in MATERIALS:
-            return bool(re.search(MATERIALS[file.suffix], decode(file.read_bytes())))
+            pattern = MATERIALS[file.suffix] if is_material(file) else _IMAGE_TEXTURE
+            return bool(re.search(pattern, decode(file.read_bytes())))
         return file.suffix in ENGINE_FILES or listed == checksum(file.read_bytes())
     return False
 

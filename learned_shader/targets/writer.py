@@ -33,7 +33,7 @@ from ..signature.axis import OUT_OF_RANGE_MODES
 from ..signature.signature import PICTURE, Signature
 from . import FORMATS
 from .export import Export, Files
-from .ownership import MATERIALS, check_replaceable, is_export, sealed
+from .ownership import check_replaceable, is_export, is_material, sealed
 from .side_files import free_stem, own_side_files
 
 
@@ -129,7 +129,7 @@ def _write(
 
 def _removable(outdated: list[Path]) -> list[Path]:
     """A material may hold the user's settings. It stays, as does the ID of any file that stays."""
-    gone = [each for each in outdated if each.suffix not in MATERIALS]
+    gone = [each for each in outdated if not is_material(each)]
 
     def is_needed(file: Path) -> bool:
         subject = file.with_suffix("")

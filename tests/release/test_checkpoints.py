@@ -36,6 +36,8 @@ SOURCES = {
     "sliders_run": KEPT / "lamp.wgsl",  # a replay pool with regions
     "function": KEPT / "lamp.wgsl",  # no resume state
     "function_run": KEPT / "lamp.wgsl",
+    "surface": KEPT / "tiles.wgsl",  # a material in BC5, with a slider and a span
+    "surface_rgba4": KEPT / "tiles.wgsl",
     # Filters
     "blur": None,
     "filter": "sculpture",
@@ -43,6 +45,7 @@ SOURCES = {
     "luma": None,  # no resume state
     "luma_run": "silk",
 }
+SURFACES = ("surface", "surface_rgba4")
 RESUMABLE = [name for name in SOURCES if (KEPT / name / "resume.npz").exists()]
 
 
@@ -97,13 +100,15 @@ def load(device, name, folder):
 
 def picture(device, name, folder):
     model = load(device, name, folder)
-    outputs = [noise(device, 0) for _ in range(2 if name == "material" else 1)]
+    outputs = [noise(device, 0) for _ in range(2 if name in ("material", *SURFACES) else 1)]
     if is_filter(name):
         given = noise(device, 5, (SIZE[0] // model.scale, SIZE[1] // model.scale))
         submit(device, model.evaluate, given, *outputs)
     elif name == "material":
         inputs = g_buffer(device, "uv", "normal")
         submit(device, model.evaluate, outputs, (0.25, 2.5), inputs=inputs)
+    elif name in SURFACES:
+        submit(device, model.evaluate, outputs, 0.5)
     elif name.startswith("function"):
         submit(device, model.evaluate, *outputs, 0, inputs=g_buffer(device, "place", "power"))
     elif name.startswith("sliders"):
@@ -151,7 +156,7 @@ def test_it_opens_whole(cli, name):
 def test_it_draws_as_it_did(device, name):
     expected = np.load(KEPT / f"{name}.npz")["drawn"]
     # A sampler may filter packed grids to only 8 bits.
-    in_bytes = {"packed", "compressed"} & set(metadata(KEPT / name).get("requires", ()))
+    in_bytes = {"packed", "compressed", "bc5"} & set(metadata(KEPT / name).get("requires", ()))
     tolerance = 0.005 if in_bytes else 0.002
     found = picture(device, name, KEPT / name)
     np.testing.assert_allclose(found, expected, rtol=0.005, atol=tolerance)

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import mimetypes
 from dataclasses import replace
 
 import imageio.v3 as imageio
@@ -15,9 +14,8 @@ from learned_shader.media.images import converted, to_bytes
 from learned_shader.targets.writer import export
 
 from hosted import NAMES, SIZE, assert_alike, cases, expected, modest_filter, sample_picture
-from support import ROOT, expected_image, lacking, textures_of
-
-THREE = ROOT / "examples" / "threejs" / "node_modules" / "three"
+from maps import random_material
+from support import expected_image, textures_of
 
 SCENE = """
     const scene = new THREE.Scene(), flat = new THREE.OrthographicCamera(-1, 1, 1, -1, -1, 1);
@@ -67,35 +65,6 @@ COMPOSER = """async ([width, height, scale, isAfterOutput]) => {
     composer.render();
     return renderer.domElement.toDataURL();
 }"""
-
-
-@pytest.fixture
-def site(page, tmp_path):
-    """Opens a page that has three.js, and the files in the test's folder."""
-    if not THREE.exists():
-        lacking("three.js")
-
-    def answer(route):
-        name = route.request.url.partition("localhost/")[2]
-        path = THREE / name.removeprefix("three/") if name.startswith("three/") else tmp_path / name
-        route.fulfill(body=path.read_bytes(), content_type=mimetypes.guess_type(name)[0])
-
-    def opened(build):
-        imports = {
-            "three": f"/three/build/three.{build}.js",
-            "three/addons/": "/three/examples/jsm/",
-        }
-        imports |= {
-            "three/webgpu": "/three/build/three.webgpu.js",
-            "three/tsl": "/three/build/three.tsl.js",
-        }
-        script = f'<script type="importmap">{json.dumps({"imports": imports})}</script>'
-        (tmp_path / "index.html").write_text(f'<link rel="icon" href="data:,">{script}')
-        page.route("**/*", answer)
-        page.goto("http://localhost/index.html")
-        return page
-
-    return opened
 
 
 def from_url(url):
@@ -166,6 +135,27 @@ def test_another_reader_finds_the_grids_in_their_ktx2_files(site, tmp_path, name
         assert format == f"VK_FORMAT_{''.join(f'{c}{bits}' for c in 'RGBA'[:channels])}_{kind}"
         assert (size, each) == (entry["size"], texture.channels * bits // 8)
         assert bytes(data) == texture.data == (tmp_path / entry["bareFile"]).read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("latents", "wanted"),
+    [("bc5", ["BC5_UNORM_BLOCK", 132, 16]), ("rgba4", ["R4G4B4A4_UNORM_PACK16", 1, 2])],
+)
+def test_another_reader_finds_a_material_s_levels(site, tmp_path, latents, wanted):
+    saved = random_material(latents)
+    export(saved, tmp_path / "a.glsl")
+    reading = """async ([format, model, bytes]) => {
+        const ktx = await import("three/addons/libs/ktx-parse.module.js");
+        const response = await fetch("a.glsl.grid0.ktx2");
+        const file = ktx.read(new Uint8Array(await response.arrayBuffer()));
+        const [{ colorModel, bytesPlane }] = file.dataFormatDescriptor;
+        const isNamed = file.vkFormat === ktx[`VK_FORMAT_${format}`] && bytesPlane[0] === bytes;
+        return [isNamed, colorModel, file.levels.map((level) => [...level.levelData])];
+    }"""
+    is_named, model, levels = site("module").evaluate(reading, wanted)
+    assert (is_named, model) == (True, wanted[1])
+    assert list(map(bytes, levels)) == saved.format.program(saved, "f", "clamp").mipmaps[0].levels
 
 
 @pytest.mark.parametrize(

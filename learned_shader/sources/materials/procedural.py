@@ -93,7 +93,7 @@ class Procedural(MaterialSource):
         self._stage, self._members = Stage(device, program), members
         self._own_space, self._y_down = color_space, y_down
         self._is_green_down: bool | None = None
-        self.fixed_state = f"The material {function} of {name}"
+        self.fixed_state = f"Material {name}, by its function {function}"
 
     def _roles(self, setting: Setting) -> Iterator[tuple[str, Floats]]:
         if self._is_green_down is None:

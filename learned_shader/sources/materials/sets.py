@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,7 @@ from ...signature.uniforms import Setting
 from .choosing import ROLE_NAMES, Choice, choose, flag_for
 from .names import BY_NAME, Packing, words_of
 from .source import MaterialSource
-from .unpacking import is_y_down, role_numbers, with_y_up
+from .unpacking import is_y_down, is_y_down_by, role_numbers, with_y_up
 
 _TINT = 0.04  # the mean difference between channels that lossy compression may give a grey map
 _OPAQUE = 1 - 1.5 / 255
@@ -57,7 +57,7 @@ class MapSet(MaterialSource):
             for role in roles:
                 numbers = role_numbers(role, packing, picture.pixels, picture.color_space)
                 if role == "normal":
-                    y_down, said[choice.file] = _convention(choice, numbers)
+                    y_down, said[choice.file] = _convention(choice, numbers, maps)
                     numbers = with_y_up(numbers, y_down)
                 yield role, numbers
         said |= {file: f"passed over: {reason}" for file, reason in others.items()}
@@ -103,12 +103,15 @@ def _by_content(
     )
 
 
-def _convention(choice: Choice, normals: Floats) -> tuple[bool, str]:
+def _convention(choice: Choice, normals: Floats, maps: Sequence[Choice]) -> tuple[bool, str]:
     """Whether green is down, and what to say of that."""
     y_down, reason = choice.packing.y_down, ""
     if y_down is None and (y_down := is_y_down(normals)) is not None:
         reason = ", by its slopes"
-    elif y_down is None:
+    for other in (each for each in maps if y_down is None and "height" in each.roles):
+        heights = role_numbers("height", other.packing, read_image(other.file).pixels, "linear")
+        y_down, reason = is_y_down_by(normals, heights), ", by the height map"
+    if y_down is None:
         y_down = words_of(choice.file.stem)[:1] == ["t"]  # as Unreal's textures start
         reason = (
             f". If it is not, add {flag_for(choice.file, 'normal_gl' if y_down else 'normal_dx')}"

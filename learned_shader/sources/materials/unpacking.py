@@ -6,12 +6,14 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...media.images import converted
+from ...media.resampling import filtered
 from ...signature.roles import ROLES
 from .names import Packing
 
-_SIGNED = -0.05  # A normal map that goes below this holds vectors, and not their usual encoding.
+# A normal map holds vectors, and not their usual encoding, if it is signed or of length 1.
+_SIGNED, _UNIT_SLACK = -0.05, 0.01
 _STRAIGHT_OUT = np.array([0, 0, 1], np.float32)
-_MOST_PIXELS, _CLEAR = 1024, 0.1  # along each side, and of the correlation in `is_y_down`
+_MOST_PIXELS, _CLEAR = 1024, 0.1  # along each side, and of a correlation
 
 
 def role_numbers(role: str, packing: Packing, pixels: Floats, color_space: str) -> Floats:
@@ -26,8 +28,8 @@ def role_numbers(role: str, packing: Packing, pixels: Floats, color_space: str) 
 
 
 def _whole_normals(numbers: Floats) -> Floats:
-    # Encoded, x and y lie round a half. As vectors, they lie round zero.
-    if numbers.min() < _SIGNED or abs(numbers[..., :2].mean()) < 0.125:
+    lengths = np.linalg.norm(numbers[:: max(len(numbers) // 64, 1)], axis=-1)
+    if numbers.min() < _SIGNED or np.abs(lengths - 1).max() < _UNIT_SLACK:
         numbers = unit(numbers) / 2 + 0.5
     blue = numbers[..., 2]
     if blue.max() == blue.min() <= 0.5 + 1 / 255:  # It has two channels, as BC5 does.
@@ -51,15 +53,27 @@ def is_y_down(normals: Floats) -> bool | None:
     A surface's slope along x changes down the picture just as its slope down the picture changes
     along x. With green up, the two have opposite signs.
     """
-    rows, columns = (max((side - _MOST_PIXELS) // 2, 0) for side in normals.shape[:2])
-    vectors = 2 * normals[rows:, columns:][:_MOST_PIXELS, :_MOST_PIXELS].astype(np.float64) - 1
+    vectors = 2 * _middle(normals) - 1
     red, green = np.moveaxis(vectors[..., :2] / np.maximum(vectors[..., 2:], 0.2), -1, 0)
-    down, across = red[2:, 1:-1] - red[:-2, 1:-1], green[1:-1, 2:] - green[1:-1, :-2]
-    scale, agreement = (
-        np.sqrt(np.square(down).sum() * np.square(across).sum()),
-        (down * across).sum(),
-    )
-    chance = 4 / np.sqrt(max(down.size, 1))
+    return _agree(red[2:, 1:-1] - red[:-2, 1:-1], green[1:-1, 2:] - green[1:-1, :-2])
+
+
+def is_y_down_by(normals: Floats, heights: Floats) -> bool | None:
+    """The same, from its height map. That also tells for planks, which slope only one way."""
+    green = _middle(normals)[1:-1, :, 1]
+    own = _middle(filtered(heights, (normals.shape[1], len(normals)), repeats=True))[..., 0]
+    return _agree(green - green.mean(), own[:-2] - own[2:])
+
+
+def _middle(pixels: Floats) -> Floats:
+    rows, columns = (max((side - _MOST_PIXELS) // 2, 0) for side in pixels.shape[:2])
+    return pixels[rows:, columns:][:_MOST_PIXELS, :_MOST_PIXELS].astype(np.float64)
+
+
+def _agree(one: Floats, other: Floats) -> bool | None:
+    """Whether they rise together or go against each other, if either is clear."""
+    scale, agreement = np.sqrt(np.square(one).sum() * np.square(other).sum()), (one * other).sum()
+    chance = 4 / np.sqrt(max(one.size, 1))
     return bool(agreement > 0) if abs(agreement) > max(_CLEAR, chance) * scale else None
 
 

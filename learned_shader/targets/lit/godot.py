@@ -27,7 +27,7 @@ def files(export: Export) -> Files:
         raise ArgumentError("A material is for Godot 4, which loads only a .gdshader file.")
     if export.name in ("vertex", "light"):
         raise name_clash(export.name, export.host.title)
-    hints = " : filter_linear_mipmap_anisotropic, repeat_enable"
+    hints = " : filter_linear_mipmap, repeat_enable"
     language = GodotLanguage(**vars(export.language), hints=hints)
     shader = EngineShader.lit(export, language)
     texts = {
