@@ -8,7 +8,7 @@ import imageio.v3 as imageio
 import numpy as np
 import pytest
 
-from support import COMMAND, SCHEMA_1, expected_image, held_out_mask, saved_weights
+from support import COMMAND, ROOT, SCHEMA_1, expected_image, held_out_mask, saved_weights
 
 
 def test_render_a_checkpoint_at_its_own_size_and_the_middle_of_its_range(cli, tmp_path):
@@ -48,16 +48,7 @@ def test_eval_says_when_the_source_or_the_size_is_another(cli):
 
 def test_info_lists_adapters_and_scenes(cli):
     listed = json.loads(cli("info", "--json").stdout)
-    assert set(listed["scenes"]) == {
-        "atmosphere",
-        "clouds",
-        "nebula",
-        "sculpture",
-        "silk",
-        "sky",
-        "stripe",
-        "sunset",
-    }
+    assert set(listed["scenes"]) == {path.stem for path in (ROOT / "scenes").glob("*.wgsl")}
     assert listed["adapters"][0] in cli("info").stdout
 
 

@@ -40,6 +40,9 @@ def test_a_command_has_the_flags_of_its_own_kind():
         "--loss",
         "--vary",
         "--function",
+        "--map",
+        "--bits-per-texel",
+        "--latents",
     }
     assert flags_of("filter train") - flags_of("train") == {"--input", "--scale"}
 

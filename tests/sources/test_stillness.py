@@ -127,7 +127,7 @@ WGSL_MOVING = [
     scene("switch 1 { case 1, default: { return vec4f(parameter); } }"),
     scene("c += vec3f(0.0) * parameter;", "fn vec3f(x: f32) -> f32 { return 1.0; }"),
     scene("var<function> t = parameter; c = t;"),
-    *(path.read_text() for path in sorted(SCENES.glob("*.wgsl"))),
+    *(text for path in sorted(SCENES.glob("*.wgsl")) if "fn scene" in (text := path.read_text())),
 ]
 
 

@@ -76,6 +76,12 @@ def clouds():
     side_by_side("clouds", checkpoint, ASSETS / "clouds.webp")
 
 
+def bricks():
+    whole = Image.open(train("bricks") / "comparison.png").convert("RGB")
+    whole.thumbnail((1728, 1728), Image.Resampling.LANCZOS)
+    whole.save(ASSETS / "bricks.jpg", quality=88)
+
+
 def viewer():
     screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x1000x24"]
     run("view nebula --size 448x252 --frames 300 --screenshot", "viewer.png", before=screen)
@@ -89,7 +95,9 @@ def hosts():
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
 
 
-PARTS = {each.__name__: each for each in (nebula, scenes, sky, atmosphere, clouds, viewer, hosts)}
+PARTS = {
+    each.__name__: each for each in (nebula, scenes, sky, atmosphere, clouds, bricks, viewer, hosts)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
