@@ -21,7 +21,7 @@ from ..conv.pictures import filtered, filtered_by_field
 from ..gpu.adapters import open_device
 from ..kinds.precision import features_for
 from ..media.clip import Clip
-from ..media.folders import FrameFolder, pictures_in
+from ..media.folders import FrameFolder, files_like, is_pattern, pictures_in
 from ..media.formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, identify
 from ..media.images import EXTENSIONS, check_extension, converted, write_image
 from ..media.opening import open_whole
@@ -44,7 +44,8 @@ def run(directory: Path, image: Path, output: Path, precision: str, adapter: str
         check_extension(output, _MOVING if os.path.isdir(image) else EXTENSIONS + _MOVING)
         check_writable(output)
     checkpoint = read_checkpoint(directory, FILTER)
-    check_not_source(output, pictures_in(image) if image.is_dir() else [image], checkpoint)
+    read = [*files_like(image).values()] if is_pattern(image) else [image]
+    check_not_source(output, pictures_in(image) if image.is_dir() else read, checkpoint)
     model = checkpoint.model
     clip = None if is_folder and image.is_dir() else _opened(image, keeps_colors=suffix in _VIDEOS)
     if clip and len(clip.times) == 1 and (is_folder or not suffix):
@@ -72,10 +73,10 @@ def run(directory: Path, image: Path, output: Path, precision: str, adapter: str
         _name_losses(output, remake(output, clip, frames, size, model.color_space))
     elif is_folder or not suffix:
         names = [f"frame{at + 1:0{len(str(count))}}.png" for at in range(count)]
-        with filling(output, names, [image], is_one_run=True, checkpoint=checkpoint) as drafts:
+        with filling(output, names, read, is_one_run=True, checkpoint=checkpoint) as drafts:
             for pixels, name in zip(_with_progress(frames, count, "frame"), names, strict=True):
                 write_image(drafts / name, pixels, model.color_space, clip.depth)
-        if identify(image).demuxer:
+        if identify(read[0]).demuxer:
             from ..media.remaking import lost_in_pictures
 
             _name_losses(output, lost_in_pictures(clip))
@@ -94,7 +95,7 @@ def _name_losses(output: Path, lost: Iterable[str]) -> None:
 
 
 def _opened(path: Path, keeps_colors: bool = False) -> Clip:
-    clip = FrameFolder(path) if path.is_dir() else open_whole(path)
+    clip = FrameFolder(path) if path.is_dir() or is_pattern(path) else open_whole(path)
     for warning in clip.warnings:
         if not (keeps_colors and warning in clip.color_notes):
             note(f"Warning: {warning}")

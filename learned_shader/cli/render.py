@@ -11,6 +11,7 @@ import wgpu
 from tqdm import tqdm
 
 from ..base import checks
+from ..base.arrays import Floats
 from ..base.console import note
 from ..base.errors import ArgumentError
 from ..base.files import check_not_read
@@ -22,12 +23,15 @@ from ..kinds.kind import kind_of
 from ..kinds.precision import features_for
 from ..kinds.task import Request
 from ..media.animations import ANIMATION_EXTENSIONS, write_animation
+from ..media.folders import is_pattern
 from ..media.images import EXTENSIONS, check_extension, write_image
 from ..media.timing import FRAMES_PER_SECOND, Timing
 from ..mlp.shader import LearnedShader
 from ..options.kinds import NETWORK
 from ..options.table import Given, checked
+from ..run.inputs import files_read
 from ..run.opening import admitted, open_request
+from ..run.output_folder import filling
 from ..sampling.looping import looped_source
 from ..sampling.source import Settings
 from ..signature.axis import Axis
@@ -53,9 +57,12 @@ def run(
     **options: Any,
 ) -> None:
     check_extension(output, EXTENSIONS + ANIMATION_EXTENSIONS)
-    animated = output.suffix.lower() in ANIMATION_EXTENSIONS
+    animated = output.suffix.lower() in ANIMATION_EXTENSIONS or is_pattern(output)
     if frames and frames > 1 and not animated:
-        raise ArgumentError(f"--frames makes an animation; end {output} with .gif or .mp4.")
+        raise ArgumentError(
+            f"--frames makes an animation; end {output} with .gif or .mp4, or number its frames, "
+            f"as in {output.stem}.%04d{output.suffix}."
+        )
     if animated and parameter is not None:
         raise ArgumentError(
             "An animation sweeps the whole range. Leave out --parameter, or write a .png."
@@ -73,6 +80,8 @@ def run(
     if (saved.signature.domain.name if saved else source and source.domain_name) == Surface.name:
         if parameter is not None:
             raise ArgumentError("A material has levels, and no parameter. Give --level.")
+        if is_pattern(output):
+            raise ArgumentError(f"A material has no frames to number, as {output.name} asks.")
         material.render(request, output, show, level, precision)
         return
     if show or level is not None:
@@ -101,23 +110,29 @@ def run(
         space = signature.space(span, settings["uniforms"])
         moving, frame_times = source.uniforms, source.frame_times
 
+    def picture(query: FrameQuery) -> Floats:
+        pixels = render_pixels(device, draw, size, query)
+        return pixels if output.suffix.lower() in (".exr", ".npy") else signature.displayed(pixels)
+
     span = space.span
     if animated:
         ts, timing = _schedule(span, frames, frame_times)
         queries = [space.at(span.from_t(t), _swept(moving, space, t)) for t in ts]
         with tqdm(queries, unit="frame", leave=False, disable=None) as bar:
-            pictures = (
-                signature.displayed(render_pixels(device, draw, size, each)) for each in bar
-            )
-            write_animation(output, pictures, timing, size, signature.color_space)
+            pictures = map(picture, bar)
+            if is_pattern(output):
+                names = [output.name % (at + 1) for at in range(len(ts))]
+                with filling(output.parent, names, files_read(request), True, saved) as drafts:
+                    for name, pixels in zip(names, pictures, strict=True):
+                        write_image(drafts / name, pixels, signature.color_space)
+            else:
+                write_animation(output, pictures, timing, size, signature.color_space)
         note(f"Wrote {output}: {len(ts):,} frames of {size[0]}x{size[1]}, in {timing.duration:g} s")
         return
 
     value = span.from_t(0) if parameter is None else checks.number("--parameter", parameter)
     query = space.at(value)
-    pixels = render_pixels(device, draw, size, query)
-    is_raw = output.suffix.lower() in (".exr", ".npy")
-    write_image(output, pixels if is_raw else signature.displayed(pixels), signature.color_space)
+    write_image(output, picture(query), signature.color_space)
     note(f"Wrote {output}: {size[0]}x{size[1]} {space.describe(query)}")
 
 

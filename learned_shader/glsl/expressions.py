@@ -84,6 +84,8 @@ class Expressions:
 
     def _name(self, name: str) -> Value:
         meaning = self._names.resolve(name, self._body.line)
+        if meaning is None and (refusal := self._names.environment.refusal(name)):
+            raise UnusableError(refusal)
         if not isinstance(meaning, Value):
             raise GlslError(f"`{name}` is {'a type, not a value' if meaning else 'not declared'}")
         if meaning.type.kind == "interface":
@@ -216,6 +218,8 @@ class Expressions:
     ) -> GlslError:
         if name in self._names.unusable:
             return self._names.unusable[name]
+        if not overloads and (refusal := self._names.environment.refusal(name)):
+            return UnusableError(refusal)
         if not overloads:
             return GlslError(f"there is no function `{name}`")
         types = [argument.type for argument in arguments]

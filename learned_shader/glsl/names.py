@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -21,6 +21,7 @@ class Environment:
     entry: str  # a function in it, with no parameters and no result
     uniforms: Mapping[str, Type]  # that need no declaration
     given: Collection[str]  # uniforms that the host sets, whatever they are declared to start as
+    refusal: Callable[[str], str | None] = lambda _: None  # why it has no such name
 
 
 @dataclass(eq=False)

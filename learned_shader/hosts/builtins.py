@@ -9,8 +9,9 @@ from typing import NamedTuple
 class Builtin(NamedTuple):
     """Its `value` is WGSL for each component, or None if only the user can say.
 
-    That may use `parameter`, which is the time in seconds, and `frame`, `size` and `uv`. {0} to {3}
-    stand for the mouse's components, or in `Host.sampler_sizes` for the image's sides.
+    That may use `parameter`, which is the time in seconds, `frame`, `uv`, the `size` of what is
+    drawn and that of the final `picture`. {0} to {3} stand for the mouse's components, or in
+    `Host.sampler_sizes` for the image's sides.
     """
 
     type: str  # in GLSL, unless the shader declares it
@@ -31,4 +32,5 @@ RESOLUTION = Builtin("vec2", ["size.x", "size.y", "1.0", "0.0"], (2, 3, 4))
 UV = Builtin("vec2", ["uv.x", "uv.y", "0.0", "1.0"])
 MOUSE = Builtin("vec2", ["{0}", "{1}", "{2}", "{3}"], (2, 3, 4), needs_picture=False)
 NORMALIZED_MOUSE = Builtin("vec2", ["{0} / size.x", "{1} / size.y", "0.0", "0.0"], (3, 4))
+TEXEL_SIZE = Builtin("vec2", ["1.0 / size.x", "1.0 / size.y"])
 IMAGE_SIZE = Builtin("vec2", ["{0}", "{1}", "{2}"])

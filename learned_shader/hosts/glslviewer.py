@@ -1,6 +1,6 @@
 """glslViewer, and the editor of The Book of Shaders."""
 
-from .builtins import DATE, FRAME, FRAME_TIME, IMAGE_SIZE, Builtin, constant
+from .builtins import DATE, FRAME, FRAME_TIME, IMAGE_SIZE, RESOLUTION, Builtin, constant
 from .host import GLSL_EXTENSIONS, Host
 
 GLSLVIEWER = Host(
@@ -11,6 +11,8 @@ GLSLVIEWER = Host(
     mouse="u_mouse",
     extensions=GLSL_EXTENSIONS,
     uniforms={
+        # Also in a buffer of another size.
+        "u_resolution": RESOLUTION._replace(value=["picture.x", "picture.y", "1.0", "0.0"]),
         "u_frame": FRAME,
         "u_delta": FRAME_TIME,
         "u_date": DATE,

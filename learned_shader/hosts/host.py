@@ -28,6 +28,7 @@ class Host:
     color_space: Literal["srgb", "linear"] = "srgb"  # of what a shader writes
 
     # For reading.
+    language: Literal["glsl", "wgsl", "hlsl"] = "glsl"
     extensions: tuple[str, ...] = ()  # of the files that open as sources
     uniforms: Mapping[str, Builtin] = field(default_factory=dict)  # that need no declaration
     varyings: Mapping[str, Builtin] = field(default_factory=dict)  # for a quad over the screen
@@ -37,6 +38,15 @@ class Host:
     # Sampler NAME0 reads what the same code draws with MACRO_0 defined. This has NAME by MACRO.
     buffers: Mapping[str, str] = field(default_factory=dict)
     library: str = ""  # a template in `wgsl/` of the functions that every shader may call
+    includes: Mapping[str, str] = field(default_factory=dict)  # code, or a template's name
+    # Each is some names that only its shaders take from outside. A host with any lends no names.
+    marks: tuple[str, ...] = ()
+    # What it gives a shader that no learned one can have. Each has a pattern for the names.
+    unknowns: Mapping[str, str] = field(default_factory=dict)
+    screen: str = ""  # the sampler that reads what is already there
+    sampling: tuple[str, str] = ("mipmap", "repeat")  # the filter and the wrap of its images
+    blends: bool = False  # so a shader's alpha counts
+    is_premultiplied: bool = False
 
     # For writing.
     reserved: str = ""  # a pattern for the other names that mean something to it
@@ -57,6 +67,19 @@ class Host:
 
     def reserves(self, name: str) -> bool:
         return name in self.names or bool(re.fullmatch(self.reserved, name))
+
+    def refusal(self, name: str) -> str | None:
+        """If that is one of its `unknowns`."""
+        for what, pattern in self.unknowns.items():
+            if re.fullmatch(pattern, name):
+                return f"`{name}` is {what}, which a learned shader cannot read. {self.instead}"
+        return None
+
+    @property
+    def instead(self) -> str:
+        if self.language != "glsl":
+            return "Move the part that is a function of place and time into a shader of its own"
+        return "To learn one function that does without it, add --function NAME"
 
     @property
     def seconds(self) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from types import EllipsisType
@@ -28,6 +28,7 @@ from ..checkpoint.snapshot import Snapshot
 from ..gpu.preparing import prepared
 from ..gpu.resource import Resource
 from ..gpu.textures import FLOAT_FORMATS
+from ..hosts.original import ORIGINAL
 from ..metrics.report import Metrics, Report
 from ..metrics.scoring import NoValidPixelError
 from ..optim.kernels import NO_LOSS
@@ -42,6 +43,7 @@ class Origin(NamedTuple):
     digest: str
     fixed_state: str
     credit: str | None
+    original: Mapping[str, Any] | None = None
 
 
 class _Kernels(Protocol):
@@ -119,6 +121,7 @@ class Learner(Resource, ABC):
         trainer._source_digest = checkpoint.metadata.get("sourceShaderDigest") or UNKNOWN_DIGEST
         trainer._fixed_state = checkpoint.metadata.get("fixedState") or trainer._fixed_state
         trainer._sources, trainer._credit = checkpoint.sources, credit_in(checkpoint)
+        trainer._original = checkpoint.metadata.get(ORIGINAL)
         return trainer
 
     def _begin(self, options: RunOptions, kernels: _Kernels) -> None:
@@ -128,6 +131,7 @@ class Learner(Resource, ABC):
         self._source_digest = UNKNOWN_DIGEST
         self._fixed_state = "not stated"
         self._credit: str | None = None
+        self._original: Mapping[str, Any] | None = None
         self._sources: Sequence[SourceFile] = ()
         self._measured: tuple[int, Metrics] | None = None
 
@@ -189,7 +193,8 @@ class Learner(Resource, ABC):
         checks.flag("overwrite", overwrite)
         digest = self._source_digest if source_digest is None else source_digest
         state = self._fixed_state if fixed_state is None else fixed_state
-        origin = Origin(digest, state, self._credit if credit is None else credit)
+        own_credit = self._credit if credit is None else credit
+        origin = Origin(digest, state, own_credit, self._original)
         files = checkpoint_files(self, origin) | provenance_files(self._sources, path)
         write_files(path, files, overwrite)
 
@@ -209,7 +214,8 @@ class Learner(Resource, ABC):
     def _published(self) -> Checkpoint[Any]:
         self._check_open()
         weights = to_half(self._kernels.state.published_weights())
-        checkpoint = Checkpoint(self._options.model, weights, sources=self._sources)
+        metadata = {ORIGINAL: self._original} if self._original else {}
+        checkpoint = Checkpoint(self._options.model, weights, metadata, self._sources)
         return with_credit(checkpoint, self._credit)
 
 
@@ -254,7 +260,7 @@ def described_checkpoint(
         "validation": report.describe() if report else "not measured",
         "size": list(progress.size),
     }
-    metadata |= options.metadata()
+    metadata |= options.metadata() | ({ORIGINAL: origin.original} if origin.original else {})
     if report:
         metadata["metrics"] = report.as_json()
     checkpoint = Checkpoint(options.model, to_half(snapshot.average), metadata)

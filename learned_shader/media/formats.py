@@ -32,6 +32,7 @@ _FORMATS = (
     Format("Radiance HDR", (".hdr",)),
     Format("NumPy", (".npy",)),
     Format("DDS", (".dds",)),
+    Format("KTX2", (".ktx2",)),
     Format("PSD", (".psd", ".psb")),
     Format("AVIF", (".avif",)),
     Format("MP4", (".mp4", ".m4v", ".mov"), "mov"),
@@ -39,6 +40,8 @@ _FORMATS = (
     Format("AVI", (".avi",), "avi"),
     Format("MPEG", (".mpg", ".mpeg"), "mpeg"),
     Format("MPEG-TS", (".ts", ".mts", ".m2ts"), "mpegts"),
+    Format("Ogg", (".ogv", ".ogg"), "ogg"),
+    Format("Y4M", (".y4m",), "yuv4mpegpipe"),
     Format("TGA", (".tga",)),
 )
 _BY_EXTENSION = {end: kind for kind in _FORMATS for end in kind.extensions}
@@ -50,6 +53,7 @@ VIDEO_EXTENSIONS = tuple(end for kind in _FORMATS if kind.demuxer for end in kin
 _IMPOSTORS = {
     ".heic": "an HEIC image. Convert it to PNG",
     ".heif": "an HEIC image. Convert it to PNG",
+    ".ktx": "a KTX file of version 1. Convert it with `ktx2ktx2`",
     ".html": "an HTML page. Download it again",
     ".svg": "an SVG drawing. Convert it to PNG",
     ".m3u8": "a playlist. Name the video itself",
@@ -57,6 +61,9 @@ _IMPOSTORS = {
     ".zip": "a ZIP or .npz archive. Unpack it",
 }
 _HEAD_BYTES = 1024
+KTX2_SIGNATURE = b"\xabKTX 20\xbb\r\n\x1a\n"
+# Those that puremagic lacks.
+_SIGNATURES = {KTX2_SIGNATURE: ".ktx2", b"\xabKTX 11": ".ktx", b"YUV4MPEG2": ".y4m"}
 
 
 def identify(path: Path) -> Format:
@@ -67,9 +74,9 @@ def identify(path: Path) -> Format:
         head = file.read(_HEAD_BYTES)
     if not head:
         raise LearnedShaderError(f"{path} is empty.")
-    found = []
+    found = [end for start, end in _SIGNATURES.items() if head.startswith(start)]
     with suppress(puremagic.PureError):
-        found = [match.extension for match in puremagic.magic_string(head)]
+        found += [match.extension for match in puremagic.magic_string(head)]
     claimed = _BY_EXTENSION.get(path.suffix.lower())
     wanted = f"a valid {claimed.name} file" if claimed else "an image or a video"
     for end in _IMPOSTORS.keys() & found:

@@ -1,4 +1,4 @@
-"""Reads TIFF, EXR, Radiance HDR, PSD and some DDS, and writes EXR, with OpenImageIO."""
+"""Reads TIFF, EXR, Radiance HDR, PSD and BC6H, and writes EXR, with OpenImageIO."""
 
 from __future__ import annotations
 
@@ -82,7 +82,7 @@ def _opened(path: Path, name: str, extension: str) -> Iterator[Any]:
                 f"{path} stores luminance and subsampled chroma, which OpenImageIO cannot read. "
                 "Save it with R, G and B channels."
             )
-        if extension in (".dds", ".psd") and re.search("(?i)unsupported|not supported", problem):
+        if extension == ".psd" and re.search("(?i)unsupported|not supported", problem):
             cause = problem.strip().partition("\n")[0]
             raise LearnedShaderError(f"{path} is of a kind that cannot be read ({cause}).")
         claim = re.search(r"(?:claims a|image size) ([0-9]+)[.0-9]* MB", problem)
@@ -126,7 +126,7 @@ def _decode(path: Path, image: Any, extension: str) -> Floats:
     # OpenImageIO turns only bytes the right way round.
     if spec.get_int_attribute("tiff:PhotometricInterpretation", 1) == 0 and stored != "uint8":
         pixels[..., :3] = 1 - pixels[..., :3]
-    is_straight = extension in (".dds", ".psd") or spec.get_int_attribute("oiio:UnassociatedAlpha")
+    is_straight = extension == ".psd" or spec.get_int_attribute("oiio:UnassociatedAlpha")
     if len(channels) % 2 == 0 and not is_straight:
         unpremultiply(pixels)
     return pixels

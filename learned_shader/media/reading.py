@@ -46,17 +46,15 @@ def measure_image(path: Path) -> tuple[Size, str]:
 def opened_header(path: Path, kind: Format) -> Iterator[Header]:
     # The decoders are imported late, so that a shader does not wait for them.
     from .dds import dds_header
+    from .ktx2 import ktx2_header
     from .pillow import HEADERS
 
+    readers = {**HEADERS, "DDS": dds_header, "KTX2": ktx2_header, "NumPy": npy_header}
     if kind.demuxer:
         raise LearnedShaderError(f"{path} is not an image but a video, in the {kind.name} format.")
     with reading(path, kind) as file, ExitStack() as stack:
-        if kind.name in HEADERS:
-            header = HEADERS[kind.name](path, file)
-        elif kind.name == "DDS" and (flat := dds_header(path, file)):
-            header = flat
-        elif kind.name == "NumPy":
-            header = npy_header(path, file)
+        if kind.name in readers:
+            header = readers[kind.name](path, file)
         else:
             require("OpenImageIO", f"Reading {path}")
             from .oiio import oiio_header

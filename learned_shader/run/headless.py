@@ -92,7 +92,8 @@ class HeadlessRun:
     def save(self, directory: Path, overwrite: bool, report: Report | None = None) -> None:
         """With a report, the pictures are saved too."""
         source = self.loop.source
-        origin = Origin(source.digest, source.fixed_state, credit_of(self.loop.task))
+        credit = credit_of(self.loop.task)
+        origin = Origin(source.digest, source.fixed_state, credit, source.original)
         files = checkpoint_files(self.loop.trainer, origin, report)
         files |= provenance_files(self._sources, directory)
         files[LOSS_HISTORY] = history_file(self._history)

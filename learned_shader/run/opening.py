@@ -12,7 +12,8 @@ from ..base.console import note
 from ..checkpoint.checkpoint import Checkpoint
 from ..kinds.kind import Kind
 from ..kinds.task import Request
-from ..options.table import Given, checked
+from ..options.kinds import NETWORK
+from ..options.table import Given, checked, implied_kind
 from ..sampling.source import LINEAR_LIGHT, Settings, Source, was_learned
 from ..sources import open_source, refuse_options, source_type
 
@@ -35,11 +36,13 @@ def open_request(
     """`parameters` are the only values that the sources will be drawn at, if those are known."""
     names = [target, given.get("input")]
     settings = replace(source_settings(given, saved, parameters), revisits=revisits)
-    taken = {option for name in names if name for option in source_type(name).options}
+    taken = {option for name in names if name for option in _options_of(name, settings)}
     refuse_options(
         [each for each in settings.options if each not in taken], target or str(names[1])
     )
     opened = [open_and_warn(device, n, settings_for(n, settings)) if n else None for n in names]
+    if opened[0] and revisits and not saved and implied_kind(given) == NETWORK:
+        given = {**opened[0].implied(), **given}
     return Request(device, given, opened[0], opened[1], saved)
 
 
@@ -52,8 +55,12 @@ def open_and_warn(device: wgpu.GPUDevice, argument: str, settings: Settings) -> 
 
 def settings_for(argument: str, settings: Settings) -> Settings:
     """Of two sources, each gets the options that its type takes."""
-    own = source_type(argument).options
+    own = _options_of(argument, settings)
     return replace(settings, options={k: v for k, v in settings.options.items() if k in own})
+
+
+def _options_of(argument: str, settings: Settings) -> Sequence[str]:
+    return source_type(argument, "function" in settings.options).options
 
 
 def source_settings(

@@ -66,6 +66,7 @@ class Source(ABC):
     digest: str  # SHA-256, in hex
     fixed_state: str
     credit = ""  # what it declares of its authors and its licence
+    original: Mapping[str, Any] | None = None  # what an export needs to take its place
     domain_name = "picture"  # its row among the domains, as far as that decides its task
     color_space = "linear"
     default_size: Size = (960, 540)
@@ -107,6 +108,10 @@ class Source(ABC):
             raise ArgumentError(f"{self.name} takes {', '.join(defaults)}; not {name!r}.")
         self._render(encoder, frame, {**defaults, **named}, Jitter(*jitter), timestamp_writes)
 
+    def implied(self) -> Given:
+        """The options with which it is learned, unless others are given."""
+        return {}
+
     def as_hdr(self) -> Source:
         """In linear light and unclamped, if nothing has yet said what its numbers are."""
         return self
@@ -146,6 +151,7 @@ class Retimed(Source):
         self.uniforms, self.files, self.warnings = source.uniforms, source.files, source.warnings
         self.continuous, self.sparse = source.continuous, source.sparse
         self.timed, self.stored, self.credit = source.timed, source.stored, source.credit
+        self.original = source.original
 
 
 class Moment(Retimed):

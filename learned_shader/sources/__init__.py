@@ -18,7 +18,7 @@ from ..hosts.registry import HOSTS
 from ..media.formats import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
 from ..options.table import flags_of
 from ..sampling.source import Settings, Source
-from .scene import built_in_scenes, open_built_in
+from .scene import built_in_scenes, has_entry_point, open_built_in
 
 
 class SourceType(NamedTuple):
@@ -33,14 +33,20 @@ class SourceType(NamedTuple):
 _ADJUSTING = ("uniforms", "vary", "function")
 _FOLDER = SourceType("folders of maps", (), "clips:open_folder", ["maps"])
 _SCENE = SourceType("WGSL scenes", [".wgsl"], "scene:open_scene_file", _ADJUSTING)
+_DRAWING = ("channels", "include_folders", "color_space")
+# It shares its extension with scenes.
+_ENTRY_POINT = SourceType(
+    "WGSL entry points", (), "entry_points.source:open_entry_point", [*_DRAWING, "uniforms", "vary"]
+)
 SOURCE_TYPES = (
     SourceType(
-        "Shadertoy shaders and other GLSL",
+        "Shadertoy, GLSL and engines' shaders",
         sorted({extension for host in HOSTS for extension in host.extensions}),
         "shadertoy.source:open_shader",
-        ["channels", "include_folders", "color_space", *_ADJUSTING],
+        [*_DRAWING, *_ADJUSTING],
     ),
     _SCENE,
+    _ENTRY_POINT,
     SourceType("Python sources", [".py"], "python:PythonSource", ["uniforms", "vary"]),
     SourceType("images", IMAGE_EXTENSIONS + VIDEO_EXTENSIONS, "clips:open_media_file"),
     _FOLDER,
@@ -51,7 +57,7 @@ _BUILT_IN = "builtin:"
 
 def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None = None) -> Source:
     path, settings = source_path(argument), settings or Settings()
-    own = source_type(argument)
+    own = source_type(argument, "function" in settings.options)
     refuse_options([name for name in settings.options if name not in own.options], argument)
     if path is None:
         source = open_built_in(device, argument.removeprefix(_BUILT_IN), settings)
@@ -67,11 +73,13 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
     return source
 
 
-def source_type(argument: str) -> SourceType:
+def source_type(argument: str, for_function: bool = False) -> SourceType:
+    """One function of any WGSL file is taken as that of a scene."""
     path = source_path(argument)
     if path is None:
         return _SCENE
-    return _FOLDER if path.is_dir() else _BY_EXTENSION[path.suffix.lower()]
+    own = _FOLDER if path.is_dir() else _BY_EXTENSION[path.suffix.lower()]
+    return _ENTRY_POINT if own is _SCENE and not for_function and has_entry_point(path) else own
 
 
 def refuse_options(names: Sequence[str], subject: str) -> None:
@@ -103,6 +111,8 @@ def source_path(argument: str) -> Path | None:
     with explained(f"read {path}"):
         if path.is_dir() or (path.is_file() and path.suffix.lower() in _BY_EXTENSION):
             return path
+        if _is_pattern(path):
+            return path
         if not path.exists():
             raise ArgumentError(f"{path} is neither a file nor a built-in scene. {listing}")
     raise ArgumentError(
@@ -124,7 +134,17 @@ def names_checkpoint(argument: str) -> bool:
 
 def _files_of(argument: str) -> list[Path]:
     path = source_path(argument) or SCENES / f"{argument.removeprefix(_BUILT_IN)}.wgsl"
+    if _is_pattern(path):
+        from ..media.folders import files_like
+
+        return list(files_like(path).values())
     return _pictures_in(path) if path.is_dir() else [path]
+
+
+def _is_pattern(path: Path) -> bool:
+    from ..media.folders import is_pattern
+
+    return is_pattern(path)
 
 
 def _pictures_in(folder: Path) -> list[Path]:

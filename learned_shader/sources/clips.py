@@ -13,7 +13,7 @@ from ..base.errors import LearnedShaderError
 from ..base.files import explained, file_digest
 from ..gpu.textures import record_upload
 from ..media.clip import Clip, settled
-from ..media.folders import FrameFolder, pictures_in
+from ..media.folders import FrameFolder, is_pattern, pictures_in
 from ..media.opening import open_clip
 from ..media.picture_sets import PictureSet
 from ..media.resampling import resample
@@ -67,6 +67,8 @@ class Media(Source):
 
 
 def open_media_file(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
+    if is_pattern(path):
+        return _open_frames(device, path, FrameFolder(path), settings)
     clip = open_clip(path)
     with explained(f"read {path}"):
         return Media(device, path, clip, file_digest(path), settings.alpha)
@@ -84,6 +86,12 @@ def open_folder(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Sourc
         if not settings.any_pictures:
             raise
         folder = PictureSet(path)
+    return _open_frames(device, path, folder, settings)
+
+
+def _open_frames(
+    device: wgpu.GPUDevice, path: Path, folder: FrameFolder | PictureSet, settings: Settings
+) -> Source:
     with explained(f"read {path}"):
         digest = hashlib.sha256("".join(map(file_digest, folder.files)).encode()).hexdigest()
     return Media(device, path, settled(folder), digest, settings.alpha)

@@ -53,6 +53,7 @@ class Call(NamedTuple):
     values: Values | None = None  # of the program's uniforms, unless they are at their defaults
     pitch: int = 2  # as a lattice's
     points: Sequence[wgpu.GPUTexture] = ()
+    picture: Size | None = None  # the size of the final one, if this is for a buffer
 
     @classmethod
     def of(cls, size: Size, values: Values, jitter: Jitter = CENTRED) -> Call:
@@ -137,7 +138,7 @@ class Stage:
         ]
         numbers[: len(varied)] = varied
         own = (*call.size, *call.offset, call.parameter, call.test_passes, call.pitch)
-        values = struct.pack(f"7f4x{len(numbers)}f", *own, *numbers)
+        values = struct.pack(f"7f4x2f8x{len(numbers)}f", *own, *call.picture or call.size, *numbers)
         images = (
             (surfaces or {})[each].latest() if isinstance(each, Buffer) else each
             for each in self._resources

@@ -65,7 +65,8 @@ class Run:
         for stage in earlier:
             surface = self._surfaces[stage.program.target]
             for face in range(stage.program.target.faces):
-                own = call._replace(size=surface.size, offset=(0, face * surface.size[1]))
+                offset = (0, face * surface.size[1])
+                own = call._replace(size=surface.size, offset=offset, picture=call.size)
                 stamps, begins = share_of(timestamp_writes, begins, False), False
                 prepare = stage.prepared(own, self._surfaces)
                 stage.strips.submit(surface.target(face), surface.size, prepare, stamps)

@@ -35,7 +35,7 @@ from .wgsl.findings import findings
 from .wgsl.function import prototype
 from .wgsl.material import check_takes_uv, returned_members
 from .wgsl.module import Module
-from .wgsl.tokens import WgslError, comments_of
+from .wgsl.tokens import WgslError, comments_of, without_comments
 from .wgsl.uniforms import Uniforms, built
 
 _CONTRACT = (
@@ -80,6 +80,16 @@ def built_in_scenes() -> dict[str, str]:
         path.stem: path.read_text("utf-8").partition("\n")[0].removeprefix("// ")
         for path in sorted(SCENES.glob("*.wgsl"))
     }
+
+
+def has_entry_point(path: Path) -> bool:
+    """Or Bevy's directives, where it has no function that makes it a scene or a material."""
+    try:
+        code = without_comments(read_text(path))
+    except (LearnedShaderError, WgslError):
+        return False  # Opening it as a scene says what is wrong.
+    is_own = re.search(rf"\bfn\s+(scene|{FUNCTION})\b", code)
+    return bool(re.search(r"(?m)@\s*fragment\b|^[ \t]*#import\b", code)) and not is_own
 
 
 def open_built_in(device: wgpu.GPUDevice, name: str, settings: Settings) -> Source:

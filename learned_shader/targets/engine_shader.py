@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -21,8 +21,10 @@ from ..signature.uniforms import DIRECTION, PARAMETER
 from .controls import arguments as slice_arguments
 from .defaults import Values
 from .export import Export
+from .kept import Kept, kept_uniforms
 
 SPEED = "playback_speed"
+_OURS = [PARAMETER, SPEED, "mid_grey", "time_rollover"]
 # What the engines' own code around the function uses.
 _TAKEN = [SPEED, "uv", "shown", "shown_part", "time", "picture", "position", "normal"]
 _TAKEN += ["mid_grey", "time_rollover"]
@@ -40,6 +42,9 @@ class HostUniform(NamedTuple):
     low: float = 0.0
     high: float = 0.0
     size: int = 1  # as the picture's function takes it
+    # The uniform of the original's that it is all or part of, and which part.
+    kept: Kept | None = None
+    axis: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,9 @@ class EngineShader:
         program, signature = flattened(export.program), export.checkpoint.signature
         function, is_sky = program.functions[-1], signature.domain.material == "sky"
         taken = [*stages, *(name for _, name in program.functions[0].arguments)]
-        uniforms = _named_uniforms(export, program, taken)
+        ours = [*(f"{prefix}{each}" for each in _OURS for prefix in ("", "_")), export.name]
+        kept = {each.name: each for each in kept_uniforms(export.original, signature, ours)}
+        uniforms = _named_uniforms(export, program, taken, kept)
         if signature.outputs > 4:
             uniforms.append(HostUniform("shown_part", "int", (0,), 0, signature.targets - 1))
 
@@ -78,13 +85,15 @@ class EngineShader:
         program = replace(program, functions=[*program.functions, picture])
         span, crossings = axis.high - axis.low, {"wrap": 1, "mirror": 2}.get(export.out_of_range)
         cycle = crossings * span if plays and crossings else None
-        return cls(program, uniforms, plays, span / axis.seconds, is_sky, cycle)
+        # An engine's shader was drawn by its clock.
+        speed = 1.0 if export.original else span / axis.seconds
+        return cls(program, uniforms, plays, speed, is_sky, cycle)
 
     @classmethod
     def lit(cls, export: Export, language: Language) -> EngineShader:
         """Of a material. Its place is a UV, and its result has the maps."""
         program, signature = export.program, export.checkpoint.signature
-        function, uniforms = program.functions[-1], _named_uniforms(export, program, _LIT_TAKEN)
+        function, uniforms = program.functions[-1], _named_uniforms(export, program, _LIT_TAKEN, {})
         given = {f"in_{each.name}": each for each in uniforms}
         whole = {name for name, each in given.items() if each.type == DIRECTION}
         call = Call(
@@ -97,22 +106,32 @@ class EngineShader:
         return cls(replace(program, functions=[function, maps]), uniforms, None, 0.0, False, None)
 
     @property
+    def own(self) -> list[HostUniform]:
+        """Those that are not the original's."""
+        return [each for each in self.uniforms if not each.kept]
+
+    @property
+    def kept(self) -> list[Kept]:
+        return list(dict.fromkeys(each.kept for each in self.uniforms if each.kept))
+
+    @property
     def defaults(self) -> Values:
-        starts = {each.name: each.start for each in self.uniforms if each.type != "map"}
+        starts = {each.name: each.start for each in self.own if each.type != "map"}
         # As the shaders declare them.
         starts |= {
-            each.name: (*np.round(each.start, 6),)
-            for each in self.uniforms
-            if each.type == DIRECTION
+            each.name: (*np.round(each.start, 6),) for each in self.own if each.type == DIRECTION
         }
+        starts |= {each.name: each.start for each in self.kept}
         starts |= {SPEED: (self.speed,)} if self.plays else {}
         return {name: list(map(float, start)) for name, start in starts.items()}
 
 
-def _named_uniforms(export: Export, program: Program, taken: Collection[str]) -> list[HostUniform]:
+def _named_uniforms(
+    export: Export, program: Program, taken: Collection[str], kept: Mapping[str, Kept]
+) -> list[HostUniform]:
     # Some engines refuse a local variable with the name of a uniform.
     used = {*_TAKEN, *taken}.union(*(each.variables for each in program.functions))
-    uniforms, reserves = list(_uniforms(export.checkpoint.signature)), export.host.reserves
+    uniforms, reserves = list(_uniforms(export.checkpoint.signature, kept)), export.host.reserves
     wanted = (f"{name}_value" if reserves(name) else name for name, *_ in uniforms)
     return [
         uniform if uniform.name == PARAMETER else uniform._replace(name=name)
@@ -120,7 +139,7 @@ def _named_uniforms(export: Export, program: Program, taken: Collection[str]) ->
     ]
 
 
-def _uniforms(signature: Signature) -> Iterator[HostUniform]:
+def _uniforms(signature: Signature, kept: Mapping[str, Kept]) -> Iterator[HostUniform]:
     for name, channels, _ in signature.domain.maps:
         yield HostUniform(f"{name}_map", "map", size=channels)
     for at, axis in enumerate(signature.parameters):
@@ -133,11 +152,13 @@ def _uniforms(signature: Signature) -> Iterator[HostUniform]:
     for each in signature.adjustable:
         controls, across = each.controls[across:], max(across - len(each.controls), 0)
         if each.type == DIRECTION and len(controls) == 2:
-            yield HostUniform(each.name, DIRECTION, (*np.ravel(each.default).tolist(),), size=3)
+            way = (*np.ravel(each.default).tolist(),)
+            yield HostUniform(each.name, DIRECTION, way, size=3, kept=kept.get(each.name))
             continue
         type = {"uint": "int", DIRECTION: "float"}.get(each.type, each.type)
-        for label, low, high, start, _ in controls:
-            yield HostUniform(re.sub("[. ]", "_", label), type, (start,), low, high)
+        for label, low, high, first, _ in controls:
+            own = HostUniform(re.sub("[. ]", "_", label), type, (first,), low, high)
+            yield own._replace(kept=kept.get(each.name), axis=label.removeprefix(each.name))
 
 
 def _picture(

@@ -16,6 +16,7 @@ from ..checkpoint.model import Model
 from ..codegen.languages import LANGUAGES, Language
 from ..codegen.program import Program
 from ..hosts.host import Host
+from ..hosts.original import Original
 from . import Format
 from .defaults import Defaults, Values
 from .side_files import earlier_defaults
@@ -60,6 +61,13 @@ class Export:
     def host(self) -> Host:
         assert self.format.host
         return self.format.host
+
+    @cached_property
+    def original(self) -> Original | None:
+        """If it was learned from a shader for this host, and so can take that one's place."""
+        original = Original.of(self.checkpoint.metadata, self.host.name)
+        wanted = "sky" if original and original.kind == "sky" else "unlit"
+        return original if self.checkpoint.signature.domain.material == wanted else None
 
     @property
     def language(self) -> Language:

@@ -15,8 +15,10 @@ from ..codegen.godot import GodotLanguage
 from ..codegen.names import name_clash
 from ..codegen.program import Program
 from ..gpu.templates import render
+from ..hosts.godot import GODOT_MODES
 from .engine_shader import SPEED, EngineShader
 from .export import Export, Files
+from .godot_kept import declaration
 from .godot_material import Link, Material
 from .header import header
 from .manifest import with_manifest
@@ -47,6 +49,12 @@ def files(export: Export) -> Files:
     def code(program: Program) -> str:
         return emit(program, language, header(export))
 
+    def number(value: float) -> str:
+        return language.number(literal(value))
+
+    original = export.original
+    # Godot 3 has no lights in a sky, so there they are uniforms.
+    declared = (k for k in shader.kept if k.control.scope != "built_in" or version == 3)
     fill = partial(
         render,
         "targets/godot.gdshader",
@@ -57,7 +65,12 @@ def files(export: Export) -> Files:
         shader=shader,
         signature=export.checkpoint.signature,
         speed=SPEED,
-        literal=lambda number: language.number(literal(number)),
+        literal=number,
+        original=original,
+        modes=[m for m in original.modes if re.fullmatch(GODOT_MODES, m)]
+        if original and original.version == version
+        else [],
+        declarations=[declaration(each, version, number) for each in declared],
     )
     files = _shaders_and_materials(export, shader, fill, names)
     if version == 4 and material == "function":
@@ -74,13 +87,18 @@ def files(export: Export) -> Files:
 def _shaders_and_materials(
     export: Export, shader: EngineShader, fill: Callable[..., str], grids: Sequence[str]
 ) -> Files:
-    """A shader serves one kind of node, so a picture has one for a canvas and one for a mesh."""
+    """A shader serves one kind of node, so a picture has one for a canvas and one for a mesh.
+
+    One that was learned from a Godot shader has just that one's kind.
+    """
     version, main, stem = export.godot_version, export.file_name, export.stem
     mesh, paused = (f"{stem}.{part}{_EXTENSIONS[version]}" for part in ("mesh", "paused"))
     script = f"{stem}.gd"
     kind = "canvas_item" if not shader.is_sky else "sky" if version == 4 else "spatial"
+    if export.original and export.original.kind == "spatial":
+        kind = "spatial"
     texts, materials = {main: fill(kind=kind, reads_time=True)}, {f"{stem}.tres": main}
-    if not shader.is_sky:
+    if not (shader.is_sky or export.original):
         texts[mesh], materials[f"{stem}.mesh.tres"] = fill(kind="spatial", reads_time=True), mesh
 
     prefix, type = (

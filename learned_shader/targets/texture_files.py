@@ -15,8 +15,8 @@ from ..base.arrays import rounded_up
 from ..base.errors import LearnedShaderError
 from ..codegen.mipmaps import BC5, RGBA4, Mipmaps
 from ..codegen.textures import Texture
+from ..media.formats import KTX2_SIGNATURE
 
-_KTX2 = b"\xabKTX 20\xbb\r\n\x1a\n"
 _CHANNEL_IDS, _SIGNED_FLOAT = (0, 1, 2, 15), 0xC0
 _HEADER_BYTES, _LEVEL_BYTES = 80, 24
 
@@ -76,7 +76,7 @@ def _ktx2(format: str, sides: Sequence[int], levels: Sequence[bytes]) -> bytes:
         start = rounded_up(first + len(rest), max(texel, 4))
         rest += bytes(start - first - len(rest)) + level
         entries.append(struct.pack("<3Q", start, len(level), len(level)))
-    header = _KTX2 + struct.pack("<9I", own.vulkan, own.word, *sides, 0, 1, len(levels), 0)
+    header = KTX2_SIGNATURE + struct.pack("<9I", own.vulkan, own.word, *sides, 0, 1, len(levels), 0)
     return header + struct.pack("<2I24x", first, 4 + length) + b"".join(entries[::-1]) + rest
 
 

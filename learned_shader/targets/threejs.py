@@ -42,6 +42,7 @@ def files(export: Export) -> Files:
         shader=shader,
         speed=SPEED,
         controls=controls_of(shader),
+        clock=export.original.clock if export.original and shader.plays else "",
         grids=shader.program.textures,
         unpacking=unpacking_script(bare.textures, weights),
         code={
@@ -54,7 +55,17 @@ def files(export: Export) -> Files:
 
 
 def controls_of(shader: EngineShader) -> dict[str, Any]:
-    return {uniform.name: _control(uniform) for uniform in shader.uniforms}
+    controls = {}
+    for each in shader.uniforms:
+        controls[each.kept.name if each.kept else each.name] = _control(each)
+        if each.kept and each.axis:
+            ends = {"min": each.kept.uniform.low, "max": each.kept.uniform.high}
+            controls[each.kept.name] = {
+                "type": f"vec{each.kept.size}",
+                "value": each.kept.start,
+                **ends,
+            }
+    return controls
 
 
 def _control(uniform: HostUniform) -> dict[str, Any]:

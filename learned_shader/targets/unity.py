@@ -12,6 +12,7 @@ from ..base.errors import ArgumentError
 from ..codegen.emitting import emit
 from ..codegen.textures import Texture
 from ..gpu.templates import render
+from ..hosts.unity import UNITY_MODES
 from .defaults import Defaults
 from .engine_shader import SPEED, EngineShader
 from .export import Export, Files
@@ -55,6 +56,11 @@ def files(export: Export) -> Files:
         "speed": SPEED,
         "plain": plain_number,
         "grids": properties,
+    }
+    original = export.original
+    values |= {
+        "modes": [m for m in original.modes if re.fullmatch(UNITY_MODES, m)] if original else None,
+        "is_cut_out": original and original.is_cut_out and export.checkpoint.signature.alpha,
     }
     comment = [f"Draws {include}, {SIGNATURE}.", UNSEALED]
     texts = {

@@ -13,7 +13,7 @@ from .defaults import Defaults
 # Each entry starts with a dash, at the indentation of the list's own key.
 _TEXTURES = re.compile(r"(?m)^( +)m_TexEnvs:.*\n((?:\1[- ].*\n)*)")
 _GRID = re.compile(r"(?m)^ +- _\w+_grid\d+:.*\n(?: +[^- ].*\n)*")
-_VALUE = re.compile(r"(?m)^ +- _(\w+): (\{[^}]*\}|.*)\n")
+_VALUE = re.compile(r"(?m)^ +- (\w+): (\{[^}]*\}|.*)\n")
 _EMPTY_LIST = re.compile(r"(?m)^( +(?:m_TexEnvs|m_Floats|m_Colors):) *\n(?! +- )")
 
 
@@ -22,7 +22,12 @@ def with_shader(material: str, reference: str) -> str:
 
 
 def without_stale(material: str, defaults: Defaults) -> str:
-    return _VALUE.sub(lambda line: "" if defaults.is_stale(*line.groups()) else line[0], material)
+    def kept(line: re.Match[str]) -> str:
+        # Only the original's uniforms are known with their underscores.
+        names = (line[1], line[1].removeprefix("_"))
+        return "" if any(defaults.is_stale(name, line[2]) for name in names) else line[0]
+
+    return _VALUE.sub(kept, material)
 
 
 def with_grids(material: str, references: Mapping[str, str]) -> str:

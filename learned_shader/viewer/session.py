@@ -215,7 +215,7 @@ class Session:
         if self._loaded and not self._loaded_steps:
             state += f"; steps count from the weights {self._loaded.sha256[:12]}"
         credit = credit_of(self._loop.task, keeps_weights=bool(self._loaded))
-        return trainer, Origin(source.digest, state, credit), report
+        return trainer, Origin(source.digest, state, credit, source.original), report
 
     def _start_loop(self) -> None:
         self._frame_index = 0

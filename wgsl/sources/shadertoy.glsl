@@ -6,6 +6,7 @@ $$ if "gl_FragData" in names
 out vec4 gl_FragData[8];
 $$ endif
 
+{{ prelude }}
 $$ for library in libraries
 $$ include library
 $$ endfor

@@ -11,5 +11,9 @@ fn learned_shader_fragment(fragment: LearnedShaderFragment) -> @location(0) vec4
     let drawn = textureLoad(frame, vec2u(pixel.x, row), 0);
     let is_nan = (bitcast<vec4u>(drawn) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u);
     let color = select({{ "drawn" if framebuffer.is_linear else "saturate(drawn)" }}, vec4f(), is_nan);
+$$ if framebuffer.has_alpha and framebuffer.is_premultiplied
+    return vec4f(color.rgb / select(1.0, color.a, color.a > 0.0), color.a);
+$$ else
     return {{ "color" if framebuffer.has_alpha else "vec4f(color.rgb, 1.0)" }};
+$$ endif
 }

@@ -5,6 +5,7 @@ struct LearnedShaderCall {
     parameter: f32,
     test_passes: f32,
     pitch: f32,
+    picture: vec2f,
 $$ if vectors
     varied: array<vec4f, {{ vectors }}>,
 $$ endif
@@ -19,11 +20,13 @@ struct LearnedShaderFragment {
     @location(2) @interpolate(flat, either) parameter: f32,
     @location(3) @interpolate(flat, either) test_passes: f32,
     @location(4) @interpolate(flat, either) pitch: f32,
+    @location(5) @interpolate(flat, either) picture: vec2f,
 $$ for at in range(vectors)
-    @location({{ 5 + at }}) @interpolate(flat, either) varied{{ at }}: vec4f,
+    @location({{ 6 + at }}) @interpolate(flat, either) varied{{ at }}: vec4f,
 $$ endfor
 }
 
+var<private> learned_shader_picture: vec2f;
 $$ if vectors
 var<private> learned_shader_varied: array<vec4f, {{ vectors }}>;
 $$ endif
@@ -39,7 +42,7 @@ $$ endif
 fn learned_shader_vertex(@builtin(vertex_index) index: u32) -> LearnedShaderFragment {
     let corner = vec4f(vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
     let call = learned_shader_call;
-    return LearnedShaderFragment(corner, call.size, call.offset, call.parameter, call.test_passes, call.pitch{% for at in range(vectors) %}, call.varied[{{ at }}]{% endfor %});
+    return LearnedShaderFragment(corner, call.size, call.offset, call.parameter, call.test_passes, call.pitch, call.picture{% for at in range(vectors) %}, call.varied[{{ at }}]{% endfor %});
 }
 
 @fragment
@@ -50,6 +53,7 @@ $$ endfor
 $$ for at in range(vectors)
     learned_shader_varied[{{ at }}] = fragment.varied{{ at }};
 $$ endfor
+    learned_shader_picture = fragment.picture;
     // A sparse frame's squares of four pixels lie `pitch` apart in the picture.
     let gaps = floor(fragment.position.xy / 2.0) * (fragment.pitch - 2.0);
     let position = fragment.position.xy + gaps + fragment.offset;

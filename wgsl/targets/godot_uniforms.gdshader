@@ -1,4 +1,4 @@
-$$ for uniform in shader.uniforms
+$$ for uniform in shader.own
 $$ if uniform.type == "map"
 uniform sampler2D {{ uniform.name }};
 $$ elif uniform.type == "direction"

@@ -6,7 +6,8 @@ import * as THREE from "three";
 /** Each control's type and first value, and for a number its range. */
 export const controls = {{ controls | tojson }};
 const PLAYS = {{ shader.plays | tojson }};
-const ORDER = {{ shader.uniforms | map(attribute="name") | list | tojson }};
+// What the picture takes: a control, and which of its components if not all.
+const ORDER = [{% for uniform in shader.uniforms %}{{ [(uniform.kept or uniform).name, uniform.axis[1:] if uniform.kept else ""] | tojson }}{{ ", " if not loop.last }}{% endfor %}];
 
 {{ unpacking }}
 // In each language: the network, the function that calls it, and the picture that calls that.
@@ -39,13 +40,13 @@ export function textures() {
 }
 
 function startingValues(given) {
-  const values = Object.fromEntries(ORDER.map((name) => [name, controls[name].value]));
+  const values = Object.fromEntries(ORDER.map(([name]) => [name, controls[name].value]));
   if (PLAYS) values.{{ speed }} = {{ shader.speed }};
   for (const [name, value] of Object.entries(given)) {
     if (!(name in values)) throw new Error(`{{ name }} takes ${Object.keys(values).join(", ")}; not ${name}.`);
     values[name] = typeof value === "boolean" ? Number(value) : value;
   }
-  for (const name of ORDER) if (Array.isArray(values[name])) values[name] = new THREE.Vector3(...values[name]);
+  for (const [name] of ORDER) if (Array.isArray(values[name])) values[name] = new THREE[`Vector${values[name].length}`](...values[name]);
   return values;
 }
 
@@ -55,6 +56,13 @@ export function createMaterial(values = {}) {
   textures().forEach((value, at) => { uniforms[`{{ name }}_texture${at}`] = { value }; });
   const began = performance.now();
   uniforms.{{ name }}_seconds = { get value() { return (performance.now() - began) / 1000; } };
+$$ if clock
+  // Once your own code sets the time, as it did for the original, the material stops playing by itself.
+  uniforms.{{ clock }} ??= {
+    get value() { return uniforms[PLAYS].value; },
+    set value(time) { [uniforms[PLAYS].value, uniforms.{{ speed }}.value] = [time, 0]; },
+  };
+$$ endif
   return new THREE.ShaderMaterial({
     uniforms,
     transparent: {{ signature.alpha | tojson }},
@@ -70,13 +78,16 @@ $$ if shader.is_sky
 $$ else
     vertexShader: `varying vec3 {{ name }}_place;
       void main() {
-        {{ name }}_place = vec3({{ host.uv }}, 0.0);
+        {{ name }}_place = vec3(uv, 0.0);
         gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
       }`,
 $$ endif
     fragmentShader: `${GLSL.join("\n")}
       varying vec3 {{ name }}_place;
-$$ for uniform in shader.uniforms
+$$ for kept in shader.kept
+      uniform {{ "vec%d" % kept.size if kept.size > 1 else "float" }} {{ kept.name }};
+$$ endfor
+$$ for uniform in shader.own
       uniform {{ {"map": "sampler2D", "direction": "vec3"}.get(uniform.type, "float") }} {{ uniform.name }};
 $$ endfor
 $$ if shader.plays
@@ -91,6 +102,7 @@ $$ endfor
 {%- for uniform in shader.uniforms %},
 $$ if uniform.type == "map"
           texture({{ uniform.name }}, {{ name }}_place.xy).{{ "xyzw"[:uniform.size] }}
+{%- elif uniform.kept %}          {{ uniform.kept.name }}{{ uniform.axis }}
 {%- else %}          {{ uniform.name }}{{ " + %s * %s_seconds" % (speed, name) if uniform.name == shader.plays }}
 {%- endif %}
 {%- endfor %}
@@ -99,7 +111,7 @@ $$ if uniform.type == "map"
 {%- endfor %}
         ), 0.0);
         gl_FragColor.a = min(gl_FragColor.a, 1.0);
-$$ if signature.color_space != host.color_space
+$$ if signature.color_space == "srgb"
         gl_FragColor = sRGBTransferEOTF(gl_FragColor);
 $$ endif
         #include <tonemapping_fragment>
@@ -136,14 +148,14 @@ export async function createNode(values = {}, place = undefined) {
   const TSL = await import("three/tsl");
   const asNode = ([name, value]) => [name, value?.isNode ? value : value?.isTexture ? TSL.texture(value) : TSL.uniform(value ?? new THREE.Vector4())];
   const uniforms = Object.fromEntries(Object.entries(startingValues(values)).map(asNode));
-  const given = ORDER.map((name) => name === PLAYS ? uniforms[name].add(uniforms.{{ speed }}.mul(TSL.time)) : uniforms[name]);
+  const given = ORDER.map(([name, axis]) => name === PLAYS ? uniforms[name].add(uniforms.{{ speed }}.mul(TSL.time)) : axis ? uniforms[name][axis] : uniforms[name]);
 $$ if shader.is_sky
   const where = place ?? TSL.positionWorldDirection;
 $$ else
   const where = (place ?? TSL.uv()).mul(TSL.vec2(2, {{ 2 * down }})).add(TSL.vec2(-1, {{ -down }}));
 $$ endif
   const picture = caller(TSL, 2)(where, ...given).max(0).toVar();
-  const color = {{ "TSL.sRGBTransferEOTF(picture.rgb)" if signature.color_space != host.color_space else "picture.rgb" }};
+  const color = {{ "TSL.sRGBTransferEOTF(picture.rgb)" if signature.color_space == "srgb" else "picture.rgb" }};
   return Object.assign(TSL.vec4(color, picture.a.min(1)), { uniforms });
 }
 $$ if signature.outputs <= 4

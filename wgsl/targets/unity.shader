@@ -1,7 +1,20 @@
 {% macro declarations() %}      #define {{ name }}_WITHOUT_GRAPH
       #include "{{ include }}"
 
-$$ for uniform in shader.uniforms
+$$ for kept in shader.kept
+      float{{ 4 if kept.size > 1 }} {{ kept.name }};
+$$ endfor
+$$ if shader.kept | selectattr("is_color") | list
+      // A colour's number as it was set, before Unity converted it.
+      float {{ name }}_as_set(float number) {
+      #ifdef UNITY_COLORSPACE_GAMMA
+        return number;
+      #else
+        return number < 0.0031308 ? 12.92 * number : 1.055 * pow(abs(number), 1.0 / 2.4) - 0.055;
+      #endif
+      }
+$$ endif
+$$ for uniform in shader.own
       {{ {"map": "Texture2D", "direction": "float4"}.get(uniform.type, "float") }} _{{ uniform.name }};
 $$ endfor
 $$ if shader.plays
@@ -13,11 +26,13 @@ $$ endfor
       // Unity sets up a sampler by the words in its name.
       SamplerState sampler_linear_clamp;
 {% endmacro -%}
-{% macro color(place) %}        return {{ name }}_color(
+{% macro color(place) %}        {{ "float4 %s_found =" % name if is_cut_out else "return" }} {{ name }}_color(
           {{ place }}{{ ".xy" if not shader.is_sky }}
 {%- for uniform in shader.uniforms %},
 $$ if uniform.type == "map"
           _{{ uniform.name }}.Sample(sampler_linear_clamp, {{ place }}.xy).{{ "xyzw"[:uniform.size] }}
+{%- elif uniform.kept %}
+{%- set value = uniform.kept.name + (".xyz" if uniform.type == "direction" else uniform.axis) %}          {{ "%s_as_set(%s)" % (name, value) if uniform.kept.is_color and uniform.axis != ".w" else value }}
 {%- elif uniform.name == shader.plays %}          _{{ uniform.name }} + _{{ speed }} * {{ host.seconds }}
 {%- else %}          _{{ uniform.name }}{{ ".xyz" if uniform.type == "direction" }}
 {%- endif %}
@@ -25,7 +40,9 @@ $$ if uniform.type == "map"
 {%- for grid in grids %},
           _{{ grid }}{{ ",\n          sampler_linear_clamp" if loop.last }}
 {%- endfor %}
-        );{% endmacro -%}
+        );{% if is_cut_out %}
+        clip({{ name }}_found.a - 0.5);
+        return float4({{ name }}_found.rgb, 1.0);{% endif %}{% endmacro -%}
 {% for line in comment %}// {{ line }}
 {% endfor -%}
 Shader "Learned Shader/{{ title }}" {
@@ -59,6 +76,11 @@ $$ if shader.is_sky
     Tags { "Queue" = "Background" "RenderType" = "Background" "PreviewType" = "Skybox" }
     Cull Off
     ZWrite Off
+$$ elif modes is not none
+    Tags { {% for tag in modes if tag[0] == '"' %}{{ tag }} {% endfor %}"PreviewType" = "Plane" }
+$$ for state in modes if state[0] != '"'
+    {{ state }}
+$$ endfor
 $$ elif signature.alpha
     Tags { "Queue" = "Transparent" "RenderType" = "Transparent" "PreviewType" = "Plane" }
     Blend SrcAlpha OneMinusSrcAlpha

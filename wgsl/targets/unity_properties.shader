@@ -1,4 +1,11 @@
-$$ for uniform in shader.uniforms
+$$ for kept in shader.kept
+$$ if kept.size > 1
+    {{ kept.name }} ("{{ kept.name.lstrip("_") }}", {{ "Color" if kept.is_color else "Vector" }}) = ({% for number in kept.start + (0, 0, 0, 1)[kept.size:] %}{{ plain(number) }}{{ ", " if not loop.last }}{% endfor %})
+$$ else
+    {{ "[Gamma] " if kept.is_color }}{{ "[IntRange] " if kept.kind != "float" }}{{ kept.name }} ("{{ kept.name.lstrip("_") }}", Range({{ plain(kept.uniform.low[0]) }}, {{ plain(kept.uniform.high[0]) }})) = {{ plain(kept.start[0]) }}
+$$ endif
+$$ endfor
+$$ for uniform in shader.own
 $$ if uniform.type == "map"
     [NoScaleOffset] _{{ uniform.name }} ("{{ uniform.name }}", 2D) = "black" {}
 $$ elif uniform.type == "direction"

@@ -14,7 +14,7 @@ from ...media.folders import pictures_in, run_name
 from ...signature.roles import ROLES
 from .names import BY_NAME, Packing, Reading, packing_named, read_name, words_of
 
-_LOSSY = (".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".dds")
+_LOSSY = (".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".dds", ".ktx2")
 _FEWEST_FRAMES = 3
 ROLE_NAMES = f"The roles are {', '.join(BY_NAME)}."
 

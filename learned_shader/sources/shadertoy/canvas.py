@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,13 @@ class Canvas(Source):
             vertex={"module": module},
             fragment={"module": module, "targets": [{"format": frame_format(device)}]},
         )
+
+    def as_hdr(self) -> Source:
+        if not self._framebuffer.is_guessed:
+            return self
+        linear = copy(self)
+        linear._take(self._framebuffer._replace(is_linear=True, is_guessed=False))
+        return linear
 
     def render_anew(
         self,

@@ -22,7 +22,7 @@ from ..function import function_signature
 from ..materials.procedural import PART
 from .conventions import FIXED
 from .dialects import read_effect
-from .effect import Input, Pass
+from .effect import Effect, Input, Pass
 from .inputs import Loader
 from .isolating import UV, isolated
 from .library import Library
@@ -49,7 +49,7 @@ class Compiled:
     has_feedback: bool
     digest: str
     warnings: list[str]
-    credit: str
+    effect: Effect
     function: Signature | None = None  # if one function was asked for
     maps: Mapping[str, int] = field(default_factory=dict)  # or if that gives these of a material
 
@@ -79,19 +79,18 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
     loader = Loader(library, passes, settings["channels"])
     programs: list[Program] = []
     at_zero: dict[str, None] = {}
-    guessed: dict[str, None] = {}
     for own in passes:
         channels = dict(_channels(own, passes[: len(programs)], loader, abilities))
         with own.source.listing.placing():
             slots = {name: at for at, name in enumerate(channels, 1)}
             uniforms = Uniforms(own, slots, given, varied)
         at_zero |= dict.fromkeys(uniforms.at_zero)
-        guessed |= dict.fromkeys(uniforms.guessed)
         code = render(
             "sources/shadertoy.wgsl",
             translation=own.translation,
             channels=list(channels.values()),
             uniforms=uniforms.codes,
+            colors={k: v for k, v in own.translation.uniforms.items() if k in own.source.colors},
             is_cube=own.source.target.is_cube,
             for_fxc=abilities.for_fxc,
         )
@@ -101,9 +100,6 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
         )
 
     warnings += loader.warnings + ([left_at_zero(path, at_zero)] if at_zero else [])
-    warnings += [
-        f"The varying {name} of {path} is taken for the UV, from 0 to 1." for name in guessed
-    ]
     if not programs[-1].channels and any(each.is_optional for each in passes[-1].inputs.values()):
         warnings.append(f"{path} reads the size of an image, which is zero with no --channel.")
     if abilities.for_fxc and any(own.translation.has_uneven_derivatives for own in passes):
@@ -111,14 +107,15 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
             f"{path} takes derivatives or picks mip levels in a loop of varying length. With "
             f"Direct3D's FXC they are zero there, as in a browser. {DXC_VARIABLE} selects DXC."
         )
-    digest, has_feedback = _digest(passes, programs, settings), _has_feedback(passes, programs)
+    digest = _digest(passes, programs, settings, effect.state)
+    has_feedback = _has_feedback(passes, programs)
     if has_feedback and adjustable:
         raise ArgumentError(
             f"{path} builds each frame on the last, so its picture depends on where a uniform has "
             "been, and not only on where it is. Hold it still with --uniform, in place of --vary."
         )
     warnings = [*dict.fromkeys(warnings)]
-    return Compiled(passes, programs, has_feedback, digest, warnings, effect.credit, function, maps)
+    return Compiled(passes, programs, has_feedback, digest, warnings, effect, function, maps)
 
 
 def _needed(library: Library, passes: Sequence[Pass], settings: Settings) -> list[Translated]:
@@ -180,10 +177,12 @@ def _has_feedback(passes: Sequence[Translated], programs: Sequence[Program]) -> 
     return False
 
 
-def _digest(passes: Sequence[Translated], programs: Sequence[Program], settings: Settings) -> str:
+def _digest(
+    passes: Sequence[Translated], programs: Sequence[Program], settings: Settings, state: str
+) -> str:
     """Bare code with nothing set has the SHA-256 of its text."""
     codes = [code for own in passes for code in own.source.listing.codes]
-    digest = hashlib.sha256("\0".join(codes).encode(errors="replace"))
+    digest = hashlib.sha256("\0".join([*codes, state] if state else codes).encode(errors="replace"))
     for program in programs:
         if len(programs) > 1:
             digest.update(f"\0{program.target.name}".encode())

@@ -8,8 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from ...glsl.outline import outer_names, texts
+from ...glsl.tokens import Token
 from ...glsl.types import TYPES, Type, array_of
-from ...hosts.builtins import IMAGE_SIZE, UV, Builtin
+from ...hosts.builtins import IMAGE_SIZE, RESOLUTION, UV, Builtin
 from ...hosts.host import GLSL_EXTENSIONS, Host
 from ...hosts.registry import HOSTS
 
@@ -21,16 +23,39 @@ _GLSL = {
     "gl_Layer": Builtin("int", ["face"], needs_picture=False),
     "gl_TexCoord": Builtin("vec4[4]", [*(UV.value or ())] * 4),
 }
-_TYPES = {**TYPES, "vec4[4]": array_of(TYPES["vec4"], 4)}
+_TYPES = {**TYPES, "vec4[4]": array_of(TYPES["vec4"], 4), "vec3[256]": array_of(TYPES["vec3"], 256)}
 # Nothing else may take the place of these.
 FIXED = ("gl_FragCoord", "gl_Layer", "iResolution", "iTime", "iFrame")
-_UV_NAME = re.compile(r"uv|tex|(?<![a-z])(st|tc)$|^v_?(st|tc)$", re.IGNORECASE)
+# The customary names that say nothing but that it is the UV.
+_UV_NAME = re.compile(
+    r"(v|f|o|in|out|var|vert|frag|pass|v_v)?_?(uvs?|st|tc|(uv|tex|texture)_?co?ord(inate)?s?)_?0?",
+    re.IGNORECASE,
+)
 
 
-def host_of(path: Path, names: Collection[str]) -> Host:
-    """Of those that save such a file, the one whose names it uses most."""
-    hosts = [each for each in HOSTS if path.suffix.lower() in each.extensions]
-    return max(hosts or _editors(), key=lambda each: len(each.names.intersection(names)))
+def host_of(path: Path, tokens: Sequence[Token], included: Collection[str] = ()) -> Host:
+    """The one whose marks it has, or whose files it has `included`. Or else, of those that save
+    such a file, the one whose names it uses most."""
+    outer, names = outer_names(tokens), set(texts(tokens))
+    has_usual_names = any(outer.keys() & each.builtins for each in _editors())
+    for host in (each for each in HOSTS if each.marks):
+        own = {name for name, type in outer.items() if _suits(host, name, type)}
+        # A letter is a mark only where nothing speaks against it.
+        marks = (each for each in host.marks if len(each) > 1 or not has_usual_names)
+        if any(own >= {*each.split()} for each in marks) or host.includes.keys() & included:
+            return host
+    hosts = [each for each in HOSTS if path.suffix.lower() in each.extensions and not each.marks]
+    return max(hosts or _editors(), key=lambda each: len(each.names & names))
+
+
+def _suits(host: Host, name: str, type: str | None) -> bool:
+    builtin = {**host.builtins, **host.varyings}.get(name)
+    return type is None or (TYPES.get(type) == type_of(builtin) if builtin else len(name) > 1)
+
+
+def with_own_names(host: Host) -> Host:
+    """For an engine, whose shaders get no other program's."""
+    return replace(host, uniforms=host.builtins | _GLSL | {"gl_Size": RESOLUTION})
 
 
 def with_borrowed_names(host: Host) -> Host:
@@ -46,8 +71,8 @@ def with_borrowed_names(host: Host) -> Host:
 
 
 def _editors() -> list[Host]:
-    """The hosts whose files cannot be told apart by their extensions."""
-    return [each for each in HOSTS if {*each.extensions} & {*GLSL_EXTENSIONS}]
+    """The hosts whose files cannot be told apart."""
+    return [each for each in HOSTS if {*each.extensions} & {*GLSL_EXTENSIONS} and not each.marks]
 
 
 def _merged(tables: Iterable[Mapping[str, T]]) -> dict[str, T]:
@@ -66,15 +91,15 @@ def fits(builtin: Builtin, declared: Type) -> bool:
     return declared == own
 
 
-def varying(host: Host, name: str, type: Type) -> tuple[Sequence[str] | None, bool]:
-    """Its value, if that can be told, and whether that is no more than a guess."""
+def varying(host: Host, name: str, type: Type) -> Sequence[str] | None:
+    """Its value, if that is known."""
     if name in host.varyings and type_of(host.varyings[name]) == type:
-        return host.varyings[name].value, False
-    if type.kind != "float" or not type.is_vector:
-        return None, False
-    if _UV_NAME.search(name):
-        return UV.value, False
-    return (UV.value, True) if type.size == 2 else (None, False)
+        return host.varyings[name].value
+    return UV.value if type.kind == "float" and type.is_vector and is_uv(name) else None
+
+
+def is_uv(name: str) -> bool:
+    return bool(_UV_NAME.fullmatch(name))
 
 
 def sized_by(name: str, slot: str) -> dict[str, tuple[Type, Sequence[str]]]:

@@ -22,6 +22,7 @@ class Framebuffer(NamedTuple):
     has_alpha: bool = False
     is_guessed: bool = False  # nothing has said what the colour space is
     y_down: bool = False
+    is_premultiplied: bool = False
 
     @classmethod
     def of(cls, host: Host, settings: Settings, digest: str) -> Framebuffer:
@@ -31,7 +32,8 @@ class Framebuffer(NamedTuple):
         # The hosts that show sRGB are also used to try out HDR shaders.
         own = "linear" if host.color_space == "linear" else None
         space = settings["color_space"] or settings.learned_space or own
-        return cls(space == "linear", settings.alpha == "learn", space is None, host.y_down)
+        has_alpha = settings.alpha == "learn" or host.blends
+        return cls(space == "linear", has_alpha, space is None, host.y_down, host.is_premultiplied)
 
     @property
     def color_space(self) -> str:

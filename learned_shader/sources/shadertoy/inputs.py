@@ -13,6 +13,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.errors import ArgumentError, LearnedShaderError
 from ...base.files import explained
+from ...glsl.errors import GlslError
 from ...glsl.types import CUBE, VOLUME
 from ...media.reading import read_image
 from ..channels import Channel
@@ -55,6 +56,13 @@ class Loader:
             input = replace(input, sampling=replace(input.sampling, vflip=False))
         if input.paths:
             return self._from_files(f"{name} = {input.paths[0].name}", input)
+        if input.made:
+            advice = f"Give it an image with --channel {input.channel} FILE."
+            self.warnings += [f"{input.warning} {advice}"] if input.warning else []
+            try:
+                return Channel(f"{name} = the host's own", input.made(), input.sampling)
+            except GlslError as error:
+                input = replace(input, origin=f"{error}.")
         if input.kind == "keyboard":
             keys = np.full((3, 256, 4), (0, 0, 0, 1), np.float32)
             return Channel(f"{name} = no key", keys, input.sampling)

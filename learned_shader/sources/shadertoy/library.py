@@ -11,6 +11,8 @@ from ...base.errors import LearnedShaderError
 from ...base.text import read_text
 from ...glsl.errors import GlslError
 
+_IN_PROJECT, _DEEPEST = "res://", 16
+
 
 class Library:
     def __init__(self, root: Path, folders: Sequence[Path] = ()) -> None:
@@ -19,6 +21,15 @@ class Library:
         self.texts: dict[Path, str] = {}  # by real path, in the order of reading
         self.sought: dict[Path, None] = {root: None}  # whether they were there or not
         self._bytes = 0
+
+    def enter_project(self) -> Path | None:
+        """A shader in a Godot project may read all of that. Returns the file of its settings."""
+        for folder in Path(os.path.realpath(self.root.parent), "_").parents:
+            if os.path.isfile(settings := folder / "project.godot"):
+                self.folders.insert(1, folder)
+                self._trees.append(folder)
+                return settings if self.allows(settings) else None
+        return None
 
     def find(self, name: str, naming: Path) -> Path:
         """The file that the file `naming` calls `name`."""
@@ -56,9 +67,17 @@ class Library:
         return self.texts[real]
 
     def _places(self, name: str, naming: Path) -> Iterator[Path]:
-        if name.isprintable():
-            folders = dict.fromkeys([naming.parent, *self.folders[1:], self.folders[0]])
+        if name.isprintable() and name.startswith(_IN_PROJECT):
+            parts = name.removeprefix(_IN_PROJECT).split("/")
+            # A shader that was copied out of its project may have such a file beside it.
+            for start in range(min(len(parts), _DEEPEST)):
+                yield from (each.joinpath(*parts[start:]) for each in self._in_turn())
+        elif name.isprintable():
+            folders = dict.fromkeys([naming.parent, *self._in_turn()])
             yield from (folder / _portable(name) for folder in folders)
+
+    def _in_turn(self) -> list[Path]:
+        return [*self.folders[1:], self.folders[0]]
 
 
 def outside(name: object) -> str:

@@ -14,6 +14,8 @@ from ...glsl.errors import GlslError
 from ...glsl.includes import File
 from ...glsl.preprocessor import Extension, preprocess
 from ...glsl.tokens import Token, lines_of
+from ...gpu.templates import render
+from ...hosts.host import Host
 from .library import Library
 
 
@@ -24,19 +26,35 @@ class Text(NamedTuple):
 
 
 class Listing:
-    def __init__(self, library: Library, own: Sequence[Text]) -> None:
-        self._library, self._own = library, own
+    def __init__(self, library: Library, own: Sequence[Text], hosts: Sequence[Host] = ()) -> None:
+        """It may include what any of the `hosts` provides."""
+        self._library, self._own, self._hosts = library, own, hosts
+        self.provided: set[str] = set()  # those that it has
         self._texts: list[Text] = []
         self._starts = [1]  # each text's first line, and then that of the next to come
         self._included: dict[str, File] = {}
+
+    @classmethod
+    def of(cls, library: Library, own: Sequence[Text]) -> Listing:
+        """For placing errors in texts that something else reads."""
+        listing = cls(library, own)
+        for text in own:
+            listing._count(text)
+        return listing
 
     @property
     def codes(self) -> list[str]:
         return [text.code for text in self._texts]
 
-    def tokens(self, macros: Mapping[str, str], extension: Extension | None = None) -> list[Token]:
+    def tokens(
+        self,
+        macros: Mapping[str, str],
+        extension: Extension | None = None,
+        other: Sequence[Text] = (),
+    ) -> list[Token]:
+        """Of its own texts, or of `other` ones, such as its vertex shader's."""
         with self.placing():
-            lines = [line for text in self._own for line in self._add(text)]
+            lines = [line for text in other or self._own for line in self._add(text)]
             return preprocess(lines, macros, self._include, extension)
 
     def path_at(self, line: int) -> Path:
@@ -59,15 +77,34 @@ class Listing:
         return f"{text.label}:{own + 1}: {problem}\n    {quoted}"
 
     def _add(self, text: Text) -> list[list[Token]]:
+        return list(lines_of(text.code, self._count(text)))
+
+    def _count(self, text: Text) -> int:
+        """Returns its first line."""
         first = self._starts[-1]
         self._texts.append(text)
         self._starts.append(first + text.code.count("\n") + 1)
-        return list(lines_of(text.code, first))
+        return first
 
     def _include(self, name: str, line: int) -> File:
-        path = self._library.find(name, self.path_at(line))
+        try:
+            path = self._library.find(name, self.path_at(line))
+        except GlslError:
+            last = name.rpartition("/")[2]
+            for host in self._hosts:
+                if last in host.includes:
+                    return self._provide(last, host.includes[last], line)
+                if refusal := host.refusal(last):
+                    raise GlslError(refusal) from None
+            raise
         key = os.path.realpath(path)
         if key not in self._included:
             text = Text(os.path.normpath(path), self._library.read(path), path)
             self._included[key] = File(key, path.name, self._add(text))
         return self._included[key]
+
+    def _provide(self, name: str, code: str, line: int) -> File:
+        """All its code counts as the line that includes it."""
+        self.provided.add(name)
+        lines = lines_of(render(code) if code.startswith("hosts/") else code)
+        return File(code, name, [[token._replace(line=line) for token in each] for each in lines])

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import wgpu
 
 from ...base.errors import ArgumentError, LearnedShaderError
 from ...base.text import text_digest
 from ...gpu.adapters import FLOAT32_FILTERING, compiles_with_fxc
+from ...gpu.offscreen import render_pixels
+from ...hosts.original import Control
+from ...options.table import Given
 from ...sampling.source import LINEAR_LIGHT, Settings, Source
 from ...signature.axis import Axis
+from ...signature.domains.sphere import Sphere
+from ...signature.uniforms import PARAMETER
 from ..buffers import FLOAT32
 from ..channels import Channel
 from ..feedback import frame_number
@@ -29,6 +34,9 @@ from .framebuffer import Framebuffer
 from .library import Library
 from .uniforms import listed
 
+_SKY_SIZE = (1024, 512)
+_LOOKS, _GLANCE = 8, (160, 90)
+
 
 class Shadertoy(Canvas):
     default_range = Axis(0.0, 2.0)
@@ -40,16 +48,31 @@ class Shadertoy(Canvas):
         programs = compiled.programs
         framebuffer = Framebuffer.of(compiled.passes[0].source.host, settings, compiled.digest)
         super().__init__(device, programs, name, compiled.has_feedback, framebuffer)
+        if compiled.effect.is_sky:
+            self.default_size = _SKY_SIZE
+        if original := compiled.effect.original:
+            kept = {u.name: original.controls.get(u.name, Control()) for u in self.uniforms}
+            self.original = replace(original, controls=kept).as_json()
         self.timeless = not self.feedback and all(
             findings(p.code).ignores_parameter for p in programs
         )
 
-    def as_hdr(self) -> Source:
-        if not self._framebuffer.is_guessed:
-            return self
-        linear = copy(self)
-        linear._take(self._framebuffer._replace(is_linear=True, is_guessed=False))
-        return linear
+    def implied(self) -> Given:
+        if self._compiled.effect.is_sky:
+            return {"domain": Sphere.name}
+        blends = self._compiled.passes[0].source.host.blends
+        return {"alpha": "learn"} if blends and self._is_translucent() else {}
+
+    def _is_translucent(self) -> bool:
+        """At any of some times and settings."""
+        ends = self._settings.parameters or list(self.default_range)
+        for at, time in enumerate(np.linspace(min(ends), max(ends), _LOOKS).tolist()):
+            share = (3 * at % _LOOKS) / (_LOOKS - 1)
+            values = {PARAMETER: time, **{each.name: each.along(share) for each in self.uniforms}}
+            alpha = render_pixels(self._device, self.render, _GLANCE, values)[..., 3]
+            if (alpha != 1).any():
+                return True
+        return False
 
     def _take(self, framebuffer: Framebuffer) -> None:
         super()._take(framebuffer)
@@ -59,9 +82,12 @@ class Shadertoy(Canvas):
             self.feedback.reserve(
                 parameters, settings.size or self.default_size, framebuffer.pixel_bytes
             )
-        constant = f"all but {', '.join(['iTime', *settings['vary']])} is constant"
+        host = self._compiled.passes[0].source.host
+        is_usual = host.language == "glsl" and "iTime" in host.uniforms
+        title, clock = ("Shadertoy", "iTime") if is_usual else (host.title, "time")
+        constant = f"all but {', '.join([clock, *settings['vary']])} is constant"
         held = [*_held(self._compiled, settings), *framebuffer.stated, constant]
-        self.fixed_state = "; ".join([f"Shadertoy shader {self.name}", *held])
+        self.fixed_state = "; ".join([f"{title} shader {self.name}", *held])
         self.digest = framebuffer.digest(self._compiled.digest)
 
 
@@ -87,7 +113,7 @@ def open_shader(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Sourc
         source.digest = compiled.digest
     else:
         source = Shadertoy(device, compiled, path.name, settings)
-    source.credit = compiled.credit
+    source.credit = compiled.effect.credit
     source.files = [*{os.path.realpath(f): f for f in library.sought if os.path.isfile(f)}.values()]
     source.warnings = compiled.warnings + probed + _halved_precision(device, compiled, path)
     return source
@@ -96,7 +122,7 @@ def open_shader(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Sourc
 def _is_material(text: str) -> bool:
     """It has a function of that name, and nothing that draws a picture."""
     heads = set(re.findall(r"\b\w+\s+(\w+)\s*\([^()]*\)\s*\{", text))
-    return FUNCTION in heads and not heads & {"main", "mainImage"}
+    return FUNCTION in heads and not heads & {"main", "mainImage", "fragment", "sky", "frag"}
 
 
 def _material(

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ...glsl.errors import NotFlatError
 from ...glsl.module import Translation, translate
 from ...glsl.names import Environment
+from ...glsl.outline import texts
+from ...glsl.tokens import Token
 from ...glsl.types import CUBE, FLOAT, INT, SAMPLER, SAMPLERS, TYPES, VOLUME, Type, array_of
 from ...gpu.templates import render
 from ...hosts.shadertoy import SHADERTOY
@@ -67,12 +71,22 @@ def _environment(source: Pass, samplers: Mapping[str, Type], given: Collection[s
     code = render(
         "sources/shadertoy.glsl",
         names=names,
+        indices=partial(_indices, source.tokens),
+        prelude=source.prelude,
         types=samplers,
         entry="gl_Function" if source.function else source.entry,
         libraries=filter(None, dict.fromkeys([SHADERTOY.library, source.host.library])),
     )
     timed = [name for name, each in source.host.uniforms.items() if each.value]
-    return Environment(code, "gl_Main", uniforms, {*given, *source.sliders, *timed})
+    set_here = {*given, *source.sliders, *timed}
+    return Environment(code, "gl_Main", uniforms, set_here, source.host.refusal)
+
+
+def _indices(tokens: Sequence[Token], *arrays: str) -> list[int]:
+    """The digits with which those are indexed."""
+    words = texts(tokens)
+    after = (words[at + 1 : at + 4] for at, word in enumerate(words) if word in arrays)
+    return sorted({int(each[1]) for each in after if re.fullmatch(r"\[\d]", "".join(each))})
 
 
 def _with_inputs(source: Pass, translation: Translation, types: Mapping[str, Type]) -> Translated:
@@ -82,7 +96,7 @@ def _with_inputs(source: Pass, translation: Translation, types: Mapping[str, Typ
     used = [name for name in own if name in reads or sized_by(name, "").keys() & reads]
     if source.entry == "main" or (source.function and "iChannel0" not in reads):
         numbers = _channel_numbers(used, inputs, reads)
-        inputs |= {name: Input("file", numbers[name]) for name in used}
+        inputs |= {name: source.sampler(name, numbers[name]) for name in used}
     else:
         # As in OpenGL, where a sampler that nothing sets reads the first channel.
         aliases = dict.fromkeys(used, "iChannel0")

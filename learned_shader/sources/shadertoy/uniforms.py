@@ -11,6 +11,7 @@ from ...glsl.types import SAMPLERS, Type
 from ...glsl.values import constant
 from ...hosts.builtins import NORMALIZED_MOUSE, Builtin
 from ...hosts.shadertoy import SHADERTOY
+from ...signature.uniforms import DIRECTION
 from ...signature.varying import Declared
 from .conventions import FIXED, fits, sized_by, type_of, varying
 from .effect import Slider
@@ -25,9 +26,8 @@ def listed(numbers: Sequence[float]) -> str:
 
 def settable(passes: Sequence[Translated], fixed: Collection[str] = FIXED) -> dict[str, Type]:
     # Shadertoy's can be set whether or not the shader reads them.
-    known = [
-        (name, type_of(each)) for name, each in SHADERTOY.uniforms.items() if name not in FIXED
-    ]
+    usual = SHADERTOY.uniforms.keys() & passes[0].source.host.uniforms.keys() - {*FIXED}
+    known = [(name, type_of(each)) for name, each in SHADERTOY.uniforms.items() if name in usual]
     known += [(name, slider.type) for name, slider in _sliders(passes).items()]
     known += [
         (name, type)
@@ -53,7 +53,8 @@ def declared(
             not (low and high) and (slider.means == "pixel" or _is_mouse(builtin)) and type.size > 1
         ):
             low, high = [0, 0], [1, 1] if builtin == NORMALIZED_MOUSE else list(size)
-        found[name] = Declared(type.kind, type.size, slider.default or initial.get(name), low, high)
+        kind = DIRECTION if slider.means == DIRECTION else type.kind
+        found[name] = Declared(kind, type.size, slider.default or initial.get(name), low, high)
     return found
 
 
@@ -104,7 +105,6 @@ class Uniforms:
         self._slots = {**slots, **{name: slots.get(to, 0) for name, to in own.aliases.items()}}
         self.codes: dict[str, str] = {}
         self.at_zero: list[str] = []  # those that nothing gives a value
-        self.guessed: list[str] = []  # the varyings that are taken for the UV by their type alone
         translation = own.translation
         for name, type in translation.uniforms.items():
             if name in translation.reads and name not in translation.initialised:
@@ -113,7 +113,8 @@ class Uniforms:
     def _add(self, name: str, type: Type) -> None:
         source = self._own.source
         slider = source.sliders.get(name)
-        numbers = self._given.get(name, slider.default if slider else None)
+        own = (slider.default or self._own.translation.defaults.get(name)) if slider else None
+        numbers = self._given.get(name, own)
         if type in SAMPLERS:
             self.codes[name] = f"{self._slots.get(name, 0)}u"
         elif name in source.constants:
@@ -124,6 +125,8 @@ class Uniforms:
             self.codes[name] = _unfolded(type, numbers)
         elif value := None if slider else self._builtin(name, type):
             self.codes[name] = _built(type, value)
+        elif refusal := None if slider else source.host.refusal(name):
+            raise GlslError(refusal, self._own.translation.reads[name])
         else:
             self.at_zero.append(name)
             if type.is_scalar or type.is_vector:
@@ -142,14 +145,12 @@ class Uniforms:
             codes = [*self._varied.get("iMouse", ()), *codes]
             return value and [each.format(*codes) for each in value]
         if name in self._own.translation.varyings and not self._own.source.function:
-            value, is_guess = varying(host, name, type)
-            if value is None:
+            if (value := varying(host, name, type)) is None:
                 raise GlslError(
                     f"`{name}` comes from a vertex shader, and only the UV is supplied here. "
-                    f"To hold it still, use --uniform {name} VALUE",
+                    f"If it is the UV, call it `uv`. To hold it still, use --uniform {name} VALUE",
                     self._own.translation.reads[name],
                 )
-            self.guessed += [name] if is_guess else []
             return value
         return self._of_channels(name, type)
 

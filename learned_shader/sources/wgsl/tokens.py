@@ -27,6 +27,7 @@ _LEXEME = re.compile(
     )""",
     re.VERBOSE,
 )
+_COMMENT_START = re.compile(rf"//[^{_LINE_BREAKS}]*|/\*")
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 
 
@@ -80,6 +81,17 @@ def comments_of(text: str) -> Iterator[Comment]:
             end = _comment_end(text, end)
             yield Comment(text[last:start], text[start + 2 : end - 2])
             last = end
+
+
+def without_comments(text: str) -> str:
+    """All else stays on its line."""
+    pieces, done = [], 0
+    while mark := _COMMENT_START.search(text, done):
+        is_line = mark[0].startswith("//")
+        end = mark.end() if is_line else _comment_end(text, mark.end())
+        pieces += [text[done : mark.start()], " ", "\n" * text.count("\n", mark.start(), end)]
+        done = end
+    return "".join(pieces) + text[done:]
 
 
 def _comment_end(text: str, start: int) -> int:

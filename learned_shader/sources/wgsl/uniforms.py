@@ -95,7 +95,7 @@ class Uniforms:
                 equals = each.node.children[3]
                 statements.append(f"{each.name} {text[equals.start_pos : last]}")
                 moving.add(each.name)
-        return _edited(text, edits), statements
+        return edited(text, edits), statements
 
     def _check(self, name: str, numbers: Sequence[float]) -> None:
         if name not in self.declared:
@@ -113,7 +113,7 @@ def built(own: Declared, floats: Sequence[str]) -> str:
     return parts[0] if own.size == 1 else f"{WGSL.typed(own.size, own.type)}({', '.join(parts)})"
 
 
-def _edited(text: str, edits: Iterable[_Edit]) -> str:
+def edited(text: str, edits: Iterable[_Edit]) -> str:
     pieces, done = [], 0
     for start, end, new in sorted(edits):
         pieces += [text[done:start], new, "\n" * text.count("\n", start, end)]

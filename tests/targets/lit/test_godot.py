@@ -1,20 +1,16 @@
 """Godot 4 lights a mesh with the export, and the same mesh with the maps in a standard material."""
 
 import json
-import os
 import re
-import subprocess
 
 import imageio.v3 as imageio
 import pytest
 
 from learned_shader.targets.writer import export
 
+from godot4 import godot
 from maps import WET, psnr, random_material
-from support import ROOT, lacking, program
 
-# Debian unstable's, which starts through its own C library.
-GODOT = ROOT / ".venv" / "godot"
 DRAW = """extends SceneTree
 func standard(normal):
     var material = StandardMaterial3D.new()
@@ -70,25 +66,6 @@ func _init():
     print("format ", learned.get_shader_parameter("learned_shader_grid0").get_format())
     quit()
 """
-
-
-def godot(folder, *words):
-    loader = next(GODOT.glob("usr/lib/*/ld-linux*.so.*"), None) or lacking("Godot 4")
-    libraries = os.pathsep.join(map(str, [loader.parent, loader.parent / "pulseaudio"]))
-    command = [program("xvfb-run"), "-a", "timeout", "200", loader, "--library-path", libraries]
-    command += [GODOT / "usr/bin/godot", "--audio-driver", "Dummy", *words]
-    homes = {f"XDG_{kind}_HOME": str(folder / f".{kind}") for kind in ("CONFIG", "DATA", "CACHE")}
-    # Mesa 22's anisotropic filter is unlike any GPU's, so it takes the driver beside it.
-    homes["VK_DRIVER_FILES"] = str(GODOT / "usr/share/vulkan/icd.d/lvp_icd.json")
-    done = subprocess.run(
-        command, cwd=folder, env=os.environ | homes, capture_output=True, text=True, check=False
-    )
-    log = done.stdout + done.stderr
-    assert not done.returncode, log
-    assert not re.search(
-        "SHADER ERROR|SCRIPT ERROR|Failed loading|not supported by hardware", log
-    ), log
-    return log
 
 
 @pytest.mark.slow

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from ....base.errors import LearnedShaderError
+from ....hosts.godot import GODOT
+from ....hosts.hlsl import HLSL
+from ....hosts.unity import UNITY
 from ....sampling.source import Settings
 from ..effect import Effect
 from ..library import Library
@@ -14,9 +17,18 @@ from .plain import read_plain
 def read_effect(library: Library, settings: Settings) -> Effect:
     path = library.root
     text = library.read(path)
-    first = text.lstrip()[0]
+    suffix, first = path.suffix.lower(), text.lstrip()[0]
+    # The engines' readers are imported late, so that other shaders do not wait for them.
+    if suffix in GODOT.extensions and (suffix not in UNITY.extensions or "shader_type" in text):
+        from .godot.reading import read_godot
+
+        return read_godot(library, settings)
+    if suffix in (*UNITY.extensions, *HLSL.extensions):
+        from .hlsl.reading import read_hlsl
+
+        return read_hlsl(library, settings)
     # No GLSL starts with any of these brackets.
-    if path.suffix.lower() == ".json" or first in "[{":
+    if suffix == ".json" or first in "[{":
         return read_export(library, text)
     if first == "<":
         raise LearnedShaderError(

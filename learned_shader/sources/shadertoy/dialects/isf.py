@@ -15,8 +15,10 @@ from ....base.checks import Size
 from ....base.errors import LearnedShaderError
 from ....glsl.errors import GlslError
 from ....glsl.module import constant_number
+from ....glsl.outline import Variable
 from ....glsl.tokens import lines_of
 from ....glsl.types import CUBE, TYPES
+from ....gpu.templates import render
 from ....hosts.isf import ISF
 from ....sampling.source import Settings
 from ...buffers import FLOAT32, PICTURE, Buffer
@@ -26,6 +28,7 @@ from ..crediting import isf_credit
 from ..effect import MAX_PASSES, Effect, Input, Pass, Slider
 from ..library import Library
 from ..listing import Listing, Text
+from ..vertices import joined
 
 _HEADER = re.compile(r"(?:\s|//.*\n)*+/\*\s*(\{(?s:.*?))\*/")
 _KEYS = ("ISFVSN", "INPUTS", "PASSES", "IMPORTED", "CATEGORIES", "DESCRIPTION", "CREDIT")
@@ -44,6 +47,7 @@ _PLAIN_VERTEX_SHADERS = [
     for taking in ("", "void")
     for prefix in ("isf", "vv")
 ]
+_COORDINATES = [Variable(f"{prefix}_FragNormCoord", "vec2") for prefix in ("isf", "vv")]
 
 
 def header_of(path: Path, text: str) -> dict[str, Any] | None:
@@ -65,7 +69,6 @@ def header_of(path: Path, text: str) -> dict[str, Any] | None:
 
 
 def read_isf(library: Library, header: Mapping[str, Any], settings: Settings) -> Effect:
-    _refuse_vertex_shader(library)
     try:
         return _effect(library, header, settings)
     except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError) as error:
@@ -103,6 +106,9 @@ def _effect(library: Library, header: Mapping[str, Any], settings: Settings) -> 
     listing = Listing(library, [Text(str(path), library.read(path), path)])
     host = with_borrowed_names(ISF)
     whole = Pass(listing, listing.tokens(_MACROS), "main", PICTURE, inputs, sliders, host=host)
+    if not settings["function"] and (vertex := _vertex_shader(library)):
+        tokens = joined(whole.tokens, listing.tokens(_MACROS, other=[vertex]), _COORDINATES)
+        whole = replace(whole, tokens=tokens, prelude=render("hosts/isf_vertex.glsl"))
     passes = [
         replace(whole, target=each, constants={"PASSINDEX": at}) for at, each in enumerate(targets)
     ]
@@ -203,15 +209,14 @@ def _size(subject: str, sides: Sequence[str], values: Mapping[str, float], pictu
     return side(sides[0]), side(sides[1])
 
 
-def _refuse_vertex_shader(library: Library) -> None:
-    for path in map(library.root.with_suffix, (".vs", ".vert")):
-        if library.exists(path):
-            try:
-                lines = list(lines_of(library.read(library.find(path.name, library.root))))
-            except GlslError:
-                lines = []
-            if [token.text for line in lines for token in line] not in _PLAIN_VERTEX_SHADERS:
-                raise LearnedShaderError(
-                    f"{library.root} comes with the vertex shader {path.name}, which is not "
-                    "supported. Move its work into the fragment shader."
-                )
+def _vertex_shader(library: Library) -> Text | None:
+    """The one beside it, if that does more than every shader gets."""
+    for path in filter(library.exists, map(library.root.with_suffix, (".vs", ".vert"))):
+        try:
+            code = library.read(library.find(path.name, library.root))
+            words = [token.text for line in lines_of(code) for token in line]
+        except GlslError as error:
+            raise LearnedShaderError(f"{path}, its vertex shader: {error}.") from None
+        if words and words not in _PLAIN_VERTEX_SHADERS:
+            return Text(str(path), code, path)
+    return None

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from ....base.checks import Size
 from ....glsl.errors import GlslError, at_line
+from ....glsl.outline import function_name, outer_names, tokens_in, top_level
 from ....glsl.tokens import Token
 from ....glsl.types import CUBE
+from ....hosts.builtins import SECONDS
 from ....hosts.host import GLSL_EXTENSIONS
+from ....hosts.original import Original
+from ....hosts.threejs import THREEJS
+from ....hosts.twigl import TWIGL
 from ...buffers import Buffer
 from ...channels import Sampling
 from ..conventions import host_of, with_borrowed_names
 from ..crediting import plain_credit
-from ..effect import MAX_PASSES, WEBGL_2, Effect, Input, Pass
+from ..effect import MAX_PASSES, WEBGL_2, Effect, Input, Pass, usual_input
 from ..library import Library
 from ..listing import Listing, Text
 from .vscode import Channel, Directives
@@ -44,7 +51,7 @@ _FACES = (
 )
 # The shortest shaders define `mainImage` as a macro.
 _AROUND_A_MACRO = "void main() { mainImage(gl_FragColor, gl_FragCoord.xy); }"
-_CLAMPED = Sampling("linear", "clamp")
+_CLAMPED, _REPEATING = Sampling("linear", "clamp"), Sampling("linear", "repeat")
 
 
 def read_plain(library: Library, needs_entry: bool) -> Effect:
@@ -52,7 +59,14 @@ def read_plain(library: Library, needs_entry: bool) -> Effect:
     reader.add(library.root)
     # One program draws them all.
     passes = [replace(each, host=reader.passes[-1].host) for each in reader.passes]
-    return Effect(passes, plain_credit(library))
+    return Effect(passes, plain_credit(library), original=_original(passes[-1]))
+
+
+def _original(last: Pass) -> Original | None:
+    if last.host.name != THREEJS.name:
+        return None
+    clocks = (name for name in outer_names(last.tokens) if last.host.uniforms.get(name) == SECONDS)
+    return Original(THREEJS.name, clock=next(clocks, ""))
 
 
 class _Reader:
@@ -78,10 +92,15 @@ class _Reader:
         texts = [Text(str(path), code, path)]
         if re.search(r"#\s*define\s+mainImage\(", code) and not re.search(r"void\s+main", code):
             texts.append(Text(str(path), _AROUND_A_MACRO, path))
-        listing, directives = Listing(self._library, texts), Directives()
+        listing, directives = Listing(self._library, texts, [THREEJS]), Directives()
         macros = WEBGL_2 if "mainImage" in code or not re.search(r"\bmain\b", code) else _WEBGL_1
         tokens = listing.tokens(macros | ({macro: "1"} if macro else {}), directives.obey)
-        inputs = {f"iChannel{number}": Input("file", number) for number in range(10)}
+        host = with_borrowed_names(host_of(path, tokens, listing.provided))
+        if host.name == TWIGL.name and not any(map(function_name, top_level(tokens))):
+            tokens = [*tokens_in("void main() {", 1), *tokens, *tokens_in("}", tokens[-1].line)]
+        inputs = {
+            f"iChannel{n}": replace(usual_input(host, f"iChannel{n}"), channel=n) for n in range(10)
+        }
         with listing.placing():
             for number, channel in directives.channels.items():
                 with at_line(channel.line):
@@ -89,7 +108,6 @@ class _Reader:
             names, has_main = {token.text for token in tokens}, _has_main(tokens)
             if self._needs_entry:
                 _check_entry(names, has_main)
-        host = with_borrowed_names(host_of(path, names))
         entry: Literal["main", "mainImage"] = "main" if has_main else "mainImage"
         return Pass(listing, tokens, entry, own, inputs, directives.sliders, host=host)
 
@@ -104,8 +122,9 @@ class _Reader:
         for prefix, sampler in whole.host.buffers.items():
             for digit in sorted(set(re.findall(rf"^\s*#.*\b{prefix}_(\d)\b", code, re.MULTILINE))):
                 if (name := sampler + digit) in code:
-                    buffer = Buffer(f"{name} of {whole.target.name}", persists=True)
-                    inputs[name] = Input("buffer", sampling=_CLAMPED, buffer=buffer)
+                    label = f"{name} of {whole.target.name}"
+                    buffer = Buffer(label, persists=True, sizing=_sizing(name, code))
+                    inputs[name] = Input("buffer", sampling=_REPEATING, buffer=buffer)
                     passes.append(self._pass(path, buffer, f"{prefix}_{digit}"))
         if names.intersection(last_frames) and path == self._library.root:
             whole = replace(whole, target=replace(whole.target, format="rgba8unorm"))
@@ -139,6 +158,20 @@ class _Reader:
             except GlslError as error:
                 problems.append(f"The shader names one, but {error}.")
         return replace(wanted, origin=problems[0])
+
+
+def _sizing(name: str, code: str) -> Callable[[Size], Size] | None:
+    """glslViewer takes a buffer's size, or its scale, from a comment after its sampler."""
+    comment = rf"uniform\s*sampler2D\s*{name};[ \t]*//*[ \t]"
+    if match := re.search(comment + r"(\d{1,9})x(\d{1,9})", code):
+        return partial(_scaled, (int(match[1]), int(match[2])), 0.0)
+    match = re.search(comment + r"(\d{0,9}\.\d+|\d{1,9})", code)
+    return partial(_scaled, (0, 0), float(match[1])) if match else None
+
+
+def _scaled(fixed: Size, scale: float, picture: Size) -> Size:
+    width, height = (max(a + int(scale * b), 1) for a, b in zip(fixed, picture, strict=True))
+    return width, height
 
 
 def _has_main(tokens: Sequence[Token]) -> bool:

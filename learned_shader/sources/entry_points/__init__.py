@@ -1,0 +1,1 @@
+"""WGSL files with a `@fragment` entry point, plain or for Bevy."""

@@ -1,0 +1,1 @@
+"""Godot's shading language, and the materials that set its uniforms."""

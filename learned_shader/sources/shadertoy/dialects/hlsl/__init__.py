@@ -1,0 +1,1 @@
+"""Unity's ShaderLab and plain HLSL, which Slang compiles to GLSL."""
