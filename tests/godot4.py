@@ -18,6 +18,8 @@ BACKGROUND = 0.2
 _DRAW = """extends SceneTree
 func view_of(job):
     var material = load(job.file)
+    if not material:
+        material = load("res://clock.gdshader")
     if material is Shader:
         var shader = material
         material = ShaderMaterial.new()
@@ -73,7 +75,9 @@ func _init():
         views[at].get_texture().get_image().save_png("res://drawn%d.png" % at)
     quit()
 """
-_CLOCK = "shader_type canvas_item; void fragment() { COLOR = vec4(vec3(TIME * 4.0 / 255.0), 1.0); }"
+_CLOCK = """shader_type canvas_item;
+void fragment() { COLOR = vec4(mod(floor(TIME * vec3(1.0, 256.0, 65536.0)), 256.0) / 255.0, 1.0); }
+"""
 
 
 def godot(folder, *words, is_strict=True):
@@ -114,7 +118,7 @@ def drawn_by_godot(project, jobs, renderer="forward_plus", is_strict=True):
     pictures = [
         imageio.imread(project / f"drawn{at}.png")[..., :3] / 255 for at in range(len(jobs))
     ]
-    return pictures[:-1], round(255 * pictures[-1][0, 0, 0]) / 4, log
+    return pictures[:-1], float(255 * pictures[-1][0, 0] @ [1, 2**-8, 2**-16]), log
 
 
 def over_background(pixels, color_space, modes=()):

@@ -87,7 +87,7 @@ class Texels(NamedTuple):
 
     def _numbers(self, codes: Samples, bits: int) -> Samples:
         if self.numbers == "unorm":
-            return codes.astype(np.float32) / (2**bits - 1)
+            return np.asarray(codes.astype(np.float32) / (2**bits - 1))
         if self.numbers == "snorm":
             signed = codes.astype(np.int32) - (codes.astype(np.int32) >> (bits - 1) << bits)
             return np.asarray(np.maximum(signed.astype(np.float32) / (2 ** (bits - 1) - 1), -1))

@@ -93,6 +93,7 @@ class Stage:
             "sources/source.wgsl",
             cut_short=CUT_SHORT,
             vectors=self._vectors,
+            takes_picture="var<private> learned_shader_picture" in program.code,
             points=program.points,
             first_point=1 + 2 * len(program.channels) + (program.tables is not None),
         )

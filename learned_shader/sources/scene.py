@@ -83,13 +83,14 @@ def built_in_scenes() -> dict[str, str]:
 
 
 def has_entry_point(path: Path) -> bool:
-    """Or Bevy's directives, where it has no function that makes it a scene or a material."""
+    """Or Bevy's directives. A scene or a material may have one too, that goes unused."""
     try:
         code = without_comments(read_text(path))
     except (LearnedShaderError, WgslError):
         return False  # Opening it as a scene says what is wrong.
-    is_own = re.search(rf"\bfn\s+(scene|{FUNCTION})\b", code)
-    return bool(re.search(r"(?m)@\s*fragment\b|^[ \t]*#import\b", code)) and not is_own
+    is_own = re.search(rf"\bfn\s+(scene\s*\([^,()]*,|{FUNCTION}\s*\([^,()]*vec2)", code)
+    is_bevy = re.search(r"(?m)^[ \t]*#(import|define_import_path)\b", code)
+    return bool(is_bevy or (re.search(r"@\s*fragment\b", code) and not is_own))
 
 
 def open_built_in(device: wgpu.GPUDevice, name: str, settings: Settings) -> Source:

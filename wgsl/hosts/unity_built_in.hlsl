@@ -18,6 +18,8 @@ v2f_img vert_img(appdata_img corner) { v2f_img made = { UnityObjectToClipPos(cor
 float4 UnityWorldToClipPos(float3 place) { return UnityObjectToClipPos(place); }
 float3 UnityObjectToWorldNormal(float3 normal) { return normalize(normal); }
 float3 UnityObjectToWorldDir(float3 way) { return normalize(way); }
+#define UNITY_MATRIX_TEXTURE0 unity_ObjectToWorld
+float2 MultiplyUV(float4x4 by, float2 uv) { return mul(by, float4(uv, 0.0, 0.0)).xy; }
 float4 UnityPixelSnap(float4 clip) { return clip; }
 #define UnityStereoTransformScreenSpaceTex(uv) uv
 float UnityGet2DClipping(float2 place, float4 box) { return all(place >= box.xy && place <= box.zw); }

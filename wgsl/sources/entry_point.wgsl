@@ -13,6 +13,7 @@ fn {{ own }}shares(a: vec4f, b: vec4f, c: vec4f, place: vec2f) -> vec3f {
 
 $$ endif
 fn {{ own }}source({{ own }}place: vec2f, {{ own }}size: vec2f, {{ own }}parameter: f32) -> vec4f {
+    let {{ own }}picture = {{ own }}size;
     let {{ own }}frame = floor({{ own }}parameter * 60.0 + 0.01);
 $$ for statement in statements
     {{ statement }}

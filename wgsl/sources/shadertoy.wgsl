@@ -4,6 +4,8 @@ diagnostic(off, derivative_uniformity);
 
 $$ include "glsl/glsl.wgsl"
 
+var<private> learned_shader_picture: vec2f;
+
 fn learned_shader_source(place: vec2f, size: vec2f, parameter: f32) -> vec4f {
 $$ if not for_fxc
     glsl_zero = min(size.x, 0.0);

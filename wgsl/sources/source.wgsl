@@ -26,7 +26,6 @@ $$ for at in range(vectors)
 $$ endfor
 }
 
-var<private> learned_shader_picture: vec2f;
 $$ if vectors
 var<private> learned_shader_varied: array<vec4f, {{ vectors }}>;
 $$ endif
@@ -53,7 +52,9 @@ $$ endfor
 $$ for at in range(vectors)
     learned_shader_varied[{{ at }}] = fragment.varied{{ at }};
 $$ endfor
+$$ if takes_picture
     learned_shader_picture = fragment.picture;
+$$ endif
     // A sparse frame's squares of four pixels lie `pitch` apart in the picture.
     let gaps = floor(fragment.position.xy / 2.0) * (fragment.pitch - 2.0);
     let position = fragment.position.xy + gaps + fragment.offset;

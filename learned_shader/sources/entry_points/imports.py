@@ -32,6 +32,7 @@ class Imports:
         self.texts: list[Text] = []  # as they were written
         self.missing: dict[str, str] = {}  # for each name that was imported and is not here, whence
         self._codes: list[str] = []
+        library.enter_project(lambda folder: folder.name == "assets")
         self._add(library.root)
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ...base.checks import MAX_SHADER_BYTES
@@ -21,15 +21,15 @@ class Library:
         self.texts: dict[Path, str] = {}  # by real path, in the order of reading
         self.sought: dict[Path, None] = {root: None}  # whether they were there or not
         self._bytes = 0
+        self._project: Path | None = None
 
-    def enter_project(self) -> Path | None:
-        """A shader in a Godot project may read all of that. Returns the file of its settings."""
-        for folder in Path(os.path.realpath(self.root.parent), "_").parents:
-            if os.path.isfile(settings := folder / "project.godot"):
-                self.folders.insert(1, folder)
-                self._trees.append(folder)
-                return settings if self.allows(settings) else None
-        return None
+    def enter_project(self, is_top: Callable[[Path], bool]) -> Path | None:
+        """A shader in an engine's project may read all of that. Returns its folder."""
+        self._project = next(filter(is_top, (self._trees[0] / "_").parents), None)
+        if self._project:
+            self.folders.insert(1, self._project)
+            self._trees.append(self._project)
+        return self._project
 
     def find(self, name: str, naming: Path) -> Path:
         """The file that the file `naming` calls `name`."""
@@ -70,7 +70,7 @@ class Library:
         if name.isprintable() and name.startswith(_IN_PROJECT):
             parts = name.removeprefix(_IN_PROJECT).split("/")
             # A shader that was copied out of its project may have such a file beside it.
-            for start in range(min(len(parts), _DEEPEST)):
+            for start in range(1 if self._project else min(len(parts), _DEEPEST)):
                 yield from (each.joinpath(*parts[start:]) for each in self._in_turn())
         elif name.isprintable():
             folders = dict.fromkeys([naming.parent, *self._in_turn()])

@@ -14,7 +14,9 @@ from ...base.errors import ArgumentError, LearnedShaderError
 from ...base.text import text_digest
 from ...gpu.adapters import FLOAT32_FILTERING, compiles_with_fxc
 from ...gpu.offscreen import render_pixels
+from ...hosts.hlsl import HLSL
 from ...hosts.original import Control
+from ...hosts.unity import UNITY
 from ...options.table import Given
 from ...sampling.source import LINEAR_LIGHT, Settings, Source
 from ...signature.axis import Axis
@@ -94,7 +96,8 @@ class Shadertoy(Canvas):
 def open_shader(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Source:
     library = Library(path, settings["include_folders"])
     try:
-        if not settings["function"] and _is_material(library.read(path)):
+        is_hlsl = path.suffix.lower() in (*UNITY.extensions, *HLSL.extensions)
+        if not (settings["function"] or is_hlsl) and _is_material(library.read(path)):
             settings = replace(settings, options={**settings.options, "function": FUNCTION})
         compiled, probed = _compiled_and_probed(device, library, settings)
     except LearnedShaderError as error:
@@ -122,7 +125,7 @@ def open_shader(device: wgpu.GPUDevice, path: Path, settings: Settings) -> Sourc
 def _is_material(text: str) -> bool:
     """It has a function of that name, and nothing that draws a picture."""
     heads = set(re.findall(r"\b\w+\s+(\w+)\s*\([^()]*\)\s*\{", text))
-    return FUNCTION in heads and not heads & {"main", "mainImage", "fragment", "sky", "frag"}
+    return FUNCTION in heads and not heads & {"main", "mainImage", "fragment", "sky"}
 
 
 def _material(

@@ -21,6 +21,7 @@ from ...listing import Text
 from .resources import Made, Resource, named, numbers_in, sections_of
 
 _OLD_WORDS = r"\bhint_(color|albedo|black|black_albedo|white|aniso)\b|\b(WORLD|CAMERA)_MATRIX\b"
+_PROJECT = "project.godot"
 _ARRAYS = {"ColorArray": 4, "Vector4Array": 4, "Vector3Array": 3}
 
 
@@ -29,8 +30,10 @@ class Material:
 
     def __init__(self, library: Library) -> None:
         self.library, path = library, library.root
-        project = library.enter_project()
-        self.project = library.read(project) if project else ""
+        top = library.enter_project(lambda folder: os.path.isfile(folder / _PROJECT))
+        self.project = (
+            library.read(top / _PROJECT) if top and library.allows(top / _PROJECT) else ""
+        )
         self.notes: list[str] = []
         self.used: dict[str, str] = {}  # the values that were asked for
         # An export's own material has its textures.
@@ -65,7 +68,7 @@ class Material:
     def _value(self, name: str, scope: str) -> Any:
         if scope == "global":
             section = re.search(r"(?ms)^\[shader_globals\]$.*?(?=^\[|\Z)", self.project)
-            found = sections_of(section[0], Path("project.godot"))[-1].values if section else {}
+            found = sections_of(section[0], Path(_PROJECT))[-1].values if section else {}
             entry = found.get(name)
             return entry.get("value") if isinstance(entry, dict) else None
         values = self._resource.values if self._resource else {}

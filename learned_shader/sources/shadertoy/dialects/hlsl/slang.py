@@ -60,7 +60,7 @@ def compiled(tokens: Sequence[Token], entries: Mapping[str, str], host: Host) ->
             # In HLSL a loop's counter outlives it, but Microsoft's compilers let another hide it.
             results = _run(folder, [["-lang", "slang", *each] for each in runs])
         if not results[-1]["code"]:
-            raise _error(results[-1]["said"], host)
+            raise _error(results[-1]["said"], tokens, host)
         reflections = [
             json.loads(Path(folder, f"{at}.json").read_bytes()) for at in range(len(runs))
         ]
@@ -77,6 +77,7 @@ def _source(tokens: Sequence[Token], names: set[str]) -> str:
         # Nothing is computed in 16 bits.
         words = (re.sub(r"^(?:half|fixed|min1[06]float)(?=\d?(x\d)?$)", "float", w) for w in words)
         words = (re.sub(r"^([\d.]+(?:e[-+]?\d+)?)h$", r"\1f", word) for word in words)
+        words = (re.sub(r"^0+(?=\d+\.)", "", word) for word in words)  # which are not octal
         code = " ".join(words).replace(": :", "::").replace("#", "@")
         lines += [f"#line {line or _OWN_LINE}", code]
     return "\n".join(lines) + "\n"
@@ -109,15 +110,17 @@ def _run(folder: str, runs: list[list[str]]) -> Any:
     return json.loads(child.stdout.splitlines()[-1])
 
 
-def _error(said: str, host: Host) -> GlslError:
+def _error(said: str, tokens: Sequence[Token], host: Host) -> GlslError:
     """The first, unless a later one is of something that no learned shader can read."""
     errors = []
     for block in re.findall(r"(?ms)^(?:fatal )?error\b.*?(?=^(?:error|warning|fatal)|\Z)", said):
         place, detail = re.search(r"shader\.hlsl:(\d+)", block), re.search(r"\^+ (.+)", block)
         line = int(place[1]) if place and int(place[1]) < _OWN_LINE else None
         problem = (detail[1] if detail else block.partition("\n")[0].partition(": ")[2]).rstrip(".")
-        unknown = re.match(r"undefined identifier '(\w+)'", problem)
-        if unknown and (refusal := host.refusal(unknown[1])):
+        unknown = re.findall(r"^undefined identifier '(\w+)'", problem)
+        # A macro of the host's that is missing shows as a syntax error.
+        unknown += (each.text for each in tokens if each.line == line and each.text.isupper())
+        for refusal in filter(None, map(host.refusal, unknown)):
             return GlslError(refusal, line)
         errors.append(GlslError(f"Slang cannot compile this: {problem}", line))
     return errors[0] if errors else GlslError(f"Slang cannot compile it: {said[:200]}")
