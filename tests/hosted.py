@@ -1,5 +1,6 @@
 """A model of each kind, for the tests that load exports in their hosts."""
 
+import base64
 import os
 from dataclasses import replace
 from functools import cache
@@ -147,6 +148,10 @@ def sample_picture():
     pixels = imageio.imread(ROOT / "tests" / "data" / "images" / "scenes.jpg", mode="RGBA")
     height, width = pixels.shape[:2]
     return pixels[height // 2 :, width // 8 :][:136, :240] / np.float32(255)
+
+
+def from_url(url):
+    return imageio.imread(base64.b64decode(url.partition(",")[2]))
 
 
 def assert_alike(found, wanted, screenshot=None):

@@ -2,11 +2,14 @@
 
 import json
 
+import numpy as np
+
 from learned_shader.sampling.source import Settings
 from learned_shader.sources.shadertoy.compiling import Abilities, compile_shader
 from learned_shader.sources.shadertoy.library import Library
 
 MAIN = "void mainImage(out vec4 O, vec2 F) {"
+UV = np.dstack(np.meshgrid((np.arange(8) + 0.5) / 8, (3.5 - np.arange(4)) / 4))
 
 
 def export(code, *more_passes, inputs=()):

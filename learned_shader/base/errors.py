@@ -1,6 +1,6 @@
 """The exceptions that the package raises on purpose."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 
@@ -17,6 +17,15 @@ class ArgumentError(LearnedShaderError, ValueError):
 
 class SourceError(LearnedShaderError):
     """A source could not give a frame. Training so far is unharmed."""
+
+
+class DriverSettingError(LearnedShaderError):
+    """It would work in a process that starts with these environment variables."""
+
+    def __init__(self, cause: str, variables: Mapping[str, str], effect: str) -> None:
+        setting = " ".join(f"{name}={value}" for name, value in variables.items())
+        super().__init__(f"{cause} The way round is {setting} in the environment, which {effect}.")
+        self.variables = variables
 
 
 def own_failure(action: str, detail: object) -> LearnedShaderError:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
+import signal
+import subprocess
+import sys
 from typing import Any
 
 import click
 
 from .. import __version__
 from ..base import checks
-from ..base.console import printable
-from ..base.errors import LearnedShaderError
+from ..base.console import note, printable
+from ..base.errors import DriverSettingError, LearnedShaderError
 from ..options.kinds import FILTER, NETWORK
 from ..options.table import Group
 from ..signature.roles import ROLES
@@ -21,11 +25,27 @@ _COUNT = click.IntRange(1, checks.MAX_STEPS)
 
 
 class _Commands(click.Group):
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        context.meta["arguments"] = list(arguments)
+        return super().parse_args(context, arguments)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
+        except DriverSettingError as error:
+            note(f"{error} Starting again with that.")
+            context.exit(_run_again(context.meta["arguments"], {**os.environ, **error.variables}))
         except LearnedShaderError as error:
             raise click.ClickException(printable(str(error))) from None
+
+
+def _run_again(arguments: list[str], environment: dict[str, str]) -> int:
+    command = [sys.executable, "-P", "-m", "learned_shader", *arguments]
+    with subprocess.Popen(command, env=environment) as child:
+        # It gets Ctrl-C too, and must have time to save. A request to end is passed on.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+        return child.wait()
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -33,9 +53,9 @@ class _Commands(click.Group):
 def main() -> None:
     """Train a tiny neural network to imitate a shader, in portable WGSL.
 
-    SOURCE is a Shadertoy shader (.glsl, .frag, .json), a .wgsl scene, an image, a video, a folder
-    of frames or of a material's maps, a .py source, or the name of a built-in scene (see `info`).
-    DIR is a checkpoint.
+    SOURCE is a shader (.glsl, .frag, .json, .gdshader, .shader, .hlsl, .wgsl), an image, a video,
+    a folder of frames or of a material's maps, a .py source, or the name of a built-in scene (see
+    `info`). DIR is a checkpoint.
 
     \b
     Try:  learned-shader train nebula -o out/nebula

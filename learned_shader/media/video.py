@@ -144,7 +144,10 @@ class Video(Clip):
         self.times = [float((stamp - stamps[0]) * tick) for stamp in stamps]
         previous = stamps[-1] - stamps[-2] if len(stamps) > 1 else 1 / (FRAMES_PER_SECOND * tick)
         last = lengths[stamps[-1]] if lengths[stamps[-1]] > 0 else previous
-        self.duration = float((stamps[-1] + last - stamps[0]) * tick)
+        end = stamps[-1] + last
+        if self._decoder.name == "theora":  # A frame that is like the last gives no packet.
+            end = max(end, (self._stream.start_time or 0) + (self._stream.duration or 0))
+        self.duration = float((end - stamps[0]) * tick)
 
     def _stamp(self, packet: av.Packet[Any]) -> int | None:
         return packet.dts if self._counted or packet.pts is None else packet.pts

@@ -6,19 +6,17 @@ Some valid shaders abort the compiler or never finish, and that would take the w
 from __future__ import annotations
 
 import json
-import os
 import pickle
 import re
-import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import wgpu
 
 from ..base import checks
-from ..base.errors import LearnedShaderError, own_failure
+from ..base.errors import LearnedShaderError
 from ..gpu.adapters import describe, open_device
 from ..gpu.templates import render
 from ..gpu.textures import FLOAT_FORMATS, error_detail, read_pixel
@@ -29,10 +27,10 @@ from ..signature.uniforms import Setting, Uniform
 from .buffers import Buffer, Surface
 from .fragment import CUT_SHORT, Call, Program, Stage
 from .passes import surfaces_for
+from .watching import COMPILING, DRAWING, answer_of
 from .wgsl.findings import findings
 from .wgsl.inlining import MAX_INLINED_WORDS
 
-TIME_LIMIT = 60.0  # seconds, for each pass
 _WINDOW = (8, 4)
 _PLACES = ((0.5, 0.5), (0.2, 0.75), (0.7, 0.15))  # of the windows, in shares of the picture
 _SHARES = (0, 0.25, 0.5, 0.75, 1)  # of the range of the parameter, and of each uniform
@@ -51,10 +49,6 @@ class CompileError(Exception):
         underlined = re.search(r"^ *(\d+) │.*\n *│[ │]*\^", message, re.MULTILINE)
         place = underlined or re.search(r"┌─ .*?:(\d+):", message)
         self.line = int(place[1]) if place else 0
-
-
-class CrashError(LearnedShaderError):
-    """The driver or wgpu aborted."""
 
 
 class Trial(NamedTuple):
@@ -107,31 +101,7 @@ def probe(
 
 
 def _in_child(trial: Trial, name: str) -> object:
-    seconds = TIME_LIMIT * len(trial.programs)
-    try:
-        child = subprocess.run(
-            [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
-            input=pickle.dumps(trial),
-            capture_output=True,
-            timeout=seconds,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise LearnedShaderError(
-            f"{name} timed out: it did not compile and draw a few pixels within {seconds:g} "
-            "seconds. Look for a loop that never ends."
-        ) from None
-    if child.returncode != 0:
-        log = child.stderr.decode(errors="replace")
-        if child.returncode == 1 and "Traceback (most recent call last)" in log:
-            raise own_failure(f"try out {name}", log.strip().splitlines()[-1])
-        panic = re.search(r"panicked at .*\n(.+)", log)
-        reason = panic[1] if panic else f"exit status {child.returncode}: {log.strip()[-200:]}"
-        raise CrashError(
-            f"{name} crashed the shader compiler ({reason.strip(': ')}). It may well be valid."
-        )
-    return json.loads(child.stdout.splitlines()[-1])
+    return answer_of(__name__, trial, name, trial.adapter)
 
 
 def loop_limit(device: wgpu.GPUDevice) -> int | None:
@@ -142,27 +112,38 @@ def loop_limit(device: wgpu.GPUDevice) -> int | None:
     return passes if passes < _LONG_LOOP else None
 
 
+def _window(device: wgpu.GPUDevice, program: Program) -> wgpu.GPUTexture:
+    format = program.target.format_on(device)
+    return device.create_texture(
+        size=(*_WINDOW, 1), format=format, usage="RENDER_ATTACHMENT|COPY_SRC"
+    )
+
+
 def _pixel(
     device: wgpu.GPUDevice,
     stage: Stage,
     call: Call,
     surfaces: Mapping[Buffer, Surface] | None = None,
 ) -> tuple[float, ...]:
-    format = stage.program.target.format_on(device)
-    window = device.create_texture(
-        size=(*_WINDOW, 1), format=format, usage="RENDER_ATTACHMENT|COPY_SRC"
-    )
+    window = _window(device, stage.program)
     stage.strips.submit(window.create_view(), _WINDOW, stage.prepared(call, surfaces), None)
     # Bytes cannot hold the mark of a loop that was cut short.
-    return read_pixel(device, window, 0, 0) if format in FLOAT_FORMATS else ()
+    return read_pixel(device, window, 0, 0) if window.format in FLOAT_FORMATS else ()
 
 
 def _windows_cut_short(
-    device: wgpu.GPUDevice, program: Program, trial: Trial, surfaces: Mapping[Buffer, Surface]
+    device: wgpu.GPUDevice,
+    program: Program,
+    trial: Trial,
+    surfaces: Mapping[Buffer, Surface],
+    announce: Callable[[str], None],
 ) -> Iterator[list[bool]]:
-    # Software drivers compile at the first draw.
+    announce(COMPILING)
     stage, size = Stage(device, program), program.target.size_in(trial.size)
     points = tuple(PointTextures(device, trial.arguments).of(Scatter(0), _WINDOW).values())
+    prepare = stage.prepared(Call(size, 0.0, points=points), surfaces)
+    stage.strips.compile(_window(device, program).create_view(), prepare)
+    announce(DRAWING)
     # A uniform may be the count of a loop.
     settings = (Setting((u.name, u.along(share)) for u in program.uniforms) for share in _SHARES)
     for value, values in dict.fromkeys(zip(trial.parameters, settings, strict=True)):
@@ -173,14 +154,14 @@ def _windows_cut_short(
         yield windows + ([False] if program.buffers else [])
 
 
-def try_out(trial: Trial) -> dict[str, object]:
+def try_out(trial: Trial, announce: Callable[[str], None] = lambda _: None) -> dict[str, object]:
     windows: list[list[bool]] = []
     tried = 0
     try:
         device = open_device(trial.adapter)
         surfaces = surfaces_for(device, trial.programs, trial.size)
         for program in trial.programs:
-            windows += _windows_cut_short(device, program, trial, surfaces)
+            windows += _windows_cut_short(device, program, trial, surfaces, announce)
             tried += 1
         wall_milliseconds(device, lambda _: None)
     except wgpu.GPUError as error:
@@ -191,4 +172,5 @@ def try_out(trial: Trial) -> dict[str, object]:
 
 
 def main() -> None:
-    print("\n" + json.dumps(try_out(pickle.load(sys.stdin.buffer))))
+    found = try_out(pickle.load(sys.stdin.buffer), lambda step: print(step, flush=True))
+    print("\n" + json.dumps(found))

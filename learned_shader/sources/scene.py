@@ -29,7 +29,8 @@ from .materials.procedural import (
     unused_members,
 )
 from .notices import credit_from, notices_in
-from .probe import CompileError, CrashError, probe
+from .probe import CompileError, probe
+from .watching import CrashError
 from .wgsl.defaults import at_defaults
 from .wgsl.findings import findings
 from .wgsl.function import prototype

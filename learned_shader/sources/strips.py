@@ -66,13 +66,24 @@ class Strips:
             return partial(self._record, view, size[0], prepare, range(top, bottom), stamps)
 
         if cuts is None:
-            # Software drivers compile at the first draw, which says nothing of its cost.
-            wall_milliseconds(device, partial(self._record, view, 1, prepare, range(1), None))
+            self.compile(view, prepare)
             self._cuts[size] = _measured(
                 size, lambda *rows: wall_milliseconds(device, strip(*rows))
             )
         for top, bottom in pairwise(cuts or ()):
             submit(device, strip(top, bottom))
+
+    def compile(self, view: wgpu.GPUTextureView, prepare: Prepare) -> None:
+        """Software drivers compile at the first draw. This is one that covers no pixel."""
+
+        def record(encoder: wgpu.GPUCommandEncoder) -> None:
+            render_pass = begin_drawing(encoder, view, None, None)
+            prepare(render_pass)
+            render_pass.set_scissor_rect(0, 0, 0, 0)
+            render_pass.draw(3)
+            render_pass.end()
+
+        wall_milliseconds(self._device, record)
 
     def _cuts_of(self, size: Size) -> list[int] | None:
         return [0, size[1]] if size[0] * size[1] <= _FIRST_PIXELS else self._cuts.get(size)

@@ -73,7 +73,7 @@ def test_what_cannot_be_unpacked_is_not_called_damaged(tmp_path):
     path.write_bytes(path.read_bytes().replace(whole, halved, 2))
     with pytest.raises(LearnedShaderError, match="luminance and subsampled chroma"):
         read_image(path)
-    (tmp_path / "a.dds").write_bytes(dds(4, 4, 93, bytes(64)))
+    (tmp_path / "a.dds").write_bytes(dds(4, 4, 103, bytes(64)))
     with pytest.raises(LearnedShaderError, match="a DDS format that cannot be read"):
         read_image(tmp_path / "a.dds")
 

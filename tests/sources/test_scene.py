@@ -6,7 +6,7 @@ import pytest
 from learned_shader import LearnedShaderError
 from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.mlp import reference
-from learned_shader.sources import open_source, probe, source_path
+from learned_shader.sources import open_source, source_path, watching
 from learned_shader.sources.scene import Scene, built_in_scenes
 
 from support import ABORTS_THE_COMPILER, HEAD, assert_drawn
@@ -92,13 +92,25 @@ def test_a_scene_may_take_derivatives_under_a_branch_on_its_parameter(backend_de
 
 
 @pytest.mark.dangerous_shader
-def test_a_shader_that_takes_too_long(device, tmp_path, monkeypatch):
-    monkeypatch.setattr(probe, "TIME_LIMIT", 0.01)
+def test_a_slow_compile_is_not_called_an_endless_loop(device, tmp_path, monkeypatch):
+    monkeypatch.setitem(watching.LIMITS, watching.COMPILING, 0.01)
     (tmp_path / "slow.wgsl").write_text(f"{HEAD} return vec4f(); }}")
-    with pytest.raises(
-        LearnedShaderError, match=r"slow\.wgsl timed out: it did not compile and draw"
-    ):
+    with pytest.raises(LearnedShaderError, match=r"slow\.wgsl is slow to compile") as caught:
         open_source(device, str(tmp_path / "slow.wgsl"))
+    assert "never ends" not in str(caught.value)
+
+
+@pytest.mark.dangerous_shader
+@pytest.mark.slow
+def test_many_loops_in_a_row_draw_even_where_the_optimiser_chokes(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("GALLIVM_PERF")
+    monkeypatch.setattr(watching, "SOFTWARE_LIMIT", 8)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    loop = "for (var i = 0; i < 128; i++) { t += 1.0; if t > xy.x + %d.0 { break; } }"
+    loops = "".join(loop % (3 * each) for each in range(1, 25))
+    (tmp_path / "a.wgsl").write_text(f"{HEAD} var t = 0.0; {loops} return vec4f(t); }}")
+    cli("render", tmp_path / "a.wgsl", "--size", "2x16", "-o", tmp_path / "a.npy")
+    assert np.load(tmp_path / "a.npy")[0, :, 0].tolist() == [72, 73]
 
 
 def test_what_a_source_argument_names(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Godot 3 imports and draws the exports. Those for Godot 4 are compared with them."""
+"""Godot 3 and 4 import and draw the exports."""
 
 import json
 import os
@@ -6,12 +6,14 @@ import re
 import subprocess
 
 import imageio.v3 as imageio
+import numpy as np
 import pytest
 
 from learned_shader.signature.signature import Signature
 from learned_shader.signature.uniforms import Uniform
 from learned_shader.targets.writer import export
 
+from godot4 import drawn_by_godot
 from hosted import NAMES, SIZE, assert_alike, cases, expected
 from support import program, random_checkpoint
 
@@ -140,6 +142,23 @@ def test_godot_3_imports_and_draws_every_kind_of_model(device, tmp_path):
     hints = json.loads(re.search("hints of sliders (.*)", log)[1])
     assert hints["shader_param/sun"].startswith("0,1.2,")
     assert hints["shader_param/t_value"].startswith("1,5")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("renderer", ["forward_plus", "gl_compatibility"])
+def test_godot_4_imports_and_draws_every_kind_of_model(device, tmp_path, renderer):
+    def spelt(value):
+        return f"Vector3{value}" if isinstance(value, tuple) else json.dumps(value)
+
+    shown, jobs = [*((name, "") for name in NAMES), ("grids", ".mesh"), ("packed", ".mesh")], []
+    for name, kind in shown:
+        export(cases()[name].saved, tmp_path / "in a folder" / f"{name}.gdshader")
+        values = {key: spelt(value) for key, value in cases()[name].uniforms.items()}
+        jobs.append(
+            {"file": f"in a folder/{name}.gdshader{kind}.tres", "size": SIZE, "values": values}
+        )
+    for (name, _), found in zip(shown, drawn_by_godot(tmp_path, jobs, renderer)[0], strict=True):
+        assert_alike(np.round(255 * found), expected(device, name))
 
 
 @pytest.mark.parametrize("name", NAMES)

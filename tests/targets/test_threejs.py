@@ -13,7 +13,16 @@ from learned_shader.conv.pictures import filtered
 from learned_shader.media.images import converted, to_bytes
 from learned_shader.targets.writer import export
 
-from hosted import NAMES, SIZE, assert_alike, cases, expected, modest_filter, sample_picture
+from hosted import (
+    NAMES,
+    SIZE,
+    assert_alike,
+    cases,
+    expected,
+    from_url,
+    modest_filter,
+    sample_picture,
+)
 from maps import random_material
 from support import expected_image, textures_of
 
@@ -65,10 +74,6 @@ COMPOSER = """async ([width, height, scale, isAfterOutput]) => {
     composer.render();
     return renderer.domElement.toDataURL();
 }"""
-
-
-def from_url(url):
-    return imageio.imread(base64.b64decode(url.partition(",")[2]))
 
 
 def from_node(page, making, uniforms=None, is_sky=False, in_webgl=False):

@@ -6,11 +6,10 @@ from PIL import Image
 
 from learned_shader import LearnedShaderError
 
-from shaders import MAIN, compile_file, write
+from shaders import MAIN, UV, compile_file, write
 from support import ROOT
 
 SPECIMENS = ROOT / "tests" / "data" / "dialects"
-UV = np.dstack(np.meshgrid((np.arange(8) + 0.5) / 8, (3.5 - np.arange(4)) / 4))
 
 
 @pytest.fixture
@@ -25,8 +24,8 @@ def flat(path, color, size=(4, 2)):
 
 
 @pytest.mark.parametrize("expected", sorted(SPECIMENS.glob("*.npy")), ids=lambda path: path.stem)
-def test_each_kind_of_file_draws_as_in_mesa(rendered, expected):
-    (path,) = set(SPECIMENS.glob(f"{expected.stem}.*")) - {expected}
+def test_each_kind_of_file_draws_by_its_hosts_conventions(rendered, expected):
+    (path,) = set(SPECIMENS.glob(f"{expected.stem}.*")) - {expected, expected.with_suffix(".vs")}
     found = rendered(path, "--parameter", 1.5)
     np.testing.assert_allclose(found, np.load(expected), rtol=0, atol=0.002)
 
@@ -82,11 +81,13 @@ def test_uniforms_left_at_zero_are_named_and_imouse_moves_every_mouse(drawn, pic
     assert "reads speed, and it is" in picture.notes
 
 
-def test_a_varying_that_is_not_plainly_the_uv(drawn, picture):
-    np.testing.assert_allclose(
-        drawn("in vec2 p; void main() { gl_FragColor.rg = p; }")[..., :2], UV
-    )
-    assert "varying p" in picture.notes
+def test_a_varying_that_is_not_plainly_the_uv_is_never_guessed_at(drawn):
+    text = "in vec2 {0};\nvoid main() {{ gl_FragColor.rg = {0}; }}"
+    for name in ("v_texCoord", "fragUV", "TexCoords"):
+        np.testing.assert_allclose(drawn(text.format(name))[..., :2], UV)
+    for name in ("p", "curve", "uv_lightmap"):
+        with pytest.raises(LearnedShaderError, match=rf":2: `{name}` comes from a vertex shader"):
+            drawn(text.format(name))
     text = "in float depth;\nvoid main() { gl_FragColor.r = depth; }"
     with pytest.raises(LearnedShaderError, match=r":2: `depth` comes from a vertex shader"):
         drawn(text)
@@ -123,6 +124,20 @@ def test_the_buffers_of_glslviewer(drawn):
     #endif
     }"""
     np.testing.assert_allclose(drawn(text, time=0.25)[0, 0], [1 / 16, 0.5, 0], atol=1e-4)
+
+
+@pytest.mark.parametrize(("comment", "size"), [("4x2", (4, 2)), ("0.25", (2, 1)), ("blur", (8, 4))])
+def test_a_buffer_of_glslviewer_repeats_and_has_the_size_in_its_comment(drawn, comment, size):
+    text = f"""uniform sampler2D u_buffer0; // {comment}
+    void main() {{
+    #ifdef BUFFER_0
+        gl_FragColor = vec4(gl_FragCoord.x, u_resolution.x, 0, 1);
+    #else
+        vec2 size = vec2(textureSize(u_buffer0, 0)), read = texture(u_buffer0, 1. + .5 / size).xy;
+        gl_FragColor.rgb = vec3(size, read.x + read.y) / 16.;
+    #endif
+    }}"""
+    assert (16 * drawn(text)[0, 0]).tolist() == [*size, 8.5]
 
 
 def test_vs_code_uniforms_have_defaults_and_ranges(drawn, picture):

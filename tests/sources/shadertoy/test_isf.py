@@ -107,10 +107,11 @@ def test_headers_that_cannot_be_used(picture, isf, header, words):
         picture(isf("gl_FragColor = IMG_THIS_PIXEL(b);", **header))
 
 
-def test_a_vertex_shader_is_refused_unless_it_does_nothing(isf):
-    path = isf("gl_FragColor = vec4(1);")
-    write(path.with_suffix(".vs"), "// plain\nvoid main(void) { isf_vertShaderInit(); }")
-    assert compile_file(path).programs
-    write(path.with_suffix(".vs"), "void main() { isf_vertShaderInit(); gl_Position.x *= 2.; }")
-    with pytest.raises(LearnedShaderError, match=r"the vertex shader a\.vs"):
-        compile_file(path)
+def test_a_vertex_shader_beside_it_places_the_quad_and_sets_varyings(picture, tmp_path):
+    text = "/*{}*/ varying float half_u; void main() { gl_FragColor = vec4(1, half_u, 0, 1); }"
+    vertex = """varying float half_u;
+    void main() { isf_vertShaderInit(); half_u = isf_FragNormCoord.x / 2.; gl_Position.x *= .5; }"""
+    write(tmp_path / "a.vs", vertex)
+    red, green, _ = picture(write(tmp_path / "a.fs", text))[0].T
+    assert red.tolist() == [0, 0, 1, 1, 1, 1, 0, 0]
+    np.testing.assert_allclose(green[2:6], np.array([1, 3, 5, 7]) / 16, atol=1e-6)

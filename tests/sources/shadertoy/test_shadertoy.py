@@ -8,7 +8,7 @@ from PIL import Image
 from learned_shader import LearnedShaderError
 from learned_shader.checkpoint.reading import read_checkpoint
 from learned_shader.gpu.offscreen import render_pixels
-from learned_shader.sources import open_source, probe
+from learned_shader.sources import open_source, watching
 from learned_shader.sources.channels import Sampling
 
 from shaders import MAIN, compile_file, export, write
@@ -166,7 +166,7 @@ def test_train_eval_and_resume_know_the_channels(cli, noise, tmp_path):
 
 @pytest.mark.dangerous_shader
 def test_a_shader_that_never_finishes(device, tmp_path, monkeypatch):
-    monkeypatch.setattr(probe, "TIME_LIMIT", 20)
+    monkeypatch.setitem(watching.LIMITS, watching.DRAWING, 20)
     text = f"{MAIN} float x = F.x; while (x > -2.) x = sin(x); O.x = x; }}"
     with pytest.raises(LearnedShaderError, match=r"a\.glsl timed out"):
         open_source(device, str(write(tmp_path / "a.glsl", text)))
@@ -185,7 +185,7 @@ def test_info_gives_the_limit_that_loops_really_have(cli, device, tmp_path):
 @pytest.mark.dangerous_shader
 @pytest.mark.slow
 def test_a_loop_that_is_endless_only_at_the_time_and_size_asked_for(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(probe, "TIME_LIMIT", 20)
+    monkeypatch.setitem(watching.LIMITS, watching.DRAWING, 20)
     loop = "while (iTime > 3. && iResolution.x < 99. && O.x > -2.) O.x = sin(O.x + F.x);"
     path = write(tmp_path / "a.glsl", f"{MAIN} {loop} }}")
     flags = ("-o", tmp_path / "out", "--size", "16x12", "--range", 0, 5)
