@@ -12,6 +12,7 @@ import learned_shader
 from learned_shader.cli import check
 
 from manual import EXAMPLES, USER_PAGES, spans, table_rows
+from maps import AMBIENT_CG, saved_set
 from support import COMMAND, NEBULA, RELEASED, ROOT, program
 
 SMALL, FEW_STEPS = ["--size", "32x18"], ["--steps", "8"]
@@ -20,6 +21,9 @@ void mainImage(out vec4 color, in vec2 pixel) {
     vec2 uv = (pixel + u_mouse) / iResolution.xy;
     color = vec4(0.5 + 0.4 * sin(iTime + 3.0 * uv.xyx), 1.0);
 }"""
+GODOT = """shader_type canvas_item;
+uniform vec3 tint : source_color = vec3(0.2, 0.5, 0.9); uniform float waves : hint_range(1, 4) = 2;
+void fragment() { COLOR.rgb = tint * (0.6 + 0.4 * sin(waves * UV.x + TIME)); }"""
 
 
 @pytest.fixture(autouse=True)
@@ -79,6 +83,12 @@ def make_stand_in(cli, example, path):
         cli("render", "silk", "-o", path, *SMALL)
     elif path.suffix in (".glsl", ".frag"):
         path.write_text(SHADER)
+    elif path.name == "Rock030":
+        saved_set(path, (64, 64), AMBIENT_CG)
+    elif path.suffix == ".gdshader":
+        path.write_text(GODOT)
+    elif path.suffix == ".shader":
+        shutil.copyfile(ROOT / "tests" / "data" / "dialects" / "unity_unlit.shader", path)
     elif path.suffix == ".json":
         image = {"type": "image", "code": SHADER.replace("u_mouse)", "iMouse.xy)"), "inputs": []}
         path.write_text(json.dumps({"renderpass": [image]}))
@@ -197,6 +207,7 @@ def test_the_json_keys_are_printed(cli):
         ["eval", RELEASED / "sliders", lamp, "--no-verdict"],
         ["eval", RELEASED / "upscaler", "sculpture", "--no-verdict"],
         ["eval", RELEASED / "blur", "silk", "--input", "stripe", "--no-verdict"],
+        ["eval", RELEASED / "surface", "bricks", "--size", "64x64"],
         ["info"],
         ["info", "run"],
         ["info", "--check"],
