@@ -207,7 +207,7 @@ def test_the_json_keys_are_printed(cli):
         ["eval", RELEASED / "sliders", lamp, "--no-verdict"],
         ["eval", RELEASED / "upscaler", "sculpture", "--no-verdict"],
         ["eval", RELEASED / "blur", "silk", "--input", "stripe", "--no-verdict"],
-        ["eval", RELEASED / "surface", "bricks", "--size", "64x64"],
+        ["eval", RELEASED / "surface", RELEASED / "tiles.wgsl"],
         ["info"],
         ["info", "run"],
         ["info", "--check"],

@@ -15,7 +15,7 @@ ORDER = [
     *("base", "gpu", "glsl", "media", "codegen"),
     *("signature", "options", "checkpoint", "optim", "sampling", "metrics"),
     *("hosts", "targets", "kinds", "encodings", "mlp", "conv"),
-    *("sources", "run", "materials", "viewer", "cli"),
+    *("sources", "run", "materials", "in_place", "viewer", "cli"),
 ]
 PACKAGE = ROOT / "learned_shader"
 

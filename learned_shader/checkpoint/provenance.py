@@ -26,6 +26,7 @@ class SourceFile(NamedTuple):
     place: str  # the digest of where it was
     size: int
     sha256: str
+    kept: bytes = b""  # its contents, if an export is to write it back
 
 
 def place_of(path: Path) -> str:
@@ -33,13 +34,14 @@ def place_of(path: Path) -> str:
     return hashlib.sha256(os.fsencode(str(real_path(path)).lower())).hexdigest()
 
 
-def source_files(paths: Iterable[Path]) -> list[SourceFile]:
+def source_files(paths: Iterable[Path], kept: Path | None = None) -> list[SourceFile]:
     """Those that can still be read. One that has gone must not cost a run its checkpoint."""
     found = []
     for path in dict.fromkeys(map(real_path, paths)):
         with suppress(OSError):
             size, digest = path.stat().st_size, file_digest(path)
-            found.append(SourceFile(path.name, path, place_of(path), size, digest))
+            data = path.read_bytes() if kept and path == real_path(kept) else b""
+            found.append(SourceFile(path.name, path, place_of(path), size, digest, data))
     return found
 
 
@@ -47,6 +49,10 @@ def provenance_files(sources: Sequence[SourceFile], directory: Path) -> dict[str
     """What to save along with a checkpoint in `directory`."""
     start = real_path(directory)
     entries = [each._asdict() | {"path": _way_to(each.path, start)} for each in sources]
+    for entry, each in zip(entries, sources, strict=True):
+        del entry["kept"]
+        # A letter for each byte, whatever the file's encoding.
+        entry |= {"kept": each.kept.decode("latin-1")} if each.kept else {}
     return {LEARNED_FROM: json.dumps(entries, indent=2).encode() + b"\n"} if entries else {}
 
 
@@ -63,6 +69,7 @@ def read_provenance(files: SavedFiles) -> tuple[SourceFile, ...]:
                 str(entry["place"]),
                 int(entry["size"]),
                 str(entry["sha256"]),
+                str(entry["kept"]).encode("latin-1") if "kept" in entry else b"",
             )
             for entry in json.loads(files.get(LEARNED_FROM) or b"[]")
         )

@@ -11,10 +11,13 @@ from ..base.errors import ArgumentError
 from ..checkpoint.checkpoint import Checkpoint
 from ..checkpoint.reading import read_checkpoint
 from ..gpu.adapters import open_device
+from ..in_place import verdict as in_place
+from ..in_place.task import InPlaceTask
 from ..kinds.kind import kind_of
 from ..kinds.precision import features_for
 from ..materials.task import MaterialTask
 from ..metrics.report import Metrics, Report
+from ..mlp.shader import LearnedShader
 from ..run.display_scorer import DisplayScorer
 from ..run.evaluation import is_unseen, score_checkpoint
 from ..run.frames import FrameCache
@@ -23,7 +26,7 @@ from ..run.verdict.judging import Candidate, Verdict
 from ..run.verdict.measuring import measure, render_ahead
 from ..signature.uniforms import parameter_text
 from ..sources import source_bytes
-from . import material
+from . import functions, material
 from .output import say, say_json, say_table
 
 
@@ -54,23 +57,28 @@ def run(
     values, model = task.space.unseen(span, parameters), kind.frozen(device, checkpoint, precision)
     no_verdict |= checkpoint.format.takes_input
     frames = FrameCache(task, keeps=not no_verdict)
-    if not no_verdict:
+    if not (no_verdict or isinstance(task, InPlaceTask)):
         render_ahead(task, frames)
     display_scorer = DisplayScorer(
         task, frames, kind.options.of_checkpoint(checkpoint), task.whole_range(span)
     )
     report = score_checkpoint(task, checkpoint, model, values, display_scorer)
 
-    def verdict() -> Verdict:
+    def verdict() -> Verdict | in_place.Verdict:
         nbytes = source_bytes(source, task.original)
+        if isinstance(task, InPlaceTask) and isinstance(model, LearnedShader):
+            return in_place.judge(task, model, report, nbytes)
         return measure(task, checkpoint, model, nbytes, report, display_scorer, values)
 
     if as_json:
         say_json(report.as_json() | ({} if no_verdict else {"verdict": verdict().as_json()}))
         return
     _say_scores(report, None if is_unseen(task, checkpoint) else checkpoint)
-    if not no_verdict:
-        _say_verdict(verdict(), task.size, checkpoint)
+    found = None if no_verdict else verdict()
+    if isinstance(found, Verdict):
+        _say_verdict(found, task.size, checkpoint)
+    elif found:
+        functions.say_verdict(found, task.size)
 
 
 def _say_scores(report: Report, checkpoint: Checkpoint[Any] | None) -> None:

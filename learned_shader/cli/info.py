@@ -2,20 +2,39 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
+from typing import Any
 
 from ..base.errors import ArgumentError
+from ..base.files import as_path
 from ..checkpoint.codecs.half import FP16
 from ..checkpoint.credit import credit_in
 from ..checkpoint.directory import RESUME, holds_file
 from ..checkpoint.reading import read_checkpoint
 from ..gpu.adapters import describe, list_adapters, open_device
+from ..options.table import checked, flags_of
 from ..sources.probe import loop_limit
 from ..sources.scene import built_in_scenes
 from .output import say, say_json, say_table
 
 
-def run(directory: Path | None, check: bool, as_json: bool, adapter: str | None) -> None:
+def run(subject: str | None, check: bool, as_json: bool, **options: Any) -> None:
+    given = checked(options)
+    adapter, flags = given.get("adapter"), [name for name in given if name != "adapter"]
+    is_shader = (
+        subject
+        and not os.path.isdir(subject)
+        and (os.path.isfile(subject) or subject.removeprefix("builtin:") in built_in_scenes())
+    )
+    if subject and is_shader and not check:
+        from .functions import info
+
+        info(subject, given, as_json)
+        return
+    if flags:
+        raise ArgumentError(f"{flags_of(flags)} is for a shader's functions. Name a shader.")
+    directory = None if subject is None else as_path("DIR", subject)
     if check and directory:
         raise ArgumentError("--check tests the adapter, not a checkpoint. Leave out the directory.")
     if check:

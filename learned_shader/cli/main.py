@@ -213,14 +213,14 @@ def apply_filter(**arguments: Any) -> None:
 
 
 @main.command()
-@click.argument("directory", metavar="[DIR]", type=flags.PATH, required=False)
+@click.argument("subject", metavar="[DIR|SHADER]", required=False)
 @click.option(
     "--check", is_flag=True, help="Test whether the adapter gives right answers, in about a minute."
 )
 @flags.as_json
-@flags.options([Group.DEVICE])
+@flags.options([Group.FRAMES, Group.SOURCE, Group.DEVICE])
 def info(**arguments: Any) -> None:
-    """List adapters and built-in scenes, or a checkpoint's facts."""
+    """List adapters and built-in scenes, a checkpoint's facts, or a shader's costly functions."""
     from .info import run
 
     run(**arguments)

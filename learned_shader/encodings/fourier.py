@@ -18,6 +18,7 @@ from .encoding import Code, Encoding, Keys
 
 _DEFAULT_BANDS = 2  # where the default features do not apply
 _MOST_WITH_NAMES = checks.MAX_FEATURES - 4 * checks.MAX_GRIDS
+_OTHER_KEYS = ("latents", "grids", "keyframes", "angles")  # A model with one needs none of these.
 _SAVED_KINDS = ("linear", "one", "sin", "cos")
 
 _Multiples = tuple[int, ...]
@@ -59,7 +60,10 @@ class Fourier(Encoding):
     features: tuple[Feature, ...] = DEFAULT_FEATURES
 
     @classmethod
-    def from_keys(cls, keys: Keys, signature: Signature) -> Fourier:
+    def from_keys(cls, keys: Keys, signature: Signature) -> Fourier | None:
+        is_table = not keys["hidden"] and (keys.get("grids") or keys.get("keyframes"))
+        if keys.get("bands") is None and (is_table or keys.get("angles")):
+            return None
         # A ramp along an axis that repeats would jump where the ends meet.
         repeats = [axis in signature.wrapping for axis in signature.coordinates]
         kept = tuple(
@@ -78,7 +82,7 @@ class Fourier(Encoding):
 
     @classmethod
     def read(cls, entry: Keys, signature: Signature) -> Fourier | None:
-        if entry.get("latents") and not entry["features"]:
+        if any(map(entry.get, _OTHER_KEYS)) and not entry["features"]:
             return None
         features = tuple(
             Feature(

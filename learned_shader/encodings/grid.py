@@ -29,6 +29,8 @@ from .room import Room
 MAX_SIDE = 2047  # WebGPU promises 3D textures of 2,048, and an axis that repeats has one more
 START = 0.01  # the most that a feature's texel starts with
 
+Wrapping = Sequence[bool]  # along each axis, whether the first texel follows the last
+
 
 class Corner(NamedTuple):
     """One of the eight texels round each sample."""
@@ -82,45 +84,43 @@ class Grid:
         codec = {} if self.codec == FP16 else self.codec.keys
         return {"size": list(self.size), "channels": self.channels, **codec}
 
-    def entry(self, signature: Signature) -> dict[str, Any]:
-        addressing = ["repeat" if each else "clamp" for each in wraps(signature)]
+    def entry(self, wrapping: Wrapping) -> dict[str, Any]:
+        addressing = ["repeat" if each else "clamp" for each in wrapping]
         return self.as_keys() | {"texels": "on-edges", "filter": "linear", "addressing": addressing}
 
     def describe(self) -> str:
         bits = "" if self.codec == FP16 else f" {self.codec.describe()}"
         return "x".join(map(str, (*self.size, self.channels))) + bits
 
-    def corners(self, signature: Signature, points: Floats) -> Iterator[Corner]:
+    def corners(self, wrapping: Wrapping, points: Floats) -> Iterator[Corner]:
         """`points` has a row of x, y and t for each sample, from -1 to 1."""
-        size, wrapping = np.array(self.size), np.array(wraps(signature))
-        position = np.clip(points / 2 + 0.5, 0, 1) * (size - ~wrapping)
+        size, repeats = np.array(self.size), np.array(wrapping)
+        position = np.clip(points / 2 + 0.5, 0, 1) * (size - ~repeats)
         low = np.floor(position).astype(np.intp)
         for corner in product((0, 1), repeat=3):
-            texel = np.where(wrapping, (low + corner) % size, np.minimum(low + corner, size - 1))
+            texel = np.where(repeats, (low + corner) % size, np.minimum(low + corner, size - 1))
             shares = np.where(corner, position - low, 1 - (position - low))
-            rates = (np.array(corner) - 0.5) * (size - ~wrapping)
+            rates = (np.array(corner) - 0.5) * (size - ~repeats)
             slopes = rates[:2] * shares[:, 1::-1] * shares[:, 2:]
             yield Corner(tuple(texel.T[::-1]), shares.prod(1, keepdims=True), slopes)
 
-    def look_up(self, signature: Signature, texels: Floats, points: Floats) -> Floats:
-        terms = [texels[at] * weight for at, weight, _ in self.corners(signature, points)]
+    def look_up(self, wrapping: Wrapping, texels: Floats, points: Floats) -> Floats:
+        terms = [texels[at] * weight for at, weight, _ in self.corners(wrapping, points)]
         return np.asarray(np.sum(terms, 0))
 
-    def scatter(
-        self, signature: Signature, gradient: Floats, points: Floats, slopes: Floats
-    ) -> None:
-        for at, weight, _ in self.corners(signature, points):
+    def scatter(self, wrapping: Wrapping, gradient: Floats, points: Floats, slopes: Floats) -> None:
+        for at, weight, _ in self.corners(wrapping, points):
             np.add.at(gradient, at, slopes * weight)
 
-    def texture(self, signature: Signature, texels: Floats) -> Texture:
+    def texture(self, wrapping: Wrapping, texels: Floats) -> Texture:
         """With the first texels again after the last, it needs no sampler that repeats."""
-        return Texture.of(Stored(self.codec, texels, self._repeats(signature)))
+        return Texture.of(Stored(self.codec, texels, self._repeats(wrapping)))
 
-    def atlas(self, signature: Signature) -> Atlas:
-        return Atlas.suiting(self._texture_size(signature))
+    def atlas(self, wrapping: Wrapping) -> Atlas:
+        return Atlas.suiting(self._texture_size(wrapping))
 
-    def texture_bytes(self, signature: Signature, atlas: Atlas) -> int:
-        width, height, _ = self._texture_size(signature)
+    def texture_bytes(self, wrapping: Wrapping, atlas: Atlas) -> int:
+        width, height, _ = self._texture_size(wrapping)
         return width * height * math.prod(atlas) * self.channels * self.codec.texel_bytes
 
     @property
@@ -128,12 +128,12 @@ class Grid:
         """The share of its texels that one sample reads."""
         return (8 if self.size[2] > 1 else 4) / self.texels
 
-    def _repeats(self, signature: Signature) -> tuple[bool, ...]:
-        x, y, t = wraps(signature)
+    def _repeats(self, wrapping: Wrapping) -> tuple[bool, ...]:
+        x, y, t = wrapping
         return x, y, t and self.size[2] > 1
 
-    def _texture_size(self, signature: Signature) -> list[int]:
-        return list(map(sum, zip(self.size, self._repeats(signature), strict=True)))
+    def _texture_size(self, wrapping: Wrapping) -> list[int]:
+        return list(map(sum, zip(self.size, self._repeats(wrapping), strict=True)))
 
     def sampled(self, name: str, number: int, at: str) -> list[Statement]:
         """Defines `name` as its values, from the texture of that number at the coordinates `at`."""

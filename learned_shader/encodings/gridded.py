@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from ..base import checks
 from ..base.errors import ArgumentError
 from ..checkpoint.codecs.codec import Codec
+from ..signature.measures import Measure
 from ..signature.signature import Signature
 from .encoding import TrainableEncoding
 from .grid import Grid, Level, levels_of, over, wraps
@@ -15,7 +16,14 @@ from .grid import Grid, Level, levels_of, over, wraps
 
 class Gridded(TrainableEncoding):
     # For its WGSL.
-    over, wraps = staticmethod(over), staticmethod(wraps)
+    over = staticmethod(over)
+
+    def wraps(self, signature: Signature) -> list[bool]:
+        return wraps(signature)
+
+    def own_axes(self, signature: Signature) -> list[Measure]:
+        """None, if it lies over the place and the time."""
+        return []
 
     @property
     @abstractmethod
@@ -53,9 +61,8 @@ class Gridded(TrainableEncoding):
             )
 
     def gpu_size(self, signature: Signature) -> int:
-        return sum(
-            g.texture_bytes(signature, g.atlas(signature)) for g in self.named_grids.values()
-        )
+        own = self.wraps(signature)
+        return sum(g.texture_bytes(own, g.atlas(own)) for g in self.named_grids.values())
 
     @property
     def reads(self) -> int:

@@ -117,7 +117,7 @@ class Motion(Gridded):
         return cls(keyframes, velocity, Spread.checked(entry["density"]))
 
     def entry(self, signature: Signature) -> dict[str, Any]:
-        return self._described(lambda grid: grid.entry(signature)) | {"speed": self.SPEED}
+        return self._described(lambda grid: grid.entry(wraps(signature))) | {"speed": self.SPEED}
 
     def as_keys(self) -> dict[str, Any]:
         return self._described(lambda grid: grid.as_keys() | grid.codec.keys)
@@ -167,7 +167,10 @@ class Motion(Gridded):
         return np.hstack(
             [
                 np.sum(
-                    [read.weights * grid.look_up(signature, texels, read.points) for read in reads],
+                    [
+                        read.weights * grid.look_up(wraps(signature), texels, read.points)
+                        for read in reads
+                    ],
                     0,
                 )
                 for grid, texels in zip(self.keyframes, tensors, strict=False)
@@ -187,13 +190,13 @@ class Motion(Gridded):
         for read in self._reads(signature, tensors, points):
             for at, (grid, first) in enumerate(self.levels[:count]):
                 own = read.weights * slopes[:, first : first + grid.channels]
-                grid.scatter(signature, gradients[at], read.points, own)
-                for corner in grid.corners(signature, read.points):
+                grid.scatter(wraps(signature), gradients[at], read.points, own)
+                for corner in grid.corners(wraps(signature), read.points):
                     along = (own * tensors[at][corner.at]).sum(1, keepdims=True)
                     pull += along * corner.slopes * read.slopes
         pull = pull.clip(-SLOPE_LIMIT, SLOPE_LIMIT)
         for grid, gradient in zip(self.velocity, gradients[count:], strict=True):
-            grid.scatter(signature, gradient, self._on_grids(signature, points), pull)
+            grid.scatter(wraps(signature), gradient, self._on_grids(signature, points), pull)
 
     def _on_grids(self, signature: Signature, points: Floats) -> Floats:
         return np.hstack([self.spread.apply(points[:, :2], wraps(signature)[:2])[0], points[:, 2:]])
@@ -203,7 +206,9 @@ class Motion(Gridded):
     ) -> Iterator[_Read]:
         grids = zip(self.velocity, tensors[len(self.keyframes) :], strict=True)
         spread = self._on_grids(signature, points)
-        velocity = np.sum([grid.look_up(signature, texels, spread) for grid, texels in grids], 0)
+        velocity = np.sum(
+            [grid.look_up(wraps(signature), texels, spread) for grid, texels in grids], 0
+        )
         intervals = self._intervals(signature)
         position = (points[:, 2:] / 2 + 0.5).clip(0, 1) * intervals
         before = np.minimum(np.floor(position), intervals - 1)
@@ -229,8 +234,8 @@ class Motion(Gridded):
             self._intervals(signature),
         )
         pairs = zip(self.named_grids.values(), tensors, strict=True)
-        textures = [grid.texture(signature, texels) for grid, texels in pairs]
-        atlas = self.keyframes[0].atlas(signature)
+        textures = [grid.texture(wraps(signature), texels) for grid, texels in pairs]
+        atlas = self.keyframes[0].atlas(wraps(signature))
         statements: list[Statement] = [
             Let(3, "xyt", vector(list(map(signature.domain.field, over(signature))))),
             *self.spread.code("spread", ["xyt.x", "xyt.y"], wrapping),
@@ -261,10 +266,12 @@ class Motion(Gridded):
         return Code(statements, self.features, textures)
 
     def gpu_size(self, signature: Signature) -> int:
-        shared = self.keyframes[0].atlas(signature)
-        atlases = [shared] * len(self.keyframes) + [g.atlas(signature) for g in self.velocity]
+        shared = self.keyframes[0].atlas(wraps(signature))
+        atlases = [shared] * len(self.keyframes) + [
+            g.atlas(wraps(signature)) for g in self.velocity
+        ]
         grids = zip(self.named_grids.values(), atlases, strict=True)
-        return sum(grid.texture_bytes(signature, atlas) for grid, atlas in grids)
+        return sum(grid.texture_bytes(wraps(signature), atlas) for grid, atlas in grids)
 
     @property
     def parts(self) -> int:

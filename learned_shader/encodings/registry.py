@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .angles import Angles
 from .encoding import Encoding
 from .fourier import Fourier
 from .grids import Grids
@@ -9,4 +10,4 @@ from .latents import Latents
 from .motion import Motion
 
 # Those that train come first, because the kernels take slopes back to only the first features.
-ENCODINGS: tuple[type[Encoding], ...] = (Latents, Motion, Grids, Fourier)
+ENCODINGS: tuple[type[Encoding], ...] = (Latents, Motion, Grids, Fourier, Angles)

@@ -162,7 +162,8 @@ class _Module:
     def _define(self, function: Function, parameters: list[Node], block: Node) -> None:
         if function.defined:
             raise GlslError(f"`{function.name}` is already defined")
-        function.defined, function.body.line = True, line_of(block)
+        function.defined = True
+        function.line = function.body.line = line_of(block)
         function.labels = tuple(
             str(parts(n)[2] or f"argument{at}") for at, n in enumerate(parameters)
         )

@@ -34,6 +34,7 @@ class Function:
     directions: tuple[str, ...] = ()  # in, out or inout
     labels: tuple[str, ...] = ()  # the parameters' names, once it is defined
     defined: bool = False
+    line: int = 0  # of its opening brace
     unusable: UnusableError | None = None
     # Each with the line where it first does so.
     calls: dict[Function, int] = field(default_factory=dict)

@@ -23,7 +23,7 @@ from ..options.table import Given
 from ..sampling.lattice import Jitter, Lattice
 from ..sampling.source import Source
 from ..signature.axis import Axis
-from ..signature.signature import PICTURE
+from ..signature.signature import PICTURE, Signature
 from ..signature.space import FrameQuery, ParameterSpace
 from .run_options import RunOptions
 
@@ -133,6 +133,10 @@ class Task(ABC):
     def subject(self) -> str:
         """What is learned, for messages."""
         return self.source.name
+
+    def shown(self, options: RunOptions) -> Signature:
+        """Of the frames that a model is judged by."""
+        return options.model.signature
 
     def asked(self, query: FrameQuery) -> tuple[Any, Mapping[str, wgpu.GPUTexture] | None]:
         """The parameter and the inputs with which a model draws what the source does there."""

@@ -21,7 +21,7 @@ from ..signature.signature import Signature
 from ..sources.materials.lighting import surface_of
 
 MAX_COST = 1000  # multiply-adds, unless a limit is given
-_WIDTHS = range(32, checks.WIDTHS[0] - 1, -4)
+_WIDTHS = range(32, 15, -4)
 _LAYERS_SHARE = 1 / 4  # of the budget, past which a small material does better with narrower ones
 _COARSE_SHARE = 0.47  # of the budget, at most
 # Of the coarse latents, from the largest choice to the smallest.
@@ -88,7 +88,7 @@ def _largest(signature: Signature, format: str, budget: int, max_cost: int) -> N
     def model(scale: float, taps: int, width: int) -> Network:
         fine = (Latent(format, _scaled(size, scale), 0, taps),) * max(count, 1)
         # With one layer, a slider could do little more than add to the maps.
-        hidden = (width, checks.WIDTHS[0]) if sliders else (width,)
+        hidden = (width, _WIDTHS[-1]) if sliders else (width,)
         return Network(signature, (Latents((*fine, *coarse)), *sliders), hidden)
 
     def suits(taps: int, width: int) -> bool:

@@ -17,6 +17,8 @@ from ..checkpoint.codecs.half import FP16
 from ..encodings.encoding import Preview
 from ..encodings.pyramids import codec_for
 from ..options.table import Given
+from ..signature.domains.choosing import domain_for
+from ..signature.measures import directions
 from ..signature.signature import Signature
 from .description import AUTO, DEFAULT_KIB, build_model
 from .model import TINY, Network
@@ -98,7 +100,20 @@ class Budget:
         """The networks without grids that fit: the usual one, and any that is larger."""
         fitting = (self.fitting({"preset": name}) for name in plain_presets(self.signature))
         found = [each for each in fitting if each]
-        return found[:1] + [each for each in found[1:] if each["preset"] == "wide"]
+        return self.of_angles() + found[:1] + [e for e in found[1:] if e["preset"] == "wide"]
+
+    def of_angles(self) -> list[Description]:
+        """For a function of two directions, such as a sky with a light. The usual one is first."""
+        if not self.has_two_directions:
+            return []
+        turning, *rest = angle_models(self.build({"preset": "tiny"}).signature)
+        first = self.fitting(turning) or self.fitting({"angles": True, "hidden": [16, 16]})
+        return list(filter(None, [first, *map(self.fitting, rest)]))
+
+    @property
+    def has_two_directions(self) -> bool:
+        signature = replace(self.signature, domain=domain_for(self.shared, self.signature.domain))
+        return len(directions(signature)) > 1
 
     def with_grids(self) -> Description | None:
         """The keys of the likeliest model with grids that fits."""
@@ -146,6 +161,16 @@ class Budget:
             if not self.signature.still:
                 yield motion(9, codec)
             yield grid(codec)
+
+
+def angle_models(signature: Signature) -> list[Description]:
+    """One for what looks the same however both directions turn about y, and one for the rest."""
+    has_sliders = len(signature.coordinates) - signature.still > 6
+    grids = {"over": "angles", "grids": [{"size": [32, 12, 24], "channels": 4}]}
+    return [
+        {"angles": True, "hidden": [24, 16] if has_sliders else [8], **grids},
+        {"angles": True, "hidden": [24, 24, 16], "bands": [2, 1]},
+    ]
 
 
 def plain_presets(signature: Signature) -> list[str]:

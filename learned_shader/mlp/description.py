@@ -145,7 +145,9 @@ def expanded(description: Mapping[str, Any]) -> dict[str, Any]:
     """With its preset's keys."""
     checks.keys("A model", description, _KEYS)
     preset = checks.choice("preset", description.get("preset", "tiny"), PRESETS)
-    return PRESETS[preset] | dict(description)
+    keys = PRESETS[preset] | dict(description)
+    is_bare = keys["hidden"] in ([], ()) and not keys.keys() & {"grids", "keyframes"}
+    return keys | {"grids": "auto"} if is_bare else keys
 
 
 def assembled(
@@ -155,8 +157,8 @@ def assembled(
 ) -> Network:
     """From a model file or a checkpoint. `make` is asked for each encoding in turn."""
     hidden = checks.listed("hidden", keys["hidden"])
-    if not 1 <= len(hidden) <= checks.MAX_LAYERS:
-        raise ArgumentError(f"hidden must list 1 to {checks.MAX_LAYERS} layers, as in [32, 32].")
+    if len(hidden) > checks.MAX_LAYERS:
+        raise ArgumentError(f"hidden must list at most {checks.MAX_LAYERS} layers, as in [32, 32].")
     model = Network(
         _checked_signature(signature),
         (),
@@ -171,6 +173,8 @@ def assembled(
 
 
 def within_limits(model: Network) -> Network:
+    if not (model.hidden or model.trainable):
+        raise ArgumentError("A model with no hidden layers is a plain table, so it needs grids.")
     if model.shape[0] > checks.MAX_FEATURES:
         raise ArgumentError(
             f"The encoding has {model.shape[0]} features; the most is {checks.MAX_FEATURES}. "

@@ -243,7 +243,11 @@ class Network:
             )
         for slot, encoding in self.trainable.items():
             encoding.initialize(self.tensors_of(slot, parameters), random)
-        if any(encoding.starts_flat for encoding in self.trainable.values()):
+        if not self.hidden:
+            # A table starts as if it were read by itself, with zero for the middle of the range.
+            self.layers[0].weight(parameters)[:] = np.eye(self.outputs, self.shape[0])
+            self.layers[0].bias(parameters)[:] = 0.5
+        elif any(encoding.starts_flat for encoding in self.trainable.values()):
             # Such grids start at zero, where a ReLU with no bias would pass no gradient. The first
             # few units stay on, and so make a linear path for the colours.
             self.layers[0].bias(parameters)[:] = 0.1
@@ -275,6 +279,8 @@ class Network:
     def describe(self, arrow: str = "-") -> str:
         network = arrow.join(map(str, self.shape)) + (" sine" if self.activation == "sine" else "")
         trained = " and ".join(encoding.describe() for encoding in self.trainable.values())
+        if not self.hidden:
+            return f"plain table of {trained}"
         return f"{network} network" + (f" with {trained}" if trained else "")
 
 

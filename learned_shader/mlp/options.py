@@ -21,6 +21,7 @@ from ..options.table import OPTIONS
 from ..sampling.source import Source
 from ..sampling.sweep import SAMPLES_PER_FRAME, shared_steps
 from ..signature.axis import listed_ranges
+from ..signature.measures import directions
 from .model import TINY, Network
 from .replay import bucket_size, record_fields
 
@@ -96,7 +97,8 @@ class Options(RunOptions):
         """
         signature = self.model.signature
         is_plain = signature.targets == 1 and not signature.inputs and not self.holdout
-        is_picky = self.model.is_compressed and self.recipe == "tuned" and is_plain
+        is_lit_sky = signature.domain.looks_around and len(directions(signature)) > 1
+        is_picky = (self.model.is_compressed or is_lit_sky) and self.recipe == "tuned" and is_plain
         return _CANDIDATES if is_picky else 1
 
     @property
@@ -161,7 +163,7 @@ class Options(RunOptions):
         model = self.model.in_training
         parameters = model.initial_parameters(self.seed)
         # A network of sines starts with a quiet last layer already.
-        if model.activation == "relu":
+        if model.activation == "relu" and model.hidden:
             model.layers[-1].weight(parameters)[:] *= RECIPES[self.recipe].output_gain
         return parameters
 

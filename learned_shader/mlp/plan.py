@@ -144,7 +144,7 @@ def make_plan(
 def _units_per_thread(model: Network, tuning: Tuning) -> int:
     """0 if the network does not fit in a subgroup's registers."""
     most = _OWN_WEIGHTS_ON_CPU if tuning.lanes <= 16 else _OWN_WEIGHTS_ON_GPU
-    if model.outputs > 4 or model.network_size > most * tuning.lanes:
+    if not model.hidden or model.outputs > 4 or model.network_size > most * tuning.lanes:
         return 0
     # Eight threads always take four, because tiled.wgsl adds the outputs in the same order as that.
     choices = (4,) if tuning.lanes == 8 else (1, 2, 4)

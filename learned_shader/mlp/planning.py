@@ -92,8 +92,10 @@ class Planner:
         like = self._for_model(budget.build(budget.first()))
         self._options = replace(self._options, max_kib=budget.max_kib, searched=True)
         self._runner.begin({**given, "model": description} if "model" in given else given)
-        if "transform" not in budget.shared and self._is_bright(like):
-            note("The source is far brighter than white, so its logarithm is learned.")
+        is_sky = like.model.signature.domain.looks_around and budget.has_two_directions
+        if "transform" not in budget.shared and self._is_bright(like, 0 if is_sky else BRIGHT):
+            reason = "goes from night to day" if is_sky else "is far brighter than white"
+            note(f"The source {reason}, so its logarithm is learned.")
             budget = replace(budget, shared={**budget.shared, "transform": "log"})
         preview = self._preview(budget.shared.get("transform", "linear"))
         if quality is None:
@@ -113,12 +115,12 @@ class Planner:
     def _run_of(self, model: Network) -> Options:
         return self._for_model(model) if self._open_ended else self._whole_run(model)
 
-    def _is_bright(self, like: Options) -> bool:
+    def _is_bright(self, like: Options, limit: float) -> bool:
         if not self._signature.is_light:
             return False
         low, high = self._runner.extremes(replace(like, holdout=self._options.holdout))
         # A logarithm has no negative numbers.
-        return high > BRIGHT and low > -1e-3
+        return high > limit and low > -1e-3
 
     def _for_model(self, model: Network) -> Options:
         holdout = self._grids_hold_out if model.trainable else self._options.holdout

@@ -74,7 +74,8 @@ class Search:
     def best(self) -> Candidate:
         self.announce()
         # These come first, so that there is soon a model of the whole picture to save.
-        plain = self._pick({"preset": name} for name in plain_presets(self.budget.signature))
+        presets = ({"preset": name} for name in plain_presets(self.budget.signature))
+        plain = self._pick([*self.budget.of_angles(), *presets])
         return self._or_first(self._pick([plain, self.best_grids()]))
 
     def best_grids(self, is_enough: Enough = _never) -> Description:
@@ -158,7 +159,7 @@ class Search:
     def _tried(self, keys: Description, model: Network) -> Display:
         options = self._whole_run(model)
         # Without grids, a model would spend all its weights on the part that it is shown.
-        if not model.trainable:
+        if not model.trainable or "angles" in keys:
             found = self._runner.score(options, Trial.WHOLE)
             note(f"  {found.psnr:5.1f} dB in a trial of a {model.describe()}")
             return found

@@ -29,7 +29,7 @@ class LearnedShader(Drawable):
         checks.instance("device", device, wgpu.GPUDevice)
         function, self._bindings = baked_function(device, checkpoint, precision)
         super().__init__(device, function)
-        self._checkpoint = checkpoint
+        self._checkpoint, self._precision = checkpoint, precision
 
     @classmethod
     def load(
@@ -54,8 +54,8 @@ class LearnedShader(Drawable):
         In a shader language, any grids go beside it.
 
         `format` is "wgsl", "glsl", "hlsl", "shadertoy", "html", "web", "safetensors", "godot",
-        "threejs" or "unity", by default from the extension. `name` names the function and prefixes
-        all else.
+        "threejs", "unity" or "source", by default from the extension. `name` names the function
+        and prefixes all else.
         `out_of_range` is "clamp", "wrap" or "mirror"; the default is to clamp, or to mirror in a
         format that plays by itself. `precision` is "fp32" or "fp16". `godot_version` is 3 or 4.
         `force` replaces files that no export wrote, though never what the model was learned from.

@@ -30,6 +30,7 @@ from ..sampling.looping import Looped, looped_source, saved_fade, source_as_trai
 from ..sampling.playing import MOST_FRAMES, MOST_PIXELS, whole_range_parameters
 from ..sampling.source import ANY_MOMENT, Source
 from ..signature.axis import STILL, Axis
+from ..signature.domains.choosing import domain_for
 from ..signature.points import Points, PointTextures
 from ..signature.signature import PICTURE, Signature
 from ..signature.space import FrameQuery, ParameterSpace
@@ -44,11 +45,13 @@ from .planning import Planner, described, wanted_quality
 from .trainer import Trainer
 
 _WHOLE_PIXELS = 2**27
+_OF_THE_SOURCE = ("angles", "over")  # keys that mean nothing until it is open
 
 
 def check_request(given: Given, saved: Checkpoint[Network] | None) -> None:
     """A command has one texture of four channels, and one parameter."""
     description = unsearched(described(given), PICTURE, {})
+    description = {k: v for k, v in description.items() if k not in _OF_THE_SOURCE}
     for model in (build_model(description), *([saved.model] if saved else [])):
         signature = model.signature
         names = ", ".join(each.name for each in signature.domain.maps)
@@ -68,7 +71,8 @@ def task(request: Request) -> Task:
     source = request.target
     assert source
     if source.domain_name != Source.domain_name:
-        raise ArgumentError(f"{source.name} is a material, and the checkpoint is not of one.")
+        what = "traced" if source.domain_name == "traced" else "a material"
+        raise ArgumentError(f"{source.name} is {what}, and the checkpoint is not of one.")
     if foreign := [name for name in request.given if OPTIONS[name].for_materials is ONLY]:
         raise ArgumentError(
             f"{flags_of(foreign[:1])} is for materials, and {source.name} is not one. A material "
@@ -149,6 +153,9 @@ class NetworkTask(Task):
             check_same_uniforms(saved.signature, source)
             _check_same_space(saved.signature, given)
         self.signature = saved.signature if saved else source.signature
+        if not saved:
+            domain = domain_for(described(given), self.signature.domain)
+            self.signature = replace(self.signature, domain=domain)
         self.space = self.signature.space(span, given.get("uniforms"))
 
     def whole_range(self, span: Axis | None = None) -> list[FrameQuery]:
@@ -267,16 +274,16 @@ def _check_same_space(saved: Signature, given: Given) -> None:
 
 def _timing(source: Source, given: Given) -> Given:
     """A source that ignores its parameter is learned as a still, so that the model cannot drift."""
-    if not source.timeless or not _can_be_still(given):
+    if not source.timeless or not _can_be_still(source, given):
         return given
     note(f"{source.name} does not change with time, so it is learned as a still.")
     looping = ("loop", "fade") if given.get("loop") else ()
     return {k: v for k, v in given.items() if k not in looping} | {"parameter_range": ANY_MOMENT}
 
 
-def _can_be_still(given: Given) -> bool:
+def _can_be_still(source: Source, given: Given) -> bool:
     """Some models have grids that lie over time."""
-    still = Signature((STILL,))
+    still = Signature((STILL,), uniforms=source.uniforms)
     try:
         build_model(unsearched(described(given), still, {}), still)
     except ArgumentError:

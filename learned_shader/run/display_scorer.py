@@ -48,7 +48,7 @@ class DisplayScorer:
     ) -> None:
         """`options` say what a model gives, and which of the source's pixels it learns."""
         self._task, self.frames, self._options = task, frames, options
-        self._signature, self.queries = options.model.signature, queries or task.whole_range()
+        self._signature, self.queries = task.shown(options), queries or task.whole_range()
         self._share = max(pixels // len(self.queries), _FEWEST_PER_FRAME)
 
     def drawing(self, model: Any) -> Rival:

@@ -24,6 +24,7 @@ def files_read(request: Request) -> list[Path]:
 def learned_from(request: Request) -> list[SourceFile]:
     """The user's files that a run reads, and those of any checkpoint that it goes on from."""
     earlier = request.saved.sources if request.saved else ()
-    own = [file for file in files_read(request) if file.parent != SCENES]
-    found = [*earlier, *source_files(own)]
+    kept = request.target.kept_file if request.target else None
+    own = [file for file in files_read(request) if file.parent != SCENES or file == kept]
+    found = [*earlier, *source_files(own, kept)]
     return list({(each.place, each.name): each for each in found}.values())

@@ -99,7 +99,7 @@ class Loop:
     def comparison(self, display: Display | None = None) -> bytes:
         """A PNG of the source beside what has been learned, with any frame that stands out."""
         space, player = self.task.space, self.task.player(self.options)
-        signature = self.options.model.signature
+        signature = self.task.shown(self.options)
 
         def pictures(query: FrameQuery) -> dict[str, Floats]:
             names = ["source", *player.frame_names]

@@ -82,6 +82,7 @@ class Source(ABC):
     # until the next, and the last until the end of `default_range`. Such a source keeps its frames.
     frame_times: Sequence[float] = ()
     files: Sequence[Path] = ()  # all that it has read
+    kept_file: Path | None = None  # one of those that an export will write back
     warnings: Sequence[str] = ()  # for the commands to pass on
 
     @property

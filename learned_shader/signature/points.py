@@ -64,12 +64,12 @@ class PointTextures:
         @lru_cache(2)
         def of(points: Points, size: Size) -> dict[str, wgpu.GPUTexture]:
             named = zip(arguments, points.numbers(arguments, size), strict=True)
-            return {each.name: _uploaded(device, numbers, size) for each, numbers in named}
+            return {each.name: uploaded(device, numbers, size) for each, numbers in named}
 
         self.of = of
 
 
-def _uploaded(device: wgpu.GPUDevice, numbers: Floats, size: Size) -> wgpu.GPUTexture:
+def uploaded(device: wgpu.GPUDevice, numbers: Floats, size: Size) -> wgpu.GPUTexture:
     texels = np.zeros((size[1], size[0], 4), np.float32)
     texels[..., : numbers.shape[-1]] = numbers
     texture = device.create_texture(

@@ -204,7 +204,7 @@ class Signature:
     @property
     def source_options(self) -> dict[str, Any]:
         """With which a source has this signature's domain and sliders."""
-        vary = {each.name: each.limits for each in self.adjustable}
+        vary = {each.name: each.limits for each in self.domain.varied(self.adjustable)}
         return self.domain.source_options | ({"vary": vary} if vary else {})
 
     def repeating(self, loop: bool, tile: bool) -> Signature:

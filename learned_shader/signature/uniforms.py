@@ -20,6 +20,7 @@ from ..codegen.expressions import literal
 
 PARAMETER = "parameter"  # the name of a source's first axis, which is most often time
 DIRECTION = "direction"
+LIGHT = "LIGHT0_DIRECTION"  # the way to the sun. In an engine, a sky takes it from the scene
 TYPES = ("float", "int", "uint", "bool", DIRECTION)
 
 # A host that computes an end of the range in float32 may miss it by a few rounding errors.

@@ -6,7 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..base.errors import ArgumentError
-from .uniforms import DIRECTION, PARAMETER, Uniform, within_limit
+from .uniforms import DIRECTION, LIGHT, PARAMETER, Uniform, within_limit
+
+
+class NoRangeError(ArgumentError):
+    """An argument of a function has no --vary."""
 
 
 class Declared(NamedTuple):
@@ -42,7 +46,7 @@ def choose_arguments(
     chosen = {each.name: each for each in choose(declared, vary, function, "argument or uniform")}
     if missing := [name for name in arguments if name not in vary]:
         flags = " ".join(f"--vary {name}={_example(arguments[name])}" for name in missing)
-        raise ArgumentError(f"Each argument of {function} needs a range, as in: {flags}")
+        raise NoRangeError(f"Each argument of {function} needs a range, as in: {flags}")
     if not chosen:
         raise ArgumentError(f"{function} has no arguments, so there is nothing to learn.")
     return tuple(chosen[name] for name in {**arguments, **vary})
@@ -57,7 +61,7 @@ def left_at_zero(path: object, names: Collection[str]) -> str:
 
 
 def _chosen(name: str, own: Declared, limits: Any, owner: str) -> Uniform:
-    if limits == DIRECTION or (limits is None and own.type == DIRECTION):
+    if limits == DIRECTION or (limits is None and (own.type == DIRECTION or name == LIGHT)):
         if own.type not in ("float", DIRECTION) or own.size != 3:
             raise ArgumentError(f"{name} is not a vector of three floats, so it is no direction.")
         return Uniform.checked(name, DIRECTION)

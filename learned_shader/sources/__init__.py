@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import wgpu
 
@@ -59,18 +60,27 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
     path, settings = source_path(argument), settings or Settings()
     own = source_type(argument, "function" in settings.options)
     refuse_options([name for name in settings.options if name not in own.options], argument)
-    if path is None:
-        source = open_built_in(device, argument.removeprefix(_BUILT_IN), settings)
-    else:
-        module, name = own.opener.split(":")
-        try:
-            source = getattr(import_module(f".{module}", __name__), name)(device, path, settings)
-        except LearnedShaderError as error:
-            error.args = (" ".join([str(error), *_namesakes(argument)]),)
-            raise
+    source: Source
+    opener: Any = open_built_in if path is None else _imported(own.opener)
+    opened = partial(opener, device, path or argument.removeprefix(_BUILT_IN))
+    try:
+        if settings["function"]:
+            source = _imported("tracing.source:open_function")(
+                opened, _files_of(argument)[0], settings
+            )
+        else:
+            source = opened(settings)
+    except LearnedShaderError as error:
+        error.args = (" ".join([str(error), *(_namesakes(argument) if path else ())]),)
+        raise
     source.files = source.files or _files_of(argument)
     source.warnings = [*_namesakes(argument), *source.warnings]
     return source
+
+
+def _imported(place: str) -> Any:
+    module, name = place.split(":")
+    return getattr(import_module(f".{module}", __name__), name)
 
 
 def source_type(argument: str, for_function: bool = False) -> SourceType:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..base.checks import Size
 from ..codegen.expressions import literal
+from ..codegen.textures import Texture
 from ..gpu.templates import bind_group, render, uniform_buffer
 from ..sampling.lattice import CENTRED, Jitter
 from ..sampling.source import Source, Values
@@ -36,6 +37,9 @@ class Program:
     tables: NDArray[np.uint32] | None = None  # rows x columns x 4, bound after the channels
     target: Buffer = PICTURE
     uniforms: Sequence[Uniform] = ()  # that each call sets; `varied_codes` reads them
+    grids: Sequence[
+        Sequence[Texture]
+    ] = ()  # of learned functions: each a group, from 1, as `emit` has it
     points: int = 0  # a function's textures of arguments, bound last; `point_codes` reads them
 
     @property
@@ -120,8 +124,10 @@ class Stage:
                 ),
             ]
         )
+        self._grids = [_grid_group(device, each) for each in program.grids]
+        layouts = [self._layout, *(layout for layout, _ in self._grids)]
         self._pipeline = device.create_render_pipeline(
-            layout=device.create_pipeline_layout(bind_group_layouts=[self._layout]),
+            layout=device.create_pipeline_layout(bind_group_layouts=layouts),
             vertex={"module": module, "entry_point": "learned_shader_vertex"},
             fragment={
                 "module": module,
@@ -145,12 +151,13 @@ class Stage:
             for each in self._resources
         )
         resources = [uniform_buffer(self._device, values), *images]
-        resources += [texture.create_view() for texture in call.points]
+        resources += [texture.create_view() for texture in call.points[: self.program.points]]
         group = bind_group(self._device, self._layout, resources)
 
         def prepare(render_pass: wgpu.GPURenderPassEncoder) -> None:
             render_pass.set_pipeline(self._pipeline)
-            render_pass.set_bind_group(0, group)
+            for number, each in enumerate([group, *(own for _, own in self._grids)]):
+                render_pass.set_bind_group(number, each)
 
         return prepare
 
@@ -171,6 +178,24 @@ class FragmentSource(Source):
     ) -> None:
         prepare = self._stage.prepared(Call.of((frame.width, frame.height), values, jitter))
         self._stage.strips.draw(encoder, frame, prepare, timestamp_writes)
+
+
+def _grid_group(
+    device: wgpu.GPUDevice, textures: Sequence[Texture]
+) -> tuple[wgpu.GPUBindGroupLayout, wgpu.GPUBindGroup]:
+    kinds: list[dict[str, object]] = [
+        {"texture": {"view_dimension": f"{each.dimensions}d"}} for each in textures
+    ]
+    kinds.append({"sampler": {}})
+    layout = device.create_bind_group_layout(
+        entries=[
+            {"binding": binding, "visibility": "FRAGMENT", **kind}
+            for binding, kind in enumerate(kinds)
+        ]
+    )
+    sampler = device.create_sampler(mag_filter="linear", min_filter="linear")
+    views = [each.uploaded(device, each.data) for each in textures]
+    return layout, bind_group(device, layout, [*views, sampler])
 
 
 def _table_view(device: wgpu.GPUDevice, texels: NDArray[np.uint32]) -> wgpu.GPUTextureView:

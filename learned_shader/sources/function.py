@@ -52,7 +52,7 @@ class FunctionSource(Source):
                 f"{self.name} is NaN or infinite at all of {results[..., 0].size:,} random points. "
                 "Check the ranges of its arguments, and the uniforms that it reads."
             )
-        return replace(self._signature, results=_range_of(results[np.isfinite(results)]))
+        return replace(self._signature, results=range_of(results))
 
     def inputs(self, values: Any, size: Size) -> dict[str, wgpu.GPUTexture]:
         if not isinstance(values, Points):
@@ -91,8 +91,9 @@ def padded(call: str, outputs: int) -> str:
     return ", ".join([call, *("0.0", "0.0", "0.0", "1.0")[outputs:]])
 
 
-def _range_of(results: Floats) -> tuple[float, float]:
+def range_of(results: Floats) -> tuple[float, float]:
     """Round numbers, so that another driver's last bits do not change the model."""
+    results = results[np.isfinite(results)]
     low, high = np.percentile(np.asarray(results, np.float64), [_OUTLIERS, 100 - _OUTLIERS])
     if low == high:
         low, high = float(results.min(initial=0)), float(results.max(initial=0))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +15,14 @@ from ..base.errors import LearnedShaderError
 from ..base.resources import SCENES
 from ..base.text import read_text, text_digest
 from ..gpu.templates import render
+from ..options.table import Given
 from ..sampling.source import Settings, Source
-from ..signature.uniforms import Uniform
+from ..signature.domains.sphere import Sphere
+from ..signature.uniforms import LIGHT, Uniform
 from ..signature.uniforms import text as spelt
 from ..signature.varying import choose, choose_arguments, left_at_zero
-from .fragment import FragmentSource, Program, point_codes, varied_codes
+from . import sky
+from .fragment import FragmentSource, Program, Stage, point_codes, varied_codes
 from .function import FunctionSource, function_signature, padded
 from .materials.procedural import (
     FUNCTION,
@@ -30,6 +35,9 @@ from .materials.procedural import (
 )
 from .notices import credit_from, notices_in
 from .probe import CompileError, probe
+from .scene_sites import sites_of
+from .side_grids import files_in_wgsl, read_grid
+from .tracing.site import Site
 from .watching import CrashError
 from .wgsl.defaults import at_defaults
 from .wgsl.findings import findings
@@ -42,7 +50,8 @@ from .wgsl.uniforms import Uniforms, built
 _CONTRACT = (
     "A scene defines `fn scene(xy: vec2f, parameter: f32) -> vec4f`. It may read `resolution`, "
     "but not declare it, nor any bindings or entry points. A material defines `fn material(uv: "
-    "vec2f)`, which returns a struct with members such as color, normal and roughness."
+    "vec2f)`, which returns a struct with members such as color, normal and roughness. A sky "
+    "defines `fn sky(direction: vec3f) -> vec3f`."
 )
 
 
@@ -54,14 +63,27 @@ class Scene(FragmentSource):
         text: str,
         settings: Settings | None = None,
         path: Path | None = None,
+        shown: str | None = None,
     ) -> None:
-        """A scene from a user's file has a `path`, and is tried out in a child process first."""
-        settings = settings or Settings()
+        """A scene from a user's file has a `path`, and is tried out in a child process first.
+
+        A sky has no `scene`, but a function of a direction that is `shown`.
+        """
+        settings, is_sky = settings or Settings(), bool(shown)
+        self._device, self._text, self._entries = device, text, list(filter(None, ["scene", shown]))
+        self._path = path or SCENES / f"{name}.wgsl"
+        if shown:
+            call = f"vec4f({shown}({sky.VIEW}).rgb, 1.0)"
+            text += f"\nfn scene(xy: vec2f, parameter: f32) -> vec4f {{ return {call}; }}"
         module, program = None, Program(_code(text))
-        if settings["vary"] or settings["uniforms"]:
+        self._is_sky, self.default_size = is_sky, sky.SIZE if is_sky else self.default_size
+        if settings["vary"] or settings["uniforms"] or is_sky:
             module = _read(device, path or Path(name), text, settings)
-            program = _adjusted(module, settings, str(path or name))
+            program = _adjusted(module, settings, str(path or name), is_sky)
         if path:
+            groups = files_in_wgsl(text, path)
+            program = replace(program, grids=[list(map(read_grid, each)) for each in groups])
+            self.files = [path, *(file for each in groups for file in each)]
             self.warnings = _probed(device, program, settings, path, text)
         super().__init__(device, program)
         self.timeless = findings(program.code).ignores_parameter
@@ -73,6 +95,17 @@ class Scene(FragmentSource):
         self.fixed_state = "; ".join(
             [f"WGSL scene {name}", *_held(settings), f"all but {moving} is constant"]
         )
+
+    def implied(self) -> Given:
+        return {"domain": Sphere.name} if self._is_sky else {}
+
+    def sites(self) -> list[Site]:
+        return sites_of(self._stage.program, self._text, self._path, self._entries)
+
+    def with_pass(self, number: int, program: Program) -> Source:
+        other = copy(self)
+        other._stage = Stage(self._device, program)
+        return other
 
 
 def built_in_scenes() -> dict[str, str]:
@@ -107,6 +140,8 @@ def _open(
     device: wgpu.GPUDevice, path: Path, name: str, settings: Settings, is_own: bool
 ) -> Source:
     text, function = read_text(path), settings["function"]
+    if shown := _sky_in(text, settings):
+        return Scene(device, name, text, settings, path if is_own else None, shown)
     if function or re.search(rf"\bfn\s+{FUNCTION}\b", text):
         module = _read(device, path, text, settings)
         if function or "scene" not in module.declarations:
@@ -116,6 +151,15 @@ def _open(
         if function:
             return _open_function(device, path, name, module, settings)
     return Scene(device, name, text, settings, path if is_own else None)
+
+
+def _sky_in(text: str, settings: Settings) -> str | None:
+    with suppress(WgslError):
+        if not re.search(
+            rf"\bfn\s+(scene|{FUNCTION})\b|@\s*fragment", code := without_comments(text)
+        ):
+            return sky.sky_function(code, "wgsl", settings)
+    return None
 
 
 def _code(
@@ -140,10 +184,11 @@ def _read(device: wgpu.GPUDevice, path: Path, text: str, settings: Settings) -> 
     raise LearnedShaderError(problem)
 
 
-def _adjusted(module: Module, settings: Settings, name: str) -> Program:
-    overrides = Uniforms(module, buffers=False)
+def _adjusted(module: Module, settings: Settings, name: str, is_sky: bool) -> Program:
+    overrides = Uniforms(module, buffers=is_sky)
     varied = choose(overrides.declared, settings["vary"], name, "override")
-    scene, statements = overrides.rewritten(settings["uniforms"], varied_codes(varied))
+    light = {LIGHT: sky.USUAL_LIGHT} if LIGHT in overrides.declared else {}
+    scene, statements = overrides.rewritten(light | settings["uniforms"], varied_codes(varied))
     return Program(_code(scene, statements), uniforms=varied)
 
 

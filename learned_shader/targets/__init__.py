@@ -24,6 +24,7 @@ class Format(NamedTuple):
     lit: str | None = None  # the module for a material, if it can hold one
 
 
+SOURCE = "source"  # the user's own shader, with a traced function replaced
 _NO_PASSES = "it draws in one pass, and a filter needs several with textures between them"
 
 FORMATS = {
@@ -77,6 +78,12 @@ FORMATS = {
         next_step="Keep these beside it, and use the .mat file as a material",
         host=UNITY,
         lit="lit.unity",
+    ),
+    SOURCE: Format(
+        "in_place",
+        (),
+        "glsl",
+        next_step="Keep these beside it, and bind the grids as its first lines say",
     ),
     MPV.name: Format(
         "mpv",

@@ -15,9 +15,10 @@ from ..codegen.languages import Language
 from ..codegen.names import argument_names
 from ..codegen.program import Call, Function, Let, Program, Result, Return, Statement, Var, When
 from ..codegen.program import components as components_of
+from ..hosts.original import Control
 from ..signature.roles import ROLES
 from ..signature.signature import Signature
-from ..signature.uniforms import DIRECTION, PARAMETER
+from ..signature.uniforms import DIRECTION, LIGHT, PARAMETER
 from .controls import arguments as slice_arguments
 from .defaults import Values
 from .export import Export
@@ -70,6 +71,9 @@ class EngineShader:
         taken = [*stages, *(name for _, name in program.functions[0].arguments)]
         ours = [*(f"{prefix}{each}" for each in _OURS for prefix in ("", "_")), export.name]
         kept = {each.name: each for each in kept_uniforms(export.original, signature, ours)}
+        for each in signature.uniforms if is_sky and export.host.reserves(LIGHT) else ():
+            if (each.name, each.type) == (LIGHT, DIRECTION):
+                kept[LIGHT] = Kept(each, Control(scope="built_in"))
         uniforms = _named_uniforms(export, program, taken, kept)
         if signature.outputs > 4:
             uniforms.append(HostUniform("shown_part", "int", (0,), 0, signature.targets - 1))
@@ -104,6 +108,12 @@ class EngineShader:
         taking = [(2, "uv"), *((each.size, name) for name, each in given.items())]
         maps = Function(f"{export.name}_maps", taking, function.result, [call])
         return cls(replace(program, functions=[function, maps]), uniforms, None, 0.0, False, None)
+
+    @property
+    def light(self) -> HostUniform | None:
+        """Of a sky: the one that the scene's light sets."""
+        ways = (each for each in self.uniforms if self.is_sky and each.type == DIRECTION)
+        return next((each for each in ways if (each.kept or each).name == LIGHT), None)
 
     @property
     def own(self) -> list[HostUniform]:

@@ -14,6 +14,7 @@ from ..codegen.expressions import literal
 from ..codegen.godot import GodotLanguage
 from ..codegen.names import name_clash
 from ..codegen.program import Program
+from ..codegen.textures import Texture
 from ..gpu.templates import render
 from ..hosts.godot import GODOT_MODES
 from .engine_shader import SPEED, EngineShader
@@ -43,8 +44,7 @@ def files(export: Export) -> Files:
         raise name_clash(export.name, export.host.title)
     shader = EngineShader.of(export, language, stages)
     images = list(map(as_image, shader.program.textures))
-    encoded = [image_file(image) for image in images]
-    names = [f"{stem}.grid{at}.{extension}" for at, (extension, _) in enumerate(encoded)]
+    grids, names = grid_files(export, images)
 
     def code(program: Program) -> str:
         return emit(program, language, header(export))
@@ -76,12 +76,27 @@ def files(export: Export) -> Files:
     if version == 4 and material == "function":
         alone = replace(shader.program, functions=shader.program.functions[:-1])
         files[f"{stem}.gdshaderinc"] = code(alone).encode()
-    for name, (_, data) in zip(names, encoded, strict=True):
+    entries = [{"file": name} for name in names]
+    return with_manifest(export, files | grids, images, entries, shader.defaults)
+
+
+def grid_files(export: Export, images: Sequence[Texture]) -> tuple[Files, list[str]]:
+    """Each image with its import settings, and the names of the images alone."""
+    files, names = Files(), []
+    for at, (extension, data) in enumerate(map(image_file, images)):
+        names.append(name := f"{export.stem}.grid{at}.{extension}")
         # The editor adds the texture's ID, by which scenes may know it.
         own = re.search(r'^uid="uid://\w+"$', export.earlier(f"{name}.import"), re.MULTILINE)
-        settings = render("targets/godot.import", version=version, uid=own and own[0])
+        settings = render("targets/godot.import", version=export.godot_version, uid=own and own[0])
         files |= {name: data, f"{name}.import": settings.encode()}
-    return with_manifest(export, files, images, [{"file": name} for name in names], shader.defaults)
+    return files, names
+
+
+def grid_links(export: Export, grids: Sequence[str]) -> dict[str, Link | str]:
+    """The properties by which a material binds them."""
+    is_old = export.godot_version == 3
+    prefix, type = ("shader_param", "Texture") if is_old else ("shader_parameter", "Texture2D")
+    return {f"{prefix}/{export.name}_grid{at}": Link(type, file) for at, file in enumerate(grids)}
 
 
 def _shaders_and_materials(
@@ -101,14 +116,9 @@ def _shaders_and_materials(
     if not (shader.is_sky or export.original):
         texts[mesh], materials[f"{stem}.mesh.tres"] = fill(kind="spatial", reads_time=True), mesh
 
-    prefix, type = (
-        ("shader_parameter", "Texture2D") if version == 4 else ("shader_param", "Texture")
-    )
-    properties: dict[str, Link | str] = {
-        f"{prefix}/{export.name}_grid{at}": Link(type, file) for at, file in enumerate(grids)
-    }
+    properties = grid_links(export, grids)
     if version == 4:
-        properties[f"{prefix}/mid_grey"] = "Color(0.5, 0.5, 0.5, 1)"
+        properties["shader_parameter/mid_grey"] = "Color(0.5, 0.5, 0.5, 1)"
     if kind == "sky" and shader.plays:
         texts[paused] = fill(kind=kind, reads_time=False)
         playing, still = (json.dumps(name, ensure_ascii=False) for name in (main, paused))

@@ -30,8 +30,9 @@ from ..checkpoint.overwriting import check_not_source
 from ..codegen.languages import LANGUAGES
 from ..codegen.names import DEFAULT_NAME, check_name, name_clash
 from ..signature.axis import OUT_OF_RANGE_MODES
+from ..signature.domains.traced import Traced
 from ..signature.signature import PICTURE, Signature
-from . import FORMATS
+from . import FORMATS, SOURCE
 from .export import Export, Files
 from .ownership import check_replaceable, is_export, is_material, sealed
 from .side_files import free_stem, own_side_files
@@ -44,6 +45,7 @@ def formats_for(kind: ModelFormat, signature: Signature = PICTURE) -> list[str]:
         name
         for name, each in FORMATS.items()
         if (each.takes_passes if kind.takes_input else each.takes_functions)
+        and (name != SOURCE or isinstance(signature.domain, Traced))
     ]
 
 
@@ -90,6 +92,11 @@ def export(
     if out_of_range and (is_lit or not (signature.domain.has_parameter and signature.parameters)):
         noun = signature.domain.noun if signature.parameters else kind.noun
         raise ArgumentError(f"A {noun} has no parameter, so it takes no out-of-range mode.")
+    if format == SOURCE and not isinstance(signature.domain, Traced):
+        raise ArgumentError(
+            f"The format {SOURCE} is for a function that was traced in its shader. Train with "
+            "--function NAME, and leave out the --vary of its arguments."
+        )
     if format not in (known := formats_for(kind, signature)):
         noun, refusal = ("material", "it lights nothing") if is_lit else (kind.noun, chosen.refusal)
         raise ArgumentError(

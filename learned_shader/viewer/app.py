@@ -10,6 +10,7 @@ from pathlib import Path
 from ..base import checks
 from ..base.errors import LearnedShaderError
 from ..sampling.source import Source
+from ..signature.domains.traced import Traced
 from ..signature.signature import PICTURE, Signature
 from ..targets import FORMATS
 from ..targets.writer import export
@@ -162,7 +163,9 @@ class App:
         def write(path: Path) -> None:
             export(self.session.checkpoint(), path, self.export_format)
 
-        self._write_model("learned", FORMATS[self.export_format].extensions[0], write)
+        domain = self.session.options.model.signature.domain
+        own = Path(domain.site.file).suffix if isinstance(domain, Traced) else ""
+        self._write_model("learned", (*FORMATS[self.export_format].extensions, own)[0], write)
 
     def write(self, kind: str, extension: str, writer: Callable[[Path], None]) -> None:
         """Writes under a name not yet taken in the current directory, and says how it went."""

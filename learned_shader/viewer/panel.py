@@ -255,7 +255,7 @@ def _output(app: App) -> None:
     imgui.separator_text("Keep")
     if app.session.trainer:
         _button("Save checkpoint", "S", app.save, 190)
-    formats = formats_for(app.session.kind.format, app.session.signature)
+    formats = formats_for(app.session.kind.format, app.session.options.model.signature)
     if (at := _choice("##format", app.export_format, formats, 116)) is not None:
         app.export_format = formats[at]
     imgui.same_line(0, 4)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,8 @@ class Session:
     ) -> None:
         self.name, self.model, self.options, self.warning = name, model, options, warning
         self.task, self._player = task, player
-        self.kind, self.signature = kind_named(options.model.kind), options.model.signature
+        self.kind = kind_named(options.model.kind)
+        self.signature = task.shown(options) if task else options.model.signature
         self.device, self.size, self.range = model._device, player.size, player.span
         self.trainer = model if isinstance(model, Learner) else None
         self._loaded, self._loaded_steps = loaded, self.steps  # until a reset
@@ -195,7 +197,9 @@ class Session:
         """The model as it is now, measured and described, for an export."""
         if self._loaded and self.steps == self._loaded_steps:
             return self._loaded
-        return described_checkpoint(*self._description())[0]
+        assert self.task
+        sources = learned_from(self.task.request)
+        return replace(described_checkpoint(*self._description())[0], sources=sources)
 
     def save(self, directory: Path, is_scored: bool = True) -> None:
         files = checkpoint_files(*self._description(is_scored))

@@ -25,11 +25,24 @@ $$ macro sample_point(slot)
 $$ set t = record.index("t")
 // Where the sample lies in the grids.
 fn {{ slot.encoding.name }}_point(sample: u32) -> vec3f {
+$$ if slot.encoding.own_axes(model.signature)
+    $$ for four in model.signature.fields | batch(4)
+    let part_{{ loop.index0 }} = load_part(sample, {{ loop.index0 }}u);
+    $$ endfor
+    $$ for name in model.signature.fields
+    let {{ name }} = part_{{ loop.index0 // 4 }}[{{ loop.index0 % 4 }}];
+    $$ endfor
+    $$ for name, expression in model.signature.domain.definitions
+    let {{ name }} = {{ expression }};
+    $$ endfor
+    return {{ live_point(slot) }};
+$$ else
     return vec3f(load_part(sample, 0u).xy, load_part(sample, {{ t // 4 }}u)[{{ t % 4 }}]);
+$$ endif
 }
 $$ endmacro
 
 {#- Writes where the pixel lies in the grids, for live.wgsl. -#}
 $$ macro live_point(slot)
-vec3f({% for field in slot.encoding.over(model.signature) %}{{ model.signature.domain.field(field) }}, {% endfor %})
+vec3f({% for axis in slot.encoding.own_axes(model.signature) %}{{ axis.code }}, {% else %}{% for field in slot.encoding.over(model.signature) %}{{ model.signature.domain.field(field) }}, {% endfor %}{% endfor %})
 {%- endmacro %}

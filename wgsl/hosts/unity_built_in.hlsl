@@ -30,9 +30,11 @@ float3 UnpackNormal(float4 texel) {
 float3 GammaToLinearSpace(float3 c) { return c * (0.012522878 + c * (0.682171111 + 0.305306011 * c)); }
 float3 LinearToGammaSpace(float3 c) { return max(1.055 * pow(max(c, 0.0), 1.0 / 2.4) - 0.055, 0.0); }
 #ifdef UNITY_COLORSPACE_GAMMA
+static const float4 unity_ColorSpaceDouble = 2;
 bool IsGammaSpace() { return true; }
 float Luminance(float3 color) { return dot(color, float3(0.22, 0.707, 0.071)); }
 #else
+static const float4 unity_ColorSpaceDouble = float4(4.5947938, 4.5947938, 4.5947938, 2);
 bool IsGammaSpace() { return false; }
 float Luminance(float3 color) { return dot(color, float3(0.0396819152, 0.458021790, 0.00609653955)); }
 #endif

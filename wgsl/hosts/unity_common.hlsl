@@ -31,5 +31,15 @@ $$ endfor
 #define UNITY_VPOS_TYPE float4
 #define VPOS SV_Position
 float4 learned_shader_on_screen(float4 clip) { return float4(0.5 * (clip.xy + clip.w), clip.zw); }
+$$ if is_sky
+// A sky's light is white, and of intensity 1.
+uniform float3 LIGHT0_DIRECTION;
+#define _WorldSpaceLightPos0 float4(normalize(LIGHT0_DIRECTION) * float3(1, 1, -1), 0)
+#define _MainLightPosition _WorldSpaceLightPos0
+static const float4 _LightColor0 = 1, _MainLightColor = 1;
+static const float3 _WorldSpaceCameraPos = 0;
+struct Light { float3 direction; float3 color; };
+Light GetMainLight() { Light light = { _MainLightPosition.xyz, _MainLightColor.rgb }; return light; }
+$$ endif
 #define ComputeScreenPos learned_shader_on_screen
 #endif

@@ -62,6 +62,7 @@ void {{ "sky" if kind == "sky" else "fragment" }}() {
 {%- for uniform in shader.uniforms %},
 $$ if uniform.type == "map"
     texture({{ uniform.name }}, {{ host.uv }}).{{ "xyzw"[:uniform.size] }}
+{%- elif uniform == shader.light and version == 4 %}    LIGHT0_ENABLED ? LIGHT0_DIRECTION : vec3({{ uniform.start | map("round", 6) | map("float") | join(", ") }})
 {%- elif uniform.kept %}
 {%- set value = uniform.kept.name + uniform.axis %}    {{ "%s_as_set(%s, %s)" % (name, value, is_linear) if uniform.kept.is_color and uniform.axis != ".w" else value if uniform.kept.kind == "float" else "float(%s)" % value }}
 {%- elif uniform.name == shader.plays and reads_time %}    {{ uniform.name }} + {{ "%s_fitted(%s, time_rollover)" % (name, speed) if shader.cycle else speed }} * {{ host.seconds }}

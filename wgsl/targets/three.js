@@ -124,8 +124,43 @@ $$ if shader.is_sky
 /** A mesh with that material, to add to a scene. */
 export function createSky(values = {}) {
   const sky = new THREE.Mesh(new THREE.BoxGeometry(), createMaterial(values));
+$$ if shader.light
+  if (!values.LIGHT0_DIRECTION) sky.onBeforeRender = (_, scene) => follow(scene, sky.material.uniforms.LIGHT0_DIRECTION.value);
+$$ endif
   return Object.assign(sky, { frustumCulled: false });
 }
+$$ if shader.light
+
+// Points `direction` at the scene's first DirectionalLight.
+function follow(scene, direction) {
+  const light = scene.getObjectByProperty("isDirectionalLight", true);
+  light?.getWorldPosition(direction).sub(light.target.getWorldPosition(new THREE.Vector3())).normalize();
+  return direction;
+}
+$$ endif
+
+/**
+ * Lights `scene` with `sky`, by setting its environment. Call it again once the sky has changed.
+ * `sky` is from createSky, or for WebGPURenderer from createNode.
+ */
+export async function lightScene(renderer, scene, sky) {
+  const { PMREMGenerator } = sky.isNode ? await import("three/webgpu") : THREE;
+  if (!surroundings.has(sky)) {
+    const around = new THREE.Scene(), mesh = new THREE.Mesh(sky.geometry, sky.material);
+    if (sky.isNode) around.backgroundNode = sky;
+    else around.add(Object.assign(mesh, { frustumCulled: false }));
+    surroundings.set(sky, { around, generator: new PMREMGenerator(renderer) });
+  }
+  const own = surroundings.get(sky), last = own.target;
+$$ if shader.light
+  if (!sky.isNode) sky.onBeforeRender(renderer, scene);
+  own.around.userData.lit = scene;
+$$ endif
+  own.target = own.generator.fromScene(own.around);
+  scene.environment = own.target.texture;
+  last?.dispose();
+}
+const surroundings = new WeakMap();
 
 $$ endif
 // WebGPURenderer falls back on WebGL where it must, so the language is chosen as a shader is built.
@@ -148,6 +183,9 @@ export async function createNode(values = {}, place = undefined) {
   const TSL = await import("three/tsl");
   const asNode = ([name, value]) => [name, value?.isNode ? value : value?.isTexture ? TSL.texture(value) : TSL.uniform(value ?? new THREE.Vector4())];
   const uniforms = Object.fromEntries(Object.entries(startingValues(values)).map(asNode));
+$$ if shader.light
+  if (!values.LIGHT0_DIRECTION) uniforms.LIGHT0_DIRECTION.onRenderUpdate(({ scene }, self) => follow(scene.userData.lit ?? scene, self.value));
+$$ endif
   const given = ORDER.map(([name, axis]) => name === PLAYS ? uniforms[name].add(uniforms.{{ speed }}.mul(TSL.time)) : axis ? uniforms[name][axis] : uniforms[name]);
 $$ if shader.is_sky
   const where = place ?? TSL.positionWorldDirection;

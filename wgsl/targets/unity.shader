@@ -26,11 +26,13 @@ $$ endfor
       // Unity sets up a sampler by the words in its name.
       SamplerState sampler_linear_clamp;
 {% endmacro -%}
-{% macro color(place) %}        {{ "float4 %s_found =" % name if is_cut_out else "return" }} {{ name }}_color(
+{% macro color(place, has_light=true) %}        {{ "float4 %s_found =" % name if is_cut_out else "return" }} {{ name }}_color(
           {{ place }}{{ ".xy" if not shader.is_sky }}
 {%- for uniform in shader.uniforms %},
 $$ if uniform.type == "map"
           _{{ uniform.name }}.Sample(sampler_linear_clamp, {{ place }}.xy).{{ "xyzw"[:uniform.size] }}
+{%- elif uniform == shader.light and has_light %}          _WorldSpaceLightPos0.xyz * float3(1.0, 1.0, -1.0)
+{%- elif uniform == shader.light %}          _{{ uniform.name }}.xyz * float3(1.0, 1.0, -1.0)
 {%- elif uniform.kept %}
 {%- set value = uniform.kept.name + (".xyz" if uniform.type == "direction" else uniform.axis) %}          {{ "%s_as_set(%s)" % (name, value) if uniform.kept.is_color and uniform.axis != ".w" else value }}
 {%- elif uniform.name == shader.plays %}          _{{ uniform.name }} + _{{ speed }} * {{ host.seconds }}
@@ -65,7 +67,7 @@ $$ if shader.is_sky
 {{ declarations() }}
       float4 {{ name }}_face(v2f_customrendertexture varyings) : SV_Target {
         float3 place = CustomRenderTextureComputeCubeDirection(varyings.globalTexcoord.xy);
-{{ color("place") }}
+{{ color("place", false) }}
       }
       ENDHLSL
     }

@@ -9,7 +9,7 @@ $$ for uniform in shader.own
 $$ if uniform.type == "map"
     [NoScaleOffset] _{{ uniform.name }} ("{{ uniform.name }}", 2D) = "black" {}
 $$ elif uniform.type == "direction"
-    _{{ uniform.name }} ("{{ uniform.name }}", Vector) = ({{ uniform.start | map("round", 6) | join(", ") }}, 0)
+    _{{ uniform.name }} ("{{ "To the sun, in HDRP only" if uniform == shader.light else uniform.name }}", Vector) = ({{ uniform.start | map("round", 6) | join(", ") }}, 0)
 $$ elif uniform.type == "bool"
     [ToggleUI] _{{ uniform.name }} ("{{ uniform.name }}", Float) = {{ uniform.start[0] | int }}
 $$ else

@@ -10,7 +10,7 @@ from ...metrics.report import MAX_PSNR
 from .playback import Playback
 
 # A smaller gain is within the noise of timing, and not worth any loss of quality.
-_WORTHWHILE = 1.25
+WORTHWHILE = 1.25
 _SAME_QUALITY_DB = 0.5
 _SAME_SIZE = 1.05
 
@@ -67,7 +67,7 @@ class Verdict:
     def advice(self) -> str | None:
         """If it is the network's quality that falls short."""
         is_poor = self.learned.flaws or self._video_wins
-        return self.suggestion if is_poor and self._gain(self.learned) >= _WORTHWHILE else None
+        return self.suggestion if is_poor and self._gain(self.learned) >= WORTHWHILE else None
 
     @property
     def _video_wins(self) -> bool:
@@ -76,14 +76,14 @@ class Verdict:
         if not video or video.flaws or video.bytes > _SAME_SIZE * self.learned.bytes:
             return False
         drawn = (each.db for each in (self.learned, self.texture) if not each.flaws)
-        is_worth_replacing = self._gain(self.learned) >= _WORTHWHILE
+        is_worth_replacing = self._gain(self.learned) >= WORTHWHILE
         return is_worth_replacing and video.db > max(drawn, default=0) + _SAME_QUALITY_DB
 
     @property
     def _best_drawn(self) -> str:
         matches = self.texture.db > self.learned.db - _SAME_QUALITY_DB
         # The network has to beat the simpler thing, in quality or else in speed.
-        is_outdone = matches and self._gain(self.learned) < _WORTHWHILE * self._gain(self.texture)
+        is_outdone = matches and self._gain(self.learned) < WORTHWHILE * self._gain(self.texture)
         if self._pays(self.learned) and not (is_outdone and self._pays(self.texture)):
             return "learned"
         return "texture" if self._pays(self.texture) else "source"
@@ -115,14 +115,14 @@ class Verdict:
                 f"{texture.db:.1f} dB to the network's {learned.db:.1f}, "
                 f"and {here}{self._advantage(texture)}."
             )
-        if self._gain(learned) >= _WORTHWHILE:
+        if self._gain(learned) >= WORTHWHILE:
             flaws = ", and ".join(learned.flaws)
             reason = f"{here}the network {self._advantage(learned)}, but {flaws}"
         elif is_shader:
             lead = 1 / self._gain(learned)
             reason = (
                 f"{here}the {kind} is cheap already, {lead:.1f} times as fast as the network"
-                if lead >= _WORTHWHILE
+                if lead >= WORTHWHILE
                 else f"{here}the network draws about as fast as the {kind}"
             )
         else:
@@ -154,7 +154,7 @@ class Verdict:
         return self.source.ms / max(candidate.ms, 1e-6)
 
     def _pays(self, candidate: Candidate) -> bool:
-        return self._gain(candidate) >= _WORTHWHILE and not candidate.flaws
+        return self._gain(candidate) >= WORTHWHILE and not candidate.flaws
 
     def _advantage(self, candidate: Candidate) -> str:
         if self.source.ms is None:

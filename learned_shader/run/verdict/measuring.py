@@ -109,7 +109,7 @@ def measure(
     rivals = [partial(_time_drawable, task, each, frame) for each in (shader, texture)]
     # A picture is uploaded, not drawn, so it has no time.
     if not source.stored:
-        rivals.append(partial(_time_source, device, source, frame))
+        rivals.append(partial(time_source, device, source, frame))
     clock, (learned_ms, texture_ms, *source_ms) = median_times(rivals, parameters)
     learned = Candidate(
         learned_ms, report.total.all.psnr, nbytes, report.display, played_back(drawn(shader))
@@ -175,7 +175,7 @@ def _time_drawable(task: Task, drawable: Drawable, frame: wgpu.GPUTexture, at: F
     return Time(wall, drawable.timings.get("evaluate_ms"))
 
 
-def _time_source(
+def time_source(
     device: wgpu.GPUDevice, source: Source, frame: wgpu.GPUTexture, at: FrameQuery
 ) -> Time:
     # A Python source has no pass to stamp.

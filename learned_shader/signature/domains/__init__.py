@@ -15,6 +15,7 @@ class DomainEntry(NamedTuple):
 DOMAINS = {
     "picture": DomainEntry("picture:Picture", reads_pictures=True),
     "direction": DomainEntry("sphere:Sphere", reads_pictures=True),
+    "traced": DomainEntry("traced:Traced", tasks="in_place.task"),
     "function": DomainEntry("arguments:Arguments"),
     "inputs": DomainEntry("gbuffer:GBuffer"),
     "surface": DomainEntry("surface:Surface", tasks="materials.task"),

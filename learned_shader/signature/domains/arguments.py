@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Arguments(Domain):
     """A texture for each argument holds its values, so the kernels see a G-buffer."""
 
     name = "inputs"
-    capabilities = (name, "function")
+    capabilities: ClassVar[tuple[str, ...]] = (name, "function")
     is_scattered = True
     has_parameter = gives_colors = False
     noun = material = "function"

@@ -59,6 +59,10 @@ class Domain(ABC):
         """The flags with which a source has it."""
         return {}
 
+    def varied(self, adjustable: Sequence[Uniform]) -> Sequence[Uniform]:
+        """Those that are among such flags."""
+        return adjustable
+
     @classmethod
     def read(cls, document: Keys) -> Self | None:
         """If a `weights.json` has it."""

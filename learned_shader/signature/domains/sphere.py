@@ -12,8 +12,13 @@ from ...base.checks import Size
 from ...base.errors import ArgumentError
 from ...codegen.expressions import HALF_PI, PI
 from ...codegen.program import Let, Named, Notes, Statement, components
+from ..space import FrameQuery, ParameterSpace, SliderSpace
+from ..uniforms import DIRECTION, Uniform
 from .domain import Domain
 from .picture import Picture
+
+# The shares of the frames that have a light below each of these heights.
+_SHARES, _HEIGHTS = (0, 0.08, 0.2, 0.55, 0.8, 1), (-1, -0.3, -0.1, 0.1, 0.5, 1)
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,9 @@ class Sphere(Picture):
 
     def tiled(self) -> Domain:
         raise ArgumentError("A sky goes all the way round already. Leave out --tile.")
+
+    def space(self, adjustable: Sequence[Uniform]) -> type[ParameterSpace]:
+        return _SkySpace if adjustable else ParameterSpace
 
     @property
     def wrapping(self) -> set[str]:
@@ -76,3 +84,14 @@ class Sphere(Picture):
 
     def size_notes(self, size: Size | None) -> Notes:
         return []
+
+
+class _SkySpace(SliderSpace):
+    """A sky changes fastest while its light is near the horizon, and hardly at all by night."""
+
+    def _spread(self, parameter: float, shares: Floats) -> FrameQuery:
+        ways = [each.type == DIRECTION for each in self.uniforms]
+        ends = np.cumsum([len(each.controls) for each in self.uniforms])[ways] - 1
+        shares = shares.astype(float)
+        shares[ends] = (np.interp(shares[ends], _SHARES, _HEIGHTS) + 1) / 2
+        return super()._spread(parameter, shares)

@@ -77,6 +77,14 @@ class Canvas(Source):
         linear._take(self._framebuffer._replace(is_linear=True, is_guessed=False))
         return linear
 
+    def with_pass(self, number: int, program: Program) -> Source:
+        other = copy(self)
+        other._stages = list(self._stages)
+        other._stages[number] = Stage(self._device, program)
+        # It has nothing to warn of that this one has not.
+        other._run, other._may_be_hdr, other._has_had_nan = None, False, True
+        return other
+
     def render_anew(
         self,
         encoder: wgpu.GPUCommandEncoder,

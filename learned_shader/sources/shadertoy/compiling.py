@@ -20,6 +20,7 @@ from ..channels import Channel, Sampling
 from ..fragment import Program, point_codes, varied_codes
 from ..function import function_signature
 from ..materials.procedural import PART
+from ..side_grids import IN_GLSL
 from .conventions import FIXED
 from .dialects import read_effect
 from .effect import Effect, Input, Pass
@@ -57,7 +58,9 @@ class Compiled:
 def compile_shader(library: Library, settings: Settings, abilities: Abilities) -> Compiled:
     path, given = library.root, settings["uniforms"]
     effect, function = read_effect(library, settings), None
-    own_function = isolated(effect.passes, settings, str(path)) if settings["function"] else None
+    effect = replace(effect, passes=[_with_grids(library, each) for each in effect.passes])
+    is_isolated = settings["function"] and not effect.shows
+    own_function = isolated(effect.passes, settings, str(path)) if is_isolated else None
     passes = [own_function.own] if own_function else _needed(library, effect.passes, settings)
     types = settable(passes, () if own_function else FIXED)
     warnings = [*effect.notes, *check_given(passes, types, given)]
@@ -116,6 +119,17 @@ def compile_shader(library: Library, settings: Settings, abilities: Abilities) -
         )
     warnings = [*dict.fromkeys(warnings)]
     return Compiled(passes, programs, has_feedback, digest, warnings, effect, function, maps)
+
+
+def _with_grids(library: Library, own: Pass) -> Pass:
+    inputs, sampling = dict(own.inputs), Sampling("linear", "clamp", vflip=False)
+    for text in own.listing.texts:
+        for name, file in IN_GLSL.findall(text.code):
+            with own.listing.placing():
+                inputs[name] = Input(
+                    "file", sampling=sampling, paths=[library.find(file, text.path)]
+                )
+    return replace(own, inputs=inputs)
 
 
 def _needed(library: Library, passes: Sequence[Pass], settings: Settings) -> list[Translated]:

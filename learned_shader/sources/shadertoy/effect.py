@@ -104,3 +104,4 @@ class Effect:
     original: Original | None = None
     is_sky: bool = False  # its picture is equirectangular
     state: str = ""  # what the picture depends on, beside its code and its images
+    shows: str = ""  # the function that its picture is made of, if the file draws none itself

@@ -58,7 +58,16 @@ class Listing:
             return preprocess(lines, macros, self._include, extension)
 
     def path_at(self, line: int) -> Path:
-        return self._texts[bisect_right(self._starts, line) - 1].path
+        return self.text_at(line)[0].path
+
+    def text_at(self, line: int) -> tuple[Text, int]:
+        """With its own number for that line."""
+        at = bisect_right(self._starts, line) - 1
+        return self._texts[at], line - self._starts[at] + 1
+
+    @property
+    def texts(self) -> Sequence[Text]:
+        return self._texts
 
     @contextmanager
     def placing(self) -> Iterator[None]:

@@ -22,6 +22,7 @@ from ...sampling.source import LINEAR_LIGHT, Settings, Source
 from ...signature.axis import Axis
 from ...signature.domains.sphere import Sphere
 from ...signature.uniforms import PARAMETER
+from .. import sky
 from ..buffers import FLOAT32
 from ..channels import Channel
 from ..feedback import frame_number
@@ -29,14 +30,15 @@ from ..function import FunctionSource
 from ..materials.procedural import FUNCTION, Procedural, members_of, unused_members
 from ..passes import check_memory
 from ..probe import CompileError, probe
+from ..tracing.site import Site
 from ..wgsl.findings import findings
 from .canvas import Canvas
 from .compiling import Abilities, Compiled, compile_shader
 from .framebuffer import Framebuffer
 from .library import Library
+from .sites import sites_of
 from .uniforms import listed
 
-_SKY_SIZE = (1024, 512)
 _LOOKS, _GLANCE = 8, (160, 90)
 
 
@@ -51,7 +53,7 @@ class Shadertoy(Canvas):
         framebuffer = Framebuffer.of(compiled.passes[0].source.host, settings, compiled.digest)
         super().__init__(device, programs, name, compiled.has_feedback, framebuffer)
         if compiled.effect.is_sky:
-            self.default_size = _SKY_SIZE
+            self.default_size = sky.SIZE
         if original := compiled.effect.original:
             kept = {u.name: original.controls.get(u.name, Control()) for u in self.uniforms}
             self.original = replace(original, controls=kept).as_json()
@@ -64,6 +66,9 @@ class Shadertoy(Canvas):
             return {"domain": Sphere.name}
         blends = self._compiled.passes[0].source.host.blends
         return {"alpha": "learn"} if blends and self._is_translucent() else {}
+
+    def sites(self) -> list[Site]:
+        return sites_of(self._compiled)
 
     def _is_translucent(self) -> bool:
         """At any of some times and settings."""

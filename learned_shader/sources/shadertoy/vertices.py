@@ -40,11 +40,13 @@ def joined(
     vertex: Sequence[Token],
     shared: Collection[Variable] = (),
     attributes: Mapping[str, str] | None = None,
+    per_pixel: bool = False,
 ) -> list[Token]:
     """One shader, whose `main` does the work of both. They meet in varyings of the same names.
 
     The host declares `gl_Position`, `gl_Corner` and the `shared` varyings. `attributes` has GLSL
-    for each input of the vertex shader.
+    for each input of the vertex shader. `per_pixel` is for a mesh of endless vertices, in which
+    `gl_Corner` is the pixel's own place, with y down.
     """
     written = {each.name for each in variables_of(vertex) if each.qualifiers & _OUTPUTS}
     varyings = [Varying(each, each.name) for each in shared]
@@ -61,6 +63,10 @@ def joined(
     uniforms = {each.name for each in variables_of(fragment) if "uniform" in each.qualifiers}
     setting = "".join(f"{_OWN}{name} = {code};" for name, code in (attributes or {}).items())
     code = interpolating(varyings, f"{setting} {_OWN}main();", "gl_Position.xyw")
+    if per_pixel:
+        copies = "".join(f"{each.variable.name} = {each.output};" for each in varyings)
+        code = "bool gl_Interpolate() { gl_Corner = vec2(gl_TexCoord[0].x, 1.0 - gl_TexCoord[0].y);"
+        code += f"{setting} {_OWN}main(); {copies} return true; }}"
     code += "void main() { bool gl_Covers = gl_Interpolate(); gl_Fragment();"
     own = renamed(
         list(_unbound(vertex, uniforms)), {name: _OWN + name for name in _globals(vertex)}

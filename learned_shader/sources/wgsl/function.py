@@ -10,7 +10,7 @@ from ..function import PURE
 from .module import Declaration, Module
 from .types import Types
 
-_DERIVATIVES = {
+DERIVATIVES = {
     *(name + how for name in ("dpdx", "dpdy", "fwidth") for how in ("", "Coarse", "Fine")),
     *("textureSample", "textureSampleBias", "textureSampleCompare"),
 }
@@ -50,7 +50,7 @@ def _impurities(module: Module, reached: list[Declaration]) -> Iterator[tuple[st
     everything = reversed(module.declarations.values())
     setters = {variable: each.name for each in everything for variable in module.written_by(each)}
     for each in reached:
-        for word in sorted(_DERIVATIVES.intersection(each.words) - module.declarations.keys()):
+        for word in sorted(DERIVATIVES.intersection(each.words) - module.declarations.keys()):
             yield f"`{each.name}` calls {word}, which takes derivatives.", each
         if any(node.rule == "discard" for node in each.nodes):
             yield f"`{each.name}` discards its pixel.", each

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...signature.varying import Declared
-from .module import Module
+from .module import Declaration, Module
 from .syntax import Node
 
 _SCALARS = {"f32": "float", "i32": "int", "u32": "uint", "bool": "bool"}
@@ -41,6 +41,13 @@ class Types:
                 scalar = self._named(inner) if name in _VECTORS else None
                 return scalar and scalar._replace(size=_VECTORS[name])
         return None
+
+    def of_variable(self, variable: Declaration) -> Declared | None:
+        """One with no stated type is known only if it starts as an override or a constant does."""
+        match variable.type, variable.value:
+            case None, Node("name", [name, None]) if name in self.scalars:
+                return Declared(self.scalars[name])
+        return self.numbers(variable.type) if variable.type else None
 
     def _named(self, name: str) -> Declared | None:
         return self._aliases.get(name, _BUILT_IN.get(name))

@@ -36,5 +36,5 @@ def read_effect(library: Library, settings: Settings) -> Effect:
         )
     header = header_of(path, text)
     if header is None:
-        return read_plain(library, needs_entry=not settings["function"])
+        return read_plain(library, settings)
     return read_isf(library, header, settings)

@@ -14,17 +14,20 @@ from ....base.checks import Size
 from ....glsl.errors import GlslError, at_line
 from ....glsl.outline import function_name, outer_names, tokens_in, top_level
 from ....glsl.tokens import Token
-from ....glsl.types import CUBE
+from ....glsl.types import CUBE, TYPES
 from ....hosts.builtins import SECONDS
 from ....hosts.host import GLSL_EXTENSIONS
 from ....hosts.original import Original
 from ....hosts.threejs import THREEJS
 from ....hosts.twigl import TWIGL
+from ....sampling.source import Settings
+from ....signature.uniforms import LIGHT
 from ...buffers import Buffer
 from ...channels import Sampling
+from ...sky import USUAL_LIGHT, VIEW, sky_function
 from ..conventions import host_of, with_borrowed_names
 from ..crediting import plain_credit
-from ..effect import MAX_PASSES, WEBGL_2, Effect, Input, Pass, usual_input
+from ..effect import MAX_PASSES, WEBGL_2, Effect, Input, Pass, Slider, usual_input
 from ..library import Library
 from ..listing import Listing, Text
 from .vscode import Channel, Directives
@@ -51,14 +54,19 @@ _FACES = (
 )
 # The shortest shaders define `mainImage` as a macro.
 _AROUND_A_MACRO = "void main() { mainImage(gl_FragColor, gl_FragCoord.xy); }"
+_AROUND_A_SKY = """void main() {{
+    vec2 xy = vec2(2.0, -2.0) * (gl_TexCoord[0].xy - 0.5);
+    gl_FragColor = vec4({}({}).rgb, 1.0); }}"""
 _CLAMPED, _REPEATING = Sampling("linear", "clamp"), Sampling("linear", "repeat")
 
 
-def read_plain(library: Library, needs_entry: bool) -> Effect:
-    reader = _Reader(library, needs_entry)
+def read_plain(library: Library, settings: Settings) -> Effect:
+    reader = _Reader(library, settings)
     reader.add(library.root)
     # One program draws them all.
     passes = [replace(each, host=reader.passes[-1].host) for each in reader.passes]
+    if sky := reader.sky:
+        return Effect(passes, plain_credit(library), is_sky=True, state=sky, shows=sky)
     return Effect(passes, plain_credit(library), original=_original(passes[-1]))
 
 
@@ -72,8 +80,9 @@ def _original(last: Pass) -> Original | None:
 class _Reader:
     """A shader's passes come after those of the shaders that it names, unless they name it too."""
 
-    def __init__(self, library: Library, needs_entry: bool) -> None:
-        self._library, self._needs_entry = library, needs_entry
+    def __init__(self, library: Library, settings: Settings) -> None:
+        self._library, self._settings = library, settings
+        self.sky: str | None = None  # the function that is drawn as one
         self._buffers: dict[str, Buffer] = {}
         self.passes: list[Pass] = []
 
@@ -106,7 +115,14 @@ class _Reader:
                 with at_line(channel.line):
                     inputs[f"iChannel{number}"] = self._input(listing, own, number, channel)
             names, has_main = {token.text for token in tokens}, _has_main(tokens)
-            if self._needs_entry:
+            if not (has_main or "mainImage" in names) and path == self._library.root:
+                self.sky = sky_function(" ".join(t.text for t in tokens), "glsl", self._settings)
+            if self.sky:
+                light = {LIGHT: Slider(TYPES["vec3"], USUAL_LIGHT)} if LIGHT in names else {}
+                tokens = [*tokens, *tokens_in(_AROUND_A_SKY.format(self.sky, VIEW))]
+                host, sliders = replace(host, color_space="linear"), light | directives.sliders
+                return Pass(listing, tokens, "main", own, inputs, sliders, host=host)
+            if not self._settings["function"]:
                 _check_entry(names, has_main)
         entry: Literal["main", "mainImage"] = "main" if has_main else "mainImage"
         return Pass(listing, tokens, entry, own, inputs, directives.sliders, host=host)
@@ -189,6 +205,7 @@ def _check_entry(names: set[str], has_main: bool) -> None:
             raise GlslError(_OTHER_ENTRIES[word])
         if not has_main:
             raise GlslError(
-                "there is no `void main()` that writes a colour, and no "
-                "`void mainImage(out vec4 fragColor, in vec2 fragCoord)`"
+                "there is no `void main()` that writes a colour, no "
+                "`void mainImage(out vec4 fragColor, in vec2 fragCoord)`, and no "
+                "`vec3 sky(vec3 direction)`"
             )

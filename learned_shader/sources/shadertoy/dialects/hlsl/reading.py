@@ -19,7 +19,9 @@ from .....hosts.hlsl import HLSL
 from .....hosts.original import Control, Original
 from .....hosts.unity import UNITY
 from .....sampling.source import Settings
+from .....signature.uniforms import LIGHT
 from ....channels import Sampling
+from ....sky import USUAL_LIGHT, VIEW
 from ...conventions import with_borrowed_names, with_own_names
 from ...crediting import plain_credit
 from ...effect import SCREEN, Effect, Input, Pass, Slider
@@ -39,6 +41,12 @@ _ATTRIBUTES = {
     "TEXCOORD0": "vec4(gl_Corner, 0, 1)",
     "COLOR0": "vec4(1)",
 }
+# A skybox's mesh lies round the camera. Unity's z is the other way from ours.
+_WAY = f"vec4({VIEW.replace('xy.', '(2.0 * gl_Corner - 1.0).')} * vec3(1, 1, -1), 1)"
+_SKY_ATTRIBUTES = {"POSITION0": _WAY, "TEXCOORD0": _WAY, "NORMAL0": f"-{_WAY}"}
+_LIGHT_DECLARATION = re.compile(
+    r"(uniform[ \t]+)?\b(float|half|fixed)[34][ \t]+(_LightColor0|_WorldSpaceLightPos0)[ \t]*;"
+)
 _BLANKS = {"white": 1, "black": (0, 0, 0, 0), "red": (1, 0, 0, 0), "bump": (0.5, 0.5, 1, 1)}
 _ON_SCREEN = re.compile(r"ScreenParams|ComputeScreenPos|ScreenSpaceUV|positionNDC|\bVPOS\b")
 _ENTRY = re.compile(r"(\w+) \( [^(){};]*\) : (?:SV_TARGET|COLOR)0? \{", re.IGNORECASE)
@@ -90,17 +98,23 @@ def _read_unity(library: Library, whole: Text, settings: Settings) -> Effect:
         _check_unlit(lab, entries, whole.code)
     macros = dict.fromkeys([*_keywords(pragmas, set(lab.keywords()))], "1") | _MACROS
     macros |= {} if is_linear else {"UNITY_COLORSPACE_GAMMA": "1"}
-    common = Text("Unity's own code", render("hosts/unity_common.hlsl"), whole.path)
+    common = Text(
+        "Unity's own code", render("hosts/unity_common.hlsl", is_sky=lab.is_sky), whole.path
+    )
+    codes = [_LIGHT_DECLARATION.sub("", code) for code in codes] if lab.is_sky else codes
     listing = Listing(library, [common, *(whole._replace(code=code) for code in codes)], [UNITY])
     tokens = listing.tokens(macros)
     with listing.placing():
         stages = compiled(tokens, {k: entries[k] for k in ("vertex", "fragment")}, UNITY)
         vertex = stages["vertex"]
         shape = [name for key, name in vertex.inputs.items() if key not in ("TEXCOORD0", "COLOR0")]
-        check_flat(tokens, entries["vertex"], entries["fragment"], shape)
+        if not lab.is_sky:
+            check_flat(tokens, entries["vertex"], entries["fragment"], shape)
     modes = tuple(lab.modes())
-    has_alpha = any(mode.startswith("Blend ") and "SrcAlpha" in mode for mode in modes)
-    code = _both(vertex, stages["fragment"], has_alpha)
+    has_alpha = not lab.is_sky and any(
+        mode.startswith("Blend ") and "SrcAlpha" in mode for mode in modes
+    )
+    code = _both(vertex, stages["fragment"], has_alpha, lab.is_sky)
     uniforms = {each.name: each for each in variables_of(code) if "uniform" in each.qualifiers}
     own = {name: each for name, each in lab.properties.items() if name in uniforms}
     controls = {name: Control(_is_color(each)) for name, each in own.items()}
@@ -118,13 +132,15 @@ def _read_unity(library: Library, whole: Text, settings: Settings) -> Effect:
         },
         colors=[name for name, each in controls.items() if each.is_color and is_linear],
     )
-    original = Original(UNITY.name, modes=modes, is_cut_out=not has_alpha, controls=controls)
+    original = Original(
+        UNITY.name, "sky" * lab.is_sky, modes=modes, is_cut_out=not has_alpha, controls=controls
+    )
     notes = []
     if _ON_SCREEN.search(whole.code):
         notes.append(
             f"{whole.path.name} goes by the screen, so it is learned as if it filled that."
         )
-    return Effect([drawn], plain_credit(library), notes, original, state=whole.code)
+    return Effect([drawn], plain_credit(library), notes, original, lab.is_sky, state=whole.code)
 
 
 def _pragmas(code: str) -> list[str]:
@@ -147,8 +163,6 @@ def _check_unlit(lab: ShaderLab, entries: Mapping[str, str], code: str) -> None:
         raise GlslError(
             f"`#pragma surface` reads the scene's lights. {UNITY.instead}", line_of("surface")
         )
-    if lab.is_sky:
-        raise GlslError("this is a skybox, and only a shader for a mesh can be read")
     for stage in ("geometry", "hull"):
         if stage in entries:
             raise GlslError(f"a {stage} shader is not supported", line_of(stage))
@@ -157,10 +171,11 @@ def _check_unlit(lab: ShaderLab, entries: Mapping[str, str], code: str) -> None:
             raise GlslError(f"there is no `#pragma {stage}` that names a function")
 
 
-def _both(vertex: Stage, fragment: Stage, has_alpha: bool) -> list[Token]:
+def _both(vertex: Stage, fragment: Stage, has_alpha: bool, is_sky: bool) -> list[Token]:
     read = {each.name: each.type for each in variables_of(vertex.tokens) if "in" in each.qualifiers}
+    given = _ATTRIBUTES | (_SKY_ATTRIBUTES if is_sky else {})
     attributes = {
-        name: f"{type}({_ATTRIBUTES.get(name.removeprefix('gl_In_'), 'vec4(0)')})"
+        name: f"{type}({given.get(name.removeprefix('gl_In_'), 'vec4(0)')})"
         for name, type in read.items()
     }
     # The two stages meet where their semantics are the same.
@@ -169,7 +184,9 @@ def _both(vertex: Stage, fragment: Stage, has_alpha: bool) -> list[Token]:
         for key, name in fragment.inputs.items()
     }
     color = next((f"gl_Out_{key}" for key in fragment.outputs), "gl_FragColor")
-    tokens = joined(renamed(fragment.tokens, fed), vertex.tokens, attributes=attributes)
+    tokens = joined(
+        renamed(fragment.tokens, fed), vertex.tokens, attributes=attributes, per_pixel=is_sky
+    )
     alpha = f"clamp({color}.a, 0.0, 1.0)" if has_alpha else "1.0"
     is_whole = any(each.name == color and each.type == "vec4" for each in variables_of(tokens))
     return [*tokens[:-1], *tokens_in(f"{color}.a = {alpha}; }}" if is_whole else "}")]
@@ -192,6 +209,8 @@ def _sliders(
             low, high = ([end] for end in own.ends[:2]) if own.ends[1:] else (None, None)
             slider = Slider(type, numbers[: type.size], low, high)
             yield name, replace(slider, means="color") if own.type == "color" else slider
+        elif name == LIGHT:
+            yield name, Slider(type, USUAL_LIGHT)
         elif name.endswith("_ST"):
             yield name, Slider(type, [1, 1, 0, 0][: type.size])
 

@@ -64,7 +64,8 @@ class ShaderLab:
 
     @property
     def is_sky(self) -> bool:
-        return any('"PreviewType" = "Skybox"' in " ".join(each.words) for each in self._around)
+        tags = '"PreviewType" = "Skybox"|"RenderType" = "(Background|Skybox)"'
+        return any(re.search(tags, " ".join(each.words)) for each in self._around)
 
     def modes(self) -> Iterator[str]:
         """An inner block's take the place of an outer one's."""
