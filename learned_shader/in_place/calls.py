@@ -30,7 +30,7 @@ from ..sources.passes import Run
 from ..sources.tracing.site import Site
 
 # Calls from a march fill a volume, so points near them do as well, and fewer are needed.
-MARCHING = 8  # calls a pixel
+_MARCHING = 32  # calls a pixel
 _CALLS, _MARCHED_CALLS, _FIRST_CALLS = 2**20, 2**18, 2**15
 _FIRST_FRAMES, _FRAMES, _FRAMES_WITH_SLIDERS = 64, 128, 1024
 _NUDGES = (-7.0, -3.0)  # powers of two, of the spread of the results
@@ -64,7 +64,7 @@ def trace(
     changing = np.flatnonzero(np.ptp(numbers, axis=0) > 0)
     spread = float(np.ptp(np.percentile(results, [2, 98])) or np.abs(results).max() or 1)
     frames = _FRAMES_WITH_SLIDERS if space.uniforms else _FRAMES
-    wanted = _MARCHED_CALLS if per_pixel >= MARCHING else _CALLS
+    wanted = _MARCHED_CALLS if per_pixel >= _MARCHING else _CALLS
     wanted = min(wanted, 16 * math.prod(size) * (8 if space.uniforms else 1))
     counts, rest, _ = tracer.recorded(_FIRST_FRAMES, frames, wanted, [0, *(changing + 1)], spread)
     columns = [np.broadcast_to(each, len(rest)) for each in numbers[0]]

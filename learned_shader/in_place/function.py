@@ -40,7 +40,7 @@ class Function:
         # As constants they would be folded, and might then round in another way.
         zero = "min(learned_shader_b.x, 0.0)"
         codes = point_codes(ranges) | {k: [f"{literal(n)} + {zero}" for n in v] for k, v in held}
-        values = {each.code: built(each.type, codes[name]) for name, each in site.arguments.items()}
+        values = {v.code: built(v.type, codes[k]) for k, v in site.arguments.items() if k in codes}
         passed = ", ".join(values.pop(name, "false") for name, _ in site.parameters)
         call = padded(f"learned_shader_original({passed})", self.outputs)
         program = site.wrapped("alone", stubs_entry=True, variables=values, call=call)
@@ -80,6 +80,20 @@ class Function:
                 "do not always give the same result. It may read a buffer, an image's mip levels, "
                 "or a matrix, array or struct that changes. Pass what changes as an argument."
             )
+
+    def idle(self, arguments: Mapping[str, Floats]) -> set[str]:
+        """The uniforms and globals that change nothing, even far past their ranges. Many shaders
+        read the frame's number only to keep a compiler from unrolling their loops."""
+        given, found = [arguments[each.name] for each in self.ranges], set()
+        for at, each in enumerate(self.ranges):
+            others = (given[at][::-1], 37 * given[at] + 101)
+            results = (
+                self.at([*given[:at], own, *given[at + 1 :]]) for own in (given[at], *others)
+            )
+            first = next(results)
+            if all(np.array_equal(first, other, equal_nan=True) for other in results):
+                found.add(each.name)
+        return found - {*self._site.place.arguments}
 
     def is_distance(self) -> bool:
         """Whether it is one number that changes about as fast as its one place does."""

@@ -77,25 +77,29 @@ def window_of(function: Function, weighty: Sequence[Floats], own: Sequence[str])
 
 
 def candidates(
-    signature: Signature, window: Window, shared: Description, limits: Given
+    signature: Signature, window: Window, whole: Window, shared: Description, limits: Given
 ) -> Iterator[tuple[Description, Network]]:
-    """Those that fit the budget. `shared` has the keys that the user gave."""
+    """Those that fit the budget. `shared` has the keys that the user gave.
+
+    Layers can make up for what lies outside the `window`. A table cannot, so it takes the `whole`.
+    """
     kib, gpu_kib = limits.get("max_kib", DEFAULT_KIB), limits.get("max_gpu_kib")
-    for shape in _shapes(signature, window, 1024 * min(kib, gpu_kib or kib)):
+    for shape in _shapes(signature, window, whole, 1024 * min(kib, gpu_kib or kib)):
         with suppress(ArgumentError):
             model = build_model(keys := {**shape, **shared}, signature, kib, None, gpu_kib)
             if model.cost <= limits.get("max_cost", model.cost):
                 yield keys, model
 
 
-def _shapes(signature: Signature, window: Window, nbytes: int) -> Iterator[Description]:
+def _shapes(
+    signature: Signature, window: Window, whole: Window, nbytes: int
+) -> Iterator[Description]:
     def grids(hidden: list[int], *levels: tuple[float, int]) -> dict[str, Any]:
         """Each level has its share of the bytes, and its channels."""
+        own = window if hidden else whole
         room = 0.95 * nbytes - _LAYERS_BYTES * bool(hidden) - 256
-        found = (
-            largest_table(window.sides, n, UINT8, Room(*[room * part] * 2)) for part, n in levels
-        )
-        keys = {"hidden": hidden, "over": window.over, "grids": [each.as_keys() for each in found]}
+        found = (largest_table(own.sides, n, UINT8, Room(*[room * part] * 2)) for part, n in levels)
+        keys = {"hidden": hidden, "over": own.over, "grids": [each.as_keys() for each in found]}
         return keys | ({"bands": 0} if hidden else {})
 
     if len(directions(signature)) > 1:

@@ -15,7 +15,7 @@ from ..signature.points import Scatter
 from ..signature.uniforms import DIRECTION, Uniform
 from ..signature.varying import choose
 from ..sources.tracing.site import Site
-from .calls import MARCHING, Calls
+from .calls import Calls
 
 _STRAYS = 1e-4  # the share of calls at each end that may be left out, if they lie far from the rest
 _MARGIN, _UNIFORM_MARGIN = 0.08, 0.01  # of a range, at each end
@@ -46,14 +46,19 @@ def region_of(
             margin = _MARGIN if name in site.place.arguments else _UNIFORM_MARGIN
             ends = [_ends(each, calls.counts, margin * (type == "float")) for each in numbers.T]
             ranges[name] = Uniform.checked(name, list(zip(*ends, strict=True)), type)
-    if not ranges:
-        raise ArgumentError(f"{site.name} always gets the same numbers, so a constant would do.")
-    if (count := sum(len(each.controls) for each in ranges.values())) > checks.MAX_VARIED:
-        raise ArgumentError(
-            f"{site.name} depends on {count} numbers that change, in {', '.join(ranges)}. At most "
-            f"{checks.MAX_VARIED} can be learned. Try a function that it calls."
-        )
     return tuple(ranges[name] for name in declared if name in ranges), tuple(held)
+
+
+def checked_ranges(name: str, ranges: Sequence[Uniform]) -> tuple[Uniform, ...]:
+    if not ranges:
+        raise ArgumentError(f"{name} always gets the same numbers, so a constant would do.")
+    if (count := sum(len(each.controls) for each in ranges)) > checks.MAX_VARIED:
+        raise ArgumentError(
+            f"{name} depends on {count} numbers that change, in "
+            f"{', '.join(each.name for each in ranges)}. At most {checks.MAX_VARIED} can be "
+            "learned. Try a function that it calls."
+        )
+    return tuple(ranges)
 
 
 def _are_unit(vectors: Floats) -> bool:
@@ -73,6 +78,17 @@ def _ends(numbers: Floats, counts: Floats, margin: float) -> tuple[float, float]
     return round(low - more, digits), round(high + more, digits)
 
 
+def _fills_its_space(points: Floats) -> bool:
+    """Points on surfaces do not, and just beside those a function may give something else."""
+    low, high = np.percentile(points[::16], [1, 99], 0)
+    shares = ((points[::2] - low) / np.maximum(high - low, 1e-30)).clip(0, 0.999)[:, high > low]
+    axes = shares.shape[1]
+    coarse, fine = (
+        len(np.unique((shares * n).astype(int) @ n ** np.arange(axes))) for n in (16, 32)
+    )
+    return bool(math.log2(fine / coarse) > axes - 0.4)
+
+
 class Points:
     """Draws calls by what they do to the picture, and a few points from all over the region."""
 
@@ -90,7 +106,8 @@ class Points:
         )
         self._pool = [calls.arguments[each.name][[*by_effect, *by_count]] for each in ranges]
         self.weighty = [each[: len(by_effect)] for each in self._pool]
-        is_marched = calls.per_pixel >= MARCHING
+        self.usual = [each[len(by_effect) :] for each in self._pool]
+        is_marched = _fills_its_space(self._pool[0])
         self._scatters = [
             np.float32(_SCATTER * is_marched * (each.type == "float")) * own.std(0)
             for each, own in zip(ranges, self.weighty, strict=True)

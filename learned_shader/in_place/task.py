@@ -9,6 +9,7 @@ from typing import Any
 
 import wgpu
 
+from ..base import checks
 from ..base.console import note
 from ..base.errors import ArgumentError
 from ..checkpoint.checkpoint import Checkpoint
@@ -43,14 +44,15 @@ from ..sources.tracing.source import InPlace
 from .calls import Calls, trace
 from .drawing import InPlacePlayer
 from .function import Function
-from .planning import Window, candidates, window_of
-from .region import Points, region_of
+from .planning import candidates, window_of
+from .region import Points, checked_ranges, region_of
 from .replacing import share_of
 
 _FOREIGN = ("loop", "fade", "tile", "domain", "holdout")
 _STEPS, _BATCH_SIZE = 3000, 4096  # with grids
 _PLAIN_STEPS, _PLAIN_BATCH_SIZE = 12_000, 1024
 _MOST_COST = 0.6  # of the function's own, that a model may have
+_NEAR_CHEAPEST = 1.5  # times the cheapest model's cost, within which any is tried
 _WORTH_MORE_COST = 1.0  # dB
 _MOST_WHOLE_FRAMES = 32
 DISTANCE = (
@@ -124,7 +126,8 @@ class InPlaceTask(Task):
         site, names = self.in_place.site, {*dict(saved.held), *(each.name for each in saved.ranges)}
         sizes = {each.name: each.size for each in saved.ranges} | {k: len(v) for k, v in saved.held}
         assert site.result
-        is_same = sizes == {name: each.type.size for name, each in site.arguments.items()}
+        taken = {name: each.type.size for name, each in site.arguments.items()}
+        is_same = sizes.items() <= taken.items() and site.place.arguments == saved.site.arguments
         if not is_same or site.result.size != outputs:
             raise ArgumentError(
                 f"{self.source.name} no longer takes and gives what was learned: a function of "
@@ -144,6 +147,10 @@ class InPlaceTask(Task):
             return self._saved
         site, calls, span = self.in_place.site, self._calls, self.span
         ranges, held = region_of(site, calls, self.in_place.ranges)
+        if 0 < len(ranges) <= checks.MAX_VARIED + 2:
+            idle = Function(self.device, site, ranges, held, self.size).idle(calls.checked[0])
+            ranges = tuple(each for each in ranges if each.name not in idle)
+        ranges = checked_ranges(site.name, ranges)
         place = site.place._replace(redraws=site.redraws(calls.per_pixel))
         times = (span.low, span.high) if span.moment is None else (span.moment, span.moment)
         return Traced(site.name, ranges, held, place, times, self.source.uniforms)
@@ -197,13 +204,18 @@ class InPlaceTask(Task):
             color_space=self.source.color_space,
             results=results,
         )
-        window = window_of(self.function, weighty, self.domain.site.arguments)
+        window, whole = (
+            window_of(self.function, each, self.domain.site.arguments)
+            for each in (weighty, self._points.usual)
+        )
         description = described(given, AUTO)
         if is_auto(description):
             shared = {key: value for key, value in description.items() if key != "preset"}
-            options = self._chosen(signature, window, shared, None if open_ended else runner)
+            found = list(candidates(signature, window, whole, shared, given))
+            options = self._chosen(found, None if open_ended else runner)
         else:
-            keys = {"over": window.over} if expanded(description).get("grids") else {}
+            own = expanded(description)
+            keys = {"over": (window if own["hidden"] else whole).over} if own.get("grids") else {}
             limits = given.get("max_kib"), None, given.get("max_gpu_kib")
             model = build_model(keys | description, signature, *limits)
             options = self._run_of(within_cost(model, given.get("max_cost")))
@@ -223,13 +235,13 @@ class InPlaceTask(Task):
             note(f"Warning: no small change in the result of {name} showed in the picture.")
 
     def _chosen(
-        self, signature: Signature, window: Window, shared: Description, runner: TrialRunner | None
+        self, found: list[tuple[Description, Network]], runner: TrialRunner | None
     ) -> Options:
         given, cost = self.request.given, self.in_place.site.cost
-        found = list(candidates(signature, window, shared, given))
         if not found:
             raise ArgumentError("No model fits. Raise --max-kib or --max-cost.")
-        found = found[:1] + [each for each in found[1:] if each[1].drawing_cost < _MOST_COST * cost]
+        most = max(_MOST_COST * cost, _NEAR_CHEAPEST * found[0][1].drawing_cost)
+        found = [each for each in found if each[1].drawing_cost <= most]
         quality = wanted_quality(given)
         if not runner or (quality is None and "model" not in given):
             return self._run_of(found[0][1])
@@ -250,9 +262,7 @@ class InPlaceTask(Task):
             if is_enough:
                 break
         assert best
-        text = as_model_file(
-            {k: v for k, v in best[1].items() if k != "over" or v == "angles"}, best[2].model
-        )
+        text = as_model_file(best[1], best[2].model)
         note(f"Chose this model. As a .toml file for --model, it skips the search:\n{text}")
         return best[2]
 

@@ -60,14 +60,13 @@ def open_source(device: wgpu.GPUDevice, argument: str, settings: Settings | None
     path, settings = source_path(argument), settings or Settings()
     own = source_type(argument, "function" in settings.options)
     refuse_options([name for name in settings.options if name not in own.options], argument)
-    source: Source
     opener: Any = open_built_in if path is None else _imported(own.opener)
     opened = partial(opener, device, path or argument.removeprefix(_BUILT_IN))
     try:
         if settings["function"]:
-            source = _imported("tracing.source:open_function")(
-                opened, _files_of(argument)[0], settings
-            )
+            from .tracing.source import open_function
+
+            source = open_function(opened, _files_of(argument)[0], settings)
         else:
             source = opened(settings)
     except LearnedShaderError as error:
