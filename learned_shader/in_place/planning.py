@@ -11,6 +11,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.errors import ArgumentError
 from ..checkpoint.codecs.fixed_rate import UINT8
+from ..checkpoint.codecs.half import FP16
 from ..encodings.grid_axes import largest_table
 from ..encodings.room import Room
 from ..mlp.budget import Description, angle_models
@@ -98,14 +99,14 @@ def _shapes(
         """Each level has its share of the bytes, and its channels."""
         own = window if hidden else whole
         room = 0.95 * nbytes - _LAYERS_BYTES * bool(hidden) - 256
-        found = (largest_table(own.sides, n, UINT8, Room(*[room * part] * 2)) for part, n in levels)
+        # Over one or two axes there are texels enough, and finer values are worth more.
+        codec = UINT8 if len(own.sides) > 2 else FP16
+        found = (largest_table(own.sides, n, codec, Room(*[room * part] * 2)) for part, n in levels)
         keys = {"hidden": hidden, "over": own.over, "grids": [each.as_keys() for each in found]}
         return keys | ({"bands": 0} if hidden else {})
 
     if len(directions(signature)) > 1:
-        is_light = signature.outputs >= 3 and signature.results[0] == 0
-        for each in angle_models(signature):
-            yield {**each, "transform": "log" if is_light else "linear"}
+        yield from angle_models(signature)
     channels = 4 if signature.outputs > 2 else signature.outputs
     if window.unexplained < 0.15:
         yield grids([], (1, channels))

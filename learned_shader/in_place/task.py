@@ -39,7 +39,6 @@ from ..signature.domains.traced import Traced
 from ..signature.points import Scatter, uploaded
 from ..signature.signature import Signature
 from ..signature.space import FrameQuery
-from ..sources.function import range_of
 from ..sources.tracing.source import InPlace
 from .calls import Calls, trace
 from .drawing import InPlacePlayer
@@ -47,6 +46,7 @@ from .function import Function
 from .planning import candidates, window_of
 from .region import Points, checked_ranges, region_of
 from .replacing import share_of
+from .results import ends_of, scale_of
 
 _FOREIGN = ("loop", "fade", "tile", "domain", "holdout")
 _STEPS, _BATCH_SIZE = 3000, 4096  # with grids
@@ -153,7 +153,8 @@ class InPlaceTask(Task):
         ranges = checked_ranges(site.name, ranges)
         place = site.place._replace(redraws=site.redraws(calls.per_pixel))
         times = (span.low, span.high) if span.moment is None else (span.moment, span.moment)
-        return Traced(site.name, ranges, held, place, times, self.source.uniforms)
+        ends = ends_of(calls.checked[1])
+        return Traced(site.name, ranges, held, place, times, self.source.uniforms, *ends)
 
     @cached_property
     def function(self) -> Function:
@@ -196,7 +197,8 @@ class InPlaceTask(Task):
     def plan(self, runner: TrialRunner, open_ended: bool = False) -> tuple[Options, Snapshot]:
         given, weighty = self.request.given, self._points.weighty
         self._say_what_it_is_worth()
-        results = range_of(self.function.at([each[: 2**16] for each in weighty]))
+        samples = self.function.at([each[: 2**16] for each in weighty])
+        results, transform = scale_of(samples, self.domain)
         signature = Signature(
             (STILL,),
             self.domain,
@@ -208,7 +210,7 @@ class InPlaceTask(Task):
             window_of(self.function, each, self.domain.site.arguments)
             for each in (weighty, self._points.usual)
         )
-        description = described(given, AUTO)
+        description = {"transform": transform, **described(given, AUTO)}
         if is_auto(description):
             shared = {key: value for key, value in description.items() if key != "preset"}
             found = list(candidates(signature, window, whole, shared, given))

@@ -15,7 +15,7 @@ from ..checkpoint.checkpoint import Checkpoint
 from ..encodings.encoding import SLOPE_LIMIT
 from ..encodings.sweeps import Sweep, sweeps_of
 from ..kinds.run_options import RunOptions
-from ..optim.losses import LOSSES, Loss, SaturatingL2
+from ..optim.losses import LOSSES, Loss
 from ..optim.recipes import RECIPES, Recipe, Schedule
 from ..options.table import OPTIONS
 from ..sampling.source import Source
@@ -83,10 +83,9 @@ class Options(RunOptions):
 
     @property
     def kernel_loss(self) -> Loss:
-        if self.model.signature.domain.saturates:
-            return SaturatingL2()
-        puts_out_light = self.model.signature.is_light and self.model.transform == "linear"
-        return LOSSES[self.loss].for_outputs(puts_out_light)
+        signature = self.model.signature
+        puts_out_light = signature.is_light and self.model.transform == "linear"
+        return LOSSES[self.loss].for_outputs(puts_out_light).clamped(*signature.domain.saturates)
 
     @property
     def candidates(self) -> int:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats, hash32
 from ..encodings.encoding import SLOPE_LIMIT
-from ..optim.losses import LOSSES, SaturatingL2
+from ..optim.losses import LOSSES
 from ..sampling.holdout import held_out
 from .model import LOG_GAIN, LOG_KNEE, LOG_LIMIT, Network
 
@@ -87,7 +87,7 @@ def backward(
     if model.transform == "log":
         targets[:, : model.signature.colors] = to_log(targets[:, : model.signature.colors])
     values = activations(model, parameters, inputs)
-    measure = SaturatingL2() if model.signature.domain.saturates else LOSSES[loss]
+    measure = LOSSES[loss].clamped(*model.signature.domain.saturates)
     losses, slopes = measure.terms(values.pop(), targets, model.signature.colors)
     losses, delta = weights * losses, np.where(valid[:, None], weights * slopes, 0)
 

@@ -13,7 +13,7 @@ from .lightness import lightness, lightness_slope
 
 class Loss(ABC):
     # The body of `loss_term` in wgsl/mlp/batch.wgsl, which gives half the slope and then the loss.
-    wgsl: ClassVar[str]
+    wgsl: str
     includes: ClassVar[tuple[str, ...]] = ()  # the files in wgsl/ that it needs
     # Then the loss is half its slope, squared, and the kernels need not store it.
     is_squared_error: ClassVar[bool] = False
@@ -26,6 +26,10 @@ class Loss(ABC):
         """The one to train with, for a network that does or does not put out linear light."""
         return self
 
+    def clamped(self, at_zero: bool, at_one: bool) -> Loss:
+        """The one to train with, for outputs that are clamped at those ends."""
+        return self
+
 
 class L2(Loss):
     wgsl = "return LossTerm(error, error * error);"
@@ -34,17 +38,26 @@ class L2(Loss):
     def terms(self, outputs: Floats, targets: Floats, colors: int) -> tuple[Floats, Floats]:
         return (outputs - targets) ** 2, 2 * (outputs - targets)
 
+    def clamped(self, at_zero: bool, at_one: bool) -> Loss:
+        return SaturatingL2(at_zero, at_one) if at_zero or at_one else self
+
 
 class SaturatingL2(L2):
-    """For outputs that are clamped. Where 0 or 1 is wanted, going past it is no error."""
+    """For outputs that are clamped at 0, at 1 or at both. Where such an end is wanted, going past
+    it is no error."""
 
-    wgsl = """let is_past = select(wanted >= vec4f(1.0), wanted <= vec4f(), error < vec4f());
+    def __init__(self, at_zero: bool, at_one: bool) -> None:
+        self._at_zero, self._at_one = at_zero, at_one
+        below = "wanted <= vec4f()" if at_zero else "vec4<bool>()"
+        above = "wanted >= vec4f(1.0)" if at_one else "vec4<bool>()"
+        self.wgsl = f"""let is_past = select({above}, {below}, error < vec4f());
     let seen = select(error, vec4f(), is_past);
     return LossTerm(seen, seen * seen);"""
 
     def terms(self, outputs: Floats, targets: Floats, colors: int) -> tuple[Floats, Floats]:
-        is_past = ((targets <= 0) & (outputs < targets)) | ((targets >= 1) & (outputs > targets))
-        return super().terms(np.where(is_past, targets, outputs), targets, colors)
+        is_below = self._at_zero & (targets <= 0) & (outputs < targets)
+        is_above = self._at_one & (targets >= 1) & (outputs > targets)
+        return super().terms(np.where(is_below | is_above, targets, outputs), targets, colors)
 
 
 class L1(Loss):

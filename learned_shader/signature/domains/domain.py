@@ -139,9 +139,13 @@ class Domain(ABC):
     has_parameter: ClassVar[bool] = True
     sampler: ClassVar[str] = "sample"  # the kernel in `wgsl/mlp/` that draws a batch from a frame
     replays: ClassVar[bool] = True  # that kernel can mix in samples of earlier frames
-    saturates: ClassVar[bool] = False  # outputs are clamped to 0 and 1, so they may overshoot those
     # Otherwise its outputs have no black, white or alpha, and the source says how many there are.
     gives_colors: ClassVar[bool] = True
+
+    @property
+    def saturates(self) -> tuple[bool, bool]:
+        """Whether what is learned is clamped at 0, and at 1. It may overshoot such an end."""
+        return False, False
 
     def space(self, adjustable: Sequence[Uniform]) -> type[ParameterSpace]:
         """Chooses the frames that a run trains on, is scored on, shows, and bakes its rival of."""

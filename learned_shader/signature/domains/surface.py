@@ -32,7 +32,6 @@ class Surface(Domain):
     sampler = "sample_surface"
     replays = False
     gives_colors = False
-    saturates = True
     plays = False
     noun = "material"
     material = "lit"
@@ -112,6 +111,10 @@ class Surface(Domain):
         for role, *ends in self.spans:
             limits[:, self.channels[role]] = np.array(ends)[:, None]
         return limits
+
+    @property
+    def saturates(self) -> tuple[bool, bool]:
+        return True, True
 
     def finished(self, outputs: Floats) -> Floats:
         low, high = self.limits

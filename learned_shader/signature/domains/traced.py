@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from ...base import checks
+from ...base.arrays import Floats
 from ...codegen.expressions import literal
 from ...codegen.program import Notes
 from ..uniforms import DIRECTION, Uniform, check_names, text, within_limit
@@ -38,6 +41,9 @@ class Traced(Arguments):
     site: Place
     span: tuple[float, float]  # of the picture's time
     sliders: tuple[Uniform, ...]  # the picture's
+    # The least and the largest result, where the function is known to go no further.
+    floor: float | None = None
+    ceiling: float | None = None
 
     @classmethod
     def read(cls, document: Keys) -> Self | None:
@@ -63,7 +69,11 @@ class Traced(Arguments):
         )
         sliders = within_limit([*map(Uniform.from_json, entry["sliders"])])
         span = checks.pair("range", entry["range"])
-        return cls(plain.function, plain.ranges, held, site, span, sliders)
+        ends = (
+            None if entry[key] is None else checks.number(key, entry[key])
+            for key in ("floor", "ceiling")
+        )
+        return cls(plain.function, plain.ranges, held, site, span, sliders, *ends)
 
     def entry(self) -> dict[str, Any]:
         own = self.site._asdict() | {
@@ -71,6 +81,8 @@ class Traced(Arguments):
             "held": {name: list(numbers) for name, numbers in self.held},
             "range": list(self.span),
             "sliders": [each.as_json() for each in self.sliders],
+            "floor": self.floor,
+            "ceiling": self.ceiling,
         }
         return {**super().entry(), self.name: own}
 
@@ -86,6 +98,21 @@ class Traced(Arguments):
 
     def varied(self, adjustable: Sequence[Uniform]) -> Sequence[Uniform]:
         return self.sliders
+
+    @property
+    def saturates(self) -> tuple[bool, bool]:
+        return self.floor is not None, self.ceiling is not None
+
+    def finished(self, outputs: Floats) -> Floats:
+        for limit, end in ((np.maximum, self.floor), (np.minimum, self.ceiling)):
+            outputs = outputs if end is None else limit(outputs, end)
+        return outputs
+
+    def finishing(self, outputs: Sequence[str]) -> list[str]:
+        for limit, end in (("max", self.floor), ("min", self.ceiling)):
+            if end is not None:
+                outputs = [f"{limit}({each}, {literal(end)})" for each in outputs]
+        return list(outputs)
 
     def notes(self) -> Notes:
         return [("held", f"{self._held_text}.")] if self.held else []
