@@ -52,7 +52,13 @@ func view_of(job):
         if job.has("light"):
             var light = DirectionalLight3D.new()
             light.basis = Basis.looking_at(-Vector3(job.light[0], job.light[1], job.light[2]))
+            light.sky_mode = DirectionalLight3D.SKY_MODE_SKY_ONLY
             view.add_child(light)
+        if job.has("ball"):
+            var ball = MeshInstance3D.new()
+            ball.mesh = SphereMesh.new()
+            ball.position.z = -1
+            view.add_child(ball)
         return view
     camera.set_orthogonal(1, 0.1, 2)
     camera.environment.background_mode = Environment.BG_COLOR
@@ -99,7 +105,8 @@ def godot(folder, *words, is_strict=True):
 
 
 def drawn_by_godot(project, jobs, renderer="forward_plus", is_strict=True):
-    """Each job has a `file` in the project, a `size`, and perhaps `values` and a `light`.
+    """Each job has a `file` in the project, a `size`, and perhaps `values`. A sky's may have a
+    `light`, and a `ball` that only the sky lights.
 
     Returns their pictures in sRGB, the time at which they were drawn, and the log.
     """

@@ -55,7 +55,7 @@ def info(shader: str, given: Given, as_json: bool) -> None:
             f"The functions of {picture.name} that can be learned, on {describe(device.adapter)}:\n"
         )
         say_table([["", "line", "of the frame's time", "the most to gain"], *rows], "<>>>")
-        say("\nA function's share takes in those that it calls, and is good to a few points.")
+        say("\nA function's share takes in those that it calls, and is only a rough measure.")
     if not any(each["mostGain"] >= WORTHWHILE for each in found):
         say("No function is worth replacing. `train` without --function learns the whole picture.")
     if others:

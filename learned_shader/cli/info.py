@@ -10,7 +10,7 @@ from ..base.errors import ArgumentError
 from ..base.files import as_path
 from ..checkpoint.codecs.half import FP16
 from ..checkpoint.credit import credit_in
-from ..checkpoint.directory import RESUME, holds_file
+from ..checkpoint.directory import METADATA, RESUME, WEIGHTS, holds_file
 from ..checkpoint.reading import read_checkpoint
 from ..gpu.adapters import describe, list_adapters, open_device
 from ..options.table import checked, flags_of
@@ -25,6 +25,7 @@ def run(subject: str | None, check: bool, as_json: bool, **options: Any) -> None
     is_shader = (
         subject
         and not os.path.isdir(subject)
+        and Path(subject).name not in (METADATA, WEIGHTS, RESUME)
         and (os.path.isfile(subject) or subject.removeprefix("builtin:") in built_in_scenes())
     )
     if subject and is_shader and not check:

@@ -33,8 +33,8 @@ GODOT = Host(
 # By `shader_type`.
 GODOT_KINDS = {
     "canvas_item": GODOT,
-    "spatial": replace(GODOT, color_space="linear"),
-    "sky": replace(GODOT, color_space="linear", blends=False),
+    "spatial": GODOT,
+    "sky": replace(GODOT, blends=False),
 }
 # The render modes that say how a picture is drawn, and so go over to its export.
 GODOT_MODES = (

@@ -44,7 +44,8 @@ def scale_of(results: Floats, domain: Traced) -> tuple[tuple[float, float], str]
 
 def _has_long_tail(results: Floats) -> bool:
     """As an exponential has, or a huge number that stands for "never"."""
-    return bool(results.min() >= 0 and np.percentile(results, 99.5) > _LONG_TAIL * _usual(results))
+    (low, high), usual = np.percentile(results, [0.5, 99.5]), _usual(results)
+    return bool(low > -usual / _LONG_TAIL and high > usual * _LONG_TAIL)
 
 
 def _usual(results: Floats) -> float:

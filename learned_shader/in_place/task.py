@@ -29,7 +29,7 @@ from ..mlp.trainer import Trainer
 from ..options.table import ONLY, OPTIONS, Given, Group, flags_of, in_groups
 from ..run.loop import Loop
 from ..run.verdict.judging import WORTHWHILE
-from ..sampling.lattice import CENTRED, Jitter
+from ..sampling.lattice import CENTRED, WHOLE, Jitter, Lattice
 from ..sampling.looping import looped_source
 from ..sampling.playing import MOST_FRAMES, whole_range_parameters
 from ..sampling.source import ANY_MOMENT, Source
@@ -75,6 +75,9 @@ class InPlaceLoop(Loop):
 
     def frames_to_render(self, turns: int) -> int:
         return turns
+
+    def lattice(self, index: int) -> Lattice:
+        return WHOLE
 
     def render(self, encoder: wgpu.GPUCommandEncoder, index: int) -> tuple[Any, FrameQuery, Jitter]:
         if not self._latest or self._latest[0] != index:
@@ -232,7 +235,7 @@ class InPlaceTask(Task):
         if most < WORTHWHILE:
             note(f"Warning: {said} only {most:.2f} times as fast at best. `info` lists the others.")
         else:
-            note(f"{said} up to {most:.1f} times as fast.")
+            note(f"{said} up to about {most:.1f} times as fast.")
         if not self._points.matters:
             note(f"Warning: no small change in the result of {name} showed in the picture.")
 

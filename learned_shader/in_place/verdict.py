@@ -10,6 +10,7 @@ from ..metrics.report import MAX_PSNR, Report
 from ..mlp.options import Options
 from ..mlp.shader import LearnedShader
 from ..run.verdict.judging import WORTHWHILE, Candidate
+from ..signature.domains.traced import Traced
 from .replacing import replaced, times_of
 from .task import InPlaceTask
 
@@ -76,8 +77,18 @@ def judge(task: InPlaceTask, model: LearnedShader, report: Report, source_bytes:
         learned,
         task.domain.function,
         task.share,
-        task.suggestion(Options.of_checkpoint(saved)) if learned.flaws else None,
+        task.suggestion(Options.of_checkpoint(saved)) if learned.flaws else _limit(task.domain),
         describe(device.adapter),
         device.adapter.info["adapter_type"] == "CPU",
         clock,
+    )
+
+
+def _limit(domain: Traced) -> str | None:
+    low, high = domain.span
+    if low == high:
+        return None
+    return (
+        f"That is from time {low:g} to {high:g}. Wherever a later call leaves what was traced, the "
+        "export calls the original, and gains nothing. For more, train with a longer --range."
     )

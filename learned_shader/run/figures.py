@@ -101,9 +101,10 @@ def _row(panels: Mapping[str, Any], text_size: int, reduction: int) -> Image.Ima
     font = ImageFont.truetype(font_file(), text_size)
     for place, (caption, image) in enumerate(zip(panels, images, strict=True)):
         row.paste(image, (place * width, strip))
-        if font.getlength(caption) <= width:
-            centre = ((place + 0.5) * width, strip / 2)
-            ImageDraw.Draw(row).text(centre, caption, (230, 230, 235), font, anchor="mm")
+        cut = (f"{caption[:end]}..." for end in range(min(len(caption), 200), 0, -1))
+        text = next((each for each in (caption, *cut) if font.getlength(each) <= width), "")
+        centre = ((place + 0.5) * width, strip / 2)
+        ImageDraw.Draw(row).text(centre, text, (230, 230, 235), font, anchor="mm")
     return row
 
 

@@ -20,6 +20,8 @@ Columns = Mapping[str, Floats]  # by the coordinates' names
 Way = Sequence[str]  # the coordinates of a unit vector
 
 _NEAR_HORIZON = 0.01  # within this height, `height` is about linear
+# So is `apart` within this angle. Finer steps would get too few samples, and show as a false sun.
+_NEAR_LIGHT = 0.05
 
 
 class Measure(NamedTuple):
@@ -71,10 +73,14 @@ def cosine(one: Way, other: Way) -> Measure:
 
 
 def apart(one: Way, other: Way) -> Measure:
-    """It goes as the root of the angle between them, and so changes fastest where they meet."""
-    pairs = list(zip(one, other, strict=True))
+    """It goes about as the root of the angle between them, and so is finest where they meet."""
+    pairs, start = list(zip(one, other, strict=True)), _NEAR_LIGHT**0.5
+    gain = 2 / ((2 + _NEAR_LIGHT) ** 0.5 - start)
     squares = " + ".join(f"({a} - {b}) * ({a} - {b})" for a, b in pairs)
-    return Measure(
-        f"sqrt(sqrt(4.0 * ({squares}) + 1.0e-8)) - 1.0",
-        lambda given: (4 * sum((given[a] - given[b]) ** 2 for a, b in pairs) + 1e-8) ** 0.25 - 1,
-    )
+
+    def of(given: Columns) -> Floats:
+        chord = np.sqrt(sum((given[a] - given[b]) ** 2 for a, b in pairs))
+        return np.asarray(gain * np.sqrt(chord + _NEAR_LIGHT) - (gain * start + 1))
+
+    code = f"{literal(gain)} * sqrt(sqrt({squares}) + {_NEAR_LIGHT}) - {literal(gain * start + 1)}"
+    return Measure(code, of)

@@ -71,9 +71,12 @@ class EngineShader:
         taken = [*stages, *(name for _, name in program.functions[0].arguments)]
         ours = [*(f"{prefix}{each}" for each in _OURS for prefix in ("", "_")), export.name]
         kept = {each.name: each for each in kept_uniforms(export.original, signature, ours)}
-        for each in signature.uniforms if is_sky and export.host.reserves(LIGHT) else ():
+        for each in signature.uniforms if is_sky else ():
             if (each.name, each.type) == (LIGHT, DIRECTION):
+                # It is the engine's own, or else the export's. No shader's user declared it.
                 kept[LIGHT] = Kept(each, Control(scope="built_in"))
+                if not export.host.reserves(LIGHT):
+                    del kept[LIGHT]
         uniforms = _named_uniforms(export, program, taken, kept)
         if signature.outputs > 4:
             uniforms.append(HostUniform("shown_part", "int", (0,), 0, signature.targets - 1))

@@ -52,7 +52,7 @@ def test_the_table_of_tensors_alone_finds_every_number(written):
         (lambda m: m.pop("tensors"), 'lacks the key "tensors"'),
         (lambda m: m["tensors"][1].update(offset=2), '"tensors" must be'),
         (lambda m: m["model"]["grids"][0].update(texels="centred"), '"model" must be'),
-        (lambda m: m["model"].update(hidden=[9999]), "16 to 64"),
+        (lambda m: m["model"].update(hidden=[9999]), "4 to 64"),
         (lambda m: m["model"].update(hidden=7), "hidden must be a list"),
         (lambda m: m.update(inputs=[]), "describes its model wrongly"),
         (lambda m: m["model"]["features"][0].update(multiples=[0]), "cannot have the multiples"),

@@ -16,7 +16,7 @@ from learned_shader.mlp.options import Options
 from learned_shader.mlp.plan import make_plan
 from learned_shader.optim.adam import EPSILON, adam
 
-from support import snapshot, state_bytes, train, upload, use_tuning
+from support import first_is_quick, snapshot, state_bytes, train, upload, use_tuning
 
 SIZE = WIDTH, HEIGHT = 23, 11
 
@@ -159,6 +159,38 @@ def test_the_display_loss_matches_the_reference(device, alpha):
     with Trainer(device, recipe="classic", parameter_range=(0, 2), **options) as trainer:
         for step in range(2):
             check_step(device, trainer, Frame(device, trainer._model, step), options)
+
+
+OVER_ANGLES = {"domain": "direction", "over": "angles", "grids": [{"size": [5, 4, 3]}]}
+SLANTED = [[0.5, 0.25, 0, 0, 0.1, 0, 0.2], [0, 1.5, 0.3, 0, 0, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("model", "tuning"),
+    first_is_quick(
+        ({**OVER_ANGLES, "angles": True, "hidden": [8]}, "llvmpipe"),
+        ({**OVER_ANGLES, "angles": True, "hidden": [5, 4]}, "discrete"),
+        ({**OVER_ANGLES, "hidden": []}, "llvmpipe"),
+        ({**OVER_ANGLES, "hidden": []}, "discrete"),
+        ({"domain": "direction", "angles": True, "hidden": [16], "bands": 1}, "llvmpipe"),
+        ({"over": SLANTED, "grids": [{"size": [6, 5], "channels": 2}], "hidden": [4]}, "llvmpipe"),
+    ),
+)
+def test_angles_tables_and_narrow_layers(device, monkeypatch, tmp_path, model, tuning):
+    use_tuning(monkeypatch, tuning)
+    options = {"model": model, "loss": "l2", "batch_size": 200}
+    ranges, sun = {"time": (0, 2), "sun": "direction"}, (0.48, 0.6, -0.64)
+    with Trainer(device, recipe="classic", parameter_range=ranges, **options) as trainer:
+        for step in range(2):
+            frame = Frame(device, trainer._model, step)
+            frame.parameter = {"time": frame.parameter[0], "sun": sun}
+            frame.fields = np.hstack([frame.fields, np.tile(sun, (len(frame.fields), 1))])
+            check_step(device, trainer, frame, options)
+        trainer.save(tmp_path)
+        published = snapshot(trainer).average.astype(np.float16).astype(float)
+        expected = reference.forward(trainer._model, published, frame.fields)
+        for drawable in (trainer, LearnedShader.load(device, tmp_path)):
+            np.testing.assert_allclose(frame.drawn(device, drawable)[:, :3], expected, atol=2e-3)
 
 
 def test_a_large_grid_is_updated_a_slice_at_a_time(device):

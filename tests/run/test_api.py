@@ -159,7 +159,7 @@ def test_a_still_has_no_range(device):
     ("source", "options", "words"),
     [
         ("silk", {"steps": 5}, "no option steps here"),
-        ("silk", {"channels": {0: "a.png"}}, "for Shadertoy shaders"),
+        ("silk", {"channels": {0: "a.png"}}, "is for Shadertoy"),
         (Path("silk"), {}, "neither a file nor"),
         (None, {}, "must be a path"),
     ],

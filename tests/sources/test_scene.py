@@ -34,7 +34,7 @@ def test_built_in_scenes_are_valid_varied_and_animated(backend_device, name):
         assert (pixels[..., 3] == 1).all()
         assert pixels[..., 0].std() > 0.05
         assert (pixels.max() > 1) == (name in ("sky", "sunset"))
-    assert np.abs(first - last).max() > 0.1
+    assert (np.abs(first - last).max() > 0.1) == (name != "daylight")
 
 
 def test_a_scene_file_gets_its_inputs_and_its_text_stays_text(device, tmp_path):

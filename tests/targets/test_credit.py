@@ -19,7 +19,9 @@ from support import HOSTILE_CREDIT, random_checkpoint, random_filter
 
 ADDRESS = "https://example.com/view?id=1&v=2"
 CREDIT = f"{ADDRESS}\n{HOSTILE_CREDIT}"
-CASES = [(name, False) for name, each in FORMATS.items() if each.takes_functions]
+CASES = [
+    (name, False) for name, each in FORMATS.items() if each.takes_functions and each.extensions
+]
 CASES += [(name, True) for name, each in FORMATS.items() if each.takes_passes]
 
 

@@ -14,6 +14,7 @@ from learned_shader.targets.writer import export
 
 from support import NEBULA, contents, random_checkpoint, random_filter
 
+NAMES = [name for name, each in FORMATS.items() if each.extensions]
 MAIN = "void mainImage(out vec4 c, in vec2 p) { c = vec4(learned_shader(p, 0.0), 1.0); }\n"
 
 
@@ -29,7 +30,7 @@ def path_for(format, folder):
     return folder / f"my sky{FORMATS[format].extensions[0]}"
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", NAMES)
 def test_a_file_of_the_users_in_any_place_stops_it_all(tmp_path, format):
     saved = models(format)[0]
     _, files = export(saved, path_for(format, tmp_path / "trial"))
@@ -44,7 +45,7 @@ def test_a_file_of_the_users_in_any_place_stops_it_all(tmp_path, format):
         assert contents(folder) == contents(tmp_path / "trial")
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", NAMES)
 def test_its_own_files_need_no_flag_even_after_git_or_an_editor(tmp_path, format):
     first, second = models(format)
     _, files = export(first, path_for(format, tmp_path))
@@ -58,7 +59,7 @@ def test_its_own_files_need_no_flag_even_after_git_or_an_editor(tmp_path, format
     assert files[0].read_bytes() != before
 
 
-@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"safetensors", "unity"}))
+@pytest.mark.parametrize("format", sorted({*NAMES} - {"safetensors", "unity"}))
 def test_an_export_with_no_checksum_needs_force_once(tmp_path, format):
     """Unity's main file is the same for these two, so there nothing would be lost."""
     first, second = models(format)

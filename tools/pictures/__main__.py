@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from animations import side_by_side, with_sliders
+from animations import side_by_side, through_a_day, with_sliders
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
@@ -71,6 +71,11 @@ def atmosphere():
     with_sliders(ASSETS / "atmosphere", ASSETS / "atmosphere.webp")
 
 
+def daylight():
+    checkpoint = train("daylight", "--vary LIGHT0_DIRECTION")
+    through_a_day("daylight", checkpoint, ASSETS / "daylight.webp")
+
+
 def clouds():
     checkpoint = train("clouds", "--model auto --loop --size 480x270")
     side_by_side("clouds", checkpoint, ASSETS / "clouds.webp")
@@ -96,7 +101,8 @@ def hosts():
 
 
 PARTS = {
-    each.__name__: each for each in (nebula, scenes, sky, atmosphere, clouds, bricks, viewer, hosts)
+    each.__name__: each
+    for each in (nebula, scenes, sky, atmosphere, daylight, clouds, bricks, viewer, hosts)
 }
 
 if __name__ == "__main__":

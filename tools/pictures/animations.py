@@ -1,4 +1,4 @@
-"""The README's two animations."""
+"""The README's animations."""
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -9,6 +9,7 @@ from learned_shader.gpu.adapters import open_device
 from learned_shader.gpu.offscreen import render_pixels
 from learned_shader.media.images import to_bytes
 from learned_shader.run.figures import font_file
+from learned_shader.signature.uniforms import DIRECTION, LIGHT, Uniform
 
 MILLISECONDS = 60  # of a frame
 STRIP = 24  # above the pictures, for their captions
@@ -68,3 +69,25 @@ def with_sliders(directory, output):
         frames.append(frame)
     first, *rest = frames
     first.save(output, save_all=True, append_images=rest, duration=MILLISECONDS, quality=88)
+
+
+def through_a_day(name, directory, output):
+    """A sky beside what was learned of it, from before dawn until after dusk."""
+    device, size = open_device(None), (1024, 512)
+    draws = {
+        "source": open_source(device, name, vary={LIGHT: None}).render,
+        "learned": LearnedShader.load(device, directory).evaluate,
+    }
+    font, light = ImageFont.truetype(font_file(), 14), Uniform.checked(LIGHT, DIRECTION)
+    width, height, frames = 512, 220, []
+    for share in np.linspace(0, 1, 100):
+        sun = {LIGHT: light.at([150 * share - 75, 66 * np.sin(np.pi * share) ** 2.5 - 7])}
+        frame = Image.new("RGB", (2 * width, STRIP + height), (24, 24, 28))
+        for left, (caption, draw) in zip((0, width), draws.items(), strict=True):
+            pixels = render_pixels(device, draw, size, sun)[56:276, 256:768, :3]
+            frame.paste(Image.fromarray(to_bytes(pixels, "linear")), (left, STRIP))
+            centre = (left + width / 2, STRIP / 2)
+            ImageDraw.Draw(frame).text(centre, caption, (230, 230, 235), font, anchor="mm")
+        frames.append(frame)
+    first, *rest = frames
+    first.save(output, save_all=True, append_images=rest, duration=MILLISECONDS, quality=92, kmax=1)

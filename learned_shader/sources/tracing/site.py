@@ -168,7 +168,8 @@ class HasSites(Protocol):
 
 
 def _derives(declarations: Sequence[Declaration]) -> bool:
-    own = (each for each in declarations if not each.name.startswith("glsl_"))
+    """GLSL's `texture` does not count, because most images that it reads have one level."""
+    own = (each for each in declarations if not each.name.startswith("glsl_sample"))
     return any(DERIVATIVES.intersection(each.words) for each in own)
 
 

@@ -98,10 +98,13 @@ def project(tmp_path):
 
 
 @pytest.mark.slow
-def test_godot_4_draws_the_same_pictures(device, project):
+@pytest.mark.parametrize("renderer", ["forward_plus", "gl_compatibility"])
+def test_godot_4_draws_the_same_pictures(device, project, renderer):
     paths, size = sorted(project.glob("fx/*")), (64, 48)
+    with (project / "project.godot").open("a") as settings:
+        settings.write(f'\n[rendering]\nrenderer/rendering_method="{renderer}"\n')
     jobs = [{"file": f"fx/{path.name}", "size": size, "light": LIGHT} for path in paths]
-    pictures, time, _ = drawn_by_godot(project, jobs)
+    pictures, time, _ = drawn_by_godot(project, jobs, renderer)
     shares = {}
     for path, theirs in zip(paths, pictures, strict=True):
         is_sky = path.stem == "sky"
@@ -111,7 +114,9 @@ def test_godot_4_draws_the_same_pictures(device, project):
         ours = looked_at(ours, size) if is_sky else ours
         ours = over_background(ours, source.color_space, source.original["modes"])
         assert theirs.std() > 0.05
-        shares[path.name] = (np.abs(ours - theirs).max(-1) < 3.5 / 255).mean()
+        # Compatibility goes to linear light and back by rough curves, which crush the shadows.
+        limit = np.where((ours < 0.15) & (renderer == "gl_compatibility"), 12, 3.5) / 255
+        shares[path.name] = (np.abs(ours - theirs) < limit).all(-1).mean()
     assert {name: share for name, share in shares.items() if share < 0.99} == {}
 
 

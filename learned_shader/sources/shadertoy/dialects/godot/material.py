@@ -22,6 +22,7 @@ from .resources import Made, Resource, named, numbers_in, sections_of
 
 _OLD_WORDS = r"\bhint_(color|albedo|black|black_albedo|white|aniso)\b|\b(WORLD|CAMERA)_MATRIX\b"
 _PROJECT = "project.godot"
+_COMPATIBILITY = r'(?m)^renderer/rendering_method\s*=\s*"gl_compatibility"'
 _ARRAYS = {"ColorArray": 4, "Vector4Array": 4, "Vector3Array": 3}
 
 
@@ -34,6 +35,8 @@ class Material:
         self.project = (
             library.read(top / _PROJECT) if top and library.allows(top / _PROJECT) else ""
         )
+        # That renderer converts no colours for a shader, and takes what it gives for sRGB.
+        self.is_compatibility = bool(re.search(_COMPATIBILITY, self.project))
         self.notes: list[str] = []
         self.used: dict[str, str] = {}  # the values that were asked for
         # An export's own material has its textures.

@@ -28,7 +28,6 @@ _MACROS = {
     "RENDERER_COMPATIBILITY": "0",
     "RENDERER_MOBILE": "1",
     "RENDERER_FORWARD_PLUS": "2",
-    "CURRENT_RENDERER": "2",
 }
 # With the hints that would make a sampler of the shader's own the same.
 _SAMPLERS = {
@@ -44,7 +43,8 @@ _MOVING = re.compile(r"\bVERTEX (\. \w+ )?[-+*/]?= ")
 def read_godot(library: Library, settings: Settings) -> Effect:
     material = Material(library)
     listing = Listing(library, [material.text])
-    tokens = renamed(listing.tokens(_MACROS), {"main": "gl_OwnMain"})
+    renderer = {"CURRENT_RENDERER": "0" if material.is_compatibility else "2"}
+    tokens = renamed(listing.tokens(_MACROS | renderer), {"main": "gl_OwnMain"})
     with listing.placing():
         shader = Declarations(tokens, material)
         if not settings["function"]:
@@ -59,15 +59,18 @@ def read_godot(library: Library, settings: Settings) -> Effect:
     values = {"kind": kind, "version": material.version, "names": names, "shader": shader}
     items = [token for item in shader.items for token in item]
     is_flat = kind == "canvas_item"
+    is_srgb = is_flat or material.is_compatibility
     own = Pass(
         listing,
         items if settings["function"] else _with_main(shader, values),
         "main",
         sliders=directions | shader.sliders,
-        host=with_own_names(GODOT_KINDS[kind]),
+        host=with_own_names(
+            replace(GODOT_KINDS[kind], color_space="srgb" if is_srgb else "linear")
+        ),
         prelude=render("hosts/godot.glsl", lights=lights, **values),
         samplers=_built_in_samplers(material, names, is_flat) | shader.samplers,
-        colors=[name for name, each in shader.controls.items() if each.is_color and not is_flat],
+        colors=[name for name, each in shader.controls.items() if each.is_color and not is_srgb],
     )
     is_on_screen = bool(names & _ON_SCREEN) and not names & {"UV", "VERTEX"}
     original = Original(

@@ -45,7 +45,7 @@ def input_of(
         "nearest" if is_sharp or "filter_nearest" in words else "linear",
         "repeat" if repeats else "clamp",
         vflip=False,
-        srgb=not (is_flat or COLOR_HINTS.isdisjoint(hints)),
+        srgb=not (is_flat or material.is_compatibility or COLOR_HINTS.isdisjoint(hints)),
     )
     input = Input("file", sampling=sampling)
     wants_mipmaps = "mipmap" in words or not (is_flat or "filter_" in words)
