@@ -38,6 +38,8 @@ SOURCES = {
     "function_run": KEPT / "lamp.wgsl",
     "surface": KEPT / "tiles.wgsl",  # a material in BC5, with a slider and a span
     "surface_rgba4": KEPT / "tiles.wgsl",
+    "angles": KEPT / "dome.glsl",  # a sky that follows the sun; no resume state
+    "traced": KEPT / "smoke.glsl",  # a plain table over rows of weights, with a held uniform
     # Filters
     "blur": None,
     "filter": "sculpture",
@@ -111,6 +113,10 @@ def picture(device, name, folder):
         submit(device, model.evaluate, outputs, 0.5)
     elif name.startswith("function"):
         submit(device, model.evaluate, *outputs, 0, inputs=g_buffer(device, "place", "power"))
+    elif name == "traced":
+        submit(device, model.evaluate, *outputs, 0, inputs=g_buffer(device, "p", "iTime"))
+    elif name == "angles":
+        submit(device, model.evaluate, *outputs, {"LIGHT0_DIRECTION": (0.6, 0.48, -0.64)})
     elif name.startswith("sliders"):
         submit(device, model.evaluate, *outputs, {"parameter": 0.5, "gain": 0.75, "steps": 3})
     else:
@@ -182,6 +188,17 @@ def test_it_exports(cli, device, tmp_path, name):
         cli("export", KEPT / name, "-o", tmp_path / f"a.{extension}")
         assert (tmp_path / f"a.{extension}").stat().st_size
     device.create_shader_module(code=(tmp_path / "a.wgsl").read_text("utf-8"))
+
+
+def test_a_traced_function_is_still_written_into_its_shader(cli, tmp_path):
+    cli("export", KEPT / "traced", "--format", "source", "-o", tmp_path / "fast.glsl")
+    for name, shader in {"found": tmp_path / "fast.glsl", "wanted": SOURCES["traced"]}.items():
+        cli(
+            "render", shader, "--size", "32x18", "--parameter", 0.59, "-o", tmp_path / f"{name}.npy"
+        )
+    error = (np.load(tmp_path / "found.npy") - np.load(tmp_path / "wanted.npy"))[..., :3]
+    expected = metadata(KEPT / "traced")["metrics"]["parameters"][1]["mse"]
+    assert np.mean(error**2) == pytest.approx(expected, rel=0.05)
 
 
 @pytest.mark.parametrize("name", cases(filter(SOURCES.get, SOURCES), quick=["schema1"]))
