@@ -83,10 +83,11 @@ def _fills_its_space(points: Floats) -> bool:
     low, high = np.percentile(points[::16], [1, 99], 0)
     shares = ((points[::2] - low) / np.maximum(high - low, 1e-30)).clip(0, 0.999)[:, high > low]
     axes = shares.shape[1]
+    # Smaller cells would be empty just for lack of points.
     coarse, fine = (
-        len(np.unique((shares * n).astype(int) @ n ** np.arange(axes))) for n in (16, 32)
+        len(np.unique((shares * n).astype(int) @ n ** np.arange(axes))) for n in (8, 16)
     )
-    return bool(math.log2(fine / coarse) > axes - 0.4)
+    return bool(math.log2(fine / coarse) > axes - 0.5)
 
 
 class Points:

@@ -10,6 +10,7 @@ from traced import CLOUD, SIZE
 from learned_shader import LearnedShaderError
 from learned_shader.checkpoint.reading import read_checkpoint
 from learned_shader.gpu.textures import read_texture
+from learned_shader.in_place.region import _fills_its_space
 from learned_shader.in_place.results import ends_of
 
 from shaders import MAIN, write
@@ -146,6 +147,14 @@ def test_what_cannot_be_traced_is_refused(cli, tmp_path, function, call, words):
 )
 def test_results_are_clamped_where_they_rest(results, ends):
     assert ends_of(results.astype(np.float32)[:, None]) == ends
+
+
+def test_a_volume_is_told_from_a_surface_however_unevenly_it_is_called():
+    """Few calls matter much, and each of those is in the pool many times."""
+    random = np.random.default_rng(0)
+    volume = random.normal(size=(20_000, 3))[random.integers(20_000, size=2**18)]
+    assert _fills_its_space(volume)
+    assert not _fills_its_space(volume / np.linalg.norm(volume, axis=1, keepdims=True))
 
 
 @pytest.mark.parametrize(
