@@ -34,6 +34,7 @@ bench: .venv/installed-dev .venv/installed-peers test-system
 	$(BIN)/python benchmarks/filter_quality.py
 	$(BIN)/python benchmarks/models.py
 	$(BIN)/python benchmarks/sliders.py
+	$(BIN)/python benchmarks/skies.py
 	$(BIN)/python benchmarks/viewer.py
 
 pictures: .venv/installed-dev examples/threejs/node_modules

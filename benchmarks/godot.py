@@ -52,13 +52,13 @@ def compare(device, project, sources, pictures):
         for file in {file.resolve() for source in sources.values() for file in source.files}:
             (copy / file.relative_to(project)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy / file.relative_to(project))
-        if (project / "project.godot").exists():
-            own = re.search(
-                r"(?ms)^\[shader_globals\].*?(?=^\[|\Z)", (project / "project.godot").read_text()
-            )
-            (copy / "project.godot").write_text("config_version=5\n" + (own[0] if own else ""))
+        settings = "".join(each.read_text() for each in project.glob("project.godot"))
+        own = re.search(r"(?ms)^\[shader_globals\].*?(?=^\[|\Z)", settings)
+        (copy / "project.godot").write_text("config_version=5\n" + (own[0] if own else ""))
+        named = re.search(r'(?m)^renderer/rendering_method\s*=\s*"(\w+)"', settings)
+        renderer = named[1] if named else "forward_plus"
         jobs = [{"file": str(path.relative_to(project)), "size": SIZE} for path in sources]
-        wanted, time, _ = drawn_by_godot(copy, jobs, is_strict=False)
+        wanted, time, _ = drawn_by_godot(copy, jobs, renderer, is_strict=False)
     for (path, source), theirs in zip(sources.items(), wanted, strict=True):
         if source.original["version"] == 3:
             yield "draws, and is for Godot 3"

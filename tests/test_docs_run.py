@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from traced import CLOUD
 
 import learned_shader
 from learned_shader.cli import check
@@ -24,6 +25,9 @@ void mainImage(out vec4 color, in vec2 pixel) {
 GODOT = """shader_type canvas_item;
 uniform vec3 tint : source_color = vec3(0.2, 0.5, 0.9); uniform float waves : hint_range(1, 4) = 2;
 void fragment() { COLOR.rgb = tint * (0.6 + 0.4 * sin(waves * UV.x + TIME)); }"""
+SKY = """shader_type sky;
+vec3 scattering(vec3 view, vec3 sun) { return vec3(0.2, 0.3, 0.5) * (2.0 + dot(view, sun)); }
+void sky() { COLOR = scattering(EYEDIR, LIGHT0_DIRECTION); }"""
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +85,8 @@ def make_stand_in(cli, example, path):
             cli("render", "silk", "-o", path / f"{number}.png", "--parameter", number, *SMALL)
     elif path.suffix in (".png", ".jpg", ".gif", ".mp4"):
         cli("render", "silk", "-o", path, *SMALL)
+    elif text := {"cloud.glsl": CLOUD, "sky.gdshader": SKY}.get(path.name):
+        path.write_text(text, "utf-8")
     elif path.suffix in (".glsl", ".frag"):
         path.write_text(SHADER)
     elif path.name == "Rock030":
@@ -208,7 +214,9 @@ def test_the_json_keys_are_printed(cli):
         ["eval", RELEASED / "upscaler", "sculpture", "--no-verdict"],
         ["eval", RELEASED / "blur", "silk", "--input", "stripe", "--no-verdict"],
         ["eval", RELEASED / "surface", RELEASED / "tiles.wgsl"],
+        ["eval", RELEASED / "traced", RELEASED / "smoke.glsl"],
         ["info"],
+        ["info", RELEASED / "smoke.glsl"],
         ["info", "run"],
         ["info", "--check"],
     ):
