@@ -12,6 +12,7 @@ import numpy as np
 import zstandard
 
 from ..base.errors import LearnedShaderError
+from .colors import Colors
 from .dds import layout_warnings
 from .formats import KTX2_SIGNATURE
 from .pixels import Header, Samples, to_rgba, unpremultiply
@@ -22,6 +23,16 @@ from .texels import Texels
 _HEADER = struct.Struct("<12sI4x5I4xII4x2I16x2Q8x")
 _ZSTD, _ZLIB = 2, 3
 _LINEAR, _PREMULTIPLIED = 1, 1
+_HDR_TRANSFERS = (8, 9, 10, 11, 19)  # HLG and PQ
+_WIDE_PRIMARIES = {
+    4: "BT.2020",
+    5: "CIE XYZ",
+    6: "ACES",
+    7: "ACEScc",
+    8: "NTSC",
+    10: "Display P3",
+    11: "Adobe RGB",
+}
 _MOST_KEY_BYTES = 2**20
 _ASTC = "4x4 5x4 5x5 6x5 6x6 8x5 8x6 8x8 10x5 10x6 10x8 10x10 12x10 12x12"
 
@@ -66,8 +77,8 @@ def ktx2_header(path: Path, file: BinaryIO) -> Header:
         )
     if not (texels := _FORMATS.get(format)):
         raise NotImplementedError(f"Vulkan format {format}")
-    file.seek(colors_at + 14)
-    transfer, flags = file.read(2)
+    file.seek(colors_at + 13)
+    primaries, transfer, flags = file.read(3)
     file.seek(keys_at)
     keys = dict(_keys(file.read(min(keys_length, _MOST_KEY_BYTES))))
     size, count = (width, max(height, 1)), faces * max(depth, 1)
@@ -101,8 +112,10 @@ def ktx2_header(path: Path, file: BinaryIO) -> Header:
         return pixels
 
     space = "linear" if transfer == _LINEAR else texels.color_space
+    gamut = f"{_WIDE_PRIMARIES[primaries]} primaries" if primaries in _WIDE_PRIMARIES else ""
+    colors = Colors(space == "linear", gamut, transfer in _HDR_TRANSFERS)
     warnings = layout_warnings(layers, depth)
-    return Header((width, count * size[1]), space, 1, decode, warnings=warnings)
+    return Header((width, count * size[1]), space, 1, decode, colors, warnings=warnings)
 
 
 def _keys(data: bytes) -> Iterator[tuple[str, str]]:

@@ -31,13 +31,13 @@ def old_dds(data, flags, bits=0, masks=(0, 0, 0, 0), letters=0):
     return struct.pack("<4s4I56x9I16x", *fields) + data.tobytes()
 
 
-def ktx2(format, data, scheme=0, transfer=2, **keys):
+def ktx2(format, data, scheme=0, transfer=2, primaries=1, **keys):
     pack = {2: zstandard.compress, 3: zlib.compress}.get(scheme, bytes)
     listed = b"".join(
         struct.pack("<I", len(each)) + each + bytes(-len(each) % 4)
         for each in (f"{key}\0{value}\0".encode() for key, value in keys.items())
     )
-    colors, level = bytes(14) + bytes([transfer, 0]), pack(data.tobytes())
+    colors, level = bytes(13) + bytes([primaries, transfer, 0]), pack(data.tobytes())
     sides = (format, 1, 8, 4, 0, 0, 1, 1, scheme, 104, 16, 120, len(listed))
     places = (120 + len(listed), len(level), data.nbytes)
     header = struct.pack("<12s13I16x3Q", b"\xabKTX 20\xbb\r\n\x1a\n", *sides, *places)
@@ -199,3 +199,14 @@ def test_a_shorter_run_of_frames_is_not_mixed_with_an_earlier_one(cli, tmp_path)
     cli(*command, 4)
     cli(*command, 2)
     assert sorted(file.name for file in tmp_path.iterdir()) == ["a1.png", "a2.png"]
+
+
+@pytest.mark.parametrize(
+    ("said", "words"),
+    [({}, ""), ({"primaries": 10}, "Display P3 primaries"), ({"transfer": 10}, "an HDR picture")],
+)
+def test_a_ktx2_file_in_other_colours_is_warned_of(cli, tmp_path, said, words):
+    (tmp_path / "a.ktx2").write_bytes(ktx2(43, np.zeros((4, 8, 4), np.uint8), **said))
+    warned = cli("render", tmp_path / "a.ktx2", "-o", tmp_path / "a.png").stderr
+    assert words in warned
+    assert ("Warning" in warned) == bool(words)
