@@ -207,8 +207,10 @@ def documented_keys():
 def test_the_json_keys_are_printed(cli):
     printed, lamp = set(), RELEASED / "lamp.wgsl"
     cli("render", "silk", "-o", "clip.gif", *SMALL)
+    make_stand_in(cli, None, Path("Rock030"))
     for words in (
         ["train", "clip.gif", "-o", "run", *FEW_STEPS],
+        ["train", "Rock030", "-o", "rock", *FEW_STEPS],
         ["eval", RELEASED / "tiny", "silk"],
         ["eval", RELEASED / "sliders", lamp, "--no-verdict"],
         ["eval", RELEASED / "upscaler", "sculpture", "--no-verdict"],

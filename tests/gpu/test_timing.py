@@ -45,8 +45,8 @@ def test_only_a_possible_time_is_given(stamps, kept, monkeypatch):
 @pytest.mark.slow
 def test_the_verdict_falls_back_on_the_wall_clock(cli, monkeypatch, timings):
     monkeypatch.setattr(PassTimer, "milliseconds", lambda _: timings)
-    monkeypatch.setattr("learned_shader.run.verdict.measuring._OVERHEAD_MS", 0)
-    monkeypatch.setattr("learned_shader.run.verdict.measuring._SECONDS", 0)
+    monkeypatch.setattr("learned_shader.run.verdict.timing._OVERHEAD_MS", 0)
+    monkeypatch.setattr("learned_shader.run.verdict.timing._SECONDS", 0)
     result = cli("eval", NEBULA, "nebula", "--size", "16x9", "--parameter", 0, "--json")
     verdict = json.loads(result.stdout)["verdict"]
     assert verdict["clock"] == "wall"
