@@ -85,15 +85,15 @@ class Function:
         """The uniforms and globals that change nothing, even far past their ranges. Many shaders
         read the frame's number only to keep a compiler from unrolling their loops."""
         given, found = [arguments[each.name] for each in self.ranges], set()
+        usual = self.at(given)
         for at, each in enumerate(self.ranges):
+            if each.name in self._site.place.arguments:
+                continue
             others = (given[at][::-1], 37 * given[at] + 101)
-            results = (
-                self.at([*given[:at], own, *given[at + 1 :]]) for own in (given[at], *others)
-            )
-            first = next(results)
-            if all(np.array_equal(first, other, equal_nan=True) for other in results):
+            results = (self.at([*given[:at], own, *given[at + 1 :]]) for own in others)
+            if all(np.array_equal(usual, other, equal_nan=True) for other in results):
                 found.add(each.name)
-        return found - {*self._site.place.arguments}
+        return found
 
     def is_distance(self) -> bool:
         """Whether it is one number that changes about as fast as its one place does."""
