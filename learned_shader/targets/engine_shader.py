@@ -74,9 +74,10 @@ class EngineShader:
         for each in signature.uniforms if is_sky else ():
             if (each.name, each.type) == (LIGHT, DIRECTION):
                 # It is the engine's own, or else the export's. No shader's user declared it.
-                kept[LIGHT] = Kept(each, Control(scope="built_in"))
-                if not export.host.reserves(LIGHT):
-                    del kept[LIGHT]
+                if export.host.reserves(LIGHT):
+                    kept[LIGHT] = Kept(each, Control(scope="built_in"))
+                else:
+                    kept.pop(LIGHT, None)
         uniforms = _named_uniforms(export, program, taken, kept)
         if signature.outputs > 4:
             uniforms.append(HostUniform("shown_part", "int", (0,), 0, signature.targets - 1))
