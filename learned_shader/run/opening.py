@@ -15,7 +15,6 @@ from ..kinds.task import Request
 from ..options.kinds import NETWORK
 from ..options.table import Given, checked, implied_kind
 from ..sampling.source import LINEAR_LIGHT, Settings, Source, was_learned
-from ..signature.domains.traced import Traced
 from ..sources import open_source, refuse_options, source_type
 
 
@@ -72,7 +71,7 @@ def source_settings(
     size, parameters = settings.size, parameters or settings.parameters or ()
     if saved:
         ends = [end for axis in saved.signature.parameters for end in axis]
-        ends = list(domain.span) if isinstance(domain := saved.signature.domain, Traced) else ends
+        ends = saved.signature.domain.source_ends(ends)
         size, parameters = size or saved.size, parameters or saved.trained_range or ends
     alpha = saved.alpha if saved else settings.alpha
     options = {**checked(saved.signature.source_options if saved else {}), **settings.options}

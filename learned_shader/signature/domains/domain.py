@@ -63,6 +63,10 @@ class Domain(ABC):
         """Those that are among such flags."""
         return adjustable
 
+    def source_ends(self, ends: list[float]) -> list[float]:
+        """Of the source's parameter, given those of the model's own."""
+        return ends
+
     @classmethod
     def read(cls, document: Keys) -> Self | None:
         """If a `weights.json` has it."""

@@ -96,6 +96,9 @@ class Traced(Arguments):
     def source_options(self) -> dict[str, Any]:
         return super().entry()
 
+    def source_ends(self, ends: list[float]) -> list[float]:
+        return list(self.span)
+
     def varied(self, adjustable: Sequence[Uniform]) -> Sequence[Uniform]:
         return self.sliders
 
